@@ -1,0 +1,1 @@
+"""The `foveagate` command."""

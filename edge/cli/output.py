@@ -1,0 +1,51 @@
+"""Results go to standard output; progress and complaints to standard error."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from tqdm import tqdm
+
+from edge.errors import InputError
+
+Item = TypeVar("Item")
+
+
+def progress(items: Iterable[Item], noun: str) -> Iterable[Item]:
+    """A bar, on a terminal, once the work has taken a second."""
+    return tqdm(items, unit=f" {noun}", delay=1, disable=None, leave=False)
+
+
+def say(text: str) -> None:
+    encoding = sys.stdout.encoding or "utf-8"  # a file's name need not be valid text
+    tqdm.write(text.encode(encoding, "backslashreplace").decode(encoding), sys.stdout)
+    sys.stdout.flush()
+
+
+def note(text: str) -> None:
+    tqdm.write(text, sys.stderr)
+
+
+def result(as_json: bool, record: dict[str, object], text: str) -> None:
+    say(json.dumps(record) if as_json else text)
+
+
+def count(number: int, one: str, many: str) -> str:
+    return f"{number} {one if number == 1 else many}"
+
+
+class Problems:
+    """Reports each unusable input on a line of its own, and lets the work go on."""
+
+    def __init__(self) -> None:
+        self.status = 0
+
+    @contextmanager
+    def reported(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            note(str(error))
+            self.status = 1

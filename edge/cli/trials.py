@@ -1,0 +1,80 @@
+"""The commands that try photos and recordings, and touch neither the lock nor the store."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from edge import replay as visits
+from edge.access.decision import Decision, Person, Reason
+from edge.access.policy import Policy, require_usable
+from edge.cli.context import config_of, store_of
+from edge.cli.output import Problems, count, note, progress, result
+from edge.hardware.recordings import recorded_frames
+from edge.recognition.gallery import Match
+from edge.recognition.recogniser import Recogniser
+from edge.recognition.roster import Roster
+from edge.recognition.stills import faces_in_photo
+from edge.store.people import Store
+from edge.vision.photos import read_photo_and_scale
+
+
+def identify(arguments: Namespace) -> int:
+    recogniser, problems = Recogniser(), Problems()
+    with store_of(arguments, create=False) as store:
+        gallery = _roster(store, recogniser).gallery()
+    for photo in progress(arguments.photos, "photos"):
+        match, box = Match(Reason.UNREADABLE, []), None
+        with problems.reported():
+            picture, scale = read_photo_and_scale(Path(photo))
+            match = Match(Reason.NO_FACE, [])
+            if faces := faces_in_photo(picture, recogniser.locator):
+                match = gallery.match(recogniser.describe(picture, faces[0]))
+                box = [round(side * scale) for side in faces[0].box_within(picture)]
+        verdict = match.verdict
+        name, reason = (
+            (verdict.name, Reason.RECOGNISED) if isinstance(verdict, Person) else (None, verdict)
+        )
+        candidates = [
+            {"person": c.person.name, "score": round(c.score, 4)} for c in match.candidates
+        ]
+        record = {"file": photo, "person": name, "reason": reason, "box": box}
+        text = f"{photo}: {name or f'nobody ({reason})'}"
+        result(arguments.json, {**record, "candidates": candidates}, text)
+    return problems.status
+
+
+def replay(arguments: Namespace) -> int:
+    door = config_of(arguments).door
+    door = door.model_copy(update={"policy": Policy(arguments.policy or door.policy)})
+    require_usable(door.policy)
+    recogniser, problems = Recogniser(), Problems()
+    with store_of(arguments, create=False) as store:
+        roster = _roster(store, recogniser)
+        for visit in progress(arguments.visits, "visits"):
+            outcome = visits.Outcome(Decision(0, Reason.UNREADABLE), 0, [])
+            with problems.reported():
+                frames = progress(recorded_frames(Path(visit)), "frames")
+                outcome = visits.replay(frames, door, recogniser, roster)
+            decision = outcome.decision
+            record = {
+                "visit": visit,
+                "granted": decision.granted,
+                "person": decision.person and decision.person.name,
+                "reason": decision.reason,
+                "frames": outcome.frames,
+            }
+            result(arguments.json, record, f"{visit}: {in_words(outcome)}")
+    return problems.status
+
+
+def in_words(outcome: visits.Outcome) -> str:
+    frames = count(outcome.frames, "frame", "frames")
+    if person := outcome.decision.person:
+        (opened, _), (closed, _) = outcome.relay
+        return f"unlocked for {person.name} after {frames}; relay on for {closed - opened:.1f} s"
+    return f"stayed locked for {frames} ({outcome.decision.reason})"
+
+
+def _roster(store: Store, recogniser: Recogniser) -> Roster:
+    if not store.people():
+        note("Nobody is enrolled.")
+    return Roster(store, recogniser)

@@ -1,0 +1,17 @@
+"""Errors whose message tells a user the cause and what to do."""
+
+
+class FoveagateError(Exception):
+    """Something could not be done."""
+
+
+class UsageError(FoveagateError):
+    """The command line or the configuration is wrong."""
+
+
+class InputError(FoveagateError):
+    """One file or name cannot be used; the others may still be."""
+
+
+class HardwareError(FoveagateError):
+    """The camera or the relay failed."""

@@ -1,0 +1,52 @@
+"""Frames from a video file or a folder of pictures."""
+
+import itertools
+import time
+from pathlib import Path
+
+import cv2
+
+from edge.errors import InputError
+from edge.hardware.frames import Frame, Frames
+from edge.vision.photos import files_under, read_photo
+
+FOLDER_RATE = 10  # frames a second
+
+
+def recorded_frames(path: Path) -> Frames:
+    if not path.exists():
+        raise InputError(f"{path}: No such file or directory")
+    if not path.is_dir():
+        return _video_frames(path)
+    if files := files_under(path):
+        return frames_of(files)
+    raise InputError(f"{path}: no frames in this folder")
+
+
+def in_real_time(frames: Frames) -> Frames:
+    """A recording at its own pace, stamped as a camera would stamp it."""
+    start = time.monotonic()
+    for frame in frames:
+        time.sleep(max(0, start + frame.time - time.monotonic()))
+        yield Frame(frame.picture, time.monotonic())
+
+
+def frames_of(files: list[Path]) -> Frames:
+    for index, file in enumerate(files):
+        yield Frame(read_photo(file), index / FOLDER_RATE)
+
+
+def _video_frames(path: Path) -> Frames:
+    # An absolute path, so that FFmpeg never takes a name for an address.
+    capture = cv2.VideoCapture(str(path.resolve()), cv2.CAP_FFMPEG)
+    try:
+        rate = capture.get(cv2.CAP_PROP_FPS)
+        for index in itertools.count():
+            read, picture = capture.read()
+            if not read:
+                break
+            yield Frame(picture, index / (rate if rate > 0 else FOLDER_RATE))
+        if index == 0:
+            raise InputError(f"{path}: not a video or a folder of frames")
+    finally:
+        capture.release()

@@ -1,0 +1,22 @@
+"""The one place that opens a network on onnxruntime."""
+
+from pathlib import Path
+
+import onnxruntime
+
+from edge.arrays import Array
+
+
+class Network:
+    """A network with one input and one output, on one core."""
+
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            path.read_bytes(), options, providers=["CPUExecutionProvider"]
+        )
+
+    def __call__(self, batch: Array) -> Array:
+        output: Array = self._session.run(None, {"input": batch})[0]
+        return output

@@ -1,0 +1,1 @@
+"""From an aligned face to a CMQE. Arrays in, arrays out."""

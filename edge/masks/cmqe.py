@@ -1,0 +1,30 @@
+"""The cumulative minimal quantisation error of a face, in many people's masks at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edge.arrays import Array
+from edge.masks.vectors import unit
+
+
+class Masks:
+    """People's SOMs, laid out so that all their BMU look-ups are one matrix product a cell."""
+
+    def __init__(self, templates: Sequence[Array]) -> None:
+        """Each template is (cells, units, dimensions), and there is at least one."""
+        cells, self._units, dimensions = templates[0].shape
+        self._weights = unit(np.stack(templates, axis=1)).reshape(cells, -1, dimensions)
+
+    def quantisation_errors(self, descriptors: Array) -> Array:
+        """(cells, people, points): each descriptor's distance to its BMU in each person's SOM."""
+        cells, points, _ = descriptors.shape
+        cosines = self._weights @ np.ascontiguousarray(descriptors.swapaxes(1, 2))
+        best = cosines.reshape(cells, -1, self._units, points).max(axis=2)
+        errors: Array = np.sqrt((2 - 2 * best).clip(0))
+        return errors
+
+    def cmqe(self, descriptors: Array) -> Array:
+        """(people,): the sum of each person's activation matrices."""
+        total: Array = self.quantisation_errors(descriptors).sum(axis=(0, 2))
+        return total

@@ -1,0 +1,18 @@
+"""Descriptors and SOM units are directions: unit vectors in use, bytes at rest."""
+
+import numpy as np
+
+from edge.arrays import Array
+
+
+def unit(vectors: Array) -> Array:
+    """Each vector along the last axis, at length 1. A zero vector stays zero, and matches nothing."""
+    vectors = vectors.astype(np.float32, copy=False)
+    lengths: Array = np.sqrt(np.einsum("...d,...d->...", vectors, vectors) + np.float32(1e-12))
+    return vectors / lengths[..., None]
+
+
+def quantise(vectors: Array) -> Array:
+    """Each vector's direction as int8; `unit` gives it back."""
+    largest = abs(vectors).max(axis=-1, keepdims=True) + 1e-12
+    return np.ascontiguousarray((vectors * 127 / largest).round(), np.int8)

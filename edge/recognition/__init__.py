@@ -1,0 +1,1 @@
+"""Who a face is: the recogniser, its gallery in memory, and enrolment."""

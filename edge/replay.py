@@ -1,0 +1,53 @@
+"""A recorded visit, through the real loop, on a simulated clock and lock."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from edge.access.decision import Decision, Reason
+from edge.config import DoorConfig
+from edge.doorkeeper import Doorkeeper
+from edge.hardware.frames import Frame
+from edge.hardware.locks import SimulatedLock
+from edge.kiosk import Kiosk
+from edge.recognition.recogniser import Recogniser
+from edge.recognition.roster import Roster
+
+TICK_SECONDS = 0.05
+
+
+class Outcome(NamedTuple):
+    decision: Decision  # the grant, or what best explains the refusal
+    frames: int  # up to the grant, or all of them
+    relay: list[tuple[float, bool]]  # when it changed, and whether to unlocked
+
+
+def replay(
+    frames: Iterable[Frame], config: DoorConfig, recogniser: Recogniser, roster: Roster
+) -> Outcome:
+    """From a fresh start, until the door has opened and locked again or the frames end."""
+    now = 0.0
+    lock = SimulatedLock(lambda: now)
+    kiosk, keeper = Kiosk(config, recogniser, roster), Doorkeeper(lock, config.unlock_seconds)
+    reasons: Counter[Reason] = Counter()
+    for frame in frames:
+        now = frame.time
+        decision = kiosk.decide(frame, now, keeper.free)
+        reasons[decision.reason] += 1
+        if keeper.advance(now, decision):
+            while lock.unlocked:
+                now += TICK_SECONDS
+                keeper.advance(now)
+            return Outcome(decision, reasons.total(), lock.changes)
+    return Outcome(Decision(now, _explain(reasons)), reasons.total(), lock.changes)
+
+
+def _explain(reasons: Counter[Reason]) -> Reason:
+    """The commonest reason among the frames that came closest to a grant."""
+    if reasons[Reason.FROZEN] > reasons.total() / 2 and not reasons[Reason.UNKNOWN]:
+        return Reason.FROZEN
+    judged = Reason.UNKNOWN, Reason.AMBIGUOUS, Reason.TOO_FEW_FRAMES
+    for group in judged, (Reason.TOO_FAR, Reason.NOT_FACING):
+        if reasons[commonest := max(group, key=reasons.__getitem__)]:
+            return commonest
+    return Reason.NO_FACE

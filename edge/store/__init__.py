@@ -1,0 +1,1 @@
+"""What the door keeps: people, their enrolment faces and their templates."""

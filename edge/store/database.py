@@ -1,0 +1,79 @@
+"""Opens the SQLite file safely, and holds its schema."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from edge.errors import FoveagateError
+
+FILE_NAME = "foveagate.db"
+FORMAT = 1
+SETUP = "embedded"
+_SCHEMA = [
+    "CREATE TABLE door (setup TEXT NOT NULL, revision INTEGER NOT NULL)",
+    """CREATE TABLE people (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        name TEXT NOT NULL,
+        name_key TEXT NOT NULL UNIQUE,
+        revision INTEGER NOT NULL)""",
+    """CREATE TABLE faces (
+        id INTEGER PRIMARY KEY,
+        person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+        crop BLOB NOT NULL)""",
+    "CREATE INDEX faces_by_person ON faces (person)",
+    """CREATE TABLE templates (
+        person INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+        fingerprint TEXT NOT NULL,
+        units BLOB NOT NULL,
+        PRIMARY KEY (person, fingerprint))""",
+    f"INSERT INTO door VALUES ('{SETUP}', 0)",
+    f"PRAGMA user_version = {FORMAT}",
+]
+
+
+def connect(folder: Path, create: bool) -> sqlite3.Connection:
+    """The store in `folder`. Without `create`, a missing one is empty and leaves no file."""
+    path = folder / FILE_NAME
+    if create and not path.exists():
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        path.touch(0o600)
+    connection = sqlite3.connect(
+        path if path.exists() else ":memory:", 30, isolation_level=None, check_same_thread=False
+    )
+    try:
+        _prepare(connection, path)
+    except sqlite3.Error as error:
+        raise FoveagateError(f"{path}: the store cannot be opened ({error})") from None
+    return connection
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection, mode: str = "IMMEDIATE") -> Iterator[None]:
+    """All or nothing. Inside another transaction, it is part of that one."""
+    if connection.in_transaction:
+        yield
+        return
+    connection.execute(f"BEGIN {mode}")
+    with connection:
+        yield
+
+
+def _prepare(connection: sqlite3.Connection, path: Path) -> None:
+    if _format(connection) > FORMAT:
+        raise FoveagateError(f"{path}: written by a newer Foveagate; upgrade to open it")
+    # FULL, because a power cut must not undo a removal.
+    for pragma in "journal_mode=WAL", "synchronous=FULL", "secure_delete=ON", "foreign_keys=ON":
+        connection.execute(f"PRAGMA {pragma}")
+    if _format(connection) == 0:
+        with transaction(connection):
+            if _format(connection) == 0:  # another process may have got here first
+                for statement in _SCHEMA:
+                    connection.execute(statement)
+    (setup,) = connection.execute("SELECT setup FROM door").fetchone()
+    if setup != SETUP:
+        raise FoveagateError(f'{path}: this version does not have the set-up "{setup}"')
+
+
+def _format(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])

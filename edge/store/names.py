@@ -1,0 +1,22 @@
+"""People's names, which are data and never paths."""
+
+import unicodedata
+
+from edge.errors import InputError
+
+LONGEST_NAME = 100
+
+
+def clean_name(name: str) -> str:
+    """One spelling for a name, however it was typed or which file system held it."""
+    cleaned = " ".join(unicodedata.normalize("NFC", name).split())
+    if not 0 < len(cleaned) <= LONGEST_NAME:
+        raise InputError(f"{name[:LONGEST_NAME]!r}: a name needs 1 to {LONGEST_NAME} characters")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in cleaned):
+        raise InputError(f"{name!r}: a name must be valid text, without control characters")
+    return cleaned
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in case."""
+    return clean_name(name).casefold()

@@ -1,0 +1,64 @@
+"""Cuts a face out upright, at a fixed scale, and turns it towards the camera."""
+
+from functools import cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array, Grey
+from edge.vision.face import Face
+from edge.vision.warps import cut
+
+# Points as x + iy, in distances between the eyes, from midway between them.
+_LANDMARKS = np.array([-0.5, 0.5, 0.6j, -0.41 + 1.13j, 0.41 + 1.13j])
+_CENTRE = 0.3j
+_NOSE_OFFSET = _LANDMARKS[2] - _LANDMARKS[[0, 1, 3, 4]].mean()
+# Radians of turn for each unit that the nose lies off centre. Both fall short of a whole
+# correction, because a nose's place also says who it is.
+_YAW, _PITCH = 1.5, 1.0
+
+
+class Head(NamedTuple):
+    """A generic head on the aligned square; all in distances between the eyes."""
+
+    x: Array
+    y: Array
+    depth: Array  # towards the camera, from the plane of the eyes
+
+
+@cache
+def generic_head(side: int, span: float) -> Head:
+    y, x = (np.indices((side, side), np.float32) - (side - 1) / 2) * (span / side)
+    y = y + _CENTRE.imag
+    skull = np.sqrt((1 - (x / 1.15) ** 2 - ((y - 0.35) / 1.9) ** 2).clip(0))
+    nose = 0.3 * np.exp(-((x / 0.2) ** 2) - ((y - 0.55) / 0.35) ** 2)
+    return Head(x, y, cv2.GaussianBlur(skull + nose, (0, 0), side / 32) - 0.95)
+
+
+def displace(aligned: Array, span: float, dx: Array, dy: Array) -> Array:
+    """Takes each pixel from (dx, dy) further on, in distances between the eyes."""
+    side = len(aligned)
+    steps = np.arange(side)
+    columns = (steps + dx * (side / span)).astype(np.float32)
+    rows = (steps[:, None] + dy * (side / span)).astype(np.float32)
+    moved: Array = cv2.remap(aligned, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
+    return moved
+
+
+def align(grey: Grey, face: Face, side: int, span: float) -> Grey:
+    """A square of `side` pixels that covers `span` distances between the eyes."""
+    points = face.landmarks @ (1, 1j)
+    wanted = _LANDMARKS - _LANDMARKS.mean()
+    # The least-squares similarity from the reference to the picture, inverted.
+    into_reference = np.vdot(wanted, wanted) / np.vdot(wanted, points - points.mean())
+    scale = into_reference * side / span
+    shift = (_LANDMARKS.mean() - _CENTRE) * side / span - scale * points.mean()
+    shift += (side - 1) / 2 * (1 + 1j)
+    matrix = np.array([[scale.real, -scale.imag, shift.real], [scale.imag, scale.real, shift.imag]])
+
+    nose = (points[2] - points[[0, 1, 3, 4]].mean()) * into_reference - _NOSE_OFFSET
+    depth = generic_head(side, span).depth
+    return displace(
+        cut(grey, matrix, side), span, _YAW * nose.real * depth, _PITCH * nose.imag * depth
+    )

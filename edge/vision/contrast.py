@@ -1,0 +1,17 @@
+"""What the locator's networks see: grey pictures with the lighting evened out."""
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array, Grey
+
+_ROOT = (np.sqrt(np.arange(256) + 4) * 16).astype(np.float32)  # lifts dark skin and shadows
+_NOISE = 9.0  # the variance below which a flat region is left flat
+
+
+def local_contrast(grey: Grey, reach: int) -> Array:
+    """Each pixel against the mean and spread of the `reach` x `reach` square round it."""
+    levels = cv2.LUT(grey, _ROOT)
+    detail = levels - cv2.blur(levels, (reach, reach))
+    contrast: Array = detail / np.sqrt(cv2.blur(detail * detail, (reach, reach)) + _NOISE)
+    return contrast

@@ -1,0 +1,73 @@
+"""Where a face is in a picture."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.arrays import Array
+
+MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    centre: Array  # (2,): x, y
+    extent: Array  # (2,): width, height
+    landmarks: Array  # (5, 2): eye, eye, nose, mouth corner, mouth corner; image-left first
+
+    @property
+    def size(self) -> float:
+        return float(np.sqrt(self.extent.prod()))
+
+    @property
+    def box(self) -> Array:
+        """x, y, width, height."""
+        return np.concatenate([self.centre - self.extent / 2, self.extent])
+
+    @property
+    def roll(self) -> float:
+        """The tilt of the eyes and mouth, in radians."""
+        dx, dy = (self.landmarks[[1, 4]] - self.landmarks[[0, 3]]).sum(axis=0)
+        return float(np.arctan2(dy, dx))
+
+    @property
+    def turn(self) -> float:
+        """How far the nose lies to one side, in face sizes: 0 when facing the camera."""
+        offset = self.landmarks[2] - self.landmarks[[0, 1, 3, 4]].mean(axis=0)
+        return float(offset @ (np.cos(self.roll), np.sin(self.roll))) / self.size
+
+    def box_within(self, picture: Array) -> Array:
+        """The part of the box that lies in `picture`."""
+        start, end = (
+            (self.centre + sign * self.extent / 2).clip(0, picture.shape[1::-1]) for sign in (-1, 1)
+        )
+        return np.concatenate([start, end - start])
+
+    def holds(self, point: Array) -> bool:
+        return bool((abs(point - self.centre) < self.extent / 2).all())
+
+    def moved(self, matrix: Array) -> "Face":
+        """This face after the 2x3 similarity `matrix`, which may mirror it."""
+        linear, shift = matrix[:, :2], matrix[:, 2]
+        determinant = linear[0, 0] * linear[1, 1] - linear[0, 1] * linear[1, 0]
+        landmarks = self.landmarks[MIRRORED_LANDMARKS] if determinant < 0 else self.landmarks
+        return Face(
+            linear @ self.centre + shift,
+            self.extent * np.sqrt(abs(determinant)),
+            landmarks @ linear.T + shift,
+        )
+
+
+def mean_face(faces: list[Face]) -> Face:
+    return Face(
+        np.mean([face.centre for face in faces], axis=0),
+        np.mean([face.extent for face in faces], axis=0),
+        np.mean([face.landmarks for face in faces], axis=0),
+    )
+
+
+def overlap(box: Array, other: Array) -> float:
+    """Intersection over union of two (x, y, width, height) boxes."""
+    sides = np.minimum(box[:2] + box[2:], other[:2] + other[2:]) - np.maximum(box[:2], other[:2])
+    shared = sides.clip(0).prod()
+    return float(shared / (box[2:].prod() + other[2:].prod() - shared))

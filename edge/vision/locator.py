@@ -1,0 +1,67 @@
+"""Finds faces: the finder and skin colour say where to look, and the refiner confirms."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array, Grey, Picture
+from edge.inference import Network
+from edge.vision.face import Face, mean_face
+from edge.vision.finder import Proposal, propose
+from edge.vision.refiner import refine, refiner_window
+from edge.vision.skin import skin_map
+from edge.vision.warps import shrink
+
+SCAN_PIXELS = 160 * 120  # the finder then sees faces down to a tenth of the picture's height
+MOST_LOOKS = 4
+SKIN_BONUS = 2.0  # in logits. It orders the looks and never vetoes, so grey frames work as well
+SECOND_LOOK_LOGIT = -2.0
+FACE_LOGIT = 1.0
+
+
+class Locator:
+    def __init__(self, parameters: Path) -> None:
+        self._finder = Network(parameters / "finder.onnx")
+        self._refiner = Network(parameters / "refiner.onnx")
+        with np.load(parameters / "skin.npz") as arrays:
+            self._skin_prior = arrays["prior"]
+
+    def faces(self, picture: Picture, scan_pixels: int = SCAN_PIXELS) -> list[Face]:
+        """The faces in `picture`, the largest first."""
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        faces: list[Face] = []
+        for centre, size, _ in self._proposals(picture, grey, scan_pixels)[:MOST_LOOKS]:
+            if any(face.holds(centre) for face in faces):
+                continue
+            (logit,), (rough,) = refine(self._refiner, grey, [refiner_window(centre, size)])
+            if logit > SECOND_LOOK_LOGIT and not any(face.holds(rough.centre) for face in faces):
+                logit, face = self._second_look(grey, rough)
+                if logit > FACE_LOGIT:
+                    faces.append(face)
+        return sorted(faces, key=lambda face: -face.size)
+
+    def face_near(self, grey: Grey, centre: Array, size: float) -> Face:
+        """The landmarks of a face that is known to be there."""
+        _, (rough,) = refine(self._refiner, grey, [refiner_window(centre, size)])
+        return self._second_look(grey, rough)[1]
+
+    def _second_look(self, grey: Grey, rough: Face) -> tuple[float, Face]:
+        """Centred, levelled and averaged with its mirror image, a face's landmarks hold stiller."""
+        windows = [refiner_window(rough.centre, rough.size, rough.roll, m) for m in (False, True)]
+        logits, faces = refine(self._refiner, grey, windows)
+        return float(logits.mean()), mean_face(faces)
+
+    def _proposals(self, picture: Picture, grey: Grey, scan_pixels: int) -> list[Proposal]:
+        """Places in `picture`, the most promising first."""
+        small = shrink(grey, (scan_pixels / grey.size) ** 0.5)
+        height, width = small.shape
+        half = (width + 1) // 2, (height + 1) // 2
+        skin = skin_map(cv2.resize(picture, half), self._skin_prior)
+        scale = np.array(grey.shape[::-1]) / (width, height)
+        proposals = []
+        for centre, size, logit in propose(self._finder, small):
+            column, row = (centre / 2).clip(0, np.subtract(half, 1)).astype(int)
+            promise = logit + SKIN_BONUS * skin[row, column]
+            proposals.append(Proposal((centre + 0.5) * scale - 0.5, size * scale.mean(), promise))
+        return sorted(proposals, key=lambda proposal: -proposal.logit)

@@ -1,0 +1,75 @@
+"""The one place that decodes photos and lists folders of them."""
+
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+from edge.arrays import Picture
+from edge.errors import InputError
+
+MOST_PIXELS = 120_000_000
+LONGEST_SIDE = 1600  # a face that the locator can see keeps all the detail that is used
+_FORMATS = ["JPEG", "PNG", "HEIF", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF"]
+_SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
+
+register_heif_opener()
+Image.MAX_IMAGE_PIXELS = None  # MOST_PIXELS is checked instead, with a plainer message
+
+
+def read_photo(path: Path) -> Picture:
+    """The photo upright, and shrunk if it is large."""
+    return read_photo_and_scale(path)[0]
+
+
+def read_photo_and_scale(path: Path) -> tuple[Picture, float]:
+    """The photo, and how many of the file's pixels one of its pixels spans."""
+    try:
+        with Image.open(path, formats=_FORMATS) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise InputError(f"{path}: larger than {MOST_PIXELS // 10**6} megapixels")
+            longest = max(image.size)
+            image.draft(None, (image.width * LONGEST_SIDE // longest + 1,) * 2)
+            upright = _as_rgb(ImageOps.exif_transpose(image))
+    except UnidentifiedImageError:
+        raise InputError(f"{path}: not an image") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or f"damaged image ({str(error).strip()})"
+        raise InputError(f"{path}: {cause}") from None
+    upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    return cv2.cvtColor(np.asarray(upright), cv2.COLOR_RGB2BGR), longest / max(upright.size)
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip rather than scale
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert("RGB")
+
+
+def entries(folder: Path) -> list[Path]:
+    """What a person put in `folder`, by name, without what their file manager added."""
+    try:
+        paths = sorted(folder.iterdir())
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}") from None
+    return [p for p in paths if not p.name.startswith(".") and p.name.lower() not in _SYSTEM_FILES]
+
+
+def files_under(folder: Path) -> list[Path]:
+    return [
+        file
+        for path in entries(folder)
+        for file in (files_under(path) if path.is_dir() else [path])
+    ]
+
+
+def people_in(folder: Path) -> dict[str, list[Path]]:
+    """Each sub-folder's name and its files. Empty sub-folders are left out."""
+    people = {path.name: files_under(path) for path in entries(folder) if path.is_dir()}
+    if not any(people.values()):
+        raise InputError(f"{folder}: no photos in sub-folders; make one sub-folder for each person")
+    return {name: files for name, files in people.items() if files}

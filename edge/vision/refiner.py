@@ -1,0 +1,44 @@
+"""The refiner: a tiny network that says whether a window holds a face, and where its parts are."""
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array, Grey
+from edge.inference import Network
+from edge.vision.contrast import local_contrast
+from edge.vision.face import Face
+from edge.vision.warps import cut, window
+
+SIDE = 64
+SPAN = 1.4  # a window's side, in face sizes
+_MIDDLE = (SIDE - 1) / 2
+_UNIT = SIDE / 8  # pixels to one unit of the network's output
+
+
+def refiner_window(centre: Array, size: float, roll: float = 0, mirror: bool = False) -> Array:
+    return window(centre, size * SPAN, SIDE, roll, mirror)
+
+
+def refiner_input(square: Grey) -> Array:
+    return local_contrast(square, 31)[None]
+
+
+def encode(face: Face) -> Array:
+    """The 14 numbers that the network should give for a face in its window."""
+    points = np.vstack([face.centre, face.landmarks]) - _MIDDLE
+    return np.concatenate([face.extent - SIDE / SPAN, points.ravel()]) / _UNIT
+
+
+def decode(numbers: Array) -> Face:
+    points = numbers[2:].reshape(6, 2) * _UNIT + _MIDDLE
+    return Face(points[0], (numbers[:2] * _UNIT + SIDE / SPAN).clip(1), points[1:])
+
+
+def refine(refiner: Network, grey: Grey, windows: list[Array]) -> tuple[Array, list[Face]]:
+    """For each window, the logit that it holds a face, and that face in `grey`."""
+    squares = np.stack([refiner_input(cut(grey, matrix, SIDE)) for matrix in windows])
+    outputs = refiner(squares).reshape(len(windows), -1)
+    return outputs[:, 0], [
+        decode(numbers).moved(cv2.invertAffineTransform(matrix))
+        for numbers, matrix in zip(outputs[:, 1:], windows, strict=True)
+    ]

@@ -1,0 +1,46 @@
+"""Skin detection by clustering the hue plane, shifted so that red is central (HrSL)."""
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array, Picture
+
+CLUSTERS = 3
+PRIOR_SHAPE = (32, 16)  # bins of Hr and of saturation; lightness says nothing about being skin
+_HUES = np.arange(256)
+
+
+def hrsl(picture: Picture) -> tuple[Array, Array, Array]:
+    """The Hr, saturation and lightness planes, each 0 to 255, with red at Hr 128."""
+    hue, lightness, saturation = cv2.split(cv2.cvtColor(picture, cv2.COLOR_BGR2HLS_FULL))
+    return hue + np.uint8(128), saturation, lightness
+
+
+def colour_bins(hr: Array, saturation: Array) -> Array:
+    """Each pixel's index in the flattened colour prior."""
+    bins: Array = (hr >> 3).astype(np.intp) * PRIOR_SHAPE[1] + (saturation >> 4)
+    return bins
+
+
+def hue_clusters(hr: Array) -> Array:
+    """Each pixel's cluster: k-means on the plane's histogram, which is all that it depends on."""
+    counts = np.bincount(hr.ravel(), minlength=256)
+    centres = np.linspace(0, 255, 2 * CLUSTERS + 1)[1::2]
+    for _ in range(6):
+        nearest = np.searchsorted((centres[1:] + centres[:-1]) / 2, _HUES)
+        mass = np.bincount(nearest, counts, CLUSTERS)
+        total = np.bincount(nearest, counts * _HUES, CLUSTERS)
+        centres = np.divide(total, mass, out=centres, where=mass > 0)
+    clusters: Array = cv2.LUT(hr, nearest.astype(np.uint8))
+    return clusters
+
+
+def skin_map(picture: Picture, prior: Array) -> Array:
+    """How much each pixel looks like skin, from 0 to 1: the prior, within the winning cluster."""
+    hr, saturation, _ = hrsl(picture)
+    belief = prior.take(colour_bins(hr, saturation))
+    clusters = hue_clusters(hr)
+    mass = np.bincount(clusters.ravel(), minlength=CLUSTERS)
+    winner = (np.bincount(clusters.ravel(), belief.ravel(), CLUSTERS) / (mass + 1)).argmax()
+    smoothed: Array = cv2.blur(belief * (clusters == winner), (7, 7))
+    return smoothed

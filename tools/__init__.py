@@ -1,0 +1,1 @@
+"""Offline tools for a workstation: training, gallery export, evaluation, benchmarks."""

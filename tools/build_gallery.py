@@ -1,0 +1,39 @@
+"""Trains each person's SOMs from a folder of photos, and exports them for `foveagate import`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from edge.cli.intake import faces_of
+from edge.cli.main import exit_status
+from edge.cli.output import Problems, count, say
+from edge.errors import InputError
+from edge.recognition.archive import MOST_PEOPLE, write_archive
+from edge.recognition.recogniser import Recogniser
+from edge.vision.photos import people_in
+
+
+def build(arguments: Namespace) -> int:
+    photos = people_in(arguments.folder)
+    if len(photos) > MOST_PEOPLE:
+        raise InputError(f"{arguments.folder}: a gallery holds {MOST_PEOPLE} people at most")
+    if arguments.file.is_dir() or not arguments.file.parent.is_dir():
+        raise InputError(f"{arguments.file}: give a file's name, in a folder that exists")
+    recogniser, problems = Recogniser(), Problems()
+    people = write_archive(
+        arguments.file, recogniser, faces_of(photos, recogniser.locator, problems)
+    )
+    say(f"{arguments.file}: {count(people, 'person', 'people')}")
+    return problems.status
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = ArgumentParser("python -m tools.build_gallery", description=__doc__)
+    parser.add_argument("folder", type=Path, metavar="DIR", help="one sub-folder a person")
+    parser.add_argument("file", type=Path, metavar="FILE", help="the gallery to write")
+    arguments = parser.parse_args(argv)
+    return exit_status(lambda: build(arguments))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,27 @@
+"""How often the locator's first face is YuNet's."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import cv2
+
+from edge.cli.output import progress
+from edge.vision.face import overlap
+from edge.vision.locator import Locator
+from edge.vision.photos import read_photo
+from tools.protocols.rates import Rate
+from tools.yunet import YuNet
+
+_MARGIN = 32  # YuNet misses a face that fills its picture
+
+
+def faces_found(photos: Mapping[Path, str], locator: Locator, yunet: YuNet) -> Rate:
+    """`photos` says whose each is. One in which YuNet sees no face has no reference, so no trial."""
+    found = Rate("face found")
+    for photo, person in progress(photos.items(), "photos"):
+        picture = read_photo(photo)
+        padded = cv2.copyMakeBorder(picture, *[_MARGIN] * 4, cv2.BORDER_CONSTANT)
+        for reference in yunet.faces(padded)[:1]:
+            box = reference.box - (_MARGIN, _MARGIN, 0, 0)
+            found.add(person, any(overlap(f.box, box) >= 0.5 for f in locator.faces(picture)[:1]))
+    return found

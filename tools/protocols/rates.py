@@ -1,0 +1,42 @@
+"""Rates, with intervals that allow for one person's trials being alike."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.stats import beta
+
+
+@dataclass
+class Rate:
+    measure: str
+    enrolled: int | None = None
+    outcomes: dict[str, list[bool]] = field(default_factory=dict)  # by person
+
+    def add(self, person: str, outcome: bool) -> None:
+        self.outcomes.setdefault(person, []).append(bool(outcome))
+
+    def among(self, people: set[str], label: str) -> "Rate":
+        outcomes = {name: each for name, each in self.outcomes.items() if name in people}
+        return Rate(f"{self.measure}, {label}", self.enrolled, outcomes)
+
+    @property
+    def count(self) -> int:
+        return sum(map(sum, self.outcomes.values()))
+
+    @property
+    def trials(self) -> int:
+        return sum(map(len, self.outcomes.values()))
+
+    @property
+    def share(self) -> float:
+        return self.count / self.trials
+
+    def interval(self) -> tuple[float, float]:
+        """95%: a bootstrap over people, widened to the exact binomial one, which also covers 0."""
+        people = np.array([(sum(each), len(each)) for each in self.outcomes.values()])
+        draws = np.random.default_rng(0).choice(people, (2000, len(people))).sum(axis=1)
+        low, high = np.quantile(draws[:, 0] / draws[:, 1], (0.025, 0.975))
+        others = self.trials - self.count
+        least = beta.ppf(0.025, self.count, others + 1) if self.count else 0
+        most = beta.ppf(0.975, self.count + 1, others) if others else 1
+        return float(min(low, least)), float(max(high, most))
