@@ -15,17 +15,17 @@ class _Section(BaseModel):
 
 
 class DoorConfig(_Section):
-    policy: Policy = Field(Policy.FACE_AND_PIN, strict=False)
-    unlock_seconds: float = Field(5, ge=0.1, le=30)
-    least_face_share: float = Field(0.18, ge=0.12, le=0.8)
+    policy: Policy = Field(default=Policy.FACE_AND_PIN, strict=False)
+    unlock_seconds: float = Field(default=5, ge=0.1, le=30)
+    least_face_share: float = Field(default=0.18, ge=0.12, le=0.8)
 
 
 class CameraConfig(_Section):
     kind: Literal["picamera2", "usb", "recording"] = "picamera2"
-    index: int = Field(0, ge=0, le=63)
-    width: int = Field(640, ge=160, le=1920)
-    height: int = Field(480, ge=120, le=1920)
-    path: Path | None = Field(None, strict=False)
+    index: int = Field(default=0, ge=0, le=63)
+    width: int = Field(default=640, ge=160, le=1920)
+    height: int = Field(default=480, ge=120, le=1920)
+    path: Path | None = Field(default=None, strict=False)
 
     @model_validator(mode="after")
     def _path_goes_with_recording(self) -> Self:
@@ -36,7 +36,7 @@ class CameraConfig(_Section):
 
 class LockConfig(_Section):
     kind: Literal["gpio", "simulated"] = "gpio"
-    pin: int = Field(17, ge=2, le=27)
+    pin: int = Field(default=17, ge=2, le=27)
     active_high: bool = True
 
 

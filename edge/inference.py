@@ -18,5 +18,4 @@ class Network:
         )
 
     def __call__(self, batch: Array) -> Array:
-        output: Array = self._session.run(None, {"input": batch})[0]
-        return output
+        return self._session.run(None, {"input": batch})[0]

@@ -1,4 +1,4 @@
-"""The running door. Capture and vision have threads of their own, so relocking waits for neither."""
+"""The running door. Capture and vision have their own threads, so relocking waits for neither."""
 
 import logging
 import threading

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -28,7 +28,7 @@ def note(text: str) -> None:
     tqdm.write(text, sys.stderr)
 
 
-def result(as_json: bool, record: dict[str, object], text: str) -> None:
+def result(as_json: bool, record: Mapping[str, object], text: str) -> None:
     say(json.dumps(record) if as_json else text)
 
 

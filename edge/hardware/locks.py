@@ -2,15 +2,14 @@
 
 import time
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, Protocol
 
 from edge.config import LockConfig
 from edge.errors import HardwareError
 
-DEVICES = Path("/dev")
 # The header's chip changes its number between boards and kernels, but not its label.
 HEADER_LABELS = {"pinctrl-bcm2835", "pinctrl-bcm2711", "pinctrl-rp1"}
+CHIP_NUMBERS = 100
 
 
 class Lock(Protocol):
@@ -70,9 +69,9 @@ def open_lock(config: LockConfig) -> Lock:
 
 
 def _open_header(lgpio: Any) -> int:
-    for device in sorted(DEVICES.glob("gpiochip*")):
+    for number in range(CHIP_NUMBERS):
         try:
-            chip: int = lgpio.gpiochip_open(int(device.name.removeprefix("gpiochip")))
+            chip: int = lgpio.gpiochip_open(number)
         except lgpio.error:
             continue
         if lgpio.gpio_get_chip_info(chip)[3] in HEADER_LABELS:

@@ -14,17 +14,16 @@ class Masks:
     def __init__(self, templates: Sequence[Array]) -> None:
         """Each template is (cells, units, dimensions), and there is at least one."""
         cells, self._units, dimensions = templates[0].shape
-        self._weights = unit(np.stack(templates, axis=1)).reshape(cells, -1, dimensions)
+        # Unit before person, so that the search for the best runs over long contiguous rows.
+        self._weights = unit(np.stack(templates, axis=2)).reshape(cells, -1, dimensions)
 
     def quantisation_errors(self, descriptors: Array) -> Array:
         """(cells, people, points): each descriptor's distance to its BMU in each person's SOM."""
         cells, points, _ = descriptors.shape
         cosines = self._weights @ np.ascontiguousarray(descriptors.swapaxes(1, 2))
-        best = cosines.reshape(cells, -1, self._units, points).max(axis=2)
-        errors: Array = np.sqrt((2 - 2 * best).clip(0))
-        return errors
+        best = cosines.reshape(cells, self._units, -1).max(axis=1).reshape(cells, -1, points)
+        return np.sqrt((2 - 2 * best).clip(0))
 
     def cmqe(self, descriptors: Array) -> Array:
         """(people,): the sum of each person's activation matrices."""
-        total: Array = self.quantisation_errors(descriptors).sum(axis=(0, 2))
-        return total
+        return self.quantisation_errors(descriptors).sum(axis=(0, 2))

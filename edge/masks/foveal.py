@@ -20,8 +20,7 @@ _SLOPE = (_OCTAVES / (_OCTAVES @ _OCTAVES)).astype(np.float32)
 def holder_exponent(profiles: Array) -> Array:
     """(16, n) profiles to (n,) least-squares slopes of log |coefficient| against log scale."""
     odd, even = _WAVELETS @ profiles
-    slope: Array = _SLOPE @ np.log(odd * odd + even * even + 1e-8) / 2
-    return slope
+    return _SLOPE @ np.log(odd * odd + even * even + 1e-8) / 2
 
 
 def holder_exponents(face: Array, across: Array) -> Array:

@@ -10,12 +10,11 @@ _WIDTHS = np.geomspace(1.2, 0.25, 12)  # of the neighbourhood, in lattice steps,
 
 def best_matching_units(descriptors: Array, units: Array) -> Array:
     """(cells, n) indices. Between unit vectors, the nearest has the largest dot product."""
-    bmus: Array = (descriptors @ units.swapaxes(1, 2)).argmax(axis=-1)
-    return bmus
+    return (descriptors @ units.swapaxes(1, 2)).argmax(axis=-1)
 
 
 def train_soms(descriptors: Array, side: int) -> Array:
-    """(faces, cells, points, dimensions) to (cells, side x side, dimensions), with no randomness."""
+    """(faces, cells, points, dimensions) to (cells, side x side, dimensions), without chance."""
     samples = np.concatenate(list(descriptors), axis=1)
     lattice = np.indices((side, side)).reshape(2, -1).T
     apart = ((lattice[:, None] - lattice) ** 2).sum(axis=-1)

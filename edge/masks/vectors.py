@@ -6,7 +6,7 @@ from edge.arrays import Array
 
 
 def unit(vectors: Array) -> Array:
-    """Each vector along the last axis, at length 1. A zero vector stays zero, and matches nothing."""
+    """Each vector of the last axis at length 1. A zero vector stays zero and matches nothing."""
     vectors = vectors.astype(np.float32, copy=False)
     lengths: Array = np.sqrt(np.einsum("...d,...d->...", vectors, vectors) + np.float32(1e-12))
     return vectors / lengths[..., None]

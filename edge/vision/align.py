@@ -42,8 +42,7 @@ def displace(aligned: Array, span: float, dx: Array, dy: Array) -> Array:
     steps = np.arange(side)
     columns = (steps + dx * (side / span)).astype(np.float32)
     rows = (steps[:, None] + dy * (side / span)).astype(np.float32)
-    moved: Array = cv2.remap(aligned, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
-    return moved
+    return cv2.remap(aligned, columns, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE)
 
 
 def align(grey: Grey, face: Face, side: int, span: float) -> Grey:

@@ -13,5 +13,4 @@ def local_contrast(grey: Grey, reach: int) -> Array:
     """Each pixel against the mean and spread of the `reach` x `reach` square round it."""
     levels = cv2.LUT(grey, _ROOT)
     detail = levels - cv2.blur(levels, (reach, reach))
-    contrast: Array = detail / np.sqrt(cv2.blur(detail * detail, (reach, reach)) + _NOISE)
-    return contrast
+    return detail / np.sqrt(cv2.blur(detail * detail, (reach, reach)) + _NOISE)

@@ -12,7 +12,8 @@ from edge.vision.warps import shrink
 
 STRIDE = 4  # pixels between the network's outputs
 TYPICAL_SIZE = 20.0  # it sees faces from about 0.6 to 1.8 times this
-LEVELS = 3
+# Each level's shrinkage and margin. A face that fills the picture needs room round it.
+LEVELS = (1, 0), (2, 0), (4, 8), (6, 8)
 LEAST_LOGIT = -3.5
 
 
@@ -27,14 +28,14 @@ def finder_input(grey: Grey) -> Array:
 
 
 def propose(finder: Network, grey: Grey) -> list[Proposal]:
-    """The peaks of the finder's response to `grey`, its half and its quarter."""
+    """The peaks of the finder's response to `grey` at each level."""
     proposals = []
-    for level in range(LEVELS):
-        scale = 2**level
-        logits, dx, dy, log_size = finder(finder_input(shrink(grey, 1 / scale))[None])[0]
+    for scale, margin in LEVELS:
+        level = cv2.copyMakeBorder(shrink(grey, 1 / scale), *[margin] * 4, cv2.BORDER_REPLICATE)
+        logits, dx, dy, log_size = finder(finder_input(level)[None])[0]
         peaks = (logits > LEAST_LOGIT) & (logits == cv2.dilate(logits, np.ones((3, 3), np.uint8)))
         for row, column in zip(*peaks.nonzero(), strict=True):
-            centre = np.array([column + dx[row, column], row + dy[row, column]]) * STRIDE
+            centre = np.array([column + dx[row, column], row + dy[row, column]]) * STRIDE - margin
             size = TYPICAL_SIZE * float(np.exp(log_size[row, column]))
             proposals.append(
                 Proposal((centre + 0.5) * scale - 0.5, size * scale, float(logits[row, column]))

@@ -10,11 +10,11 @@ from edge.inference import Network
 from edge.vision.face import Face, mean_face
 from edge.vision.finder import Proposal, propose
 from edge.vision.refiner import refine, refiner_window
-from edge.vision.skin import skin_map
+from edge.vision.skin import skin_map, skin_region
 from edge.vision.warps import shrink
 
 SCAN_PIXELS = 160 * 120  # the finder then sees faces down to a tenth of the picture's height
-MOST_LOOKS = 4
+MOST_LOOKS = 6
 SKIN_BONUS = 2.0  # in logits. It orders the looks and never vetoes, so grey frames work as well
 SECOND_LOOK_LOGIT = -2.0
 FACE_LOGIT = 1.0
@@ -31,7 +31,7 @@ class Locator:
         """The faces in `picture`, the largest first."""
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         faces: list[Face] = []
-        for centre, size, _ in self._proposals(picture, grey, scan_pixels)[:MOST_LOOKS]:
+        for centre, size in self._places(picture, grey, scan_pixels):
             if any(face.holds(centre) for face in faces):
                 continue
             (logit,), (rough,) = refine(self._refiner, grey, [refiner_window(centre, size)])
@@ -52,16 +52,19 @@ class Locator:
         logits, faces = refine(self._refiner, grey, windows)
         return float(logits.mean()), mean_face(faces)
 
-    def _proposals(self, picture: Picture, grey: Grey, scan_pixels: int) -> list[Proposal]:
-        """Places in `picture`, the most promising first."""
+    def _places(self, picture: Picture, grey: Grey, scan_pixels: int) -> list[tuple[Array, float]]:
+        """Centres and sizes to look at: the finder's most promising, and then the skin's own."""
         small = shrink(grey, (scan_pixels / grey.size) ** 0.5)
         height, width = small.shape
         half = (width + 1) // 2, (height + 1) // 2
         skin = skin_map(cv2.resize(picture, half), self._skin_prior)
+
+        def promise(proposal: Proposal) -> float:
+            column, row = (proposal.centre / 2).clip(0, np.subtract(half, 1)).astype(int)
+            return proposal.logit + SKIN_BONUS * float(skin[row, column])
+
+        best = sorted(propose(self._finder, small), key=promise, reverse=True)[:MOST_LOOKS]
+        centre, size = skin_region(skin)
+        places = [(each.centre, each.size) for each in best] + [(2 * centre, 2 * max(size, 1))]
         scale = np.array(grey.shape[::-1]) / (width, height)
-        proposals = []
-        for centre, size, logit in propose(self._finder, small):
-            column, row = (centre / 2).clip(0, np.subtract(half, 1)).astype(int)
-            promise = logit + SKIN_BONUS * skin[row, column]
-            proposals.append(Proposal((centre + 0.5) * scale - 0.5, size * scale.mean(), promise))
-        return sorted(proposals, key=lambda proposal: -proposal.logit)
+        return [((centre + 0.5) * scale - 0.5, size * scale.mean()) for centre, size in places]

@@ -18,8 +18,7 @@ def hrsl(picture: Picture) -> tuple[Array, Array, Array]:
 
 def colour_bins(hr: Array, saturation: Array) -> Array:
     """Each pixel's index in the flattened colour prior."""
-    bins: Array = (hr >> 3).astype(np.intp) * PRIOR_SHAPE[1] + (saturation >> 4)
-    return bins
+    return (hr >> 3).astype(np.intp) * PRIOR_SHAPE[1] + (saturation >> 4)
 
 
 def hue_clusters(hr: Array) -> Array:
@@ -31,8 +30,7 @@ def hue_clusters(hr: Array) -> Array:
         mass = np.bincount(nearest, counts, CLUSTERS)
         total = np.bincount(nearest, counts * _HUES, CLUSTERS)
         centres = np.divide(total, mass, out=centres, where=mass > 0)
-    clusters: Array = cv2.LUT(hr, nearest.astype(np.uint8))
-    return clusters
+    return cv2.LUT(hr, nearest.astype(np.uint8))
 
 
 def skin_map(picture: Picture, prior: Array) -> Array:
@@ -42,5 +40,12 @@ def skin_map(picture: Picture, prior: Array) -> Array:
     clusters = hue_clusters(hr)
     mass = np.bincount(clusters.ravel(), minlength=CLUSTERS)
     winner = (np.bincount(clusters.ravel(), belief.ravel(), CLUSTERS) / (mass + 1)).argmax()
-    smoothed: Array = cv2.blur(belief * (clusters == winner), (7, 7))
-    return smoothed
+    return cv2.blur(belief * (clusters == winner), (7, 7))
+
+
+def skin_region(skin: Array) -> tuple[Array, float]:
+    """The centre and size of the one face that would give this map."""
+    moments = cv2.moments(skin + np.float32(1e-6))
+    centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    # Each side of a filled box is the root of 12 times its variance.
+    return centre, float(np.sqrt(12 * np.sqrt(moments["mu20"] * moments["mu02"]) / moments["m00"]))

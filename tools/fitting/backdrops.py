@@ -49,8 +49,9 @@ def backdrop(photos: list[Grey], side: int, random: Generator) -> Grey:
         roll = random.integers(4) * np.pi / 2 + random.normal(0, 0.15)
         canvas = cut(photo, window(centre, random.uniform(90, 330), side, roll), side)
     else:
-        shading = smooth_noise(side, random.integers(2, 24), random) * random.exponential(12)
-        canvas = (random.uniform(0, 270) + shading).clip(0, 255).astype(np.uint8)
+        octaves = [smooth_noise(side, n, random) * random.random() for n in (3, 7, 15, 31, 63)]
+        shading = np.sum(octaves, axis=0) * random.exponential(20)
+        canvas = (random.uniform(0, 250) + shading).clip(0, 255).astype(np.uint8)
     for _ in range(random.choice([0, 0, 5, 15, 40])):
         _draw_clutter(canvas, random)
     return canvas
@@ -60,7 +61,7 @@ def _draw_clutter(canvas: Grey, random: Generator) -> None:
     x, y = random.integers(0, len(canvas), 2).tolist()
     width, height = (random.exponential(18, 2) + 2).astype(int).tolist()
     tone, other = random.uniform(0, 255, 2)
-    kind = random.integers(5)
+    kind = random.integers(6)
     if kind == 0:
         cv2.rectangle(canvas, (x - width, y - height), (x + width, y + height), tone, -1)
     elif kind == 1:
@@ -71,6 +72,11 @@ def _draw_clutter(canvas: Grey, random: Generator) -> None:
     elif kind == 3:
         text = "".join(map(chr, random.integers(48, 123, 7)))
         cv2.putText(canvas, text, (x - 40, y), 0, random.uniform(0.3, 1.6), tone, 2, cv2.LINE_AA)
+    elif kind == 4:  # a lit ball
+        for share in np.linspace(0, 0.9, 8):
+            centre = x + int(share * height / 3), y - int(share * width / 3)
+            shade = tone + share * (other - tone)
+            cv2.circle(canvas, centre, int(width * (1 - share)), shade, -1)
     else:  # books on a shelf
         lean = int(random.normal(0, 8))
         for left in x + np.cumsum(random.integers(2, 9, 10)) - 30:

@@ -32,7 +32,7 @@ def build(layers: list[Layer], outputs: int) -> nn.Sequential:
 
 
 def train(network: nn.Sequential, next_loss: Callable[[], Tensor], steps: int, label: str) -> None:
-    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    network.to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, steps, pct_start=0.1)
     progress = trange(steps, desc=label, mininterval=5)

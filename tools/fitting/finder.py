@@ -16,6 +16,7 @@ from tools.fitting.scenes import SIDE, Scene
 
 _LAYERS = [Layer(16, 2), Layer(32, 2), Layer(32), Layer(32, 1, 3, 2, 2), Layer(32, 1, 3, 2, 2)]
 _BATCH = 48
+_LARGEST = 40  # pixels; a larger face is left to a coarser level
 
 
 def fit_finder(scenes: list[Scene], steps: int, random: Generator, path: Path) -> None:
@@ -35,8 +36,7 @@ def fit_finder(scenes: list[Scene], steps: int, random: Generator, path: Path) -
         )
         misplacement = (outputs[:, 1:] - shapes).abs().transpose(0, 1)[:, hits]
         total = errors[labels >= 0].sum() + misplacement[:2].sum() / 2 + 2 * misplacement[2].sum()
-        loss: torch.Tensor = total / hits.sum().clamp(min=1)
-        return loss
+        return total / hits.sum().clamp(min=1)
 
     convnet.train(network, next_loss, steps, "finder")
     convnet.export(network, path)
@@ -57,6 +57,8 @@ def _example(scene: Scene, side: int, random: Generator) -> tuple[Array, Array, 
         shapes[:2] = ((centre - corner) / STRIDE)[:, None, None] - np.mgrid[:cells, :cells][::-1]
         shapes[2] = np.log(size / TYPICAL_SIZE)
         distance = np.hypot(*shapes[:2]) * STRIDE
-        labels[distance < max(0.3 * size, 5)] = -1
-        labels[distance < max(0.15 * size, 2.9)] = 1
+        if size < 1.3 * _LARGEST:
+            labels[distance < max(0.3 * size, 5)] = -1
+        if size < _LARGEST:
+            labels[distance < max(0.15 * size, 2.9)] = 1
     return finder_input(view), labels, shapes

@@ -65,7 +65,9 @@ def _scatter(
         views = np.stack([_views(face, settings, random) for face in faces[start : start + 50]], 1)
         people = views.mean(axis=2)  # views is (cells, people, views, points, 384)
         sums.append([people.sum(axis=1), _gram(views - people[:, :, None]), _gram(people)])
-    mean, within, between = (sum(parts) / len(faces) for parts in zip(*sums, strict=True))
+    mean, within, between = (
+        np.sum(parts, axis=0) / len(faces) for parts in zip(*sums, strict=True)
+    )
     return mean, within / (VIEWS - 1), between - _gram(mean)
 
 

@@ -22,7 +22,7 @@ _LAYERS = [
     *(Layer(16, 2), Layer(32, 2), Layer(32), Layer(64, 2), Layer(64), Layer(64, 2)),
     Layer(96, kernel=4, padding=0),
 ]
-_FACES, _OTHERS = 44, 20  # in a batch
+_FACES, _MISSES, _MISTAKES = 44, 5, 15  # in a batch
 
 Place = tuple[Scene, Array, float]  # a centre and a size in a scene
 
@@ -31,9 +31,10 @@ def fit_refiner(
     scenes: list[Scene], finder: Network, steps: int, random: Generator, path: Path
 ) -> None:
     network = convnet.build(_LAYERS, 15)
-    peopled = [(scene.grey, scene.face) for scene in scenes if scene.face]
+    peopled = [(scene.grey, scene.face) for scene in scenes if scene.face and scene.face.size < 170]
     mistakes = _mistakes(scenes, finder, random)
-    labels = (torch.arange(_FACES + _OTHERS) < _FACES).float()
+    hardness = np.ones(len(mistakes))  # how much each still looks like a face
+    labels = (torch.arange(_FACES + _MISSES + _MISTAKES) < _FACES).float()
 
     def next_loss() -> torch.Tensor:
         squares, targets = [], []
@@ -42,13 +43,16 @@ def fit_refiner(
             matrix = _window_near(face, random)
             squares.append(cut(grey, matrix, refiner.SIDE))
             targets.append(refiner.encode(face.moved(matrix)))
-        for pick in random.integers(len(mistakes), size=_OTHERS):
-            scene, centre, size = mistakes[pick] if random.random() < 0.7 else _miss(scenes, random)
+        pool = random.integers(len(mistakes), size=1000)
+        picks = random.choice(pool, _MISTAKES, p=hardness[pool] / hardness[pool].sum())
+        places = [_miss(scenes, random) for _ in range(_MISSES)] + [mistakes[i] for i in picks]
+        for scene, centre, size in places:
             roll, mirror = random.normal(0, 0.2), random.random() < 0.5
             matrix = refiner.refiner_window(centre, size * random.uniform(0.9, 1.1), roll, mirror)
             squares.append(cut(scene.grey, matrix, refiner.SIDE))
         inputs = torch.tensor(np.stack([refiner.refiner_input(square) for square in squares]))
         outputs = network(inputs).flatten(1)
+        hardness[picks] = outputs[-_MISTAKES:, 0].detach().sigmoid().numpy() + 0.02
         wanted = torch.tensor(np.stack(targets), dtype=torch.float32)
         misplacement = functional.smooth_l1_loss(outputs[:_FACES, 1:], wanted, beta=0.05)
         return functional.binary_cross_entropy_with_logits(outputs[:, 0], labels) + 4 * misplacement

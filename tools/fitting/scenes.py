@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from edge.arrays import Array, Grey
+from edge.arrays import Array, Grey, Picture
 from edge.vision.face import Face
 from edge.vision.warps import cut, window
 from tools.fitting.backdrops import backdrop, smooth_noise
@@ -19,9 +19,14 @@ class Scene(NamedTuple):
     face: Face | None
 
 
-def compose(portrait: Grey, face: Face, photos: list[Grey], random: Generator) -> Scene:
-    span = SIDE * face.size / random.uniform(50, 66)
-    matrix = window(face.centre, span, SIDE, random.normal(0, 0.17), random.random() < 0.5)
+def compose(picture: Picture, face: Face, photos: list[Grey], random: Generator) -> Scene:
+    # Any mix of the colours, for coloured light and cameras without an infrared filter.
+    portrait = cv2.transform(picture, random.dirichlet((1, 2, 2))[None])
+    # Close-ups teach the finder that a part of a face is no face.
+    size = random.uniform(50, 66) if random.random() < 0.8 else random.uniform(90, 260)
+    span = SIDE * face.size / size
+    matrix = window(face.centre, span, SIDE, random.normal(0, 0.15), random.random() < 0.5)
+    matrix = (np.eye(2) + random.normal(0, 0.04, (2, 2))) @ matrix  # a head of another shape
     matrix[:, 2] += random.uniform(-25, 25, 2)
     face = face.moved(matrix)
     head = cut(portrait, matrix, SIDE).astype(np.float32)
@@ -35,19 +40,28 @@ def compose(portrait: Grey, face: Face, photos: list[Grey], random: Generator) -
 
     canvas = backdrop(photos, SIDE, random).astype(np.float32)
     alpha = cv2.warpAffine(np.ones(portrait.shape, np.float32), matrix, (SIDE, SIDE))
-    if random.random() < 0.8:
+    if random.random() < 0.15:
+        alpha[:] = 1  # the portrait alone, with its edge repeated
+    elif random.random() < 0.85:
         _draw_body(canvas, face, skin, random)
         alpha *= _oval(face, 0, *random.uniform(0.49, 0.64, 2))
     canvas += cv2.blur(alpha, (3, 3)) * (head * _side_light(face, random) - canvas)
+    if random.random() < 0.15:
+        x, y = random.uniform(-0.6, 0.6, 2) * face.extent
+        hand = np.roll(_oval(face, 0, *random.uniform(0.08, 0.3, 2)), (int(y), int(x)), (0, 1))
+        _paint(canvas, hand, random.uniform(0, 230), 10, random)
     if random.random() < 0.12:
         canvas = _crop_tightly(canvas, face, random)
     return Scene(_photograph(canvas, random), face)
 
 
-def empty_scene(portrait: Grey, photos: list[Grey], random: Generator) -> Scene:
+def empty_scene(picture: Picture, photos: list[Grey], random: Generator) -> Scene:
     """A room alone, or with a jumble of skin, eyes and hair that makes no face."""
     canvas = backdrop(photos, SIDE, random).astype(np.float32)
-    if random.random() < 0.4:
+    if random.random() < 0.3:
+        canvas[:, SIDE // 2 :] = canvas[:, SIDE // 2 - 1 :: -1]  # symmetry alone is no face
+    if random.random() < 0.3:
+        portrait = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         tiles = cv2.resize(portrait, (SIDE // 2,) * 2).reshape(4, SIDE // 8, 4, -1).swapaxes(1, 2)
         jumble = tiles[random.integers(4, size=(8, 8)), random.integers(4, size=(8, 8))]
         alpha = (smooth_noise(SIDE, 5, random) * 4).clip(0, 1)
@@ -65,7 +79,7 @@ def _oval(face: Face, drop: float, width: float, height: float) -> Array:
 
 
 def _paint(canvas: Array, mask: Array, tone: float, grain: float, random: Generator) -> None:
-    texture = tone + grain * smooth_noise(SIDE, random.integers(8, 90), random)
+    texture = tone + grain * smooth_noise(SIDE, int(random.integers(8, 90)), random)
     canvas += mask * (texture - canvas)
 
 
@@ -96,7 +110,8 @@ def _draw_glasses(head: Array, face: Face, random: Generator) -> None:
 
 def _draw_beard(head: Array, face: Face, random: Generator) -> None:
     beard = _oval(face, 0.42, 0.45, 0.26) * (1 - _oval(face, 0.26, 0.16, 0.05))
-    head *= 1 - cv2.blur(beard, (5, 5)) * random.uniform(0.3, 0.8)
+    alpha = cv2.blur(beard, (5, 5)) * random.uniform(0.3, 0.8)
+    _paint(head, alpha, random.choice([10.0, 40.0, 200.0]), 20, random)
 
 
 def _side_light(face: Face, random: Generator) -> Array:
@@ -104,8 +119,7 @@ def _side_light(face: Face, random: Generator) -> Array:
     rows, columns = np.ogrid[:SIDE, :SIDE]
     across = (columns - face.centre[0]) * np.cos(angle) + (rows - face.centre[1]) * np.sin(angle)
     edge = np.tanh((across / face.size + random.normal(0, 0.1)) * random.uniform(1, 10))
-    light: Array = np.exp((edge - 0.5) * min(random.exponential(0.3), 1.1))
-    return light
+    return np.exp((edge - 0.5) * min(random.exponential(0.3), 1.1))
 
 
 def _crop_tightly(canvas: Array, face: Face, random: Generator) -> Array:
@@ -122,5 +136,4 @@ def _photograph(canvas: Array, random: Generator) -> Grey:
     canvas = cv2.GaussianBlur(canvas, (0, 0), 0.3 + random.exponential(0.3))
     canvas = canvas * np.exp(random.normal(-0.1, 0.3)) + random.exponential(5)
     noise = random.standard_normal(canvas.shape, np.float32) * random.exponential(1.5)
-    grey: Grey = (canvas + noise).clip(0, 255).astype(np.uint8)
-    return grey
+    return (canvas + noise).clip(0, 255).astype(np.uint8)

@@ -19,12 +19,10 @@ def fit_skin_prior(portraits: list[Portrait], rooms: list[Picture]) -> Array:
     # The largest of the groups' shares, so that no group is outvoted by the others.
     skin = np.max([_colour_shares(cheeks) for cheeks in by_group.values()], axis=0)
     other = (_colour_shares(rooms) + 1 / skin.size) / 2
-    prior: Array = (skin / (skin + other)).astype(np.float32)
-    return prior
+    return (skin / (skin + other)).astype(np.float32)
 
 
 def _colour_shares(pictures: list[Picture]) -> Array:
     bins = [colour_bins(*hrsl(picture)[:2]).ravel() for picture in pictures]
     counts = np.bincount(np.concatenate(bins), minlength=np.prod(PRIOR_SHAPE))
-    shares: Array = cv2.GaussianBlur(counts.reshape(PRIOR_SHAPE) / counts.sum(), (3, 3), 0.6)
-    return shares
+    return cv2.GaussianBlur(counts.reshape(PRIOR_SHAPE) / counts.sum(), (3, 3), 0.6)

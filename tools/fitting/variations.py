@@ -17,8 +17,7 @@ def vary(aligned: Grey, span: float, random: Generator) -> Grey:
     face = cv2.GaussianBlur(face, (0, 0), 0.2 + random.exponential(0.8))
     face = 255 * (face / 255) ** np.exp(random.normal(0, 0.2))
     face += random.standard_normal(face.shape, np.float32) * random.exponential(1.5)
-    varied: Grey = face.clip(0, 255).astype(np.uint8)
-    return varied
+    return face.clip(0, 255).astype(np.uint8)
 
 
 def _movement(side: int, span: float, random: Generator) -> tuple[Array, Array]:
@@ -38,5 +37,4 @@ def _light(side: int, span: float, random: Generator) -> Array:
     down, across = np.gradient(generic_head(side, span).depth, span / side)
     sideways, upwards = random.normal(0, (0.4, 0.25))
     shading = (sideways * across + upwards * down) / np.sqrt(1 + across**2 + down**2)
-    gain: Array = np.exp(shading + 0.06 * smooth_noise(side, 5, random))
-    return gain
+    return np.exp(shading + 0.06 * smooth_noise(side, 5, random))

@@ -16,7 +16,7 @@ _MARGIN = 32  # YuNet misses a face that fills its picture
 
 
 def faces_found(photos: Mapping[Path, str], locator: Locator, yunet: YuNet) -> Rate:
-    """`photos` says whose each is. One in which YuNet sees no face has no reference, so no trial."""
+    """`photos` says whose each is. One in which YuNet sees no face is no trial."""
     found = Rate("face found")
     for photo, person in progress(photos.items(), "photos"):
         picture = read_photo(photo)

@@ -34,7 +34,7 @@ class Plan(NamedTuple):
 
 
 def sequences(folder: Path) -> list[Plan]:
-    """Each person's files are one take: five frames enrol them, and each further five is a visit."""
+    """A person's files are one take: five frames enrol them, and each further five is a visit."""
     people = people_in(folder)
     visits = {
         name: [

@@ -1,0 +1,87 @@
+import json
+import os
+import shutil
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from people import RESIDENTS, drawn, write
+
+from edge.cli.main import main
+from edge.recognition.recogniser import Recogniser
+from edge.store.people import Store
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs the face sets in ../shared")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def recogniser():
+    return Recogniser()
+
+
+@pytest.fixture(scope="session")
+def photos(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("photos")
+    for name, person in RESIDENTS.items():
+        write(folder / name, [drawn(person, shot) for shot in range(5)])
+    return folder
+
+
+@pytest.fixture(scope="session")
+def _enrolled(tmp_path_factory, photos):
+    folder = tmp_path_factory.mktemp("enrolled")
+    assert main(["--state", str(folder), "enrol", "--from", str(photos)]) == 0
+    return folder
+
+
+@pytest.fixture
+def state(tmp_path):
+    return tmp_path / "state"
+
+
+@pytest.fixture
+def store(_enrolled, state):
+    """The residents, enrolled in `state`."""
+    shutil.copytree(_enrolled, state)
+    opened = Store(state)
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def foveagate(state, capsys):
+    def run(*arguments):
+        capsys.readouterr()
+        status = main(["--state", str(state), *map(str, arguments)])
+        out, err = capsys.readouterr()
+        records = [json.loads(line) for line in out.splitlines()] if "--json" in arguments else []
+        return SimpleNamespace(status=status, out=out, err=err, records=records)
+
+    return run
+
+
+@pytest.fixture
+def fakes(monkeypatch, tmp_path):
+    """Fake Pi hardware, for child processes too. Gives each (time, chip, pin, level) so far."""
+    folder, record = ROOT / "tests/support/fakes", tmp_path / "gpio.txt"
+    record.touch()
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(folder), str(ROOT)]))
+    monkeypatch.setenv("FAKE_GPIO", str(record))
+    yield lambda: [tuple(map(float, line.split())) for line in record.read_text().splitlines()]
+    for name in "lgpio", "picamera2":
+        sys.modules.pop(name, None)

@@ -1,0 +1,59 @@
+import pytest
+
+from edge.access.decision import Person, Reason
+from edge.access.judge import Judge
+
+VERDICTS = {"a": Person(1, "a"), "b": Person(2, "b"), "?": Reason.UNKNOWN, "=": Reason.AMBIGUOUS}
+
+
+def grants(frames):
+    """Which frames are granted, at ten a second. "|" starts a new track and "." is a pause."""
+    judge, granted = Judge(), []
+    for index, frame in enumerate(frames):
+        if frame in VERDICTS:
+            track = frames[:index].count("|")
+            decision = judge.decide(track, VERDICTS[frame], index / 10, door_free=True)
+            assert decision.person == (VERDICTS[frame] if decision.granted else None)
+            granted += [index] * decision.granted
+    return granted
+
+
+@pytest.mark.parametrize(
+    ("frames", "expected"),
+    [
+        ("aaa", [2]),
+        ("aa", []),
+        ("aa?aa", [4]),
+        ("aa=a", []),
+        ("a?a?a?a?a?a?", []),
+        ("??????aaaa", []),
+        ("??????aaaaa", [10]),
+        ("aabaabab", []),
+        ("aa|aa|aa", []),
+        ("aa" + "." * 25 + "a", []),
+        ("a" * 200, [2]),
+        ("aaa???aaaaaa", [2]),
+        ("aaa|aaa", [2, 6]),
+        ("aaabbb", [2, 5]),
+    ],
+)
+def test_evidence(frames, expected):
+    assert grants(frames) == expected
+
+
+def test_stepping_out_and_back_for_a_minute_buys_a_tenth_of_the_frames():
+    judge = Judge()
+    reasons = [judge.decide(i // 5, Reason.UNKNOWN, i / 10, True).reason for i in range(600)]
+    assert reasons.count(Reason.UNKNOWN) <= 60
+    assert set(reasons) == {Reason.UNKNOWN, Reason.TOO_MANY_ATTEMPTS}
+
+
+def test_a_resident_behind_such_a_stranger_waits_seconds():
+    (granted,) = grants("?" * 600 + "|" + "a" * 100)
+    assert granted < 625
+
+
+def test_a_grant_waits_for_the_door():
+    judge = Judge()
+    reasons = [judge.decide(1, VERDICTS["a"], i / 10, door_free=i > 3).reason for i in range(5)]
+    assert reasons[2:] == [Reason.DOOR_BUSY, Reason.DOOR_BUSY, Reason.RECOGNISED]

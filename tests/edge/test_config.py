@@ -1,0 +1,35 @@
+import pytest
+
+from edge.config import Config, read_config
+from edge.errors import UsageError
+
+
+def test_the_sample_holds_the_defaults(root):
+    assert read_config(root / "firmware_config/foveagate.toml") == Config()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("[door]\nunlock_secs = 3", "door.unlock_secs: unknown key"),
+        ("[doors]", "doors: unknown key"),
+        ("[door]\nunlock_seconds = 300", "door.unlock_seconds: .* 30"),
+        ("[door]\nunlock_seconds = nan", "door.unlock_seconds"),
+        ("[door]\nunlock_seconds = true", "door.unlock_seconds"),
+        ('[door]\npolicy = "open"', "door.policy: .*cmqe"),
+        ('[lock]\nactive_high = "no"', "lock.active_high"),
+        ("[lock]\npin = 40", "lock.pin"),
+        ('[camera]\nkind = "recording"', "camera: .*path"),
+        ('[camera]\npath = "a.mp4"', "camera: .*path"),
+        ("[door\n", "line 1"),
+    ],
+)
+def test_a_fault_names_its_key(tmp_path, text, message):
+    (tmp_path / "c.toml").write_text(text)
+    with pytest.raises(UsageError, match=message):
+        read_config(tmp_path / "c.toml")
+
+
+def test_as_notepad_saves_it(tmp_path):
+    (tmp_path / "c.toml").write_bytes(b"\xef\xbb\xbf[lock]\r\npin = 22\r\n")
+    assert read_config(tmp_path / "c.toml").lock.pin == 22

@@ -1,0 +1,87 @@
+import cv2
+import numpy as np
+import pytest
+from people import ANN, BOB, STRANGER, drawn, timed, visit, write_video
+
+from edge.access.decision import Reason
+from edge.config import DoorConfig
+from edge.hardware.frames import Frame
+from edge.hardware.recordings import recorded_frames
+from edge.kiosk import Kiosk
+from edge.recognition.enrolment import enrol
+from edge.recognition.roster import Roster
+from edge.replay import replay
+from edge.store.people import Store
+
+DOOR = DoorConfig(policy="cmqe", unlock_seconds=2)
+
+
+@pytest.fixture
+def play(store, recogniser):
+    return lambda frames: replay(frames, DOOR, recogniser, Roster(store, recogniser))
+
+
+@pytest.fixture
+def kiosk(store, recogniser):
+    return Kiosk(DOOR, recogniser, Roster(store, recogniser))
+
+
+def refusal(outcome):
+    assert (outcome.relay, outcome.decision.person) == ([], None)
+    return outcome.decision.reason
+
+
+def test_a_resident_gets_one_pulse_at_the_third_frame(play):
+    outcome = play(timed(visit(BOB)))
+    assert (outcome.decision.person.name, outcome.frames) == ("bob", 3)
+    assert outcome.relay == [(0.2, True), (pytest.approx(2.2, abs=0.06), False)]
+
+
+def test_grey_frames_open_for_someone_enrolled_in_colour(play):
+    grey = [picture[..., [2, 2, 2]].copy() for picture in visit(ANN)]
+    assert play(timed(grey)).decision.person.name == "ann"
+
+
+def test_a_stranger_stays_out(play):
+    assert refusal(play(timed(visit(STRANGER, 20)))) is Reason.UNKNOWN
+
+
+@pytest.mark.parametrize("loop", [1, 2])
+def test_a_frozen_or_looping_picture_opens_nothing(play, loop):
+    assert refusal(play(timed(visit(ANN, loop) * 20))) is Reason.FROZEN
+
+
+def test_nor_does_a_video_of_one_picture(play, tmp_path):
+    video = write_video(tmp_path / "still.mp4", visit(ANN, 1) * 40)
+    assert refusal(play(recorded_frames(video))) is Reason.FROZEN
+
+
+def test_a_resident_in_the_distance_opens_nothing(play):
+    away = np.array([[0.35, 0, 200], [0, 0.35, 150]])
+    far = [cv2.warpAffine(picture, away, (640, 480)) for picture in visit(ANN)]
+    assert refusal(play(timed(far))) is Reason.TOO_FAR
+
+
+def test_a_resident_behind_a_stranger_opens_nothing(play):
+    pictures = [picture.copy() for picture in visit(STRANGER)]
+    for picture, behind in zip(pictures, visit(ANN), strict=True):
+        picture[:288, :180] = cv2.resize(behind, None, fx=0.6, fy=0.6)[:, 100:280]
+    assert refusal(play(timed(pictures))) is Reason.UNKNOWN
+
+
+def test_one_face_under_two_names_is_ambiguous(play, store, recogniser):
+    enrol(store, recogniser, "twin", store.faces("ann"))
+    assert refusal(play(timed(visit(ANN)))) is Reason.AMBIGUOUS
+
+
+def test_old_frames_and_a_stuck_clock_are_stale(kiosk):
+    assert kiosk.decide(Frame(drawn(ANN, 10), 0), 5, True).reason is Reason.STALE
+    reasons = [kiosk.decide(Frame(picture, 5), 5, True).reason for picture in visit(ANN, 4)]
+    assert reasons == [Reason.TOO_FEW_FRAMES, *[Reason.STALE] * 3]
+
+
+def test_a_removal_counts_even_on_the_last_frame(kiosk, state):
+    *first, last = timed(visit(ANN, 3))
+    assert {kiosk.decide(f, f.time, True).reason for f in first} == {Reason.TOO_FEW_FRAMES}
+    Store(state).remove("ann")
+    assert kiosk.decide(last, last.time, True).reason is Reason.UNKNOWN

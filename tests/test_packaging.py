@@ -1,0 +1,63 @@
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from edge.parameters import SHIPPED
+
+WATCH_IMPORT = """
+import os, sys
+
+class Watch:
+    def find_spec(self, name, path, target=None):
+        if name == "onnxruntime":
+            print(os.environ["ORT_DISABLE_TELEMETRY"])
+            sys.exit()
+
+sys.meta_path.insert(0, Watch())
+"""
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
+
+
+def test_the_wheel_runs_outside_the_checkout(root, tmp_path):
+    litter = shutil.ignore_patterns(".*", "build", "*.egg-info")
+    source = shutil.copytree(root, tmp_path / "source", ignore=litter)
+    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, source)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name.split("/")[0].split("-")[0] for name in wheel.namelist()} == {
+            "edge",
+            "foveagate",
+        }
+        wheel.extractall(tmp_path / "site")
+    demo = "import edge.cli.main as cli; print(cli.__file__); cli.main(['demo'])"
+    output = run(sys.executable, "-c", demo, cwd=tmp_path / "site")
+    assert output.startswith(str(tmp_path / "site"))
+    assert output.count("unlocked for") == 3
+
+
+def test_the_shipped_arrays_are_under_2_mb():
+    assert sum(file.stat().st_size for file in SHIPPED.glob("*.*")) < 2_000_000
+
+
+@pytest.mark.parametrize("module", ["edge.inference", "tools.build_gallery", "tools.train"])
+def test_telemetry_is_off_before_onnxruntime_is_imported(root, module):
+    environment = os.environ | {"ORT_DISABLE_TELEMETRY": "0"}
+    script = f"{WATCH_IMPORT}\nimport {module}"
+    assert run(sys.executable, "-c", script, cwd=root, env=environment) == "1\n"
+
+
+@pytest.mark.skipif(
+    not (shutil.which("systemd-analyze") or os.environ.get("CI")), reason="needs systemd-analyze"
+)
+def test_systemd_accepts_the_unit(root, tmp_path):
+    text = (root / "systemd/foveagate.service").read_text()
+    unit = tmp_path / "foveagate.service"
+    unit.write_text(text.replace("/opt/foveagate/bin/foveagate", sys.executable))
+    assert run("systemd-analyze", "verify", "--recursive-errors=no", unit) == ""
+    assert "OK" in run("systemd-analyze", "security", "--offline=true", "--threshold=25", unit)

@@ -1,0 +1,81 @@
+import json
+import zipfile
+
+import pytest
+from people import BOB, drawn, write
+
+from edge.recognition.recogniser import Recogniser
+from edge.store.people import Store
+from tools import build_gallery
+
+
+@pytest.fixture(scope="module")
+def gallery(photos, tmp_path_factory):
+    path = tmp_path_factory.mktemp("gallery") / "people.gallery"
+    assert build_gallery.main([str(photos), str(path)]) == 0
+    return path
+
+
+def altered(gallery, path, members=(), **manifest):
+    with zipfile.ZipFile(gallery) as old, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
+        content = {name: old.read(name) for name in old.namelist()} | dict(members)
+        content["gallery.json"] = json.dumps(json.loads(content["gallery.json"]) | manifest)
+        for name, data in content.items():
+            new.writestr(name, data)
+    return path
+
+
+def test_import_takes_the_trained_arrays_and_twice_is_once(
+    foveagate, gallery, state, recogniser, monkeypatch
+):
+    with monkeypatch.context() as patch:
+        patch.delattr(Recogniser, "train")
+        assert foveagate("import", gallery).status == foveagate("import", gallery).status == 0
+    store = Store(state)
+    assert [(entry.name, entry.faces) for entry in store.people()] == [
+        (name, 5) for name in ("ann", "bob", "cy")
+    ]
+    trained_here = recogniser.train(store.faces("bob")).tobytes()
+    assert store.template(2, recogniser.fingerprint) == trained_here
+    assert gallery.stat().st_mode & 0o077 == 0
+
+
+def test_another_versions_gallery_is_trained_again(foveagate, gallery, tmp_path):
+    old = altered(gallery, tmp_path / "old", {"1/soms.int8": bytes(32_000)}, fingerprint="old")
+    assert foveagate("import", old).status == 0
+    (photo,) = write(tmp_path / "p", [drawn(BOB, 10)])
+    assert foveagate("identify", "--json", photo).records[0]["person"] == "bob"
+
+
+def test_import_keeps_the_faces_that_the_door_has(foveagate, gallery, tmp_path):
+    foveagate("enrol", "bob", *write(tmp_path / "p", [drawn(BOB, 10)]))
+    foveagate("import", gallery)
+    assert {"name": "bob", "faces": 6} in foveagate("people", "--json").records
+
+
+def test_a_bad_file_is_named_and_changes_nothing(foveagate, gallery, tmp_path, state):
+    (tmp_path / "cut").write_bytes(gallery.read_bytes()[:100_000])
+    flipped = bytearray(gallery.read_bytes())
+    flipped[-20_000] ^= 1
+    (tmp_path / "flipped").write_bytes(flipped)
+    causes = {
+        tmp_path / "missing": "No such file",
+        tmp_path / "cut": "cut off",
+        tmp_path / "flipped": "unreadable",
+        altered(gallery, tmp_path / "newer", format=2): "newer Foveagate",
+        altered(gallery, tmp_path / "list", people=3): "damaged gallery",
+        altered(gallery, tmp_path / "face", {"2/4.jpg": b"text"}): "face is damaged",
+        altered(gallery, tmp_path / "bomb", {"2/4.jpg": bytes(50 << 20)}): "larger than",
+    }
+    for file, cause in causes.items():
+        done = foveagate("import", file)
+        assert (done.status, str(file) in done.err, cause in done.err) == (1, True, True)
+    assert not state.exists()
+
+
+def test_a_failed_build_keeps_the_last_gallery(tmp_path):
+    (tmp_path / "people/ann").mkdir(parents=True)
+    (tmp_path / "people/ann/a.jpg").write_text("hello")
+    (tmp_path / "out").write_text("the last one")
+    assert build_gallery.main([str(tmp_path / "people"), str(tmp_path / "out")]) == 1
+    assert (tmp_path / "out").read_text() == "the last one"
