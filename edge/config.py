@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from edge.access.policy import Policy
+from edge.access.policy import Policy, Security
 from edge.errors import UsageError
 
 
@@ -16,6 +16,7 @@ class _Section(BaseModel):
 
 class DoorConfig(_Section):
     policy: Policy = Field(default=Policy.FACE_AND_PIN, strict=False)
+    security: Security = Field(default=Security.STANDARD, strict=False)
     unlock_seconds: float = Field(default=5, ge=0.1, le=30)
     least_face_share: float = Field(default=0.18, ge=0.12, le=0.8)
 
@@ -46,9 +47,12 @@ class Config(_Section):
     lock: LockConfig = LockConfig()
 
 
-def read_config(path: Path) -> Config:
+def read_config(path: Path, only: str | None = None) -> Config:
+    """With `only`, the other known sections keep their defaults, whatever is wrong in them."""
     try:
-        return Config.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        sections = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        ignored = Config.model_fields.keys() - {only} if only else set()
+        return Config.model_validate({k: v for k, v in sections.items() if k not in ignored})
     except OSError as error:
         raise UsageError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -56,10 +60,10 @@ def read_config(path: Path) -> Config:
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: not valid TOML: {error}") from None
     except ValidationError as error:
-        raise UsageError(f"{path}: {describe(error)}") from None
+        raise UsageError(f"{path}: {_describe(error)}") from None
 
 
-def describe(error: ValidationError) -> str:
+def _describe(error: ValidationError) -> str:
     """Each fault after the dotted name of its key, on one line."""
     return "; ".join(
         ".".join(map(str, fault["loc"]))

@@ -1,23 +1,23 @@
 """The loop's body: one frame in, one decision out."""
 
-from edge.access.decision import Decision, Reason
+from edge.access.decision import Decision, Person, Reason
 from edge.access.door import is_fresh
 from edge.access.judge import Judge
-from edge.access.policy import require_usable
+from edge.access.policy import Policy, require_usable
+from edge.arrays import Picture
 from edge.config import DoorConfig
 from edge.hardware.frames import Frame
-from edge.recognition.recogniser import Recogniser
 from edge.recognition.roster import Roster
+from edge.vision.face import Face
 from edge.vision.novelty import Novelty
 from edge.vision.tracking import Tracker
 
-MOST_TURN = 0.16  # see Face.turn
-
 
 class Kiosk:
-    def __init__(self, config: DoorConfig, recogniser: Recogniser, roster: Roster) -> None:
-        require_usable(config.policy)
-        self._config, self._recogniser, self._roster = config, recogniser, roster
+    def __init__(self, config: DoorConfig, roster: Roster) -> None:
+        self._config, self._roster, self._recogniser = config, roster, roster.recogniser
+        require_usable(config.policy, self._recogniser.is_live is not None)
+        self._is_live = None if config.policy is Policy.CMQE else self._recogniser.is_live
         self._tracker, self._novelty, self._judge = Tracker(), Novelty(), Judge()
         self._last_frame = float("-inf")
 
@@ -30,13 +30,22 @@ class Kiosk:
         if not faces:
             return Decision(taken, Reason.NO_FACE)
         face = self._tracker.follow(faces, taken)
+        if reason := self._unfit(picture, face):
+            return Decision(taken, reason)
+        track, passing = self._tracker.track, self._tracker.passing
+        return self._judge.decide(track, self._name(picture, face), taken, door_free, passing)
+
+    def _unfit(self, picture: Picture, face: Face) -> Reason | None:
+        """Why this frame counts neither for nor against."""
         if face.size < self._config.least_face_share * min(picture.shape[:2]):
-            return Decision(taken, Reason.TOO_FAR)
-        if abs(face.turn) > MOST_TURN:
-            return Decision(taken, Reason.NOT_FACING)
-        if not self._novelty.is_new(picture):
-            return Decision(taken, Reason.FROZEN)
-        descriptors = self._recogniser.describe(picture, face)
+            return Reason.TOO_FAR
+        if flaw := self._recogniser.flaw(picture, face):
+            return flaw
+        return None if self._novelty.is_new(picture) else Reason.FROZEN
+
+    def _name(self, picture: Picture, face: Face) -> Person | Reason:
+        if self._is_live and not self._is_live(picture, face):
+            return Reason.NOT_LIVE
+        probe = self._recogniser.describe(picture, face)
         # The roster is read last, so that someone removed a moment ago is not let in.
-        verdict = self._roster.gallery().match(descriptors).verdict
-        return self._judge.decide(self._tracker.track, verdict, taken, door_free)
+        return self._roster.gallery().match(probe, self._config.security).verdict

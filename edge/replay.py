@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from edge.access.decision import Decision, Reason
+from edge.access.decision import HINTS, Decision, Reason
 from edge.config import DoorConfig
 from edge.doorkeeper import Doorkeeper
 from edge.hardware.frames import Frame
 from edge.hardware.locks import SimulatedLock
 from edge.kiosk import Kiosk
-from edge.recognition.recogniser import Recogniser
 from edge.recognition.roster import Roster
 
 TICK_SECONDS = 0.05
+_JUDGED = Reason.UNKNOWN, Reason.AMBIGUOUS, Reason.NOT_LIVE, Reason.PIN_NEEDED
 
 
 class Outcome(NamedTuple):
@@ -22,13 +22,11 @@ class Outcome(NamedTuple):
     relay: list[tuple[float, bool]]  # when it changed, and whether to unlocked
 
 
-def replay(
-    frames: Iterable[Frame], config: DoorConfig, recogniser: Recogniser, roster: Roster
-) -> Outcome:
+def replay(frames: Iterable[Frame], config: DoorConfig, roster: Roster) -> Outcome:
     """From a fresh start, until the door has opened and locked again or the frames end."""
     now = 0.0
     lock = SimulatedLock(lambda: now)
-    kiosk, keeper = Kiosk(config, recogniser, roster), Doorkeeper(lock, config.unlock_seconds)
+    kiosk, keeper = Kiosk(config, roster), Doorkeeper(lock, config.unlock_seconds)
     reasons: Counter[Reason] = Counter()
     for frame in frames:
         now = frame.time
@@ -43,11 +41,8 @@ def replay(
 
 
 def _explain(reasons: Counter[Reason]) -> Reason:
-    """The commonest reason among the frames that came closest to a grant."""
-    if reasons[Reason.FROZEN] > reasons.total() / 2 and not reasons[Reason.UNKNOWN]:
-        return Reason.FROZEN
-    judged = Reason.UNKNOWN, Reason.AMBIGUOUS, Reason.TOO_FEW_FRAMES
-    for group in judged, (Reason.TOO_FAR, Reason.NOT_FACING):
+    """The commonest thing that counted against the visitor, or else that did not count."""
+    for group in _JUDGED, (Reason.TOO_FEW_FRAMES, Reason.FROZEN, *HINTS):
         if reasons[commonest := max(group, key=reasons.__getitem__)]:
             return commonest
     return Reason.NO_FACE

@@ -102,4 +102,4 @@ class Service:
             log.info("%s for %s", "unlocked" if opened else "too late", decision.person.name)
         elif reason not in _QUIET and now >= self._logged.get(reason, now):
             self._logged[reason] = now + LOG_REPEAT_SECONDS
-            log.info("stays locked: %s", reason)
+            log.info("stays locked: %s", decision.explanation)

@@ -9,7 +9,9 @@ import pytest
 from people import RESIDENTS, drawn, write
 
 from edge.cli.main import main
+from edge.networks.install import install
 from edge.recognition.recogniser import Recogniser
+from edge.recognition.verified import VerifiedRecogniser
 from edge.store.people import Store
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +33,18 @@ def shared():
 @pytest.fixture(scope="session")
 def recogniser():
     return Recogniser()
+
+
+@pytest.fixture(scope="session")
+def networks(shared, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("converted") / "networks"
+    install(folder, shared / "models")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def verified(networks):
+    return VerifiedRecogniser(networks)
 
 
 @pytest.fixture(scope="session")

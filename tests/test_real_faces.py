@@ -1,16 +1,15 @@
 """The shipped product on real people, none of whom it was trained on."""
 
+import itertools
+import re
 import shutil
+import subprocess
+import sys
 
 import pytest
+from people import write
 
-from edge.access.decision import Reason
-from edge.config import DoorConfig
-from edge.hardware.recordings import recorded_frames
-from edge.recognition.roster import Roster
-from edge.replay import replay
-from edge.store.people import Store
-from edge.vision.photos import files_under, people_in
+from edge.vision.photos import files_under, people_in, read_photo
 from tools import build_gallery
 from tools.datasets import fairface_groups, subjects_in
 from tools.protocols.locating import faces_found
@@ -31,7 +30,7 @@ def copied(files, folder):
 
 
 def test_the_relay_pulses_for_residents_and_never_for_strangers(
-    shared, foveagate, state, recogniser, tmp_path
+    shared, foveagate, state, fakes, tmp_path
 ):
     people = people_in(shared / "faces/faces96")
     residents = list(people)[50:]  # the half that calibration never saw
@@ -46,17 +45,32 @@ def test_the_relay_pulses_for_residents_and_never_for_strangers(
     assert granted.items() <= {name: name for name in residents}.items()
     assert len(granted) >= 47
 
-    roster, door = Roster(Store(state), recogniser), DoorConfig(policy="cmqe")
-    for name, visit in visits.items():
-        relay = replay(recorded_frames(visit), door, recogniser, roster).relay
-        assert [unlocked for _, unlocked in relay] == ([True, False] if name in granted else [])
+    # Through the real service, too: a stranger and then a resident, and one pulse.
+    resident, stranger = next(iter(granted)), next(iter(people))
+    write(tmp_path / "camera", [read_photo(f) for n in (stranger, resident) for f in people[n][5:]])
+    (config := tmp_path / "door.toml").write_text(
+        '[door]\npolicy = "cmqe"\nunlock_seconds = 2\n'
+        f'[camera]\nkind = "recording"\npath = "{tmp_path}/camera"'
+    )
+    command = [sys.executable, "-m", "edge", "--state", state, "--config", config, "run"]
+    log = subprocess.run(command, capture_output=True, text=True, check=True, timeout=60).stderr
+    assert re.findall("unlocked for (.*)", log) == [resident]
+    assert [level for level, _ in itertools.groupby(row[3] for row in fakes())] == [0, 1, 0]
 
 
-def test_people_crossing_a_room_are_never_judged(shared, store, recogniser):
-    frames = recorded_frames(shared / "faces/video/one-by-one-person-detection.mp4")
-    outcome = replay(frames, DoorConfig(policy="cmqe"), recogniser, Roster(store, recogniser))
-    assert outcome.frames > 1000
-    assert outcome.decision.reason in (Reason.TOO_FAR, Reason.NO_FACE)
+def test_a_stranger_in_the_same_poor_light_stays_out_of_a_one_person_door(shared, foveagate):
+    clips = shared / "faces/nuaa/live"
+    foveagate("enrol", "resident", *files_under(clips / "0003/day1-1")[:5])
+    visits = [clips / "0003/day1-2", *(clips / "0002").iterdir()]
+    records = foveagate("replay", "--json", "--policy", "cmqe", *visits).records
+    assert [record["granted"] for record in records] == [True, False, False, False, False]
+
+
+def test_a_real_video_is_read_to_its_end(shared, store, foveagate):
+    (record,) = foveagate(
+        "replay", "--json", "--policy", "cmqe", shared / "faces/video/bird.mkv"
+    ).records
+    assert (record["granted"], record["frames"] > 60) == (False, True)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +83,7 @@ def test_recognition(shared, recogniser, name, rank_1, missed):
     assert first.share >= rank_1
     assert misses.share <= missed
     assert stills.strangers().share <= 0.01
-    assert stills.strangers_at_small_doors(4).share <= 0.01
+    assert stills.at_small_doors(4)[1].share <= 0.01
 
 
 @pytest.mark.parametrize("name", ["london", "gt", "nuaa/live", "faces96"])

@@ -3,12 +3,11 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -27,9 +26,10 @@ from edge.kiosk import Kiosk
 from edge.recognition.enrolment import enrol
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.roster import Roster
-from edge.store.people import Store
+from edge.recognition.verified import VerifiedRecogniser
 from edge.vision.photos import files_under, read_photo
 from tools.datasets import subjects_in
+from tools.protocols.visits import scratch_roster
 
 JUDGED = {Reason.UNKNOWN, Reason.AMBIGUOUS, Reason.TOO_FEW_FRAMES}
 OURS, PEER = "judged frame", "tuned dlib"
@@ -45,21 +45,24 @@ class Timings(defaultdict[str, list[float]]):
 
 def benchmark(arguments: Namespace) -> int:
     cv2.setNumThreads(1)
-    recogniser, timings = Recogniser(), Timings(list)
-    with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder))) as store:
+    recogniser = VerifiedRecogniser(arguments.networks) if arguments.networks else Recogniser()
+    timings = Timings(list)
+    with scratch_roster([], recogniser) as roster:
         for subject in progress(subjects_in(arguments.people), "people"):
-            with timings.of("enrolling a person"):
-                photos = {subject.name: subject.enrolment}
-                for name, faces in faces_of(photos, recogniser.locator, Problems()):
-                    enrol(store, recogniser, name, faces)
-        people = len(store.people())
-        with _peer(arguments.dlib_python, people) as peer:
-            roster = Roster(store, recogniser)
+            problems = Problems()
+            with timings.of("enrolling a person"), problems.reported():
+                for name, faces in faces_of(
+                    {subject.name: subject.enrolment}, recogniser, problems
+                ):
+                    enrol(roster, name, faces, problems.report)
+        people = len(roster.store.people())
+        roster.gallery()
+        with _peer(arguments.peer_python, people) as peer:
             for file in progress(files_under(arguments.frames), "frames"):
-                _time_frame(file, peer, recogniser, roster, timings)
+                _time_frame(file, peer, roster, timings)
     if not timings[OURS]:
         raise FoveagateError(f"{arguments.frames}: no frame in which both found a face")
-    say(f"{people} people enrolled; a template is {recogniser.model.background.nbytes} bytes")
+    say(f"{people} people enrolled; a template is {recogniser.template_size} bytes")
     for name, times in timings.items():
         median, slow = np.percentile(times, (50, 95))
         say(f"{name:20} median {median:7.2f} ms, 95th percentile {slow:7.2f} ms, n = {len(times)}")
@@ -69,7 +72,7 @@ def benchmark(arguments: Namespace) -> int:
 
 def _peer(python: Path, people: int) -> "subprocess.Popen[str]":
     one_core = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"], "1")
-    command = [str(python), str(Path(__file__).with_name("dlib_peer.py")), str(people)]
+    command = [str(python), "-m", "tools.peers.timing", str(people)]
     return subprocess.Popen(
         command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=os.environ | one_core
     )
@@ -78,7 +81,6 @@ def _peer(python: Path, people: int) -> "subprocess.Popen[str]":
 def _time_frame(
     file: Path,
     peer: "subprocess.Popen[str]",
-    recogniser: Recogniser,
     roster: Roster,
     timings: Timings,
 ) -> None:
@@ -90,26 +92,33 @@ def _time_frame(
         raise FoveagateError("the dlib peer stopped")
     if answer == "none":
         return
-    picture, kiosk = read_photo(file), Kiosk(DoorConfig(policy=Policy.CMQE), recogniser, roster)
+    picture, recogniser = read_photo(file), roster.recogniser
+    kiosk = Kiosk(DoorConfig(policy=Policy.FACE if recogniser.is_live else Policy.CMQE), roster)
     with timings.of(OURS):
         decision = kiosk.decide(Frame(picture, 0), 0, door_free=True)
     if decision.reason not in JUDGED:
         timings[OURS].pop()
         return
     timings[PEER].append(float(answer))
-    with timings.of("- skin, locating"):
+    with timings.of("- locating"):
         face = recogniser.locator.faces(picture)[0]
-    with timings.of("- points, RFD"):
-        descriptors = recogniser.describe(picture, face)
-    with timings.of("- BMU, CMQE"):
-        roster.gallery().match(descriptors)
+    with timings.of("- quality"):
+        recogniser.flaw(picture, face)
+    if recogniser.is_live:
+        with timings.of("- liveness"):
+            recogniser.is_live(picture, face)
+    with timings.of("- describing"):
+        probe = recogniser.describe(picture, face)
+    with timings.of("- matching"):
+        roster.gallery().match(probe)
 
 
 def main(argv: list[str] | None = None) -> int:
     parser = ArgumentParser("python -m tools.benchmark", description=__doc__)
     parser.add_argument("--people", type=Path, required=True, metavar="DIR", help="to enrol")
     parser.add_argument("--frames", type=Path, required=True, metavar="DIR", help="to time")
-    parser.add_argument("--dlib-python", type=Path, required=True, metavar="FILE")
+    parser.add_argument("--peer-python", type=Path, required=True, metavar="FILE")
+    parser.add_argument("--networks", type=Path, metavar="DIR", help="STATE/networks")
     arguments = parser.parse_args(argv)
     with threadpool_limits(1):
         return exit_status(lambda: benchmark(arguments))

@@ -4,24 +4,28 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from edge.cli.intake import faces_of
+from edge.cli.intake import people_to_enrol, trained
 from edge.cli.main import exit_status
 from edge.cli.output import Problems, count, say
 from edge.errors import InputError
-from edge.recognition.archive import MOST_PEOPLE, write_archive
+from edge.recognition.archive import MOST_PEOPLE, Archive, write_archive
 from edge.recognition.recogniser import Recogniser
-from edge.vision.photos import people_in
 
 
 def build(arguments: Namespace) -> int:
-    photos = people_in(arguments.folder)
+    photos = people_to_enrol(arguments.folder)
     if len(photos) > MOST_PEOPLE:
         raise InputError(f"{arguments.folder}: a gallery holds {MOST_PEOPLE} people at most")
     if arguments.file.is_dir() or not arguments.file.parent.is_dir():
         raise InputError(f"{arguments.file}: give a file's name, in a folder that exists")
+    if arguments.file.exists() and arguments.file.stat().st_size:
+        try:
+            Archive(arguments.file).close()
+        except InputError:
+            raise InputError(f"{arguments.file}: exists and is no gallery, so it is kept") from None
     recogniser, problems = Recogniser(), Problems()
     people = write_archive(
-        arguments.file, recogniser, faces_of(photos, recogniser.locator, problems)
+        arguments.file, recogniser.fingerprint, trained(photos, recogniser, problems)
     )
     say(f"{arguments.file}: {count(people, 'person', 'people')}")
     return problems.status

@@ -2,64 +2,87 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from edge.access.decision import Person
+from edge.access.policy import Policy, Security
 from edge.cli.main import exit_status
-from edge.cli.output import progress, result
+from edge.cli.output import result
+from edge.config import DoorConfig
 from edge.parameters import SHIPPED
+from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
+from edge.recognition.verified import VerifiedRecogniser
 from edge.vision.photos import files_under, people_in
 from tools.datasets import fairface_groups, halves, subjects_in
-from tools.protocols import visits
+from tools.protocols import plans, visits
 from tools.protocols.locating import faces_found
 from tools.protocols.rates import Rate
-from tools.protocols.stills import Stills, describe_photo
+from tools.protocols.stills import Stills, crowd_templates, outsiders_admitted, sightings
 from tools.yunet import YuNet
 
 SMALL_GALLERIES = 1, 4, 16
+LARGE_GALLERY = 1000
 
 
 def evaluate(arguments: Namespace) -> int:
-    recogniser = Recogniser(arguments.parameters)
+    networks, parameters = arguments.networks, arguments.parameters
+    recogniser = VerifiedRecogniser(networks, parameters) if networks else Recogniser(parameters)
+    policy = Policy.FACE if networks else Policy.CMQE
+    door = DoorConfig(policy=policy, security=Security(arguments.security))
     yunet = YuNet(arguments.yunet) if arguments.yunet else None
-    files = files_under(arguments.fairface / "strangers") if arguments.fairface else []
-    outsiders = {file: describe_photo(file, recogniser) for file in progress(files, "photos")}
+    crowd = []
+    if fairface := arguments.fairface:
+        crowd = crowd_templates(files_under(fairface / "train"), LARGE_GALLERY, recogniser)
+        _report(fairface, _fairface(fairface, crowd, door, recogniser, yunet), arguments.json)
     for folder in arguments.folders:
-        people = people_in(folder)
         rates: list[Rate] = []
         if yunet:
-            photos = {file: name for name, files in people.items() for file in files}
+            photos = {file: name for name, files in people_in(folder).items() for file in files}
             rates.append(faces_found(photos, recogniser.locator, yunet))
         if arguments.protocol == "stills":
-            stills = Stills(subjects_in(folder), recogniser)
-            rates += [*_stills(stills), stills.outsiders(outsiders)]
+            rates += _stills(Stills(subjects_in(folder), recogniser, door.security), crowd)
         elif arguments.protocol == "sequences":
-            rates += visits.run_visits(visits.sequences(folder), "", recogniser)
+            rates += visits.run_visits(plans.sequences(folder), "", door, recogniser)
         else:
-            rates += visits.run_visits(visits.same_day(folder), ", same day", recogniser)
-            rates += visits.run_visits(visits.other_day(folder), ", other day", recogniser)
+            rates += visits.run_visits(plans.same_day(folder), ", same day", door, recogniser)
+            rates += visits.run_visits(plans.other_day(folder), ", other day", door, recogniser)
+        if printed := arguments.prints:
+            rates += visits.prints_that_open(plans.prints(folder, printed), door, recogniser)
+            rates.append(visits.prints_called_live(printed, recogniser))
         _report(folder, rates, arguments.json)
-    if yunet and arguments.fairface:
-        found = faces_found({file: file.name for file in files}, recogniser.locator, yunet)
-        groups = fairface_groups(arguments.fairface)
-        by_group = [
-            found.among({file.name for file in files if groups[file] == group}, group)
-            for group in sorted(set(groups.values()))
-        ]
-        _report(arguments.fairface, [found, *by_group], arguments.json)
     return 0
 
 
-def _stills(stills: Stills) -> Iterator[Rate]:
+def _stills(stills: Stills, crowd: list[bytes]) -> Iterator[Rate]:
     everyone = len(stills.subjects)
     unseen = {stills.subjects[index].name for index in halves(everyone)[1]}
     for rate in *stills.residents(), stills.strangers():
         yield from (rate, rate.among(unseen, "second half"))
-    yield from (stills.strangers_at_small_doors(n) for n in SMALL_GALLERIES if n < everyone)
+    for size in SMALL_GALLERIES:
+        if size < everyone:
+            yield from stills.at_small_doors(size)
+    if crowd and everyone < LARGE_GALLERY:
+        yield from stills.residents(crowd[: LARGE_GALLERY - everyone])
 
 
-def _report(folder: Path, rates: list[Rate], as_json: bool) -> None:
+def _fairface(
+    folder: Path, crowd: list[bytes], door: DoorConfig, recogniser: Recogniser, yunet: YuNet | None
+) -> Iterator[Rate]:
+    photos, groups = files_under(folder / "strangers"), fairface_groups(folder)
+    gallery = Gallery(recogniser, {Person(i, ""): template for i, template in enumerate(crowd)})
+    admitted = Rate("strangers admitted", len(crowd))
+    rates = [outsiders_admitted(sightings(photos, recogniser), gallery, door.security, admitted)]
+    if yunet:
+        rates.append(faces_found({file: file.name for file in photos}, recogniser.locator, yunet))
+    for rate in rates:
+        yield rate
+        for group in sorted(set(groups.values())):
+            yield rate.among({file.name for file in photos if groups[file] == group}, group)
+
+
+def _report(folder: Path, rates: Iterable[Rate], as_json: bool) -> None:
     for rate in (rate for rate in rates if rate.trials):
         low, high = rate.interval()
         record = {
@@ -70,27 +93,30 @@ def _report(folder: Path, rates: list[Rate], as_json: bool) -> None:
             "trials": rate.trials,
             "interval": [round(low, 5), round(high, 5)],
         }
-        text = (
-            f"{folder.name:10} {rate.measure:40} {rate.share:7.2%} ({low:.2%} to {high:.2%}), "
-            f"{rate.count} of {rate.trials}"
-            + (f", {rate.enrolled} enrolled" if rate.enrolled else "")
+        text = f"{folder.name:10} {rate.measure:40} {rate.share:7.2%} ({low:.2%} to {high:.2%}), "
+        text += f"{rate.count} of {rate.trials}" + f", {rate.enrolled} enrolled" * bool(
+            rate.enrolled
         )
         result(as_json, record, text)
 
 
 def main(argv: list[str] | None = None) -> int:
     parser = ArgumentParser("python -m tools.evaluate", description=__doc__)
-    parser.add_argument("folders", nargs="+", type=Path, metavar="DIR")
-    parser.add_argument(
+    add = parser.add_argument
+    add("folders", nargs="+", type=Path, metavar="DIR")
+    add(
         "--protocol",
         choices=["stills", "sequences", "clips"],
         default="stills",
         help="a person's folder holds photos, the frames of one take, or DAY-CLIP folders",
     )
-    parser.add_argument("--yunet", type=Path, metavar="FILE", help="also measure faces found")
-    parser.add_argument("--fairface", type=Path, metavar="DIR", help="also try its strangers")
-    parser.add_argument("--parameters", type=Path, default=SHIPPED, metavar="DIR")
-    parser.add_argument("--json", action="store_true", help="one line of JSON for each figure")
+    add("--networks", type=Path, metavar="DIR", help='STATE/networks, for the policy "face"')
+    add("--security", choices=[level.value for level in Security], default="standard")
+    add("--prints", type=Path, metavar="DIR", help="with clips: the same people, as prints")
+    add("--fairface", type=Path, metavar="DIR", help="also try a gallery of 1,000")
+    add("--yunet", type=Path, metavar="FILE", help="also measure faces found")
+    add("--parameters", type=Path, default=SHIPPED, metavar="DIR")
+    add("--json", action="store_true", help="one line of JSON for each figure")
     arguments = parser.parse_args(argv)
     return exit_status(lambda: evaluate(arguments))
 

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import tempfile
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -9,68 +10,80 @@ import numpy as np
 
 from edge.cli.main import exit_status
 from edge.masks.settings import COMPACT, PAPER
+from edge.networks.catalogue import SOURCES
+from edge.networks.detector import Detector
+from edge.networks.install import install
+from edge.networks.verifier import Verifier
 from edge.parameters import SHIPPED
 from edge.recognition.recogniser import Recogniser
+from edge.recognition.verified import VerifiedRecogniser
 from edge.vision.locator import Locator
 from edge.vision.photos import files_under
 from tools.fitting.backdrops import video_stills
-from tools.fitting.calibration import SETS, calibrate
+from tools.fitting.calibration import calibrate
+from tools.fitting.cohort import fit_cohort
 from tools.fitting.masks import aligned_faces, fit_masks
 from tools.fitting.portraits import label_portraits
 from tools.fitting.skin import fit_skin_prior
 from tools.yunet import YuNet
 
 CONFIGURATIONS = {"compact": COMPACT, "paper": PAPER}
-STAGES = {  # each needs those before it
+STAGES = {  # in order, with the files that each makes
     "locator": ["finder.onnx", "refiner.onnx"],
     "skin": ["skin.npz"],
+    "cohort": ["cohort.npz"],
     "masks": ["masks.npz"],
-    "calibration": ["calibration.json"],
+    "calibration": ["embedded.json", "networks.json"],
 }
 
 
-def train(arguments: Namespace) -> int:
-    data, out = arguments.faces, arguments.out
-    stages = list(STAGES)
-    kept, stages = stages[: stages.index(arguments.start)], stages[stages.index(arguments.start) :]
+def train(arguments: Namespace, networks: Path) -> int:
+    data, out, seed = arguments.faces, arguments.out, arguments.seed
+    stages = list(STAGES)[list(STAGES).index(arguments.start) :]
+    install(networks, arguments.models)
     out.mkdir(parents=True, exist_ok=True)
-    for file in (file for stage in kept for file in STAGES[stage] if not (out / file).exists()):
-        shutil.copyfile(SHIPPED / file, out / file)
+    for file in (file for stage in STAGES.keys() - stages for file in STAGES[stage]):
+        if not (out / file).exists():
+            shutil.copyfile(SHIPPED / file, out / file)
 
     if "masks" in stages:
-        yunet = YuNet(arguments.yunet)
+        yunet = YuNet(arguments.models / SOURCES["detector.onnx"].file)
         portraits = label_portraits(data / "fairface", yunet)
-        rooms = [
-            still for video in files_under(data / "video") for still in video_stills(video, yunet)
-        ]
+        videos = files_under(data / "video")
+        rooms = [still for video in videos for still in video_stills(video, yunet)]
     if "locator" in stages:
         from tools.fitting.locator import fit_locator  # only this stage needs PyTorch
 
-        fit_locator(portraits, rooms, arguments.seed, out)
+        fit_locator(portraits, rooms, seed, out)
     if "skin" in stages:
         np.savez(out / "skin.npz", prior=fit_skin_prior(portraits, rooms))
+    if "cohort" in stages:
+        detector, verifier = (
+            Detector(networks / "detector.onnx"),
+            Verifier(networks / "verifier.onnx"),
+        )
+        fit_cohort(portraits, detector, verifier, seed).save(out / "cohort.npz")
     if "masks" in stages:
         settings = CONFIGURATIONS[arguments.configuration]
         faces = aligned_faces(portraits, Locator(out), settings)
-        fit_masks(faces, settings, arguments.seed).save(out / "masks.npz")
-    calibrate([data / name for name in SETS], Recogniser(out), arguments.seed).save(
-        out / "calibration.json"
-    )
+        fit_masks(faces, settings, seed).save(out / "masks.npz")
+    for recogniser in Recogniser(out), VerifiedRecogniser(networks, out):
+        calibrate(data, recogniser, seed).save(out / f"{recogniser.setup}.json")
     return 0
 
 
 def main(argv: list[str] | None = None) -> int:
     parser = ArgumentParser("python -m tools.train", description=__doc__)
-    parser.add_argument("--faces", type=Path, required=True, metavar="DIR", help="the data sets")
-    parser.add_argument("--yunet", type=Path, required=True, metavar="FILE", help="labels faces")
-    parser.add_argument("--out", type=Path, default=SHIPPED, metavar="DIR")
-    parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--configuration", choices=CONFIGURATIONS, default="compact")
-    parser.add_argument(
-        "--start", choices=STAGES, default="locator", help="keep what earlier stages made"
-    )
+    add = parser.add_argument
+    add("--faces", type=Path, required=True, metavar="DIR", help="the data sets")
+    add("--models", type=Path, required=True, metavar="DIR", help="the networks' makers' files")
+    add("--out", type=Path, default=SHIPPED, metavar="DIR")
+    add("--seed", type=int, default=0)
+    add("--configuration", choices=CONFIGURATIONS, default="compact")
+    add("--start", choices=STAGES, default="locator", help="keep what earlier stages made")
     arguments = parser.parse_args(argv)
-    return exit_status(lambda: train(arguments))
+    with tempfile.TemporaryDirectory() as scratch:
+        return exit_status(lambda: train(arguments, Path(scratch, "networks")))
 
 
 if __name__ == "__main__":

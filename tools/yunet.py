@@ -1,4 +1,4 @@
-"""YuNet, which labels the training faces and is the reference for "face found". It never ships."""
+"""YuNet as OpenCV runs it: it labels the training faces, and is the reference for "face found"."""
 
 from pathlib import Path
 
@@ -13,9 +13,10 @@ from edge.vision.warps import cut, window
 
 class YuNet:
     def __init__(self, model: Path) -> None:
-        if not model.is_file():
-            raise InputError(f"{model}: no such file; give face_detection_yunet_2023mar.onnx")
-        self._detector = cv2.FaceDetectorYN.create(str(model), "", (320, 320), 0.6)
+        try:
+            self._detector = cv2.FaceDetectorYN.create(str(model), "", (320, 320), 0.6)
+        except cv2.error:
+            raise InputError(f"{model}: not face_detection_yunet_2023mar.onnx") from None
 
     def faces(self, picture: Picture) -> list[Face]:
         """Every face, the largest first."""

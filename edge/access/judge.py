@@ -6,28 +6,45 @@ from edge.access.evidence import Evidence
 
 
 class Judge:
+    _granted: Person | None
+
     def __init__(self) -> None:
         self._budget = Budget()
-        self._track: int | None = None
-        self._evidence = Evidence()
-        self._admitted: set[Person] = set()
+        self._start(None)
 
-    def decide(self, track: int, verdict: Person | Reason, now: float, door_free: bool) -> Decision:
+    def decide(
+        self,
+        track: int,
+        verdict: Person | Reason,
+        now: float,
+        door_free: bool,
+        passing: bool = False,
+    ) -> Decision:
         """`verdict` is whom one frame of `track` names, or why it names nobody."""
         if track != self._track:
-            self._track, self._evidence, self._admitted = track, Evidence(), set()
+            self._start(track)
+        if self._granted and not door_free:  # a grant that came too late for the door is not spent
+            self._admitted.add(self._granted)
         if not self._budget.allows(now):
+            self._evidence = Evidence()
             return Decision(now, Reason.TOO_MANY_ATTEMPTS)
+        self._budget.record(now, failed=isinstance(verdict, Reason))
         if isinstance(verdict, Reason):
             self._evidence.add(None, now)
-            self._budget.spend(now)
             return Decision(now, verdict)
         self._evidence.add(verdict, now)
         if verdict in self._admitted:
             return Decision(now, Reason.ALREADY_ADMITTED)
         if not self._evidence.convincing:
             return Decision(now, Reason.TOO_FEW_FRAMES)
+        if passing:
+            return Decision(now, Reason.MOVING)
         if not door_free:
             return Decision(now, Reason.DOOR_BUSY)
-        self._admitted.add(verdict)
+        self._granted = verdict
         return Decision(now, Reason.RECOGNISED, verdict)
+
+    def _start(self, track: int | None) -> None:
+        self._track, self._evidence = track, Evidence()
+        self._granted = None
+        self._admitted: set[Person] = set()

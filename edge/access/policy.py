@@ -1,4 +1,4 @@
-"""What a visitor must show for the door to open."""
+"""What a visitor must show for the door to open, and how sure the door must be."""
 
 from enum import StrEnum
 
@@ -11,17 +11,18 @@ class Policy(StrEnum):
     CMQE = "cmqe"
 
 
-_UNMET_NEEDS = {
-    Policy.FACE_AND_PIN: "a keypad",
-    Policy.FACE: "the verifier and liveness networks",
-}
+class Security(StrEnum):
+    STANDARD = "standard"
+    STRICT = "strict"
 
 
-def require_usable(policy: Policy) -> None:
+def require_usable(policy: Policy, has_liveness: bool) -> None:
     """Refuses a policy whose needs are not met; stepping down is the owner's choice alone."""
-    if need := _UNMET_NEEDS.get(policy):
+    if policy is Policy.FACE_AND_PIN:
         raise UsageError(
-            f'the policy "{policy}" needs {need}, which this version does not support. To open '
-            'for a face alone, even in a photograph, set policy = "cmqe" under [door] in the '
-            "configuration, or give replay --policy cmqe"
+            'the policy "face+pin" needs a keypad, which this version does not support. Under '
+            '[door] in the configuration, or with replay --policy, choose policy = "face" (a live '
+            'face alone) or policy = "cmqe" (a face alone, even in a photograph)'
         )
+    if policy is Policy.FACE and not has_liveness:
+        raise UsageError('the policy "face" needs the networks; run `foveagate models install`')

@@ -10,9 +10,9 @@ from edge.config import Config, read_config
 from edge.store.people import Store
 
 
-def config_of(arguments: Namespace) -> Config:
+def config_of(arguments: Namespace, only: str | None = None) -> Config:
     if arguments.config or SYSTEM_CONFIG.exists():
-        return read_config(arguments.config or SYSTEM_CONFIG)
+        return read_config(arguments.config or SYSTEM_CONFIG, only)
     return Config()
 
 

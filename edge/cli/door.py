@@ -1,4 +1,4 @@
-"""The commands that own the lock."""
+"""`foveagate run`."""
 
 import logging
 import signal
@@ -13,39 +13,37 @@ from edge.cli.context import config_of, store_of
 from edge.cli.output import progress
 from edge.config import Config
 from edge.hardware.cameras import camera_frames
-from edge.hardware.locks import open_lock
+from edge.hardware.locks import Lock, open_lock
 from edge.kiosk import Kiosk
-from edge.recognition.enrolment import outdated, rebuild
-from edge.recognition.recogniser import Recogniser
 from edge.recognition.roster import Roster
+from edge.recognition.setups import outdated, rebuild, recogniser_of
 from edge.service import Service
-from edge.store.people import Store
 
 log = logging.getLogger(__name__)
 
 
 def run(arguments: Namespace) -> int:
     config = config_of(arguments)
-    require_usable(config.door.policy)
     with store_of(arguments, create=True) as store:
-        guard(config, store, Recogniser())
+        recogniser = recogniser_of(store)
+        require_usable(config.door.policy, recogniser.is_live is not None)
+        relay = open_lock(config.lock)
+        if people := outdated(store, recogniser):
+            rebuild(store, recogniser, progress(people, "people"))
+        guard(config, Roster(store, recogniser), relay)
     return 0
 
 
-def lock(arguments: Namespace) -> int:
-    open_lock(config_of(arguments).lock).close()
-    return 0
-
-
-def guard(config: Config, store: Store, recogniser: Recogniser) -> None:
-    relay = open_lock(config.lock)  # first, since a crash may have left it on
-    rebuild(store, recogniser, progress(outdated(store, recogniser), "people"))
-    kiosk = Kiosk(config.door, recogniser, Roster(store, recogniser))
+def guard(config: Config, roster: Roster, relay: Lock) -> None:
+    kiosk = Kiosk(config.door, roster)
     service = Service(camera_frames(config.camera), kiosk, relay, config.door.unlock_seconds)
     for name in {"SIGINT", "SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], lambda *_: service.stop())
     log.info(
-        "policy %s, %s lock, %d enrolled", config.door.policy, config.lock.kind, len(store.people())
+        "policy %s, %s lock, %d enrolled",
+        config.door.policy,
+        config.lock.kind,
+        len(roster.store.people()),
     )
     with _logging_aside():
         service.run()

@@ -47,5 +47,8 @@ class Problems:
         try:
             yield
         except InputError as error:
-            note(str(error))
-            self.status = 1
+            self.report(error)
+
+    def report(self, error: InputError) -> None:
+        note(str(error))
+        self.status = 1

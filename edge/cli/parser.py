@@ -33,7 +33,7 @@ def build_parser() -> ArgumentParser:
     source.add_argument("--camera", type=int, metavar="N", help="enrol whoever is at this webcam")
 
     command("run", "door:run", "guard the door")
-    command("lock", "door:lock", "set the relay to locked, as after a crash")
+    command("lock", "lock:lock", "set the relay to locked, as after a crash")
 
     gallery = command("import", "people:import_", "take in a gallery from tools.build_gallery")
     gallery.add_argument("file", type=Path, metavar="FILE")
@@ -44,6 +44,22 @@ def build_parser() -> ArgumentParser:
     enrol.add_argument(
         "--from", dest="folder", type=Path, metavar="DIR", help="one sub-folder a person"
     )
+
+    for each in gallery, enrol:
+        each.add_argument(
+            "--twin",
+            action="store_true",
+            help="allow a face that is enrolled under another name; it then opens for neither",
+        )
+
+    models = commands.add_parser("models", help="install the networks that verify a live face")
+    install = models.add_subparsers(metavar="ACTION", required=True).add_parser(
+        "install", help="fetch, check and convert them, and rebuild everyone's templates"
+    )
+    install.add_argument(
+        "--from", dest="folder", type=Path, metavar="DIR", help="the makers' files, if offline"
+    )
+    install.set_defaults(handler="edge.cli.models:install")
 
     people = command("people", "people:people", "list who is enrolled")
     command("remove", "people:remove", "erase a person").add_argument("name", metavar="NAME")

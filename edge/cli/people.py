@@ -2,57 +2,48 @@
 
 from argparse import Namespace
 from contextlib import closing
+from pathlib import Path
 
 from edge.cli.context import store_of
-from edge.cli.intake import faces_of
+from edge.cli.intake import faces_of, people_to_enrol
 from edge.cli.output import Problems, count, note, progress, result, say
 from edge.errors import UsageError
 from edge.recognition import enrolment
-from edge.recognition.archive import Archive
-from edge.recognition.recogniser import Recogniser
-from edge.vision.photos import files_under, people_in
+from edge.recognition.archive import Archive, Trained
+from edge.recognition.roster import Roster
+from edge.recognition.setups import recogniser_of
+from edge.vision.photos import entries
 
 
 def enrol(arguments: Namespace) -> int:
-    if arguments.folder and arguments.name is None:
-        photos = people_in(arguments.folder)
-    elif arguments.photos and not arguments.folder:
-        given = arguments.photos
-        photos = {
-            arguments.name: [f for p in given for f in (p.is_dir() and files_under(p)) or [p]]
-        }
-    else:
-        raise UsageError("enrol takes either NAME PHOTO... or --from DIR")
-    recogniser, problems = Recogniser(), Problems()
+    photos, problems = _photos_of(arguments), Problems()
     with store_of(arguments, create=True) as store:
-        for name, faces in faces_of(photos, recogniser.locator, problems):
-            with problems.reported():
-                _report(name, enrolment.enrol(store, recogniser, name, faces))
+        roster = Roster(store, recogniser_of(store))
+        for name, faces in faces_of(photos, roster.recogniser, problems):
+            _add(Trained(name, faces, None), roster, arguments.twin, problems)
     return problems.status
 
 
 def import_(arguments: Namespace) -> int:
-    recogniser, problems = Recogniser(), Problems()
-    with closing(Archive(arguments.file, recogniser)) as archive:
+    problems = Problems()
+    with closing(Archive(arguments.file)) as archive:
         for index in progress(range(len(archive)), "people checked"):
             archive.person(index)  # so that a damaged file changes nothing
         with store_of(arguments, create=True) as store:
-            for name, faces, template in map(
-                archive.person, progress(range(len(archive)), "people")
-            ):
-                with problems.reported():
-                    _report(name, enrolment.enrol(store, recogniser, name, faces, template))
+            roster = Roster(store, recogniser_of(store))
+            for index in progress(range(len(archive)), "people"):
+                _add(archive.person(index, roster.recogniser), roster, arguments.twin, problems)
     return problems.status
 
 
 def people(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        entries = store.people()
-    for _, name, _, faces in entries:
-        text = f"{name}: {count(faces, 'face', 'faces')}"
-        result(arguments.json, {"name": name, "faces": faces}, text)
-    if not entries:
-        note("Nobody is enrolled.")
+        enrolled = store.people()
+    for person in enrolled:
+        text = f"{person.name}: {count(person.faces, 'face', 'faces')}" + ", a twin" * person.twin
+        result(arguments.json, {"name": person.name, "faces": person.faces}, text)
+    if not enrolled:
+        note(f"Nobody is enrolled in {store.folder}.")
     return 0
 
 
@@ -63,5 +54,28 @@ def remove(arguments: Namespace) -> int:
     return 0
 
 
-def _report(name: str, added: int) -> None:
-    say(f"{name}: {count(added, 'face', 'faces')} added" if added else f"{name}: no new faces")
+def _photos_of(arguments: Namespace) -> dict[str, list[Path]]:
+    if arguments.folder and arguments.name is None:
+        return people_to_enrol(arguments.folder)
+    if arguments.folder or not arguments.photos:
+        raise UsageError("enrol takes either NAME PHOTO... or --from DIR")
+    if "." in arguments.name and Path(arguments.name[:255]).is_file():
+        raise UsageError(f"{arguments.name} is a file; give the person's name before the photos")
+    photos = [file for p in arguments.photos for file in (entries(p) if p.is_dir() else [p])]
+    for folder in filter(Path.is_dir, photos):
+        raise UsageError(f"{folder.parent} has sub-folders; for one a person, give --from DIR")
+    return {arguments.name: photos}
+
+
+def _add(person: Trained, roster: Roster, twin: bool, problems: Problems) -> None:
+    name, faces, template = person
+    with problems.reported():
+        was_known = bool(roster.store.faces(name))
+        added = enrolment.enrol(roster, name, faces, problems.report, twin=twin, trained=template)
+        if was_known:
+            say(f"{name}: {count(added, 'face', 'faces')} added")
+        else:
+            say(
+                f"{name}: "
+                + (f"enrolled, {count(added, 'face', 'faces')}" if added else "not enrolled")
+            )

@@ -10,25 +10,26 @@ from edge.cli.context import config_of, store_of
 from edge.cli.output import Problems, count, note, progress, result
 from edge.hardware.recordings import recorded_frames
 from edge.recognition.gallery import Match
-from edge.recognition.recogniser import Recogniser
 from edge.recognition.roster import Roster
-from edge.recognition.stills import faces_in_photo
+from edge.recognition.setups import recogniser_of
+from edge.recognition.stills import match_photo, sight
 from edge.store.people import Store
 from edge.vision.photos import read_photo_and_scale
 
 
 def identify(arguments: Namespace) -> int:
-    recogniser, problems = Recogniser(), Problems()
+    security, problems = config_of(arguments).door.security, Problems()
     with store_of(arguments, create=False) as store:
-        gallery = _roster(store, recogniser).gallery()
+        roster = _roster(store)
+        gallery = roster.gallery()
     for photo in progress(arguments.photos, "photos"):
         match, box = Match(Reason.UNREADABLE, []), None
         with problems.reported():
             picture, scale = read_photo_and_scale(Path(photo))
-            match = Match(Reason.NO_FACE, [])
-            if faces := faces_in_photo(picture, recogniser.locator):
-                match = gallery.match(recogniser.describe(picture, faces[0]))
-                box = [round(side * scale) for side in faces[0].box_within(picture)]
+            sighting = sight(picture, roster.recogniser)
+            match = match_photo(sighting, gallery, security)
+            if sighting:
+                box = [round(side * scale) for side in sighting.face.box_within(picture)]
         verdict = match.verdict
         name, reason = (
             (verdict.name, Reason.RECOGNISED) if isinstance(verdict, Person) else (None, verdict)
@@ -45,15 +46,15 @@ def identify(arguments: Namespace) -> int:
 def replay(arguments: Namespace) -> int:
     door = config_of(arguments).door
     door = door.model_copy(update={"policy": Policy(arguments.policy or door.policy)})
-    require_usable(door.policy)
-    recogniser, problems = Recogniser(), Problems()
+    problems = Problems()
     with store_of(arguments, create=False) as store:
-        roster = _roster(store, recogniser)
+        roster = _roster(store)
+        require_usable(door.policy, roster.recogniser.is_live is not None)
         for visit in progress(arguments.visits, "visits"):
             outcome = visits.Outcome(Decision(0, Reason.UNREADABLE), 0, [])
             with problems.reported():
                 frames = progress(recorded_frames(Path(visit)), "frames")
-                outcome = visits.replay(frames, door, recogniser, roster)
+                outcome = visits.replay(frames, door, roster)
             decision = outcome.decision
             record = {
                 "visit": visit,
@@ -71,10 +72,10 @@ def in_words(outcome: visits.Outcome) -> str:
     if person := outcome.decision.person:
         (opened, _), (closed, _) = outcome.relay
         return f"unlocked for {person.name} after {frames}; relay on for {closed - opened:.1f} s"
-    return f"stayed locked for {frames} ({outcome.decision.reason})"
+    return f"stayed locked for {frames} ({outcome.decision.explanation})"
 
 
-def _roster(store: Store, recogniser: Recogniser) -> Roster:
+def _roster(store: Store) -> Roster:
     if not store.people():
-        note("Nobody is enrolled.")
-    return Roster(store, recogniser)
+        note(f"Nobody is enrolled in {store.folder}.")
+    return Roster(store, recogniser_of(store))

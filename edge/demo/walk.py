@@ -5,15 +5,15 @@ import numpy as np
 from edge.arrays import Picture
 from edge.hardware.frames import Frame, Frames
 from edge.hardware.recordings import FOLDER_RATE
+from edge.recognition.recogniser import FaceLocator
 from edge.recognition.stills import faces_in_photo
-from edge.vision.locator import Locator
 from edge.vision.warps import cut, window
 
 SIDE = 480
 SHARES = np.geomspace(0.13, 0.45, 15)  # of the frame that the face fills, from far to near
 
 
-def walk_up(stills: list[Picture], locator: Locator) -> Frames:
+def walk_up(stills: list[Picture], locator: FaceLocator) -> Frames:
     """The face grows from frame to frame, and each still shows it for a part of the way."""
     found = [(still, face) for still in stills for face in faces_in_photo(still, locator)[:1]]
     for step, share in enumerate(SHARES if found else []):

@@ -1,6 +1,7 @@
 """Frames from a video file or a folder of pictures."""
 
 import itertools
+import logging
 import time
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from edge.hardware.frames import Frame, Frames
 from edge.vision.photos import files_under, read_photo
 
 FOLDER_RATE = 10  # frames a second
+log = logging.getLogger(__name__)
 
 
 def recorded_frames(path: Path) -> Frames:
@@ -32,8 +34,17 @@ def in_real_time(frames: Frames) -> Frames:
 
 
 def frames_of(files: list[Path]) -> Frames:
-    for index, file in enumerate(files):
-        yield Frame(read_photo(file), index / FOLDER_RATE)
+    read = 0
+    for file in files:
+        try:
+            picture = read_photo(file)
+        except InputError as error:
+            log.warning("%s", error)
+            continue
+        yield Frame(picture, read / FOLDER_RATE)
+        read += 1
+    if not read:
+        raise InputError(f"{files[0].parent}: no frames in this folder")
 
 
 def _video_frames(path: Path) -> Frames:
@@ -48,5 +59,7 @@ def _video_frames(path: Path) -> Frames:
             yield Frame(picture, index / (rate if rate > 0 else FOLDER_RATE))
         if index == 0:
             raise InputError(f"{path}: not a video or a folder of frames")
+        if index < 0.9 * (declared := capture.get(cv2.CAP_PROP_FRAME_COUNT)):
+            log.warning("%s: ends after %d of its %d frames", path, index, declared)
     finally:
         capture.release()

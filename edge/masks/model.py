@@ -24,12 +24,9 @@ class MaskModel:
         rfds = describe(aligned, self.settings)
         return self.projection(rfds) if self.projection else rfds
 
-    def train(self, faces: list[Grey]) -> Array:
-        """The template of these aligned faces: int8 (cells, units, dimensions)."""
-        if self.settings.mirror:
-            faces = faces + [face[:, ::-1].copy() for face in faces]
-        descriptors = np.stack([self.describe(face) for face in faces])
-        return quantise(train_soms(descriptors, self.settings.som_side))
+    def train(self, faces: list[Array]) -> Array:
+        """The SOMs of these faces' descriptors: int8 (cells, units, dimensions)."""
+        return quantise(train_soms(np.stack(faces), self.settings.som_side))
 
     def save(self, path: Path) -> None:
         arrays = {"settings": np.array(json.dumps(asdict(self.settings)))}

@@ -8,13 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
 from pydantic import BaseModel, Field, ValidationError
 
-from edge.arrays import Array
 from edge.errors import InputError
 from edge.recognition.crops import read_crop
-from edge.recognition.enrolment import MOST_FACES
+from edge.recognition.enrolment import MOST_FACES, Faces
 from edge.recognition.recogniser import Recogniser
 
 FORMAT = 1
@@ -26,8 +24,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ValueError, Runti
 
 class Trained(NamedTuple):
     name: str
-    faces: list[bytes]
-    template: Array | None  # None if another version trained it
+    faces: Faces
+    template: bytes | None  # None if it is not for the recogniser at hand
 
 
 class _Listed(BaseModel):
@@ -44,26 +42,22 @@ class _Manifest(_Versioned):
     people: list[_Listed] = Field(max_length=MOST_PEOPLE)
 
 
-def write_archive(
-    path: Path, recogniser: Recogniser, people: Iterable[tuple[str, list[bytes]]]
-) -> int:
-    """Trains and writes each person, and says how many. `path` is replaced whole or not at all."""
+def write_archive(path: Path, fingerprint: str, people: Iterable[Trained]) -> int:
+    """Writes each person, and says how many. `path` is replaced whole or not at all."""
     listed = []
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         draft = Path(scratch, "gallery")
         draft.touch(0o600)
         with draft.open("wb") as file:
             with zipfile.ZipFile(file, "w") as archive:
-                for index, (name, faces) in enumerate(people):
-                    archive.writestr(f"{index}/soms.int8", recogniser.train(faces).tobytes())
+                for index, (name, faces, template) in enumerate(people):
+                    archive.writestr(f"{index}/soms.int8", template or b"")
                     for number, face in enumerate(faces):
                         archive.writestr(f"{index}/{number}.jpg", face)
                     listed.append(_Listed(name=name, faces=len(faces)))
                 if not listed:
                     raise InputError(f"{path}: not written, because nobody had a usable photo")
-                manifest = _Manifest(
-                    format=FORMAT, fingerprint=recogniser.fingerprint, people=listed
-                )
+                manifest = _Manifest(format=FORMAT, fingerprint=fingerprint, people=listed)
                 archive.writestr(_MANIFEST, manifest.model_dump_json())
             file.flush()
             os.fsync(file.fileno())
@@ -74,8 +68,8 @@ def write_archive(
 class Archive:
     """Reads a person at a time. Nothing in the file is run, or used as a path."""
 
-    def __init__(self, path: Path, recogniser: Recogniser) -> None:
-        self._path, self._recogniser = path, recogniser
+    def __init__(self, path: Path) -> None:
+        self._path = path
         try:
             self._zip = zipfile.ZipFile(path)
         except OSError as error:
@@ -98,18 +92,19 @@ class Archive:
     def __len__(self) -> int:
         return len(self._manifest.people)
 
-    def person(self, index: int) -> Trained:
+    def person(self, index: int, recogniser: Recogniser | None = None) -> Trained:
         listed = self._manifest.people[index]
-        faces = [self._member(f"{index}/{number}.jpg") for number in range(listed.faces)]
-        try:
-            for face in faces:
+        members = [f"{index}/{number}.jpg" for number in range(listed.faces)]
+        faces = {self._member(member): f"{self._path}, {member}" for member in members}
+        for face, source in faces.items():
+            try:
                 read_crop(face)
-        except InputError as error:
-            raise InputError(f"{self._path}: {error}") from None
-        soms, expected = self._member(f"{index}/soms.int8"), self._recogniser.model.background
-        if self._manifest.fingerprint != self._recogniser.fingerprint or len(soms) != expected.size:
-            return Trained(listed.name, faces, None)
-        return Trained(listed.name, faces, np.frombuffer(soms, np.int8).reshape(expected.shape))
+            except InputError as error:
+                raise InputError(f"{source}: {error}") from None
+        template = self._member(f"{index}/soms.int8")
+        made_by = self._manifest.fingerprint, len(template)
+        fits = recogniser and made_by == (recogniser.fingerprint, recogniser.template_size)
+        return Trained(listed.name, faces, template if fits else None)
 
     def _member(self, name: str) -> bytes:
         try:

@@ -9,25 +9,32 @@ import numpy as np
 from edge.arrays import Array
 
 RIVALS = 3
-CROWD_WEIGHT = 0.8
+TINY, SMALL, LARGE = 4, 12, 64  # galleries, in people
 
 
 @dataclass(frozen=True)
 class Calibration:
     floor: float  # the least likeness that a rival counts as having, absent ones too
-    threshold: float  # the least score that names a person
+    crowd_weight: float
+    surcharge: float  # up to TINY people, where too few rivals show a shared light; none at SMALL
+    growth: float  # for each doubling past LARGE, since every person is one more chance
+    thresholds: dict[str, float]  # for each security level, the least score that names a person
     margin: float  # the least lead over the next person
+    kinship: float  # the least likeness between two photos of one person
 
     def scores(self, likeness: Array) -> Array:
-        """(..., people): likeness, less a share of the nearest runners-up's.
+        """(..., people): likeness, less a share of the runners-up's and a charge for their number.
 
         A stranger is somewhat like everyone who was photographed in the same light; a resident
-        stands out. Thanks to the floor, enrolling someone can only raise the bar for the others.
+        stands out.
         """
         absent = np.full((*likeness.shape[:-1], RIVALS), self.floor)
         ranked = np.sort(np.concatenate([likeness.clip(self.floor), absent], axis=-1))
-        crowd: Array = ranked[..., -RIVALS - 1 : -1].mean(axis=-1, keepdims=True) - self.floor
-        return likeness - CROWD_WEIGHT * crowd
+        crowd = ranked[..., -RIVALS - 1 : -1].mean(axis=-1, keepdims=True) - self.floor
+        people = likeness.shape[-1]
+        charge = np.interp(people, (TINY, SMALL), (self.surcharge, 0))
+        charge += self.growth * max(0, np.log2(people / LARGE))
+        return likeness - self.crowd_weight * crowd - charge
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=2) + "\n")

@@ -1,56 +1,103 @@
 """The embedded set-up: our own locator and the papers' masks."""
 
 import hashlib
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple, Protocol, TypeAlias
 
 import cv2
+import numpy as np
 
-from edge.arrays import Array, Grey, Picture
+from edge.access.decision import Reason
+from edge.arrays import Array, Picture
 from edge.masks.cmqe import Masks
 from edge.masks.model import MaskModel
 from edge.parameters import SHIPPED
 from edge.recognition import crops
 from edge.recognition.calibration import Calibration
+from edge.vision import quality
 from edge.vision.align import align
 from edge.vision.face import Face
 from edge.vision.locator import Locator
+from edge.vision.skin import load_prior
 
 ALGORITHM = b"1"  # raise it with any change of code that alters templates
 
 
+class Probe(NamedTuple):
+    """One view of one face."""
+
+    descriptors: Array  # (cells, points, dimensions)
+    background_cmqe: float
+    direction: Array  # the verifier's; empty without the networks
+
+
+Views: TypeAlias = list[Probe]  # of one enrolment face: itself first
+Index: TypeAlias = Callable[[Probe], Array]  # a probe's likeness to each of some people
+
+
+class FaceLocator(Protocol):
+    def faces(self, picture: Picture, closer: int = 1) -> list[Face]: ...
+
+    def face_near(self, picture: Picture, centre: Array, size: float) -> Face: ...
+
+
 class Recogniser:
-    def __init__(self, parameters: Path = SHIPPED) -> None:
+    setup = "embedded"
+    verifies = False  # whether it can tell two people from one person in two lights
+    is_live: Callable[[Picture, Face], bool] | None = None
+
+    def __init__(self, parameters: Path = SHIPPED, locator: FaceLocator | None = None) -> None:
         self._parameters = parameters
-        self.locator = Locator(parameters)
+        self.locator = locator or Locator(parameters)
         self.model = MaskModel.load(parameters / "masks.npz")
+        self.template_size = self.model.background.size
         self._background = Masks([self.model.background])
+        self._skin_prior = load_prior(parameters)
 
     @cached_property
     def calibration(self) -> Calibration:
         """Read when first needed, since fitting it takes a recogniser."""
-        return Calibration.load(self._parameters / "calibration.json")
+        return Calibration.load(self._parameters / f"{self.setup}.json")
 
     @cached_property
     def fingerprint(self) -> str:
         """Names all that turns stored faces into templates."""
-        files = [(self._parameters / name).read_bytes() for name in ("refiner.onnx", "masks.npz")]
-        return hashlib.sha256(b"".join([ALGORITHM, *files])).hexdigest()
+        return hashlib.sha256(b"".join([ALGORITHM, *self._ingredients()])).hexdigest()
 
-    def describe(self, picture: Picture, face: Face) -> Array:
-        return self.model.describe(self._align(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), face))
+    def flaw(self, picture: Picture, face: Face) -> Reason | None:
+        """Why this view of the face is not fit to be judged, if it is not."""
+        if quality.brightness(picture, face, self._skin_prior) < quality.LEAST_BRIGHTNESS:
+            return Reason.TOO_DARK
+        if abs(face.turn) > quality.MOST_TURN:
+            return Reason.NOT_FACING
+        if quality.sharpness(picture, face) < quality.LEAST_SHARPNESS:
+            return Reason.BLURRED
+        return None
 
-    def likeness(self, descriptors: Array, masks: Masks) -> Array:
-        """(people,): by what share each person's CMQE is less than the background's."""
-        return 1 - masks.cmqe(descriptors) / self._background.cmqe(descriptors)
+    def describe(self, picture: Picture, face: Face) -> Probe:
+        grey, settings = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), self.model.settings
+        descriptors = self.model.describe(align(grey, face, settings.side, settings.span))
+        return Probe(descriptors, float(self._background.cmqe(descriptors)[0]), np.empty(0))
 
-    def train(self, faces: list[bytes]) -> Array:
-        """A person's template, from their enrolment faces."""
-        aligned = [
-            self._align(grey, self.locator.face_near(grey, crops.CENTRE, crops.FACE_SIZE))
-            for grey in map(crops.read_crop, faces)
-        ]
-        return self.model.train(aligned)
+    def study(self, crop: bytes) -> Views:
+        picture = crops.read_crop(crop)
+        face = self.locator.face_near(picture, crops.CENTRE, crops.FACE_SIZE)
+        views = [self.describe(picture, face)]
+        if self.model.settings.mirror:
+            views.append(self.describe(cv2.flip(picture, 1), face.moved(crops.MIRROR)))
+        return views
 
-    def _align(self, grey: Grey, face: Face) -> Grey:
-        return align(grey, face, self.model.settings.side, self.model.settings.span)
+    def train(self, faces: Sequence[Views]) -> bytes:
+        """A person's template."""
+        return self.model.train([view.descriptors for views in faces for view in views]).tobytes()
+
+    def index(self, templates: Sequence[bytes]) -> Index:
+        """Likeness is the share by which a person's CMQE is less than the background's."""
+        soms = self.model.background
+        masks = Masks([np.frombuffer(t, np.int8, soms.size).reshape(soms.shape) for t in templates])
+        return lambda probe: 1 - masks.cmqe(probe.descriptors) / probe.background_cmqe
+
+    def _ingredients(self) -> list[bytes]:
+        return [(self._parameters / name).read_bytes() for name in ("refiner.onnx", "masks.npz")]

@@ -3,9 +3,7 @@
 import logging
 
 from edge.access.decision import Person
-from edge.arrays import Array
-from edge.errors import InputError
-from edge.recognition.enrolment import template_of
+from edge.errors import FoveagateError, InputError
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.store.people import Entry, Store
@@ -15,30 +13,41 @@ log = logging.getLogger(__name__)
 
 class Roster:
     def __init__(self, store: Store, recogniser: Recogniser) -> None:
-        self._store, self._recogniser = store, recogniser
-        self._templates: dict[Entry, Array] = {}
+        self.store, self.recogniser = store, recogniser
+        self._gallery = Gallery(recogniser, {})
+        self._templates: dict[Entry, bytes | None] = {}
         self._load()
 
     def gallery(self) -> Gallery:
         """Those who are enrolled at this moment."""
-        if self._store.revision() != self._revision:
+        if self.store.revision() != self._revision:
             self._load()
         return self._gallery
 
     def _load(self) -> None:
         """Reads only the people who have changed."""
-        before, templates = self._templates, {}
-        with self._store.snapshot():
-            revision = self._store.revision()
-            for entry in self._store.people():
-                try:
-                    templates[entry] = (
-                        before[entry]
-                        if entry in before
-                        else template_of(entry, self._store, self._recogniser)
-                    )
-                except InputError as error:
-                    log.error("%s: %s; remove them and enrol them again", entry.name, error)
-        people = {Person(entry.id, entry.name): template for entry, template in templates.items()}
-        self._gallery = Gallery(self._recogniser, people)
-        self._templates, self._revision = templates, revision
+        before = self._templates
+        with self.store.snapshot():
+            revision = self.store.revision()
+            if self.store.setup() != self.recogniser.setup:
+                raise FoveagateError("the set-up has changed, which takes a new start")
+            self._templates = {
+                entry: before[entry] if entry in before else self._template(entry)
+                for entry in self.store.people()
+            }
+        self._gallery.replace(
+            {Person(e.id, e.name, e.twin): each for e, each in self._templates.items() if each}
+        )
+        self._revision = revision
+
+    def _template(self, person: Entry) -> bytes | None:
+        """Their stored template, or else one trained from their faces and not stored."""
+        recogniser = self.recogniser
+        stored = self.store.template(person.id, recogniser.fingerprint)
+        if stored and len(stored) == recogniser.template_size:
+            return stored
+        try:
+            return recogniser.train([recogniser.study(f) for f in self.store.faces(person.name)])
+        except InputError as error:
+            log.error("%s: %s; remove them and enrol them again", person.name, error)
+            return None

@@ -1,37 +1,69 @@
 """Faces in photos, which are framed less predictably than the door's own view."""
 
 from pathlib import Path
+from typing import NamedTuple
 
+from edge.access.decision import Reason
+from edge.access.policy import Security
 from edge.arrays import Picture
 from edge.errors import InputError
 from edge.recognition.crops import make_crop
+from edge.recognition.gallery import Gallery, Match
+from edge.recognition.recogniser import FaceLocator, Probe, Recogniser
 from edge.vision.face import Face
-from edge.vision.locator import SCAN_PIXELS, Locator
 from edge.vision.photos import read_photo
 
 SIMILAR_SIZE = 0.7
 LEAST_SIZE = 36  # pixels
+_FLAWS = {
+    Reason.TOO_DARK: "the face is too dark",
+    Reason.NOT_FACING: "the face is turned away",
+    Reason.BLURRED: "the face is blurred",
+}
 
 
-def faces_in_photo(picture: Picture, locator: Locator) -> list[Face]:
+class Sighting(NamedTuple):
+    face: Face
+    probe: Probe
+    flaw: Reason | None
+
+
+def faces_in_photo(picture: Picture, locator: FaceLocator) -> list[Face]:
     """The largest first. Where there is no near face, it looks again for far ones."""
-    faces = locator.faces(picture) or locator.faces(picture, 6 * SCAN_PIXELS)
+    faces = locator.faces(picture) or locator.faces(picture, closer=6)
     return [face for face in faces if face.size >= LEAST_SIZE]
 
 
-def enrolment_face(photo: Path, locator: Locator) -> bytes:
+def sight(picture: Picture, recogniser: Recogniser) -> Sighting | None:
+    """The largest face in a photo."""
+    for face in faces_in_photo(picture, recogniser.locator):
+        return Sighting(face, recogniser.describe(picture, face), recogniser.flaw(picture, face))
+    return None
+
+
+def match_photo(sighting: Sighting | None, gallery: Gallery, security: Security) -> Match:
+    """A flawed face still has candidates, but is never named."""
+    if sighting is None:
+        return Match(Reason.NO_FACE, [])
+    match = gallery.match(sighting.probe, security)
+    return Match(sighting.flaw or match.verdict, match.candidates)
+
+
+def enrolment_face(photo: Path, recogniser: Recogniser) -> bytes:
     picture = read_photo(photo)
     try:
-        return sole_face(picture, locator)
+        return sole_face(picture, recogniser)
     except InputError as error:
         raise InputError(f"{photo}: {error}") from None
 
 
-def sole_face(picture: Picture, locator: Locator) -> bytes:
+def sole_face(picture: Picture, recogniser: Recogniser) -> bytes:
     """The crop of the one person whom a picture is of."""
-    faces = faces_in_photo(picture, locator)
+    faces = faces_in_photo(picture, recogniser.locator)
     if not faces:
         raise InputError("no face found")
     if len(faces) > 1 and faces[1].size > SIMILAR_SIZE * faces[0].size:
         raise InputError("two faces of similar size; crop the photo to one")
+    if flaw := recogniser.flaw(picture, faces[0]):
+        raise InputError(_FLAWS[flaw])
     return make_crop(picture, faces[0])

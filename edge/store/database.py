@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from edge.errors import FoveagateError
+from edge.errors import FoveagateError, UsageError
 
 FILE_NAME = "foveagate.db"
 FORMAT = 1
-SETUP = "embedded"
 _SCHEMA = [
     "CREATE TABLE door (setup TEXT NOT NULL, revision INTEGER NOT NULL)",
     """CREATE TABLE people (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         name TEXT NOT NULL,
         name_key TEXT NOT NULL UNIQUE,
+        twin INTEGER NOT NULL DEFAULT 0,
         revision INTEGER NOT NULL)""",
     """CREATE TABLE faces (
         id INTEGER PRIMARY KEY,
@@ -27,7 +27,7 @@ _SCHEMA = [
         fingerprint TEXT NOT NULL,
         units BLOB NOT NULL,
         PRIMARY KEY (person, fingerprint))""",
-    f"INSERT INTO door VALUES ('{SETUP}', 0)",
+    "INSERT INTO door VALUES ('embedded', 0)",
     f"PRAGMA user_version = {FORMAT}",
 ]
 
@@ -35,11 +35,14 @@ _SCHEMA = [
 def connect(folder: Path, create: bool) -> sqlite3.Connection:
     """The store in `folder`. Without `create`, a missing one is empty and leaves no file."""
     path = folder / FILE_NAME
+    if folder.is_file():
+        raise UsageError(f"{folder} is a file; the state is a folder")
     if create and not path.exists():
         folder.mkdir(0o700, parents=True, exist_ok=True)
         path.touch(0o600)
+    on_disk = create or (path.exists() and path.stat().st_size > 0)
     connection = sqlite3.connect(
-        path if path.exists() else ":memory:", 30, isolation_level=None, check_same_thread=False
+        path if on_disk else ":memory:", 30, isolation_level=None, check_same_thread=False
     )
     try:
         _prepare(connection, path)
@@ -70,9 +73,6 @@ def _prepare(connection: sqlite3.Connection, path: Path) -> None:
             if _format(connection) == 0:  # another process may have got here first
                 for statement in _SCHEMA:
                     connection.execute(statement)
-    (setup,) = connection.execute("SELECT setup FROM door").fetchone()
-    if setup != SETUP:
-        raise FoveagateError(f'{path}: this version does not have the set-up "{setup}"')
 
 
 def _format(connection: sqlite3.Connection) -> int:

@@ -10,8 +10,11 @@ LONGEST_NAME = 100
 def clean_name(name: str) -> str:
     """One spelling for a name, however it was typed or which file system held it."""
     cleaned = " ".join(unicodedata.normalize("NFC", name).split())
-    if not 0 < len(cleaned) <= LONGEST_NAME:
-        raise InputError(f"{name[:LONGEST_NAME]!r}: a name needs 1 to {LONGEST_NAME} characters")
+    visible = any(unicodedata.category(character)[0] in "LNPS" for character in cleaned)
+    if not visible or len(cleaned) > LONGEST_NAME:
+        raise InputError(
+            f"{name[:LONGEST_NAME]!r}: a name needs 1 to {LONGEST_NAME} visible characters"
+        )
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in cleaned):
         raise InputError(f"{name!r}: a name must be valid text, without control characters")
     return cleaned

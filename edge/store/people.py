@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import FoveagateError, InputError
-from edge.store.database import connect, transaction
+from edge.store.database import FILE_NAME, connect, transaction
 from edge.store.names import clean_name, name_key
 
 
@@ -14,12 +14,14 @@ class Entry(NamedTuple):
     name: str
     revision: int  # the store's, when this person last changed
     faces: int
+    twin: bool
 
 
 class Store:
     def __init__(self, folder: Path, *, create: bool = True) -> None:
-        self._folder = folder
+        self.folder = folder
         self._sql = connect(folder, create)
+        self._opened = self._inode()
 
     def close(self) -> None:
         self._sql.close()
@@ -32,15 +34,23 @@ class Store:
         """Makes every read inside see the same revision."""
         return transaction(self._sql, "DEFERRED")
 
+    def setup(self) -> str:
+        return str(self._sql.execute("SELECT setup FROM door").fetchone()[0])
+
     def revision(self) -> int:
+        if self._inode() != self._opened:  # or the door would go on admitting from the old file
+            raise FoveagateError(f"{self.folder}: the store was deleted or replaced while in use")
         return int(self._sql.execute("SELECT revision FROM door").fetchone()[0])
 
     def people(self) -> list[Entry]:
         rows = self._sql.execute(
-            """SELECT id, name, revision, (SELECT count(*) FROM faces WHERE person = people.id)
+            """SELECT id, name, revision, (SELECT count(*) FROM faces WHERE person = people.id),
+            twin
             FROM people ORDER BY name_key"""
         )
-        return [Entry(*row) for row in rows]
+        return [
+            Entry(id, name, revision, faces, bool(twin)) for id, name, revision, faces, twin in rows
+        ]
 
     def faces(self, name: str) -> list[bytes]:
         rows = self._sql.execute(
@@ -70,22 +80,45 @@ class Store:
                 [(person, crop) for crop in new_faces],
             )
             self._sql.execute("DELETE FROM templates WHERE person = ?", [person])
-            self._sql.execute(
-                "INSERT INTO templates VALUES (?, ?, ?)", [person, fingerprint, template]
+            self.add_template(name, fingerprint, template)
+
+    def add_template(self, name: str, fingerprint: str, template: bytes) -> None:
+        self._sql.execute(
+            "INSERT OR REPLACE INTO templates SELECT id, ?, ? FROM people WHERE name_key = ?",
+            [fingerprint, template, name_key(name)],
+        )
+
+    def switch(self, setup: str, fingerprint: str) -> None:
+        """Records the set-up, and drops every other generation of templates."""
+        with self.changing():
+            self._sql.execute("UPDATE door SET setup = ?", [setup])
+            self._sql.execute("DELETE FROM templates WHERE fingerprint != ?", [fingerprint])
+            self._raise_revision()
+
+    def mark_twins(self, names: list[str]) -> None:
+        with self.changing():
+            revision = self._raise_revision()
+            self._sql.executemany(
+                "UPDATE people SET twin = 1, revision = ? WHERE name_key = ?",
+                [(revision, name_key(name)) for name in names],
             )
 
     def remove(self, name: str) -> None:
         with self.changing():
             gone = self._sql.execute("DELETE FROM people WHERE name_key = ?", [name_key(name)])
             if not gone.rowcount:
-                raise InputError(f"{name}: nobody of that name is enrolled in {self._folder}")
+                raise InputError(f"{name}: nobody of that name is enrolled in {self.folder}")
             self._raise_revision()
         # Until this checkpoint, the deleted pages are still in both files.
         if self._sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
             raise FoveagateError(
                 f"{name} is removed, but their faces stay on the disk until every other program "
-                f"has closed the store in {self._folder}"
+                f"has closed the store in {self.folder}"
             )
+
+    def _inode(self) -> int | None:
+        path = self.folder / FILE_NAME
+        return path.stat().st_ino if path.exists() else None
 
     def _raise_revision(self) -> int:
         self._sql.execute("UPDATE door SET revision = revision + 1")

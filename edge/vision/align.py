@@ -8,12 +8,11 @@ import numpy as np
 
 from edge.arrays import Array, Grey
 from edge.vision.face import Face
-from edge.vision.warps import cut
+from edge.vision.warps import cut, similarity
 
-# Points as x + iy, in distances between the eyes, from midway between them.
-_LANDMARKS = np.array([-0.5, 0.5, 0.6j, -0.41 + 1.13j, 0.41 + 1.13j])
-_CENTRE = 0.3j
-_NOSE_OFFSET = _LANDMARKS[2] - _LANDMARKS[[0, 1, 3, 4]].mean()
+# In distances between the eyes, from midway between them.
+_LANDMARKS = np.array([(-0.5, 0), (0.5, 0), (0, 0.6), (-0.41, 1.13), (0.41, 1.13)])
+_CENTRE_Y = 0.3
 # Radians of turn for each unit that the nose lies off centre. Both fall short of a whole
 # correction, because a nose's place also says who it is.
 _YAW, _PITCH = 1.5, 1.0
@@ -30,7 +29,7 @@ class Head(NamedTuple):
 @cache
 def generic_head(side: int, span: float) -> Head:
     y, x = (np.indices((side, side), np.float32) - (side - 1) / 2) * (span / side)
-    y = y + _CENTRE.imag
+    y = y + _CENTRE_Y
     skull = np.sqrt((1 - (x / 1.15) ** 2 - ((y - 0.35) / 1.9) ** 2).clip(0))
     nose = 0.3 * np.exp(-((x / 0.2) ** 2) - ((y - 0.55) / 0.35) ** 2)
     return Head(x, y, cv2.GaussianBlur(skull + nose, (0, 0), side / 32) - 0.95)
@@ -47,17 +46,9 @@ def displace(aligned: Array, span: float, dx: Array, dy: Array) -> Array:
 
 def align(grey: Grey, face: Face, side: int, span: float) -> Grey:
     """A square of `side` pixels that covers `span` distances between the eyes."""
-    points = face.landmarks @ (1, 1j)
-    wanted = _LANDMARKS - _LANDMARKS.mean()
-    # The least-squares similarity from the reference to the picture, inverted.
-    into_reference = np.vdot(wanted, wanted) / np.vdot(wanted, points - points.mean())
-    scale = into_reference * side / span
-    shift = (_LANDMARKS.mean() - _CENTRE) * side / span - scale * points.mean()
-    shift += (side - 1) / 2 * (1 + 1j)
-    matrix = np.array([[scale.real, -scale.imag, shift.real], [scale.imag, scale.real, shift.imag]])
-
-    nose = (points[2] - points[[0, 1, 3, 4]].mean()) * into_reference - _NOSE_OFFSET
+    wanted = (_LANDMARKS - (0, _CENTRE_Y)) * side / span + (side - 1) / 2
+    matrix = similarity(face.landmarks, wanted)
+    error = (face.moved(matrix).landmarks - wanted) * span / side
+    right, down = error[2] - error[[0, 1, 3, 4]].mean(axis=0)  # how far the nose lies off centre
     depth = generic_head(side, span).depth
-    return displace(
-        cut(grey, matrix, side), span, _YAW * nose.real * depth, _PITCH * nose.imag * depth
-    )
+    return displace(cut(grey, matrix, side), span, _YAW * right * depth, _PITCH * down * depth)

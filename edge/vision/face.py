@@ -64,10 +64,3 @@ def mean_face(faces: list[Face]) -> Face:
         np.mean([face.extent for face in faces], axis=0),
         np.mean([face.landmarks for face in faces], axis=0),
     )
-
-
-def overlap(box: Array, other: Array) -> float:
-    """Intersection over union of two (x, y, width, height) boxes."""
-    sides = np.minimum(box[:2] + box[2:], other[:2] + other[2:]) - np.maximum(box[:2], other[:2])
-    shared = sides.clip(0).prod()
-    return float(shared / (box[2:].prod() + other[2:].prod() - shared))

@@ -10,28 +10,27 @@ from edge.inference import Network
 from edge.vision.face import Face, mean_face
 from edge.vision.finder import Proposal, propose
 from edge.vision.refiner import refine, refiner_window
-from edge.vision.skin import skin_map, skin_region
+from edge.vision.skin import load_prior, skin_map, skin_region
 from edge.vision.warps import shrink
 
 SCAN_PIXELS = 160 * 120  # the finder then sees faces down to a tenth of the picture's height
 MOST_LOOKS = 6
 SKIN_BONUS = 2.0  # in logits. It orders the looks and never vetoes, so grey frames work as well
 SECOND_LOOK_LOGIT = -2.0
-FACE_LOGIT = 1.0
+FACE_LOGIT = 3.0
 
 
 class Locator:
     def __init__(self, parameters: Path) -> None:
         self._finder = Network(parameters / "finder.onnx")
         self._refiner = Network(parameters / "refiner.onnx")
-        with np.load(parameters / "skin.npz") as arrays:
-            self._skin_prior = arrays["prior"]
+        self._skin_prior = load_prior(parameters)
 
-    def faces(self, picture: Picture, scan_pixels: int = SCAN_PIXELS) -> list[Face]:
-        """The faces in `picture`, the largest first."""
+    def faces(self, picture: Picture, closer: int = 1) -> list[Face]:
+        """The faces in `picture`, the largest first. `closer` multiplies the pixels scanned."""
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         faces: list[Face] = []
-        for centre, size in self._places(picture, grey, scan_pixels):
+        for centre, size in self._places(picture, grey, closer * SCAN_PIXELS):
             if any(face.holds(centre) for face in faces):
                 continue
             (logit,), (rough,) = refine(self._refiner, grey, [refiner_window(centre, size)])
@@ -41,8 +40,9 @@ class Locator:
                     faces.append(face)
         return sorted(faces, key=lambda face: -face.size)
 
-    def face_near(self, grey: Grey, centre: Array, size: float) -> Face:
+    def face_near(self, picture: Picture, centre: Array, size: float) -> Face:
         """The landmarks of a face that is known to be there."""
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         _, (rough,) = refine(self._refiner, grey, [refiner_window(centre, size)])
         return self._second_look(grey, rough)[1]
 

@@ -1,5 +1,6 @@
 """The one place that decodes photos and lists folders of them."""
 
+import warnings
 from pathlib import Path
 
 import cv2
@@ -16,6 +17,7 @@ _FORMATS = ["JPEG", "PNG", "HEIF", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF"]
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 register_heif_opener()
+warnings.filterwarnings("ignore", module="PIL")  # odd metadata does not spoil a photo
 Image.MAX_IMAGE_PIXELS = None  # MOST_PIXELS is checked instead, with a plainer message
 
 

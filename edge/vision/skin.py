@@ -1,5 +1,7 @@
 """Skin detection by clustering the hue plane, shifted so that red is central (HrSL)."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 
@@ -8,6 +10,11 @@ from edge.arrays import Array, Picture
 CLUSTERS = 3
 PRIOR_SHAPE = (32, 16)  # bins of Hr and of saturation; lightness says nothing about being skin
 _HUES = np.arange(256)
+
+
+def load_prior(parameters: Path) -> Array:
+    with np.load(parameters / "skin.npz") as arrays:
+        return arrays["prior"]
 
 
 def hrsl(picture: Picture) -> tuple[Array, Array, Array]:
@@ -45,7 +52,7 @@ def skin_map(picture: Picture, prior: Array) -> Array:
 
 def skin_region(skin: Array) -> tuple[Array, float]:
     """The centre and size of the one face that would give this map."""
-    moments = cv2.moments(skin + np.float32(1e-6))
+    moments = cv2.moments(skin.astype(float) + 1e-6)  # two columns of float32 would be a contour
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     # Each side of a filled box is the root of 12 times its variance.
     return centre, float(np.sqrt(12 * np.sqrt(moments["mu20"] * moments["mu02"]) / moments["m00"]))

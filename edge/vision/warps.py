@@ -15,6 +15,15 @@ def window(centre: Array, span: float, side: int, roll: float = 0, mirror: bool 
     return np.column_stack([linear, (side - 1) / 2 - linear @ centre])
 
 
+def similarity(points: Array, wanted: Array) -> Array:
+    """Maps the noisy (n, 2) `points` as near to the exact `wanted` as a similarity can."""
+    source, target = points @ (1, 1j), wanted @ (1, 1j)
+    spread = target - target.mean()
+    turn = np.vdot(spread, spread) / np.vdot(spread, source - source.mean())
+    shift = target.mean() - turn * source.mean()
+    return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
+
+
 def cut(picture: Array, matrix: Array, side: int) -> Array:
     """The square that `matrix` maps to, without aliasing. Past an edge, the edge is repeated."""
     surplus = max(1, round(1 / math.hypot(*matrix[0, :2]) + 0.25))

@@ -1,3 +1,5 @@
+import shutil
+
 import cv2
 import numpy as np
 import pytest
@@ -5,10 +7,10 @@ from people import ANN, BOB, STRANGER, drawn, timed, visit, write_video
 
 from edge.access.decision import Reason
 from edge.config import DoorConfig
+from edge.errors import FoveagateError
 from edge.hardware.frames import Frame
 from edge.hardware.recordings import recorded_frames
 from edge.kiosk import Kiosk
-from edge.recognition.enrolment import enrol
 from edge.recognition.roster import Roster
 from edge.replay import replay
 from edge.store.people import Store
@@ -18,12 +20,12 @@ DOOR = DoorConfig(policy="cmqe", unlock_seconds=2)
 
 @pytest.fixture
 def play(store, recogniser):
-    return lambda frames: replay(frames, DOOR, recogniser, Roster(store, recogniser))
+    return lambda frames: replay(frames, DOOR, Roster(store, recogniser))
 
 
 @pytest.fixture
 def kiosk(store, recogniser):
-    return Kiosk(DOOR, recogniser, Roster(store, recogniser))
+    return Kiosk(DOOR, Roster(store, recogniser))
 
 
 def refusal(outcome):
@@ -70,8 +72,37 @@ def test_a_resident_behind_a_stranger_opens_nothing(play):
 
 
 def test_one_face_under_two_names_is_ambiguous(play, store, recogniser):
-    enrol(store, recogniser, "twin", store.faces("ann"))
+    fingerprint = recogniser.fingerprint
+    store.save("double", store.faces("ann"), fingerprint, store.template(1, fingerprint))
     assert refusal(play(timed(visit(ANN)))) is Reason.AMBIGUOUS
+
+
+def test_walking_past_opens_nothing_until_they_stop(play):
+    def at(x):
+        small = np.array([[0.7, 0, x], [0, 0.7, 60]])
+        return cv2.warpAffine(drawn(ANN, 10), small, (640, 480), borderMode=cv2.BORDER_REPLICATE)
+
+    walk = [at(x) for x in range(-120, 300, 40)]
+    assert refusal(play(timed(walk))) is Reason.MOVING
+    assert play(timed([*walk, at(285)])).decision.granted
+
+
+@pytest.mark.parametrize(
+    ("spoil", "explanation"),
+    [
+        (lambda picture: picture // 14, "too_dark: too dark, step into the light"),
+        (lambda picture: cv2.GaussianBlur(picture, (0, 0), 7), "blurred: hold still"),
+    ],
+)
+def test_a_poor_picture_gets_a_hint_and_is_no_match(play, spoil, explanation):
+    outcome = play(timed([spoil(picture) for picture in visit(ANN)]))
+    assert (outcome.relay, outcome.decision.explanation) == ([], explanation)
+
+
+def test_a_door_does_not_go_on_with_a_deleted_store(kiosk, state):
+    shutil.rmtree(state)
+    with pytest.raises(FoveagateError, match="deleted or replaced"):
+        kiosk.decide(Frame(drawn(ANN, 10), 0), 0, True)
 
 
 def test_old_frames_and_a_stuck_clock_are_stale(kiosk):

@@ -77,12 +77,15 @@ def test_stopping_in_the_middle_of_an_unlock_locks(start, fakes, stop):
     assert (process.wait(20), levels(fakes)) == (0, [0, 1, 0])
 
 
-def test_the_units_last_command_locks_after_a_kill(start, fakes):
+def test_the_units_last_command_locks_after_a_kill_despite_a_typo_elsewhere(start, fakes):
     process = start(visit(ANN), seconds=30)
     wait_for(lambda: levels(fakes) == [0, 1])
     process.kill()
     process.wait()
-    assert (start([], command="lock").wait(20), levels(fakes)) == (0, [0, 1, 0])
+    assert (start([], more="[camera]\ntypo = 1", command="lock").wait(20), levels(fakes)) == (
+        0,
+        [0, 1, 0],
+    )
 
 
 def test_systemd_hears_readiness_then_the_watchdog_until_frames_stop(start, monkeypatch):

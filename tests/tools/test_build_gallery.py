@@ -29,13 +29,14 @@ def test_import_takes_the_trained_arrays_and_twice_is_once(
     foveagate, gallery, state, recogniser, monkeypatch
 ):
     with monkeypatch.context() as patch:
+        patch.setattr("edge.recognition.enrolment.odd_ones_out", lambda *_: set())
         patch.delattr(Recogniser, "train")
         assert foveagate("import", gallery).status == foveagate("import", gallery).status == 0
     store = Store(state)
     assert [(entry.name, entry.faces) for entry in store.people()] == [
         (name, 5) for name in ("ann", "bob", "cy")
     ]
-    trained_here = recogniser.train(store.faces("bob")).tobytes()
+    trained_here = recogniser.train([recogniser.study(face) for face in store.faces("bob")])
     assert store.template(2, recogniser.fingerprint) == trained_here
     assert gallery.stat().st_mode & 0o077 == 0
 
@@ -73,9 +74,15 @@ def test_a_bad_file_is_named_and_changes_nothing(foveagate, gallery, tmp_path, s
     assert not state.exists()
 
 
-def test_a_failed_build_keeps_the_last_gallery(tmp_path):
+def test_a_file_that_is_no_gallery_is_never_overwritten(photos, tmp_path):
+    (tmp_path / "precious.jpg").write_text("a photo")
+    assert build_gallery.main([str(photos), str(tmp_path / "precious.jpg")]) == 1
+    assert (tmp_path / "precious.jpg").read_text() == "a photo"
+
+
+def test_a_failed_build_keeps_the_last_gallery(gallery, tmp_path):
     (tmp_path / "people/ann").mkdir(parents=True)
     (tmp_path / "people/ann/a.jpg").write_text("hello")
-    (tmp_path / "out").write_text("the last one")
+    (tmp_path / "out").write_bytes(gallery.read_bytes())
     assert build_gallery.main([str(tmp_path / "people"), str(tmp_path / "out")]) == 1
-    assert (tmp_path / "out").read_text() == "the last one"
+    assert (tmp_path / "out").read_bytes() == gallery.read_bytes()

@@ -25,6 +25,6 @@ def test_either_configuration_is_fitted_from_a_seed_and_ranks(recogniser, tmp_pa
     fit_masks(others, settings, seed=1).save(tmp_path / "masks.npz")
     model = MaskModel.load(tmp_path / "masks.npz")
     assert np.array_equal(model.background, fit_masks(others, settings, seed=1).background)
-    masks = Masks([model.train([aligned(person, 0), aligned(person, 1)]) for person in range(4)])
+    masks = Masks([model.train([model.describe(aligned(person, 0))]) for person in range(4)])
     ranked = [masks.cmqe(model.describe(aligned(person, 10))).argmin() for person in range(4)]
     assert ranked == [0, 1, 2, 3]

@@ -1,52 +1,97 @@
-"""Sets the floor, threshold and margin, on the first half of each set's people alone."""
+"""Sets a recogniser's few scalars, on the first half of each set's people and on FairFace."""
 
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
+from edge.access.policy import Security
 from edge.arrays import Array
-from edge.masks.cmqe import Masks
-from edge.recognition.calibration import Calibration
+from edge.recognition.calibration import LARGE, SMALL, TINY, Calibration
 from edge.recognition.recogniser import Recogniser
+from edge.vision.photos import files_under
 from tools.datasets import halves, subjects_in
-from tools.protocols.stills import Stills
+from tools.protocols.stills import Stills, crowd_templates, sightings
 
-SETS = ["orl", "yale", "gt", "london", "faces96"]
-ADMITTED = 0.005  # half of the 1% that is promised, since other people will differ
-GALLERY_SIZES = 1, 2, 4, 8, 16, 32, 64
+SETS = ["orl", "yale", "gt", "london", "faces96", "nuaa/live"]
+CROWD = 1000  # people in the large gallery
 DRAWS = 40
 
 
-def calibrate(folders: list[Path], recogniser: Recogniser, seed: int) -> Calibration:
-    random = np.random.default_rng(seed)
-    sets = [_strangers_likeness(folder, recogniser) for folder in folders]
-    floor = round(float(np.mean([np.median(likeness) for likeness in sets])), 4)
-    unbounded = Calibration(floor, threshold=0, margin=0)
-    threshold = max(
-        _threshold(likeness, size, unbounded, random) for likeness in sets for size in GALLERY_SIZES
+class Aim(NamedTuple):
+    admitted: float  # in the worst set; with room to spare, since other people will differ
+    crowd_weight: float
+    floor: float  # the share of strangers' likenesses that lie below it
+    kin: float  # the share of strangers' photos that may pass for the same person's
+
+
+AIMS = {"embedded": Aim(0.004, 0.8, 0.5, 0.25), "networks": Aim(0.001, 0.4, 0.9, 0.02)}
+
+
+def calibrate(data: Path, recogniser: Recogniser, seed: int) -> Calibration:
+    aim, random = AIMS[recogniser.setup], np.random.default_rng(seed)
+    # Enrolment consults the calibration, so it starts from one that refuses no photo.
+    recogniser.calibration = Calibration(0, aim.crowd_weight, 0, 0, {}, 0, kinship=-np.inf)
+    sets = [_strangers_likeness(data / name, recogniser) for name in SETS]
+    plain = replace(
+        recogniser.calibration,
+        floor=_tidy(np.median([np.quantile(each, aim.floor) for each in sets])),
+        margin=_tidy(np.median([each.std(axis=1).mean() for each in sets]) / 2),
+        kinship=_tidy(np.median([np.quantile(each, 1 - aim.kin) for each in sets])),
     )
-    spread = float(np.mean([likeness.std(axis=1).mean() for likeness in sets]))
-    return replace(unbounded, threshold=round(threshold, 4), margin=round(spread, 4))
+
+    def worst(sizes: list[int], admitted: float) -> float:
+        return max(
+            float(np.quantile(_best_scores(likeness, size, plain, random), 1 - admitted))
+            for likeness in sets
+            for size in sizes
+            if size <= likeness.shape[1]
+        )
+
+    usual = [SMALL, 18, 24, 48]
+    standard = worst(usual, aim.admitted)
+    # Too rare to count: the tail is taken to fall as fast as over the decade before.
+    strict = 2 * standard - worst(usual, 10 * aim.admitted)
+    crowd = plain.scores(_crowd_likeness(data / "fairface/train", recogniser)).max(axis=1)
+    excess = np.quantile(crowd, 1 - aim.admitted) - standard
+    return replace(
+        plain,
+        surcharge=_tidy(max(0, worst(list(range(1, TINY + 1)), aim.admitted) - standard)),
+        growth=_tidy(max(0, excess / np.log2(CROWD / LARGE))),
+        thresholds={Security.STANDARD: _tidy(standard), Security.STRICT: _tidy(strict)},
+    )
 
 
 def _strangers_likeness(folder: Path, recogniser: Recogniser) -> Array:
     """(photos, people - 1): each photo's likeness to everyone who is not in it."""
     subjects = subjects_in(folder)
     stills = Stills([subjects[index] for index in halves(len(subjects))[0]], recogniser)
-    masks = Masks(list(stills.templates.values()))
+    index = recogniser.index(list(stills.templates.values()))
     return np.array(
         [
-            np.delete(recogniser.likeness(descriptors, masks), column)
-            for column, index in enumerate(stills.templates)
-            for file in subjects[index].files
-            if (descriptors := stills.descriptors[file]) is not None
+            np.delete(index(sighting.probe), column)
+            for column, person in enumerate(stills.templates)
+            for file in subjects[person].files
+            if (sighting := stills.sightings[file])
         ]
     )
 
 
-def _threshold(likeness: Array, size: int, calibration: Calibration, random: Generator) -> float:
-    """The score that strangers seldom reach at a door with `size` people from their own camera."""
+def _crowd_likeness(folder: Path, recogniser: Recogniser) -> Array:
+    """(photos, CROWD): the first people of a folder of single photos, against its last."""
+    photos = files_under(folder)
+    index = recogniser.index(crowd_templates(photos, CROWD, recogniser))
+    seen = sightings(photos[len(photos) // 2 :], recogniser).values()
+    return np.array([index(each.probe) for each in seen if each and not each.flaw])
+
+
+def _best_scores(likeness: Array, size: int, calibration: Calibration, random: Generator) -> Array:
+    """What strangers score at doors with `size` people from their own camera."""
     galleries = np.concatenate([random.permuted(likeness, axis=1)[:, :size] for _ in range(DRAWS)])
-    return float(np.quantile(calibration.scores(galleries).max(axis=1), 1 - ADMITTED))
+    return calibration.scores(galleries).max(axis=1)
+
+
+def _tidy(number: float | np.floating) -> float:
+    return round(float(number), 4)

@@ -22,7 +22,7 @@ from tools.fitting.variations import vary
 VIEWS = 4  # of each face: itself and its variations
 SHRINKAGE = 0.05
 MODES = 16
-BACKGROUND_FACES = 400
+BACKGROUND_FACES = 800
 MOST_TURN = 0.13
 
 
@@ -31,7 +31,7 @@ def aligned_faces(portraits: list[Portrait], locator: Locator, settings: Setting
     faces = []
     for portrait in portraits:
         grey = cv2.cvtColor(portrait.picture, cv2.COLOR_BGR2GRAY)
-        face = locator.face_near(grey, portrait.face.centre, portrait.face.size)
+        face = locator.face_near(portrait.picture, portrait.face.centre, portrait.face.size)
         if abs(face.turn) < MOST_TURN:
             faces.append(align(grey, face, settings.side, settings.span))
     return faces
@@ -39,13 +39,14 @@ def aligned_faces(portraits: list[Portrait], locator: Locator, settings: Setting
 
 def fit_masks(faces: list[Grey], settings: Settings, seed: int) -> MaskModel:
     random = np.random.default_rng(seed)
+    faces = [view for face in faces for view in (face, face[:, ::-1].copy())]
     projection = _fit_projection(faces, settings, random) if settings.dimensions else None
     model = MaskModel(settings, projection, np.empty(0))
-    return replace(model, background=model.train(faces[:BACKGROUND_FACES]))
+    everybody = [model.describe(face) for face in faces[:BACKGROUND_FACES]]
+    return replace(model, background=model.train(everybody))
 
 
 def _fit_projection(faces: list[Grey], settings: Settings, random: Generator) -> Projection:
-    faces = faces + [face[:, ::-1].copy() for face in faces]
     mean, within, between = _scatter(faces, settings, random)
     axes = np.stack(
         [_axes(*cell, settings.dimensions) for cell in zip(within, between, strict=True)]

@@ -1,66 +1,86 @@
 """The protocols on single photos: whole files in, through the product's own code."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from edge.access.decision import Person, Reason
-from edge.arrays import Array
-from edge.cli.intake import faces_of
+from edge.access.decision import Person
+from edge.access.policy import Security
+from edge.cli.intake import trained
 from edge.cli.output import Problems, progress
 from edge.errors import InputError
-from edge.recognition.gallery import Gallery, Match
+from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.stills import faces_in_photo
+from edge.recognition.stills import Sighting, enrolment_face, match_photo, sight
 from edge.vision.photos import read_photo
 from tools.datasets import Subject, halves
 from tools.protocols.rates import Rate
 
+Sightings = Mapping[Path, Sighting | None]
 
-def describe_photo(photo: Path, recogniser: Recogniser) -> Array | None:
-    with suppress(InputError):
-        picture = read_photo(photo)
-        for face in faces_in_photo(picture, recogniser.locator):
-            return recogniser.describe(picture, face)
-    return None
+
+def sightings(photos: list[Path], recogniser: Recogniser) -> Sightings:
+    seen: dict[Path, Sighting | None] = dict.fromkeys(photos)
+    for photo in progress(photos, "photos"):
+        with suppress(InputError):
+            seen[photo] = sight(read_photo(photo), recogniser)
+    return seen
+
+
+def crowd_templates(photos: list[Path], count: int, recogniser: Recogniser) -> list[bytes]:
+    """The first `count` that can be enrolled, of people who have one photo each."""
+    templates: list[bytes] = []
+    for photo in progress(photos, "people"):
+        if len(templates) == count:
+            break
+        with suppress(InputError):
+            templates.append(
+                recogniser.train([recogniser.study(enrolment_face(photo, recogniser))])
+            )
+    return templates
+
+
+def outsiders_admitted(seen: Sightings, gallery: Gallery, security: Security, rate: Rate) -> Rate:
+    """Photos of people from elsewhere, one each."""
+    for photo, sighting in seen.items():
+        rate.add(photo.name, isinstance(match_photo(sighting, gallery, security).verdict, Person))
+    return rate
 
 
 class Stills:
-    """A set's templates and descriptors, made once. Whoever cannot be enrolled is always missed."""
+    """A set's templates and probes, made once. Whoever cannot be enrolled is always missed."""
 
-    def __init__(self, subjects: list[Subject], recogniser: Recogniser) -> None:
-        self.subjects, self._recogniser = subjects, recogniser
+    def __init__(
+        self,
+        subjects: list[Subject],
+        recogniser: Recogniser,
+        security: Security = Security.STANDARD,
+    ) -> None:
+        self.subjects, self.security, self._recogniser = subjects, security, recogniser
         self.templates = {
-            index: recogniser.train(faces)
+            index: template
             for index, subject in enumerate(progress(subjects, "people"))
-            for _, faces in faces_of(
-                {subject.name: subject.enrolment}, recogniser.locator, Problems()
-            )
+            for _, _, template in trained({subject.name: subject.enrolment}, recogniser, Problems())
+            if template
         }
-        files = [file for subject in subjects for file in subject.files]
-        self.descriptors = {
-            file: describe_photo(file, recogniser) for file in progress(files, "photos")
-        }
+        self.sightings = sightings([file for each in subjects for file in each.files], recogniser)
 
-    def gallery(self, people: Iterable[int]) -> Gallery:
-        templates = {
-            Person(index, self.subjects[index].name): self.templates[index]
-            for index in people
-            if index in self.templates
-        }
-        return Gallery(self._recogniser, templates)
+    def gallery(self, people: Iterable[int], crowd: Sequence[bytes] = ()) -> Gallery:
+        templates = {self._person(i): self.templates[i] for i in people if i in self.templates}
+        others = {Person(i, ""): template for i, template in enumerate(crowd, len(self.subjects))}
+        return Gallery(self._recogniser, templates | others)
 
-    def residents(self) -> tuple[Rate, Rate]:
-        """Rank-1 and missed, with everyone enrolled."""
-        everyone = len(self.subjects)
-        gallery = self.gallery(range(everyone))
-        first, missed = Rate("rank-1", everyone), Rate("missed", everyone)
+    def residents(self, crowd: Sequence[bytes] = ()) -> tuple[Rate, Rate]:
+        """Rank-1 and missed, with everyone enrolled, and `crowd` too."""
+        gallery, size = self.gallery(self.templates, crowd), len(self.subjects) + len(crowd)
+        label = ", synthetic gallery" if crowd else ""
+        first, missed = Rate(f"rank-1{label}", size), Rate(f"missed{label}", size)
         for index, subject in enumerate(self.subjects):
-            person = Person(index, subject.name)
+            person = self._person(index)
             for probe in subject.probes:
-                match = _match(gallery, self.descriptors[probe])
+                match = match_photo(self.sightings[probe], gallery, self.security)
                 first.add(subject.name, [each.person for each in match.candidates[:1]] == [person])
                 missed.add(subject.name, match.verdict != person)
         return first, missed
@@ -70,32 +90,32 @@ class Stills:
         one, other = halves(len(self.subjects))
         admitted = Rate("strangers admitted", len(one))
         for enrolled, outside in (one, other), (other, one):
-            self._probe(self.gallery(enrolled), outside, admitted)
+            self._probe(enrolled, outside, admitted)
         return admitted
 
-    def strangers_at_small_doors(self, size: int) -> Rate:
-        """As `strangers`, with the people dealt into galleries of `size`."""
+    def at_small_doors(self, size: int) -> tuple[Rate, Rate]:
+        """Missed and strangers admitted, with the people dealt into galleries of `size`."""
         order = np.random.default_rng(0).permutation(len(self.subjects)).tolist()
+        missed = Rate(f"missed, galleries of {size}", size)
         admitted = Rate(f"strangers admitted, galleries of {size}", size)
         for start in range(0, len(order) - size + 1, size):
             enrolled = order[start : start + size]
-            self._probe(self.gallery(enrolled), order[:start] + order[start + size :], admitted)
-        return admitted
+            gallery = self.gallery(enrolled)
+            for index in enrolled:
+                for probe in self.subjects[index].probes:
+                    verdict = match_photo(self.sightings[probe], gallery, self.security).verdict
+                    missed.add(self.subjects[index].name, verdict != self._person(index))
+            self._probe(enrolled, order[:start] + order[start + size :], admitted)
+        return missed, admitted
 
-    def outsiders(self, photos: dict[Path, Array | None]) -> Rate:
-        """Photos of people from elsewhere, one each, against everyone."""
-        gallery = self.gallery(range(len(self.subjects)))
-        admitted = Rate("outsiders admitted", len(self.subjects))
-        for photo, descriptors in photos.items():
-            admitted.add(photo.name, isinstance(_match(gallery, descriptors).verdict, Person))
-        return admitted
-
-    def _probe(self, gallery: Gallery, outside: Iterable[int], admitted: Rate) -> None:
+    def _probe(self, enrolled: Sequence[int], outside: Iterable[int], admitted: Rate) -> None:
+        if not self.templates.keys() & enrolled:
+            return  # an empty gallery admits nobody, and proves nothing
+        gallery = self.gallery(enrolled)
         for subject in (self.subjects[index] for index in outside):
             for file in subject.files:
-                verdict = _match(gallery, self.descriptors[file]).verdict
+                verdict = match_photo(self.sightings[file], gallery, self.security).verdict
                 admitted.add(subject.name, isinstance(verdict, Person))
 
-
-def _match(gallery: Gallery, descriptors: Array | None) -> Match:
-    return Match(Reason.NO_FACE, []) if descriptors is None else gallery.match(descriptors)
+    def _person(self, index: int) -> Person:
+        return Person(index, self.subjects[index].name)

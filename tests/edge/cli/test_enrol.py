@@ -41,9 +41,50 @@ def test_names_are_only_text(foveagate, photos, state, name):
     assert foveagate("people", "--json").records == []
 
 
-@pytest.mark.parametrize("arguments", [[], ["ann"], ["ann", "a.jpg", "--from", "."]])
-def test_usage(foveagate, arguments):
-    assert foveagate("enrol", *arguments).status == 2
+@pytest.mark.parametrize(
+    "arguments",
+    [[], ["ann"], ["ann", "ann", "--from", "."], ["ann/000.jpg", "ann/001.jpg"], ["everyone", "."]],
+)
+def test_a_slip_enrols_nobody(foveagate, photos, monkeypatch, state, arguments):
+    monkeypatch.chdir(photos)
+    assert (foveagate("enrol", *arguments).status, state.exists()) == (2, False)
+
+
+def test_what_a_folder_leaves_out_is_said(foveagate, tmp_path):
+    write(tmp_path / "p/ann", [drawn(ANN, 0)])
+    write(tmp_path / "p", [drawn(BOB, 0)])
+    (tmp_path / "p/cy").mkdir()
+    done = foveagate("enrol", "--from", tmp_path / "p")
+    assert (done.out, done.err.count("left out")) == ("ann: enrolled, 1 face\n", 2)
+
+
+def test_a_misfiled_photo_is_refused(foveagate, shared):
+    own, other = (
+        sorted((shared / "faces/faces96/p051").iterdir())[:4],
+        shared / "faces/gt/s01/01.jpg",
+    )
+    done = foveagate("enrol", "ann", other, *own)
+    assert (done.err, done.out) == (
+        f"{other}: unlike the other photos of ann\n",
+        "ann: enrolled, 4 faces\n",
+    )
+
+
+def test_a_face_is_not_enrolled_under_a_second_name(foveagate, store, tmp_path):
+    files = write(tmp_path / "p", [drawn(ANN, 7), drawn(ANN, 8)])
+    for name in "anne", "bob":
+        done = foveagate("enrol", name, *files)
+        assert (done.status, "is enrolled as ann" in done.err) == (1, True)
+    assert [person.faces for person in store.people()] == [5, 5, 5]
+
+
+def test_a_twins_face_opens_for_neither_even_after_one_has_left(foveagate, store, tmp_path):
+    *files, probe = write(tmp_path / "p", [drawn(ANN, shot) for shot in (7, 8, 9)])
+    assert foveagate("enrol", "--twin", "anne", *files).status == 0
+    assert foveagate("people").out.count("a twin") == 2
+    assert foveagate("identify", "--json", probe).records[0]["reason"] == "pin_needed"
+    foveagate("remove", "anne")
+    assert foveagate("identify", "--json", probe).records[0]["reason"] == "pin_needed"
 
 
 def test_a_folder_without_sub_folders_is_explained(foveagate, photos):

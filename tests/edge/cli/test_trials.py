@@ -43,4 +43,4 @@ def test_replay_answers_every_visit_afresh_and_leaves_the_store(foveagate, store
 def test_a_policy_whose_needs_are_unmet_never_steps_down(foveagate, store, command):
     done = foveagate(*command)
     assert (done.status, done.out) == (2, "")
-    assert 'policy = "cmqe"' in done.err
+    assert ("models install" if "face" in command else "needs a keypad") in done.err

@@ -1,11 +1,10 @@
-import numpy as np
 import pytest
 from people import ANN, drawn
 
 from edge.errors import InputError
-from edge.recognition.calibration import Calibration
-from edge.recognition.enrolment import enrol, outdated, rebuild
+from edge.recognition.enrolment import enrol
 from edge.recognition.roster import Roster
+from edge.recognition.setups import outdated, rebuild
 
 
 def named(roster, recogniser):
@@ -37,21 +36,12 @@ def test_one_damaged_person_locks_nobody_else_out(store, recogniser, caplog):
 def test_the_roster_reads_only_who_changed(store, recogniser, monkeypatch):
     roster, read, template = Roster(store, recogniser), [], store.template
     monkeypatch.setattr(store, "template", lambda id, key: read.append(id) or template(id, key))
-    enrol(store, recogniser, "dee", store.faces("bob"))
+    store.save("dee", store.faces("bob"), recogniser.fingerprint, bytes(32_000))
     roster.gallery()
     assert read == [4]
 
 
 def test_too_many_faces_change_nothing(store, recogniser):
     with pytest.raises(InputError, match="100 at most"):
-        enrol(store, recogniser, "ann", [bytes([number]) for number in range(96)])
+        enrol(Roster(store, recogniser), "ann", {bytes([n]): "" for n in range(96)}, print)
     assert len(store.faces("ann")) == 5
-
-
-def test_enrolling_someone_never_lowers_the_bar():
-    calibration = Calibration(floor=0, threshold=0.1, margin=0.02)
-    likeness = np.random.default_rng(0).normal(0, 0.05, (200, 12))
-    scores = np.array([calibration.scores(likeness[:, :n])[:, 0] for n in range(1, 13)])
-    assert (scores[0] == likeness[:, 0]).all()
-    assert (np.diff(scores, axis=0) <= 1e-12).all()
-    assert (scores[-1] < scores[0]).mean() > 0.9

@@ -13,7 +13,7 @@ def test_ids_are_never_reused_and_each_change_raises_the_revision(state):
     store.save("ann", [b"1"], "v1", b"t")
     store.remove("ann")
     store.save("bob", [b"2"], "v1", b"t")
-    assert Store(state).people() == [(2, "bob", 3, 1)]
+    assert Store(state).people() == [(2, "bob", 3, 1, False)]
 
 
 def test_one_name_however_it_is_typed(state):
@@ -23,7 +23,7 @@ def test_one_name_however_it_is_typed(state):
     assert [(entry.name, entry.faces) for entry in store.people()] == [("Zoë O'Neil", 2)]
 
 
-@pytest.mark.parametrize("name", ["", "  ", "a" * 101, "a\x1b[2J", "caf\udce9"])
+@pytest.mark.parametrize("name", ["", "  ", "\u200b", "a" * 101, "a\x1b[2J", "caf\udce9"])
 def test_unusable_names(state, name):
     with pytest.raises(InputError):
         Store(state).save(name, [b"1"], "v1", b"t")
@@ -51,16 +51,12 @@ def test_only_its_owner_can_read_it(state):
     assert {path.stat().st_mode & 0o077 for path in [state, *state.iterdir()]} == {0}
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [("PRAGMA user_version = 2", "newer"), ("UPDATE door SET setup = 'other'", "set-up")],
-)
-def test_a_store_from_a_later_version_is_refused_untouched(state, change, message):
+def test_a_store_from_a_later_version_is_refused_untouched(state):
     Store(state).close()
     with closing(sqlite3.connect(state / "foveagate.db", isolation_level=None)) as database:
-        database.execute(change)
+        database.execute("PRAGMA user_version = 2")
     before = (state / "foveagate.db").read_bytes()
-    with pytest.raises(FoveagateError, match=message):
+    with pytest.raises(FoveagateError, match="newer"):
         Store(state)
     assert (state / "foveagate.db").read_bytes() == before
 

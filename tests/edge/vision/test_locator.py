@@ -32,7 +32,7 @@ def test_no_face_in_a_picture_without_one(recogniser, name):
     assert recogniser.locator.faces(picture) == []
 
 
-@pytest.mark.parametrize("shape", [(1, 1), (1, 1600), (1600, 2), (480, 640)])
+@pytest.mark.parametrize("shape", [(1, 1), (1, 1600), (1600, 2), (5000, 1), (480, 640)])
 @pytest.mark.parametrize("colour", [(0, 0, 0), (255, 255, 255), (120, 150, 210)])
 def test_blank_pictures_of_any_shape(recogniser, shape, colour):
     assert recogniser.locator.faces(np.full((*shape, 3), colour, np.uint8)) == []

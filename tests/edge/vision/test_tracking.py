@@ -16,6 +16,17 @@ def test_a_jump_or_an_absence_starts_another_track():
     assert tracks == [1, 1, 2, 2, 3]
 
 
+def test_moving_to_one_side_is_passing_and_swaying_is_not():
+    def passing(places):
+        tracker = Tracker()
+        for index, x in enumerate(places):
+            tracker.follow([face(x)], index / 10)
+        return tracker.passing
+
+    assert passing([100, 130, 160]) and passing([160, 130, 100])
+    assert not passing([100, 130, 100]) and not passing([100, 110, 120])
+
+
 def test_only_a_clearly_nearer_face_takes_over():
     tracker, first, nearer = Tracker(), face(100), face(400, 140)
     tracker.follow([first], 0)

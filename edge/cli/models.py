@@ -1,0 +1,20 @@
+"""`foveagate models install`."""
+
+from argparse import Namespace
+
+from edge.cli.context import store_of
+from edge.cli.output import count, progress, say
+from edge.networks import install as networks
+from edge.networks.installed import FOLDER_NAME
+from edge.recognition.setups import outdated, rebuild
+from edge.recognition.verified import VerifiedRecogniser
+
+
+def install(arguments: Namespace) -> int:
+    with store_of(arguments, create=True) as store:
+        networks.install(store.folder / FOLDER_NAME, arguments.folder)
+        recogniser = VerifiedRecogniser(store.folder / FOLDER_NAME)
+        people = outdated(store, recogniser)
+        rebuild(store, recogniser, progress(people, "people"))
+    say(f"{store.folder} uses the networks; {count(len(people), 'person', 'people')} rebuilt")
+    return 0

@@ -1,0 +1,1 @@
+"""The three third-party networks, on onnxruntime, and their installation."""

@@ -1,0 +1,40 @@
+"""Finds the photo that is of somebody else."""
+
+import numpy as np
+
+from edge.access.policy import Security
+from edge.arrays import Array
+from edge.recognition.calibration import Calibration
+from edge.recognition.recogniser import Recogniser, Views
+
+
+def odd_ones_out(new: list[Views], known: list[Views], recogniser: Recogniser) -> set[int]:
+    """The places in `new` of the faces that are not this person's."""
+    if not recogniser.verifies:
+        return _lone_outlier(_likeness(new, recogniser), recogniser.calibration)
+    joined = _likeness(known + new, recogniser) >= recogniser.calibration.kinship
+    np.fill_diagonal(joined, True)
+    for _ in range(len(joined).bit_length()):  # a chain of likenesses joins them too
+        joined = joined @ joined
+    person = joined[: len(known)].any(axis=0) if known else joined[joined.sum(axis=1).argmax()]
+    if not known and person.sum() <= len(new) / 2:  # no majority says who they are
+        return set(range(len(new)))
+    return set(np.flatnonzero(~person[len(known) :]).tolist())
+
+
+def _lone_outlier(likeness: Array, calibration: Calibration) -> set[int]:
+    """CMQE takes another light for another person, so only one photo against the rest counts."""
+    nearest = likeness.max(axis=1)
+    odd = int(nearest.argmin())
+    if len(nearest) < 3 or nearest[odd] >= calibration.kinship:
+        return set()
+    rest_agree = np.delete(nearest, odd).min() >= calibration.thresholds[Security.STANDARD]
+    return {odd} if rest_agree else set()
+
+
+def _likeness(faces: list[Views], recogniser: Recogniser) -> Array:
+    """(faces, faces), symmetrical, with no face like itself."""
+    index = recogniser.index([recogniser.train([views]) for views in faces])
+    likeness = np.array([index(views[0]) for views in faces])
+    np.fill_diagonal(likeness, -np.inf)
+    return (likeness + likeness.T) / 2

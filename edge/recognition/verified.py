@@ -1,0 +1,61 @@
+"""The set-up with the networks: YuNet's landmarks, the verifier beside CMQE, and liveness."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from edge.arrays import Array, Picture
+from edge.masks.vectors import quantise, unit
+from edge.networks.catalogue import SOURCES
+from edge.networks.detector import Detector
+from edge.networks.installed import require_intact
+from edge.networks.liveness import Liveness
+from edge.networks.verifier import DIMENSIONS, Verifier
+from edge.parameters import SHIPPED
+from edge.recognition.cohort import Cohort
+from edge.recognition.recogniser import Index, Probe, Recogniser, Views
+from edge.vision.face import Face
+
+COHORT_WEIGHT = 0.35
+CMQE_WEIGHT = 0.8
+
+
+class VerifiedRecogniser(Recogniser):
+    setup = "networks"
+    verifies = True
+
+    def __init__(self, networks: Path, parameters: Path = SHIPPED) -> None:
+        require_intact(networks)
+        super().__init__(parameters, Detector(networks / "detector.onnx"))
+        self.is_live = Liveness(networks / "liveness-near.onnx", networks / "liveness-wide.onnx")
+        self.template_size += DIMENSIONS
+        self._verifier = Verifier(networks / "verifier.onnx")
+        self._cohort = Cohort.load(parameters / "cohort.npz")
+
+    def describe(self, picture: Picture, face: Face) -> Probe:
+        direction = self._cohort.direction(self._verifier(picture, face))
+        return super().describe(picture, face)._replace(direction=direction)
+
+    def train(self, faces: Sequence[Views]) -> bytes:
+        mean = np.mean([view.direction for views in faces for view in views], axis=0)
+        return super().train(faces) + quantise(mean).tobytes()
+
+    def index(self, templates: Sequence[bytes]) -> Index:
+        verifier, masks = self.verifier_index(templates), super().index(templates)
+        return lambda probe: verifier(probe) + CMQE_WEIGHT * masks(probe)
+
+    def verifier_index(self, templates: Sequence[bytes]) -> Index:
+        """Likeness is the cosine, less a share of how common each of the two faces is."""
+        people = unit(np.stack([np.frombuffer(t[-DIMENSIONS:], np.int8) for t in templates]))
+        commonness = self._cohort.commonness(people)
+
+        def likeness(probe: Probe) -> Array:
+            common = commonness + self._cohort.commonness(probe.direction)
+            return people @ probe.direction - COHORT_WEIGHT * common
+
+        return likeness
+
+    def _ingredients(self) -> list[bytes]:
+        arrays = [(self._parameters / name).read_bytes() for name in ("cohort.npz", "masks.npz")]
+        return arrays + [source.sha256.encode() for source in SOURCES.values()]

@@ -1,0 +1,37 @@
+"""Measures of whether a face is fit to be judged."""
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array, Picture
+from edge.vision.face import Face
+from edge.vision.skin import skin_map
+from edge.vision.warps import cut, window
+
+MOST_TURN = 0.16  # see Face.turn
+LEAST_BRIGHTNESS = 18  # of 255: far below the darkest skin in any usable light
+LEAST_SHARPNESS = 1.0
+_SIDE = 48
+
+
+def brightness(picture: Picture, face: Face, skin_prior: Array) -> float:
+    """Of the face's skin, whatever is behind it. Where no colour says skin, of the whole face."""
+    inner = _inner_face(picture, face)
+    return float(np.average(inner.max(axis=2), weights=skin_map(inner, skin_prior) + 0.05))
+
+
+def sharpness(picture: Picture, face: Face) -> float:
+    """Fine detail over coarse, in the worse direction, so that a smear counts as well."""
+    grey = cv2.cvtColor(_inner_face(picture, face), cv2.COLOR_BGR2GRAY)
+    fine = np.sqrt(grey.astype(np.float32) + 4)
+    coarse = cv2.GaussianBlur(fine, (0, 0), 2.5)
+    return min(
+        float(np.diff(fine, 2, axis).std() / (np.diff(coarse, 1, axis).std() + 1e-6))
+        for axis in (0, 1)
+    )
+
+
+def _inner_face(picture: Picture, face: Face) -> Picture:
+    return cut(
+        picture, window(face.landmarks.mean(axis=0), 0.8 * face.size, _SIDE, face.roll), _SIDE
+    )

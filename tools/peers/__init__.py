@@ -1,0 +1,1 @@
+"""Scripts that run the peers, in a Python of their own."""
