@@ -5,7 +5,7 @@ import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import cv2
@@ -83,7 +83,7 @@ def _peers(stills: Stills, python: Path) -> Mapping[str, Array]:
         np.savez(work, files=copies, aligned=aligned)
         subprocess.run([python, "-m", "tools.peers.features", work, answer], check=True)
         features = dict(np.load(answer))
-    distances = {
+    distances: dict[str, tuple[Array, Callable[[Array, Array], float]]] = {
         "LBPH": (features["lbph"], lambda a, b: cv2.compareHist(a, b, cv2.HISTCMP_CHISQR_ALT)),
         PEER: (features["dlib"], lambda a, b: np.nan_to_num(np.linalg.norm(a - b), nan=-NOTHING)),
     }
