@@ -16,9 +16,8 @@ def odd_ones_out(new: list[Views], known: list[Views], recogniser: Recogniser) -
     np.fill_diagonal(joined, True)
     for _ in range(len(joined).bit_length()):  # a chain of likenesses joins them too
         joined = joined @ joined
-    person: Array = (
-        joined[: len(known)].any(axis=0) if known else joined[joined.sum(axis=1).argmax()]
-    )
+    anchors = list(range(len(known))) or [int(joined.sum(axis=1).argmax())]
+    person = joined[anchors].max(axis=0)
     if not known and person.sum() <= len(new) / 2:  # no majority says who they are
         return set(range(len(new)))
     return set(np.flatnonzero(~person[len(known) :]).tolist())
