@@ -41,7 +41,7 @@ class Kiosk:
             return Reason.TOO_FAR
         if flaw := self._recogniser.flaw(picture, face):
             return flaw
-        return None if self._novelty.is_new(picture) else Reason.FROZEN
+        return None if self._novelty.is_new(picture, face) else Reason.FROZEN
 
     def _name(self, picture: Picture, face: Face) -> Person | Reason:
         if self._is_live and not self._is_live(picture, face):

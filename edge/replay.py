@@ -42,7 +42,7 @@ def replay(frames: Iterable[Frame], config: DoorConfig, roster: Roster) -> Outco
 
 def _explain(reasons: Counter[Reason]) -> Reason:
     """The commonest thing that counted against the visitor, or else that did not count."""
-    for group in _JUDGED, (Reason.TOO_FEW_FRAMES, Reason.FROZEN, *HINTS):
+    for group in _JUDGED, (*HINTS, Reason.FROZEN, Reason.TOO_FEW_FRAMES):
         if reasons[commonest := max(group, key=reasons.__getitem__)]:
             return commonest
     return Reason.NO_FACE

@@ -39,8 +39,8 @@ def play(nuaa, verified):
     people = trained({n: files_under(nuaa / f) for n, f in photos.items()}, verified, Problems())
     with visits.scratch_roster(list(people), verified) as roster:
 
-        def run(pictures, door=FACE):
-            decision, _, relay = replay(timed(pictures), door, roster)
+        def run(pictures, door=FACE, rate=10):
+            decision, _, relay = replay(timed(pictures, rate), door, roster)
             assert bool(relay) == decision.granted
             return decision.person.name if decision.granted else decision.reason
 
@@ -96,19 +96,52 @@ def test_of_two_people_the_nearer_counts(play, clip):
     assert play(side_by_side(stranger, resident, 0.6)) is Reason.UNKNOWN
 
 
-def test_the_likest_stranger_tries_for_a_minute(play, clip):
-    assert play(clip("live/0002") * 15) is Reason.UNKNOWN
+def test_a_stranger_who_is_lucky_in_one_frame_of_three_tries_for_a_minute(play, clip):
+    stranger, lucky = clip("live/0002"), clip("live/0003")[10:]
+    minute = [lucky[i // 3 % 30] if i % 3 == 0 else stranger[i % 40] for i in range(600)]
+    assert (play(lucky), play(minute)) == ("0003", Reason.UNKNOWN)
 
 
-def test_a_frozen_picture_of_a_live_resident(play, clip):
-    assert play(clip("live/0001/day2-2")[:1] * 30) is Reason.FROZEN
+def test_a_frozen_face_even_beside_a_ticking_clock_in_changing_light(play, clip):
+    still = clip("live/0001/day2-2")[0]
+    pictures = [cv2.add(still, (4 * (i % 3),) * 3) for i in range(30)]
+    for second, picture in enumerate(pictures):
+        cv2.putText(picture, f"12:00:{second}", (5, 40), 0, 1.2, (0, 0, 0), 3)
+    assert play(pictures) is Reason.FROZEN
 
 
-def test_a_resident_who_walks_past(play, clip):
-    pictures = clip("live/0001/day2-2")[:7]
-    walk = [np.roll(picture, 55 * (step - 3), axis=1) for step, picture in enumerate(pictures)]
-    assert play(walk, BLIND) is Reason.MOVING
-    assert play(walk) in (Reason.MOVING, Reason.NOT_LIVE)
+@pytest.mark.parametrize("rate", [10, 30])
+@pytest.mark.parametrize("pixels_a_second", [-900, 550, 1400])
+def test_a_resident_who_walks_past(play, clip, rate, pixels_a_second):
+    still, places = clip("live/0001/day2-2")[0], np.arange(-160, 160, abs(pixels_a_second) / rate)
+    shifts = [np.array([[1, 0, x * np.sign(pixels_a_second)], [0, 1, 0]]) for x in places]
+    walk = [
+        cv2.warpAffine(still, shift, (640, 480), borderMode=cv2.BORDER_REPLICATE)
+        for shift in shifts
+    ]
+    assert {play(walk, BLIND, rate), play(walk, FACE, rate)} <= {
+        Reason.MOVING,
+        Reason.TOO_FEW_FRAMES,
+        Reason.NOT_LIVE,
+    }
+
+
+@pytest.mark.parametrize("light", ["warm", "cool", "monochrome"])
+def test_no_light_brings_a_print_to_life(nuaa, verified, light):
+    casts = {"warm": (0.7, 0.9, 1), "cool": (1, 0.9, 0.7)}
+    cast = np.diag(casts[light]) if light in casts else np.full((3, 3), 1 / 3)
+    for file in files_under(nuaa / "print")[::2]:
+        picture = cv2.transform(read_photo(file), cast)
+        face = verified.locator.faces(read_photo(file))[0]
+        assert not verified.is_live(picture, face), file
+
+
+@pytest.mark.usefixtures("with_networks")
+def test_a_stranger_in_the_same_poor_light_is_not_enrolled_as_a_resident(nuaa, foveagate):
+    other = nuaa / "live/0003/day1-1/01.jpg"
+    done = foveagate("enrol", "ann", *files_under(nuaa / "live/0002/day1-1")[:4], other)
+    assert (done.out, done.err.startswith(f"{other}: unlike")) == ("ann: enrolled, 4 faces\n", True)
+    assert foveagate("enrol", "--same-person", "ann", other).out == "ann: 1 face added\n"
 
 
 @pytest.mark.usefixtures("with_networks")
@@ -122,7 +155,7 @@ def test_poor_photos_and_somebody_elses_are_refused_with_the_reason(
     strangers = files_under(shared / "faces/fairface/strangers")
     turned = next(f for f in strangers if abs(sight(read_photo(f), verified).face.turn) > 0.18)
     done = foveagate("enrol", "ann", blurred, dark, turned, other, *own[:4])
-    assert done.err.splitlines() == [
+    assert [line.split(" (")[0] for line in done.err.splitlines()] == [
         f"{blurred}: the face is blurred",
         f"{dark}: the face is too dark",
         f"{turned}: the face is turned away",

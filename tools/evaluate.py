@@ -51,15 +51,18 @@ def evaluate(arguments: Namespace) -> int:
         if printed := arguments.prints:
             rates += visits.prints_that_open(plans.prints(folder, printed), door, recogniser)
             rates.append(visits.prints_called_live(printed, recogniser))
+        names = list(people_in(folder))
+        unseen = {names[index] for index in halves(len(names))[1]}
+        rates += [
+            rate.among(unseen, "second half") for rate in rates if "galler" not in rate.measure
+        ]
         _report(folder, rates, arguments.json)
     return 0
 
 
 def _stills(stills: Stills, crowd: list[bytes]) -> Iterator[Rate]:
     everyone = len(stills.subjects)
-    unseen = {stills.subjects[index].name for index in halves(everyone)[1]}
-    for rate in *stills.residents(), stills.strangers():
-        yield from (rate, rate.among(unseen, "second half"))
+    yield from (stills.refused, *stills.residents(), stills.strangers())
     for size in SMALL_GALLERIES:
         if size < everyone:
             yield from stills.at_small_doors(size)

@@ -29,7 +29,8 @@ def run(arguments: Namespace) -> int:
         require_usable(config.door.policy, recogniser.is_live is not None)
         relay = open_lock(config.lock)
         if people := outdated(store, recogniser):
-            rebuild(store, recogniser, progress(people, "people"))
+            for doubt in rebuild(store, recogniser, progress(people, "people")):
+                log.warning("%s", doubt)
         guard(config, Roster(store, recogniser), relay)
     return 0
 

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from edge.cli.context import store_of
-from edge.cli.output import count, progress, say
+from edge.cli.output import count, note, progress, say
 from edge.networks import install as networks
 from edge.networks.installed import FOLDER_NAME
 from edge.recognition.setups import outdated, rebuild
@@ -15,6 +15,8 @@ def install(arguments: Namespace) -> int:
         networks.install(store.folder / FOLDER_NAME, arguments.folder)
         recogniser = VerifiedRecogniser(store.folder / FOLDER_NAME)
         people = outdated(store, recogniser)
-        rebuild(store, recogniser, progress(people, "people"))
+        for doubt in rebuild(store, recogniser, progress(people, "people")):
+            note(f"{doubt}; consider removing them and enrolling them again")
     say(f"{store.folder} uses the networks; {count(len(people), 'person', 'people')} rebuilt")
+    say("A running door stops now. systemd starts it again; by hand, use `foveagate run`.")
     return 0

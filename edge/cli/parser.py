@@ -51,6 +51,11 @@ def build_parser() -> ArgumentParser:
             action="store_true",
             help="allow a face that is enrolled under another name; it then opens for neither",
         )
+        each.add_argument(
+            "--same-person",
+            action="store_true",
+            help="accept photos that look unlike the person's others, as in a very different light",
+        )
 
     models = commands.add_parser("models", help="install the networks that verify a live face")
     install = models.add_subparsers(metavar="ACTION", required=True).add_parser(

@@ -20,7 +20,7 @@ def enrol(arguments: Namespace) -> int:
     with store_of(arguments, create=True) as store:
         roster = Roster(store, recogniser_of(store))
         for name, faces in faces_of(photos, roster.recogniser, problems):
-            _add(Trained(name, faces, None), roster, arguments.twin, problems)
+            _add(Trained(name, faces, None), roster, arguments, problems)
     return problems.status
 
 
@@ -32,7 +32,7 @@ def import_(arguments: Namespace) -> int:
         with store_of(arguments, create=True) as store:
             roster = Roster(store, recogniser_of(store))
             for index in progress(range(len(archive)), "people"):
-                _add(archive.person(index, roster.recogniser), roster, arguments.twin, problems)
+                _add(archive.person(index, roster.recogniser), roster, arguments, problems)
     return problems.status
 
 
@@ -67,11 +67,19 @@ def _photos_of(arguments: Namespace) -> dict[str, list[Path]]:
     return {arguments.name: photos}
 
 
-def _add(person: Trained, roster: Roster, twin: bool, problems: Problems) -> None:
+def _add(person: Trained, roster: Roster, arguments: Namespace, problems: Problems) -> None:
     name, faces, template = person
     with problems.reported():
         was_known = bool(roster.store.faces(name))
-        added = enrolment.enrol(roster, name, faces, problems.report, twin=twin, trained=template)
+        added = enrolment.enrol(
+            roster,
+            name,
+            faces,
+            problems.report,
+            twin=arguments.twin,
+            same_person=arguments.same_person,
+            trained=template,
+        )
         if was_known:
             say(f"{name}: {count(added, 'face', 'faces')} added")
         else:

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.arrays import Array, Picture
 from edge.inference import Network
-from edge.vision.face import Face, mean_face
+from edge.vision.face import BYSTANDER, Face, mean_face
 from edge.vision.warps import cut, shrink, window
 
 SCAN_PIXELS = 192 * 144
@@ -21,23 +21,26 @@ class Detector:
         self._network = Network(path)
 
     def faces(self, picture: Picture, closer: int = 1) -> list[Face]:
-        """The faces in `picture`, the largest first. `closer` multiplies the pixels scanned."""
+        """The nearer faces, the largest first. `closer` multiplies the pixels scanned."""
         height, width = picture.shape[:2]
         small = shrink(picture, (closer * SCAN_PIXELS / (height * width)) ** 0.5)
         scale = (height * width / small[..., 0].size) ** 0.5
         back = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
-        faces = [self._second_look(picture, face.moved(back)) for face in self.scan(small)[:3]]
+        rough = [face.moved(back) for face in self.scan(small)[:3]]
+        faces = [
+            self._second_look(picture, f) for f in rough if f.size >= BYSTANDER * rough[0].size
+        ]
         return sorted(faces, key=lambda face: -face.size)
 
     def face_near(self, picture: Picture, centre: Array, size: float) -> Face:
         """The landmarks of a face that is known to be there."""
         return self._second_look(picture, self._look(picture, centre, size, 0, False))
 
-    def scan(self, picture: Picture, least_score: float = LEAST_SCORE) -> list[Face]:
+    def scan(self, picture: Picture) -> list[Face]:
         """The faces that one pass sees in `picture` as it is, the largest first."""
         scores, centres, extents, landmarks = self._predict(picture)
         boxes = np.hstack([centres - extents / 2, extents])
-        likely = np.flatnonzero(scores > least_score)
+        likely = np.flatnonzero(scores > LEAST_SCORE)
         kept = likely[list(cv2.dnn.NMSBoxes(boxes[likely], scores[likely], 0, 0.3))]
         return sorted(
             (Face(centres[i], extents[i], landmarks[i]) for i in kept), key=lambda f: -f.size

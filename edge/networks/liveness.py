@@ -5,10 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.arrays import Array, Picture
+from edge.arrays import Picture
 from edge.inference import Network
 from edge.vision.face import Face
 
+LEAST_COLOUR = 1.0  # levels: the mean distance of a channel from grey
 _SIDE = 80
 
 
@@ -20,15 +21,24 @@ class Liveness:
         """Whether the two networks' mean belief that the face is live is over a half."""
         beliefs = []
         for network, growth in self._networks:
-            odds = np.exp(network(cv2.dnn.blobFromImage(_surroundings(picture, face, growth)))[0])
+            square = _balanced(_surroundings(picture, face, growth))
+            if abs(square - square.mean(axis=2, keepdims=True)).mean() < LEAST_COLOUR:
+                return False  # in monochrome, the networks call some prints live
+            odds = np.exp(network(cv2.dnn.blobFromImage(square))[0])
             beliefs.append(odds[1] / odds.sum())
         return bool(np.mean(beliefs) > 0.5)
 
 
-def _surroundings(picture: Picture, face: Face, growth: float) -> Array:
+def _surroundings(picture: Picture, face: Face, growth: float) -> Picture:
     """A square round the face, grown as far as fits and moved inside the picture, never padded."""
     limit = np.array(picture.shape[1::-1])
     extent = min(face.size * growth, *limit)
     start = (face.centre - extent / 2).clip(0, limit - extent)
     (left, top), (right, bottom) = start.astype(int), np.ceil(start + extent).astype(int)
     return cv2.resize(picture[top:bottom, left:right], (_SIDE, _SIDE))
+
+
+def _balanced(picture: Picture) -> Picture:
+    """Grey on average. Left as it is, a warm light makes a print look alive."""
+    means = np.array(cv2.mean(picture)[:3]) + 1
+    return cv2.transform(picture, np.diag(means.mean() / means))

@@ -12,6 +12,7 @@ from edge.recognition.roster import Roster
 from edge.store.names import name_key
 
 MOST_FACES = 100
+_OVERRIDE = " (if that is wrong, enrol with --same-person)"
 
 Faces = Mapping[bytes, str]  # enrolment faces, and where each came from
 Refuse = Callable[[InputError], None]
@@ -24,10 +25,12 @@ def enrol(
     refuse: Refuse,
     *,
     twin: bool = False,
+    same_person: bool = False,
     trained: bytes | None = None,
 ) -> int:
     """Adds the faces that `name` does not have yet, and says how many that was.
 
+    `same_person` is the owner's word that they are all of `name`, however unlike they look.
     `trained` is the template of `faces`, if the store's recogniser has made it already.
     """
     store, recogniser = roster.store, roster.recogniser
@@ -35,15 +38,18 @@ def enrol(
         stored = store.faces(name)
         offered = {face: source for face, source in faces.items() if face not in stored}
         require_few_enough(name, len(stored) + len(offered))
-        known = [recogniser.study(face) for face in stored] if offered else []
-        new = of_one_person(name, offered, known, recogniser, refuse)
+        known = recogniser.study_all(stored) if offered else []
+        if same_person:
+            new = {face: recogniser.study(face) for face in offered}
+        else:
+            new = of_one_person(name, offered, known, recogniser, refuse)
         if not new:
             return 0
         doubles = _doubles(name, list(new.values()), roster)
         if doubles and not twin:
             raise InputError(
                 f"{name}: not enrolled, because this face is enrolled as {doubles[0].name}; "
-                "if they are twins, give --twin"
+                "if they are twins, give --twin, and the face will open for neither"
             )
         if known or len(new) < len(faces) or not trained:
             trained = recogniser.train([*known, *new.values()])
@@ -59,10 +65,13 @@ def of_one_person(
     """`faces`, studied, without those that are of somebody else."""
     studied = {face: recogniser.study(face) for face in faces}
     odd = odd_ones_out(list(studied.values()), known, recogniser) if faces else set()
+    if odd and len(odd) == len(faces) and not known:
+        refuse(InputError(f"{name}: the photos seem to be of different people{_OVERRIDE}"))
+        return {}
     for place, (face, source) in enumerate(faces.items()):
         if place in odd:
             del studied[face]
-            refuse(InputError(f"{source}: unlike the other photos of {name}"))
+            refuse(InputError(f"{source}: unlike the other photos of {name}{_OVERRIDE}"))
     return studied
 
 
@@ -72,8 +81,10 @@ def require_few_enough(name: str, faces: int) -> None:
 
 
 def _doubles(name: str, faces: list[Views], roster: Roster) -> list[Person]:
-    """The others whom even a strict door would take at least half of these faces for."""
-    matches = [roster.gallery().match(views[0], Security.STRICT) for views in faces]
+    """The others whom the door would take at least half of these faces for."""
+    # CMQE alone confuses people who are told apart well once both are enrolled.
+    level = Security.STANDARD if roster.recogniser.verifies else Security.STRICT
+    matches = [roster.gallery().match(views[0], level) for views in faces]
     taken_for = Counter(m.candidates[0].person for m in matches if m.verdict is not Reason.UNKNOWN)
     return [
         person

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeAlias
@@ -11,6 +12,7 @@ import numpy as np
 
 from edge.access.decision import Reason
 from edge.arrays import Array, Picture
+from edge.errors import InputError
 from edge.masks.cmqe import Masks
 from edge.masks.model import MaskModel
 from edge.parameters import SHIPPED
@@ -68,11 +70,12 @@ class Recogniser:
 
     def flaw(self, picture: Picture, face: Face) -> Reason | None:
         """Why this view of the face is not fit to be judged, if it is not."""
-        if quality.brightness(picture, face, self._skin_prior) < quality.LEAST_BRIGHTNESS:
+        inner = quality.inner_face(picture, face)
+        if quality.brightness(inner, self._skin_prior) < quality.LEAST_BRIGHTNESS:
             return Reason.TOO_DARK
         if abs(face.turn) > quality.MOST_TURN:
             return Reason.NOT_FACING
-        if quality.sharpness(picture, face) < quality.LEAST_SHARPNESS:
+        if quality.sharpness(inner) < quality.LEAST_SHARPNESS:
             return Reason.BLURRED
         return None
 
@@ -88,6 +91,14 @@ class Recogniser:
         if self.model.settings.mirror:
             views.append(self.describe(cv2.flip(picture, 1), face.moved(crops.MIRROR)))
         return views
+
+    def study_all(self, stored: Sequence[bytes]) -> list[Views]:
+        """Those that can still be read, so that one damaged face locks nobody out."""
+        faces = []
+        for crop in stored:
+            with suppress(InputError):
+                faces.append(self.study(crop))
+        return faces
 
     def train(self, faces: Sequence[Views]) -> bytes:
         """A person's template."""

@@ -3,7 +3,7 @@
 import logging
 
 from edge.access.decision import Person
-from edge.errors import FoveagateError, InputError
+from edge.errors import FoveagateError
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.store.people import Entry, Store
@@ -30,7 +30,7 @@ class Roster:
         with self.store.snapshot():
             revision = self.store.revision()
             if self.store.setup() != self.recogniser.setup:
-                raise FoveagateError("the set-up has changed, which takes a new start")
+                raise FoveagateError("the networks have been installed; start this command again")
             self._templates = {
                 entry: before[entry] if entry in before else self._template(entry)
                 for entry in self.store.people()
@@ -46,8 +46,7 @@ class Roster:
         stored = self.store.template(person.id, recogniser.fingerprint)
         if stored and len(stored) == recogniser.template_size:
             return stored
-        try:
-            return recogniser.train([recogniser.study(f) for f in self.store.faces(person.name)])
-        except InputError as error:
-            log.error("%s: %s; remove them and enrol them again", person.name, error)
-            return None
+        if faces := recogniser.study_all(self.store.faces(person.name)):
+            return recogniser.train(faces)
+        log.error("%s: their faces are damaged; remove them and enrol them again", person.name)
+        return None

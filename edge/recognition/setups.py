@@ -1,10 +1,10 @@
 """Which recogniser a store's people are enrolled for. The store says so; files present do not."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 
-from edge.errors import FoveagateError, InputError
+from edge.errors import FoveagateError
 from edge.networks.installed import FOLDER_NAME
+from edge.recognition.kinship import odd_ones_out
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.verified import VerifiedRecogniser
 from edge.store.people import Entry, Store
@@ -25,14 +25,21 @@ def outdated(store: Store, recogniser: Recogniser) -> list[Entry]:
     return [each for each in store.people() if not store.template(each.id, recogniser.fingerprint)]
 
 
-def rebuild(store: Store, recogniser: Recogniser, people: Iterable[Entry]) -> None:
+def rebuild(store: Store, recogniser: Recogniser, people: Iterable[Entry]) -> list[str]:
     """Trains each from their stored faces, and then makes `recogniser` the store's.
 
-    Until then the old templates serve. If it is cut off, what was done stays done.
+    Until then the old templates serve. If it is cut off, what was done stays done. It gives a line
+    for each person who had better be enrolled again.
     """
+    doubts = []
     for person in people:
-        with store.changing(), suppress(InputError):  # damage is reported when they are loaded
-            if faces := store.faces(person.name):
-                template = recogniser.train([recogniser.study(face) for face in faces])
-                store.add_template(person.name, recogniser.fingerprint, template)
+        with store.changing():
+            stored = store.faces(person.name)
+            if faces := recogniser.study_all(stored):
+                store.add_template(person.name, recogniser.fingerprint, recogniser.train(faces))
+        if len(faces) < len(stored):
+            doubts.append(f"{person.name}: {len(stored) - len(faces)} of their faces are damaged")
+        if faces and odd_ones_out(faces, [], recogniser):
+            doubts.append(f"{person.name}: their faces may be of more than one person")
     store.switch(recogniser.setup, recogniser.fingerprint)
+    return doubts

@@ -7,6 +7,7 @@ import numpy as np
 from edge.arrays import Array
 
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
+BYSTANDER = 0.5  # a face this much smaller than another never matters
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Array, Grey, Picture
 from edge.inference import Network
-from edge.vision.face import Face, mean_face
+from edge.vision.face import BYSTANDER, Face, mean_face
 from edge.vision.finder import Proposal, propose
 from edge.vision.refiner import refine, refiner_window
 from edge.vision.skin import load_prior, skin_map, skin_region
@@ -27,11 +27,11 @@ class Locator:
         self._skin_prior = load_prior(parameters)
 
     def faces(self, picture: Picture, closer: int = 1) -> list[Face]:
-        """The faces in `picture`, the largest first. `closer` multiplies the pixels scanned."""
+        """The nearer faces, the largest first. `closer` multiplies the pixels scanned."""
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         faces: list[Face] = []
         for centre, size in self._places(picture, grey, closer * SCAN_PIXELS):
-            if any(face.holds(centre) for face in faces):
+            if any(face.holds(centre) or size < BYSTANDER * face.size for face in faces):
                 continue
             (logit,), (rough,) = refine(self._refiner, grey, [refiner_window(centre, size)])
             if logit > SECOND_LOOK_LOGIT and not any(face.holds(rough.centre) for face in faces):

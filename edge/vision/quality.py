@@ -14,15 +14,14 @@ LEAST_SHARPNESS = 1.0
 _SIDE = 48
 
 
-def brightness(picture: Picture, face: Face, skin_prior: Array) -> float:
+def brightness(inner: Picture, skin_prior: Array) -> float:
     """Of the face's skin, whatever is behind it. Where no colour says skin, of the whole face."""
-    inner = _inner_face(picture, face)
     return float(np.average(inner.max(axis=2), weights=skin_map(inner, skin_prior) + 0.05))
 
 
-def sharpness(picture: Picture, face: Face) -> float:
+def sharpness(inner: Picture) -> float:
     """Fine detail over coarse, in the worse direction, so that a smear counts as well."""
-    grey = cv2.cvtColor(_inner_face(picture, face), cv2.COLOR_BGR2GRAY)
+    grey = cv2.cvtColor(inner, cv2.COLOR_BGR2GRAY)
     fine = np.sqrt(grey.astype(np.float32) + 4)
     coarse = cv2.GaussianBlur(fine, (0, 0), 2.5)
     return min(
@@ -31,7 +30,7 @@ def sharpness(picture: Picture, face: Face) -> float:
     )
 
 
-def _inner_face(picture: Picture, face: Face) -> Picture:
+def inner_face(picture: Picture, face: Face) -> Picture:
     return cut(
         picture, window(face.landmarks.mean(axis=0), 0.8 * face.size, _SIDE, face.roll), _SIDE
     )

@@ -1,5 +1,7 @@
 """Follows the nearest face from frame to frame."""
 
+from collections import deque
+
 import numpy as np
 
 from edge.vision.face import Face
@@ -9,6 +11,7 @@ MOST_GROWTH = 1.5
 LOST_SECONDS = 1.0
 ABOUT_AS_NEAR = 0.85
 PASSING_SPEED = 2.0  # sideways, in face sizes a second: about a third of a metre
+STEP_SECONDS = 0.09  # over less, the landmarks' jitter would hide the speed
 
 
 class Tracker:
@@ -16,12 +19,16 @@ class Tracker:
         self.track = 0  # changes whenever the face may be somebody else's
         self._face: Face | None = None
         self._seen = 0.0
-        self._speeds = 0.0, 0.0  # sideways, over the last two steps
+        self._path: deque[tuple[float, float]] = deque(maxlen=3)  # times, and x in pixels
 
     @property
     def passing(self) -> bool:
-        """Whether the face keeps moving to one side, rather than swaying."""
-        return min(self._speeds) > PASSING_SPEED or max(self._speeds) < -PASSING_SPEED
+        """Whether the face keeps moving to one side, or is too new to tell. Swaying is not."""
+        if len(self._path) < 3 or not self._face:
+            return True
+        seconds, pixels = np.diff(self._path, axis=0).T
+        speeds = pixels / seconds / self._face.size
+        return bool(speeds.min() > PASSING_SPEED or speeds.max() < -PASSING_SPEED)
 
     def follow(self, faces: list[Face], now: float) -> Face:
         """The face that counts, of `faces`, which come largest first.
@@ -29,12 +36,13 @@ class Tracker:
         Of two that are about as near, the one already followed stays, or neither would get in.
         """
         near = [face for face in faces if face.size >= ABOUT_AS_NEAR * faces[0].size]
-        last, face = self._face, min(near, key=self._step)
-        if last and now - self._seen <= LOST_SECONDS and self._step(face) <= REACH:
-            speed = (face.centre[0] - last.centre[0]) / last.size / (now - self._seen)
-            self._speeds = self._speeds[1], float(speed)
-        else:
-            self.track, self._speeds, face = self.track + 1, (0.0, 0.0), faces[0]
+        face = min(near, key=self._step)
+        if now - self._seen > LOST_SECONDS or self._step(face) > REACH:
+            self.track, face = self.track + 1, faces[0]
+            self._path.clear()
+        # A repeated frame has no step at all, and must not pass for a stop.
+        if not self._path or (now - self._path[-1][0] >= STEP_SECONDS and self._step(face) > 0):
+            self._path.append((now, float(face.centre[0])))
         self._face, self._seen = face, now
         return face
 

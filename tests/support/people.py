@@ -18,8 +18,8 @@ def visit(person, frames=6):
     return [drawn(person, 10 + shot) for shot in range(frames)]
 
 
-def timed(pictures, start=0.0):
-    return [Frame(picture, start + index / 10) for index, picture in enumerate(pictures)]
+def timed(pictures, rate=10):
+    return [Frame(picture, index / rate) for index, picture in enumerate(pictures)]
 
 
 def write(folder, pictures):

@@ -16,7 +16,6 @@ from tools.datasets import halves, subjects_in
 from tools.protocols.stills import Stills, crowd_templates, sightings
 
 SETS = ["orl", "yale", "gt", "london", "faces96", "nuaa/live"]
-CROWD = 1000  # people in the large gallery
 DRAWS = 40
 
 
@@ -27,7 +26,7 @@ class Aim(NamedTuple):
     kin: float  # the share of strangers' photos that may pass for the same person's
 
 
-AIMS = {"embedded": Aim(0.004, 0.8, 0.5, 0.25), "networks": Aim(0.001, 0.4, 0.9, 0.02)}
+AIMS = {"embedded": Aim(0.004, 0.8, 0.5, 0.35), "networks": Aim(0.001, 0.4, 0.9, 0.003)}
 
 
 def calibrate(data: Path, recogniser: Recogniser, seed: int) -> Calibration:
@@ -35,11 +34,12 @@ def calibrate(data: Path, recogniser: Recogniser, seed: int) -> Calibration:
     # Enrolment consults the calibration, so it starts from one that refuses no photo.
     recogniser.calibration = Calibration(0, aim.crowd_weight, 0, 0, {}, 0, kinship=-np.inf)
     sets = [_strangers_likeness(data / name, recogniser) for name in SETS]
+    pooled = np.concatenate([np.resize(each, 100_000) for each in sets])  # each set weighs alike
     plain = replace(
         recogniser.calibration,
         floor=_tidy(np.median([np.quantile(each, aim.floor) for each in sets])),
         margin=_tidy(np.median([each.std(axis=1).mean() for each in sets]) / 2),
-        kinship=_tidy(np.median([np.quantile(each, 1 - aim.kin) for each in sets])),
+        kinship=_tidy(np.quantile(pooled, 1 - aim.kin)),
     )
 
     def worst(sizes: list[int], admitted: float) -> float:
@@ -54,12 +54,14 @@ def calibrate(data: Path, recogniser: Recogniser, seed: int) -> Calibration:
     standard = worst(usual, aim.admitted)
     # Too rare to count: the tail is taken to fall as fast as over the decade before.
     strict = 2 * standard - worst(usual, 10 * aim.admitted)
-    crowd = plain.scores(_crowd_likeness(data / "fairface/train", recogniser)).max(axis=1)
+    # Without the projection, a search is sixty times the work.
+    many = 1000 if recogniser.model.projection else 2 * LARGE
+    crowd = plain.scores(_crowd_likeness(data / "fairface/train", many, recogniser)).max(axis=1)
     excess = np.quantile(crowd, 1 - aim.admitted) - standard
     return replace(
         plain,
         surcharge=_tidy(max(0, worst(list(range(1, TINY + 1)), aim.admitted) - standard)),
-        growth=_tidy(max(0, excess / np.log2(CROWD / LARGE))),
+        growth=_tidy(max(0, excess / np.log2(many / LARGE))),
         thresholds={Security.STANDARD: _tidy(standard), Security.STRICT: _tidy(strict)},
     )
 
@@ -79,11 +81,11 @@ def _strangers_likeness(folder: Path, recogniser: Recogniser) -> Array:
     )
 
 
-def _crowd_likeness(folder: Path, recogniser: Recogniser) -> Array:
-    """(photos, CROWD): the first people of a folder of single photos, against its last."""
+def _crowd_likeness(folder: Path, people: int, recogniser: Recogniser) -> Array:
+    """(photos, people): the first people of a folder of single photos, against its last."""
     photos = files_under(folder)
-    index = recogniser.index(crowd_templates(photos, CROWD, recogniser))
-    seen = sightings(photos[len(photos) // 2 :], recogniser).values()
+    index = recogniser.index(crowd_templates(photos, people, recogniser))
+    seen = sightings(photos[-people * 3 // 2 :], recogniser).values()
     return np.array([index(each.probe) for each in seen if each and not each.flaw])
 
 

@@ -59,12 +59,14 @@ class Stills:
         security: Security = Security.STANDARD,
     ) -> None:
         self.subjects, self.security, self._recogniser = subjects, security, recogniser
-        self.templates = {
-            index: template
-            for index, subject in enumerate(progress(subjects, "people"))
-            for _, _, template in trained({subject.name: subject.enrolment}, recogniser, Problems())
-            if template
-        }
+        self.templates: dict[int, bytes] = {}
+        self.refused = Rate("enrolment photos refused")
+        for index, (name, _, photos, _) in enumerate(progress(subjects, "people")):
+            kept = 0
+            for _, faces, template in trained({name: photos}, recogniser, Problems()):
+                self.templates[index], kept = template or b"", len(faces)
+            distinct = len({photo.read_bytes() for photo in photos})
+            self.refused.outcomes[name] = [place >= kept for place in range(distinct)]
         self.sightings = sightings([file for each in subjects for file in each.files], recogniser)
 
     def gallery(self, people: Iterable[int], crowd: Sequence[bytes] = ()) -> Gallery:

@@ -64,10 +64,8 @@ def test_a_misfiled_photo_is_refused(foveagate, shared):
         shared / "faces/gt/s01/01.jpg",
     )
     done = foveagate("enrol", "ann", other, *own)
-    assert (done.err, done.out) == (
-        f"{other}: unlike the other photos of ann\n",
-        "ann: enrolled, 4 faces\n",
-    )
+    assert done.err.startswith(f"{other}: unlike the other photos of ann")
+    assert done.out == "ann: enrolled, 4 faces\n"
 
 
 def test_a_face_is_not_enrolled_under_a_second_name(foveagate, store, tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from people import ANN, drawn, visit, write
 
 from edge.networks.catalogue import SOURCES
-from edge.recognition.verified import VerifiedRecogniser
+from edge.store.people import Store
 
 LAST = "liveness-wide.onnx"
 
@@ -69,16 +69,17 @@ def test_a_rebuild_that_is_cut_off_leaves_the_old_set_up_and_resumes(
     foveagate, store, state, networks, recogniser, monkeypatch
 ):
     shutil.copytree(networks, state / "networks")
-    calls, train = iter([True, True, False]), VerifiedRecogniser.train
+    add = Store.add_template
 
-    def train_twice(self, faces):
-        if next(calls, True):
-            return train(self, faces)
-        raise KeyboardInterrupt
+    def add_until_cy(self, name, *template):
+        if name == "cy":
+            raise KeyboardInterrupt
+        add(self, name, *template)
 
-    monkeypatch.setattr(VerifiedRecogniser, "train", train_twice)
+    monkeypatch.setattr(Store, "add_template", add_until_cy)
     assert foveagate("models", "install", "--from", state).status == 130
     assert (store.setup(), bool(store.template(1, recogniser.fingerprint))) == ("embedded", True)
+    monkeypatch.undo()
     assert "1 person rebuilt" in foveagate("models", "install", "--from", state).out
     assert (store.setup(), store.template(1, recogniser.fingerprint)) == ("networks", None)
 

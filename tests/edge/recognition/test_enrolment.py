@@ -26,11 +26,13 @@ def test_another_versions_templates_are_rebuilt_from_the_faces(store, recogniser
     assert store.template(1, recogniser.fingerprint) == original
 
 
-def test_one_damaged_person_locks_nobody_else_out(store, recogniser, caplog):
-    store.save("bob", [b"not a JPEG"], "another version", b"")
-    rebuild(store, recogniser, outdated(store, recogniser))
+def test_damaged_faces_are_named_and_lock_nobody_else_out(store, recogniser, caplog):
+    for name in "ann", "dee":
+        store.save(name, [b"not a JPEG"], "another version", b"")
+    doubts = rebuild(store, recogniser, outdated(store, recogniser))
+    assert doubts == [f"{name}: 1 of their faces are damaged" for name in ("ann", "dee")]
     assert named(Roster(store, recogniser), recogniser) == "ann"
-    assert "bob: an enrolment face is damaged" in caplog.text
+    assert "dee: their faces are damaged" in caplog.text
 
 
 def test_the_roster_reads_only_who_changed(store, recogniser, monkeypatch):

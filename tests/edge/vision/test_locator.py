@@ -64,6 +64,6 @@ def test_skin_of_any_tone_wins_over_a_pale_wall(skin):
 
 def test_the_nearest_face_comes_first(recogniser):
     picture = drawn(1, 0).copy()
-    picture[:240, :180] = cv2.resize(drawn(2, 0), None, fx=0.5, fy=0.5)[:, 70:250]
+    picture[:336, :200] = cv2.resize(drawn(2, 0), None, fx=0.7, fy=0.7)[:, 124:324]
     near, far = recogniser.locator.faces(picture)
     assert near.centre[0] > 280 > 140 > far.centre[0]

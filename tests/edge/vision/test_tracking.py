@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from edge.vision.face import Face
 from edge.vision.tracking import Tracker
@@ -16,15 +17,25 @@ def test_a_jump_or_an_absence_starts_another_track():
     assert tracks == [1, 1, 2, 2, 3]
 
 
-def test_moving_to_one_side_is_passing_and_swaying_is_not():
-    def passing(places):
-        tracker = Tracker()
-        for index, x in enumerate(places):
-            tracker.follow([face(x)], index / 10)
-        return tracker.passing
+def passing(places, rate=10):
+    tracker, answers = Tracker(), []
+    for index, x in enumerate(places):
+        tracker.follow([face(x)], index / rate)
+        answers.append(tracker.passing)
+    return answers
 
-    assert passing([100, 130, 160]) and passing([160, 130, 100])
-    assert not passing([100, 130, 100]) and not passing([100, 110, 120])
+
+@pytest.mark.parametrize("rate", [10, 15, 30])
+@pytest.mark.parametrize("speed", [-800, -300, 300, 500])
+def test_a_walk_past_is_passing_in_every_frame_despite_jitter_and_a_repeat(rate, speed):
+    places = np.arange(20) * speed / rate + np.random.default_rng(0).normal(0, 2, 20)
+    places[6] = places[5]
+    assert all(passing(places, rate))
+
+
+@pytest.mark.parametrize("places", [[100, 130, 100], [100, 110, 120], [100, 150, 200, 202]])
+def test_swaying_shuffling_and_stopping_are_not(places):
+    assert passing(places)[-2:] == [True, False]
 
 
 def test_only_a_clearly_nearer_face_takes_over():
