@@ -18,5 +18,7 @@ def install(arguments: Namespace) -> int:
         for doubt in rebuild(store, recogniser, progress(people, "people")):
             note(f"{doubt}; consider removing them and enrolling them again")
     say(f"{store.folder} uses the networks; {count(len(people), 'person', 'people')} rebuilt")
-    say("A running door stops now. systemd starts it again; by hand, use `foveagate run`.")
+    say(
+        "A door that was running before the switch needs a restart; under systemd that is automatic."
+    )
     return 0
