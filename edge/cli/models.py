@@ -18,7 +18,5 @@ def install(arguments: Namespace) -> int:
         for doubt in rebuild(store, recogniser, progress(people, "people")):
             note(f"{doubt}; consider removing them and enrolling them again")
     say(f"{store.folder} uses the networks; {count(len(people), 'person', 'people')} rebuilt")
-    say(
-        "A door that was running before the switch needs a restart; under systemd that is automatic."
-    )
+    say("A door that ran before the switch needs a restart, which systemd does by itself.")
     return 0
