@@ -181,12 +181,11 @@ def test_look_alikes_are_refused_or_else_asked_for_a_pin(nuaa, foveagate):
 
 def test_stills(shared, verified):
     admitted = []
-    # Georgia Tech measures 4.0%, so its bound leaves room for another processor's rounding.
     for name, most in {
         "orl": 0.02,
         "yale": 0.02,
         "london": 0.02,
-        "gt": 0.045,
+        "gt": 0.04,
         "faces96": 0.04,
     }.items():
         stills = Stills(subjects_in(shared / "faces" / name), verified)
