@@ -7,7 +7,7 @@ from pathlib import Path
 from edge.cli.context import store_of
 from edge.cli.intake import faces_of, people_to_enrol
 from edge.cli.output import Problems, count, note, progress, result, say
-from edge.errors import UsageError
+from edge.errors import InputError, UsageError
 from edge.recognition import enrolment
 from edge.recognition.archive import Archive, Trained
 from edge.recognition.roster import Roster
@@ -32,7 +32,14 @@ def import_(arguments: Namespace) -> int:
         with store_of(arguments, create=True) as store:
             roster = Roster(store, recogniser_of(store))
             for index in progress(range(len(archive)), "people"):
-                _add(archive.person(index, roster.recogniser), roster, arguments, problems)
+                person = archive.person(index, roster.recogniser)
+                with problems.reported():
+                    if store.was_removed(person.name):
+                        raise InputError(
+                            f"{person.name}: not imported, because they were removed from this "
+                            "door; only enrol lets them back"
+                        )
+                    _add(person, roster, arguments, problems)
     return problems.status
 
 
@@ -80,10 +87,8 @@ def _add(person: Trained, roster: Roster, arguments: Namespace, problems: Proble
             same_person=arguments.same_person,
             trained=template,
         )
+        amount = count(added, "face", "faces")
         if was_known:
-            say(f"{name}: {count(added, 'face', 'faces')} added")
+            say(f"{name}: {amount} added")
         else:
-            say(
-                f"{name}: "
-                + (f"enrolled, {count(added, 'face', 'faces')}" if added else "not enrolled")
-            )
+            say(f"{name}: enrolled, {amount}" if added else f"{name}: not enrolled")

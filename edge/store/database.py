@@ -27,6 +27,7 @@ _SCHEMA = [
         fingerprint TEXT NOT NULL,
         units BLOB NOT NULL,
         PRIMARY KEY (person, fingerprint))""",
+    "CREATE TABLE removed (name_digest BLOB PRIMARY KEY)",
     "INSERT INTO door VALUES ('embedded', 0)",
     f"PRAGMA user_version = {FORMAT}",
 ]

@@ -1,5 +1,6 @@
 """People's names, which are data and never paths."""
 
+import hashlib
 import unicodedata
 
 from edge.errors import InputError
@@ -23,3 +24,8 @@ def clean_name(name: str) -> str:
 def name_key(name: str) -> str:
     """Equal for names that differ only in case."""
     return clean_name(name).casefold()
+
+
+def name_digest(name: str) -> bytes:
+    """Recognises a name without spelling it out."""
+    return hashlib.sha256(name_key(name).encode()).digest()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from edge.errors import FoveagateError, InputError
 from edge.store.database import FILE_NAME, connect, transaction
-from edge.store.names import clean_name, name_key
+from edge.store.names import clean_name, name_digest, name_key
 
 
 class Entry(NamedTuple):
@@ -45,8 +45,7 @@ class Store:
     def people(self) -> list[Entry]:
         rows = self._sql.execute(
             """SELECT id, name, revision, (SELECT count(*) FROM faces WHERE person = people.id),
-            twin
-            FROM people ORDER BY name_key"""
+            twin FROM people ORDER BY name_key"""
         )
         return [
             Entry(id, name, revision, faces, bool(twin)) for id, name, revision, faces, twin in rows
@@ -81,6 +80,7 @@ class Store:
             )
             self._sql.execute("DELETE FROM templates WHERE person = ?", [person])
             self.add_template(name, fingerprint, template)
+            self._sql.execute("DELETE FROM removed WHERE name_digest = ?", [name_digest(name)])
 
     def add_template(self, name: str, fingerprint: str, template: bytes) -> None:
         self._sql.execute(
@@ -108,6 +108,7 @@ class Store:
             gone = self._sql.execute("DELETE FROM people WHERE name_key = ?", [name_key(name)])
             if not gone.rowcount:
                 raise InputError(f"{name}: nobody of that name is enrolled in {self.folder}")
+            self._sql.execute("INSERT INTO removed VALUES (?)", [name_digest(name)])
             self._raise_revision()
         # Until this checkpoint, the deleted pages are still in both files.
         if self._sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
@@ -115,6 +116,11 @@ class Store:
                 f"{name} is removed, but their faces stay on the disk until every other program "
                 f"has closed the store in {self.folder}"
             )
+
+    def was_removed(self, name: str) -> bool:
+        """Whether this door has removed someone of this name, and not enrolled them since."""
+        rows = self._sql.execute("SELECT 1 FROM removed WHERE name_digest = ?", [name_digest(name)])
+        return bool(rows.fetchall())
 
     def _inode(self) -> int | None:
         path = self.folder / FILE_NAME

@@ -54,6 +54,16 @@ def test_import_keeps_the_faces_that_the_door_has(foveagate, gallery, tmp_path):
     assert {"name": "bob", "faces": 6} in foveagate("people", "--json").records
 
 
+def test_import_never_brings_back_a_removed_person_but_enrol_does(foveagate, gallery, photos):
+    foveagate("import", gallery)
+    foveagate("remove", "BOB")
+    done = foveagate("import", gallery)
+    assert (done.status, done.err.startswith("bob: not imported")) == (1, True)
+    assert [record["name"] for record in foveagate("people", "--json").records] == ["ann", "cy"]
+    assert foveagate("enrol", "bob", photos / "bob").status == 0
+    assert foveagate("import", gallery).status == foveagate("remove", "bob").status == 0
+
+
 def test_a_bad_file_is_named_and_changes_nothing(foveagate, gallery, tmp_path, state):
     (tmp_path / "cut").write_bytes(gallery.read_bytes()[:100_000])
     flipped = bytearray(gallery.read_bytes())
