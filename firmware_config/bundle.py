@@ -49,7 +49,7 @@ def _wheels(folder: Path, wheel: Path, debian: Debian) -> None:
 
 def _networks(folder: Path, originals: Path | None) -> None:
     folder.mkdir()
-    catalogue = runpy.run_path(str(source.HERE / "edge/networks/catalogue.py"))
+    catalogue = runpy.run_path(str(source.HERE / "edge/models/catalogue.py"))
     for network in catalogue["SOURCES"].values():
         address = str(originals / network.file) if originals else network.address + network.file
         print(f"fetch {address}", flush=True)

@@ -13,7 +13,7 @@ from people import ANN, BOB, RESIDENTS, STRANGER, drawn, visit, write
 from rig import Rig
 
 from edge.cli.main import main
-from edge.networks.install import install
+from edge.models.install import install
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.verified import VerifiedRecogniser
 from edge.store.people import Store

@@ -11,8 +11,8 @@ from edge.access.decision import Reason
 from edge.cli.intake import trained
 from edge.cli.output import Problems
 from edge.config import DoorConfig
+from edge.door.replay import replay
 from edge.recognition.stills import sight
-from edge.replay import replay
 from edge.store.people import Store
 from edge.vision.photos import files_under, read_photo
 from tools.datasets import subjects_in
@@ -37,10 +37,10 @@ def play(nuaa, verified):
     """At a door where 0001 and 0003 live. Gives whom it opened for, or why not."""
     photos = {"0001": "live/0001/day2-1", "0003": "live/0003/day1-1"}
     people = trained({n: files_under(nuaa / f) for n, f in photos.items()}, verified, Problems())
-    with visits.scratch_roster(list(people), verified) as roster:
+    with visits.scratch_roster(list(people), verified) as cache:
 
         def run(pictures, door=FACE, rate=10):
-            decision, _, relay = replay(timed(pictures, rate), door, roster)
+            decision, _, relay = replay(timed(pictures, rate), door, cache)
             assert bool(relay) == decision.granted
             return decision.person.name if decision.granted else decision.reason
 

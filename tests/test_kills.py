@@ -14,8 +14,8 @@ from contextlib import closing
 import pytest
 from people import RESIDENTS
 
+from edge.admin.setups import outdated
 from edge.cli.main import main
-from edge.recognition.setups import outdated
 from edge.store.people import Store
 from tools import build_gallery
 

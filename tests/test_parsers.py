@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 
 from edge.access.hours import WEEK, parse_hours
 from edge.access.permission import parse_day
-from edge.backup import restoring, sealing
-from edge.backup.files import backup_bytes, read_backup
+from edge.admin import restoring
+from edge.admin.reports import event_filter
 from edge.config import parse_config
 from edge.errors import InputError, UsageError
-from edge.recognition.archive import Archive, Trained, write_archive
-from edge.reports import event_filter
+from edge.formats import encryption
+from edge.formats.backup import backup_bytes, read_backup
+from edge.formats.gallery import Archive, Trained, write_archive
 from edge.store.names import clean_name
 from edge.store.people import Store
 
@@ -105,11 +106,11 @@ def test_galleries(store, tmp_path, edits, inside):
 @pytest.fixture
 def small_backup(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        sealing, "_derive", lambda secret, salt: sealing.Key(salt, salt * 2)
+        encryption, "_derive", lambda secret, salt: encryption.Key(salt, salt * 2)
     )  # quick
     with closing(Store(tmp_path / "old")) as store:
         store.save("ann", [b"face"], "any", b"template")
-        return b"".join(backup_bytes(store, "", sealing.new_key("p" * 10)))
+        return b"".join(backup_bytes(store, "", encryption.new_key("p" * 10)))
 
 
 @given(EDITS)
@@ -121,11 +122,11 @@ def test_a_changed_backup_is_always_refused(small_backup, edits):
 
 @given(st.data(), VALUES)
 def test_a_backups_records(small_backup, state, data, value):
-    records = list(map(json.loads, sealing.unseal(io.BytesIO(small_backup), "")))
+    records = list(map(json.loads, encryption.unseal(io.BytesIO(small_backup), "")))
     record = data.draw(st.sampled_from(records))
     record[data.draw(st.sampled_from(sorted(record)))] = value
-    sealed = sealing.seal(
-        [json.dumps(each).encode() for each in records], sealing.new_key("p" * 10)
+    sealed = encryption.seal(
+        [json.dumps(each).encode() for each in records], encryption.new_key("p" * 10)
     )
     with suppress(InputError):
         plan = restoring.plan(state, read_backup(io.BytesIO(b"".join(sealed)), "", ""))

@@ -5,8 +5,7 @@ import shutil
 import pytest
 from people import ANN, BOB, drawn, write
 
-from edge.backup import sealing
-from edge.recognition import archive
+from edge.formats import encryption, gallery
 from edge.store import database, hashing, removals
 from edge.store.accounts import Accounts
 from edge.store.people import Store
@@ -18,7 +17,7 @@ def samples(root):
 
 
 def test_each_present_format_has_its_sample(samples):
-    formats = {"store": database.FORMAT, "gallery": archive.FORMAT, "backup": sealing.FORMAT}
+    formats = {"store": database.FORMAT, "gallery": gallery.FORMAT, "backup": encryption.FORMAT}
     assert {f"{kind}-{n}" for kind, n in formats.items()} <= {p.stem for p in samples.iterdir()}
 
 

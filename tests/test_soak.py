@@ -13,16 +13,15 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from edge.admin.enrolment import enrol
 from edge.config import ClockConfig, Config, DoorConfig, RetentionConfig
+from edge.door.service import Service
 from edge.errors import HardwareError
 from edge.hardware.frames import Frame
 from edge.hardware.locks import SimulatedLock
-from edge.recognition.enrolment import enrol
+from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.roster import Roster
 from edge.recognition.stills import sole_face
-from edge.service import eye
-from edge.service.service import Service
 from edge.store import removals
 from edge.store.people import Store
 from edge.vision.photos import entries, read_photo
@@ -45,9 +44,9 @@ def soak(state, scenes):
         np.random.default_rng(0),
     )
     store = Store(state)
-    roster = Roster(store, Recogniser())
+    cache = GalleryCache(store, Recogniser())
     faces = {
-        sole_face(read_photo(file), roster.recogniser): ""
+        sole_face(read_photo(file), cache.recogniser): ""
         for file in entries(scenes / "stranger")[:3]
     }
 
@@ -61,7 +60,7 @@ def soak(state, scenes):
             if store.has("dee"):
                 removals.remove(store, "dee")
             else:
-                enrol(roster, "dee", faces, print)
+                enrol(cache, "dee", faces, print)
             service.admin("unlock", by="the soak")
             service.screen("preview")
             pages = int(Path("/proc/self/statm").read_text().split()[1])
@@ -72,15 +71,15 @@ def soak(state, scenes):
                 raise HardwareError("unplugged")
         threading.Timer(1, service.stop).start()  # the clock has stopped, with the door unlocked
 
-    def next_frame(self, seconds, real=eye.Eye.next_frame):
+    def next_frame(self, seconds, real=camera.FrameGrabber.next_frame):
         if frame := real(self, seconds):
             taken.release()
         return frame
 
     now = [time.monotonic()]  # the frames drive the clock, at ten a second
     time.monotonic, os.environ["WATCHDOG_USEC"] = lambda: now[0], str(10**12)
-    eye.Eye.next_frame, eye.LONGEST_PAUSE = next_frame, 0.01
-    sys.modules[Service.__module__].MOST_FAILURES = FRAMES  # or it asks for a new process
+    camera.FrameGrabber.next_frame, camera.LONGEST_PAUSE = next_frame, 0.01
+    sys.modules[Service.__module__].MAX_FAILURES = FRAMES  # or it asks for a new process
     config = Config(
         door=DoorConfig(policy="cmqe", unlock_seconds=0.1),
         clock=ClockConfig(source="system"),

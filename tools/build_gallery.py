@@ -8,14 +8,14 @@ from edge.cli.intake import people_to_enrol, trained
 from edge.cli.main import exit_status
 from edge.cli.output import Problems, count, say
 from edge.errors import InputError
-from edge.recognition.archive import MOST_PEOPLE, Archive, write_archive
+from edge.formats.gallery import MAX_PEOPLE, Archive, write_archive
 from edge.recognition.recogniser import Recogniser
 
 
 def build(arguments: Namespace) -> int:
     photos = people_to_enrol(arguments.folder)
-    if len(photos) > MOST_PEOPLE:
-        raise InputError(f"{arguments.folder}: a gallery holds {MOST_PEOPLE} people at most")
+    if len(photos) > MAX_PEOPLE:
+        raise InputError(f"{arguments.folder}: a gallery holds {MAX_PEOPLE} people at most")
     if arguments.file.is_dir() or not arguments.file.parent.is_dir():
         raise InputError(f"{arguments.file}: give a file's name, in a folder that exists")
     if arguments.file.exists() and arguments.file.stat().st_size:

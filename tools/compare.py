@@ -35,11 +35,11 @@ def compare(arguments: Namespace) -> int:
         who = np.array([i for i, subject in enumerate(stills.subjects) for _ in subject.files])
         probes = np.array([file in each.probes for each in stills.subjects for file in each.files])
         embedded, networks = Recogniser().calibration, recogniser.calibration
-        for name, likeness in _ours(stills, recogniser).items():
+        for name, similarity in _ours(stills, recogniser).items():
             calibration = embedded if name == "CMQE alone" else networks
-            curves[name].add(likeness, who, probes, calibration.scores)
-        for name, likeness in _peers(stills, arguments.peer_python).items():
-            curves[name].add(likeness, who, probes, lambda likeness: likeness)
+            curves[name].add(similarity, who, probes, calibration.scores)
+        for name, similarity in _peers(stills, arguments.peer_python).items():
+            curves[name].add(similarity, who, probes, lambda similarity: similarity)
     for name, curve in curves.items():
         missed = ", ".join(f"{curve.missed_at(r):.1%} at {r:.1%}" for r in (0.01, 0.001))
         say(f"{name}: missed {missed} of strangers admitted")
@@ -58,12 +58,12 @@ def _ours(stills: Stills, recogniser: VerifiedRecogniser) -> Mapping[str, Array]
         "both": recogniser.index(templates),
     }
     shape = len(stills.sightings), len(stills.subjects)
-    likeness = {name: np.full(shape, NOTHING) for name in indexes}
+    similarity = {name: np.full(shape, NOTHING) for name in indexes}
     for row, sighting in enumerate(stills.sightings.values()):
-        if sighting and not sighting.flaw:
+        if sighting and not sighting.quality_issue:
             for name, index in indexes.items():
-                likeness[name][row, list(stills.templates)] = index(sighting.probe)
-    return likeness
+                similarity[name][row, list(stills.templates)] = index(sighting.probe)
+    return similarity
 
 
 def _peers(stills: Stills, python: Path) -> Mapping[str, Array]:

@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from edge.cli.main import exit_status
-from edge.masks.settings import COMPACT, PAPER
-from edge.networks.catalogue import SOURCES
-from edge.networks.detector import Detector
-from edge.networks.install import install
-from edge.networks.verifier import Verifier
+from edge.cmqe.settings import COMPACT, PAPER
+from edge.models.catalogue import SOURCES
+from edge.models.detector import Detector
+from edge.models.install import install
+from edge.models.verifier import Verifier
 from edge.parameters import SHIPPED
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.verified import VerifiedRecogniser

@@ -3,11 +3,11 @@
 from edge.access.decision import Person
 
 FRAMES_TO_AGREE = 3
-MOST_DOUBT = 2  # bounded, so that a resident who began badly can still get in
+MAX_DOUBT = 2  # bounded, so that a resident who began badly can still get in
 MEMORY_SECONDS = 2.0
 
 
-class Evidence:
+class VoteTally:
     """A frame that names the person counts for them, and any other judged frame against."""
 
     def __init__(self) -> None:
@@ -17,7 +17,7 @@ class Evidence:
 
     def add(self, person: Person | None, now: float) -> None:
         if person is None:
-            self._tally = max(self._tally - 1, -MOST_DOUBT)
+            self._tally = max(self._tally - 1, -MAX_DOUBT)
             return
         if person != self._person or now - self._last_named > MEMORY_SECONDS:
             self._tally = min(self._tally, 0)

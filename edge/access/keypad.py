@@ -5,7 +5,7 @@ from typing import NamedTuple
 from edge.access.decision import Decision, Person
 
 PIN_DIGITS = 6
-MOST_DIGITS = PIN_DIGITS + 9
+MAX_DIGITS = PIN_DIGITS + 9
 CLAIM_SECONDS = 15.0  # that a recognised face waits for its PIN
 TYPING_SECONDS = 10.0  # after which abandoned digits are dropped
 ENTER, DELETE, CLEAR = "enter", "delete", "clear"
@@ -37,7 +37,7 @@ class Keypad:
         elif key == CLEAR:
             self.digits = ""
         elif key != ENTER:
-            self.digits = (self.digits + key)[:MOST_DIGITS]
+            self.digits = (self.digits + key)[:MAX_DIGITS]
         elif len(self.digits) >= PIN_DIGITS:
             number, pin = self.digits[:-PIN_DIGITS], self.digits[-PIN_DIGITS:]
             self.digits = ""

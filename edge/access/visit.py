@@ -4,7 +4,7 @@ from collections import Counter
 
 from edge.access.decision import Decision, Reason
 
-LEAST_FRAMES = 3
+MIN_FRAMES = 3
 PATIENCE_SECONDS = 1.0
 REPEAT_SECONDS = 10.0
 
@@ -25,7 +25,7 @@ class Mismatches:
     def conclude(self, now: float) -> Decision | None:
         if not self.reasons or now - self._first < PATIENCE_SECONDS:
             return None
-        [(reason, _)], enough = self.reasons.most_common(1), self.reasons.total() >= LEAST_FRAMES
+        [(reason, _)], enough = self.reasons.most_common(1), self.reasons.total() >= MIN_FRAMES
         if enough or now - self._last > PATIENCE_SECONDS:
             self.reasons.clear()
         return Decision(now, reason) if enough else None

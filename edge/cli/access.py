@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from edge.access.hours import parse_hours
 from edge.access.permission import Permission, parse_day
+from edge.admin.reports import account_record, export_person
 from edge.cli.context import config_of, require_outside, store_of
 from edge.cli.output import count, note, progress, result, say
 from edge.errors import UsageError
 from edge.files import replacing
 from edge.hardware.clock import local_now
-from edge.reports import account_record, export_person
 from edge.store.accounts import Account, Accounts
 
 _NO_LIMIT = {"none", "always"}
@@ -33,7 +33,7 @@ def access(arguments: Namespace) -> int:
                 accounts.set_consent(account.person.id, day)
             return accounts.named(arguments.name)
 
-        account = store.urgently(change)
+        account = store.with_disk_reserve(change)
     result(arguments.json, account_record(account), _in_words(account))
     if account.permission.pin_alone and not account.pin_hash:
         note("They have no PIN yet; `foveagate pin NAME` makes one.")
@@ -42,7 +42,7 @@ def access(arguments: Namespace) -> int:
 
 def add(arguments: Namespace) -> int:
     permission = _changed(Permission(pin_alone=True), arguments)
-    with store_of(arguments, create=True) as store, store.changing():
+    with store_of(arguments, create=True) as store, store.transaction():
         account = Accounts(store).add_without_face(arguments.name, permission)
         new = Accounts(store).new_pin(account.person.id)
     _tell_pin(account, new, arguments.json)

@@ -6,7 +6,7 @@ import sys
 from edge.cli.output import note
 from edge.errors import InputError, UsageError
 
-MOST_NAMES = 50
+MAX_NAMES = 50
 LONGEST_SECRET = 4096  # bytes
 
 
@@ -38,8 +38,8 @@ def wait_for_enter(instruction: str) -> None:
 
 
 def listing(names: list[str]) -> str:
-    more = len(names) - MOST_NAMES
-    return ", ".join(names[:MOST_NAMES]) + f" and {more} more" * (more > 0) or "nobody"
+    more = len(names) - MAX_NAMES
+    return ", ".join(names[:MAX_NAMES]) + f" and {more} more" * (more > 0) or "nobody"
 
 
 def _answer(question: str) -> str:

@@ -6,11 +6,8 @@ from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
 
-from edge.backup import restoring
-from edge.backup.automatic import save_key
-from edge.backup.contents import Contents, contents_of
-from edge.backup.files import backup_bytes, read_backup
-from edge.backup.sealing import TITLE, new_key
+from edge.admin import restoring
+from edge.admin.automatic_backup import save_key
 from edge.cli.asking import go_ahead, listing, secret
 from edge.cli.context import (
     config_of,
@@ -25,6 +22,9 @@ from edge.cli.output import count, note, progress, say
 from edge.config import config_text
 from edge.errors import InputError, UsageError
 from edge.files import replacing
+from edge.formats.backup import backup_bytes, read_backup
+from edge.formats.encryption import TITLE, new_key
+from edge.formats.records import Contents, contents_of
 from edge.hardware.clock import local_time
 from edge.store.database import FILE_NAME
 from edge.store.people import Store

@@ -3,9 +3,9 @@
 from argparse import Namespace
 from collections.abc import Callable
 
+from edge.admin.capture import borrowed_frames
 from edge.cli.context import config_of, state_of
 from edge.errors import DoorDownError
-from edge.guided import borrowed_frames
 from edge.hardware.cameras import camera_frames
 from edge.hardware.frames import Frames
 from edge.hardware.sockets import asker

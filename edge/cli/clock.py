@@ -3,7 +3,7 @@
 from argparse import Namespace
 from datetime import timedelta
 
-from edge import health
+from edge.admin import diagnostics
 from edge.cli.context import config_of
 from edge.cli.output import say
 from edge.errors import UsageError
@@ -13,7 +13,7 @@ LONGEST_LEAP = timedelta(days=30)
 
 
 def show(arguments: Namespace) -> int:
-    say(health.of_clock(config_of(arguments, "clock")).text)
+    say(diagnostics.of_clock(config_of(arguments, "clock")).text)
     return 0
 
 

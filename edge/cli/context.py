@@ -10,7 +10,7 @@ import platformdirs
 
 from edge.config import Config, config_text, read_config
 from edge.errors import UsageError
-from edge.places import SYSTEM_CONFIG, SYSTEM_STATE
+from edge.paths import SYSTEM_CONFIG, SYSTEM_STATE
 from edge.store.people import Store
 
 

@@ -10,7 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from edge import health
+from edge.admin import diagnostics
+from edge.admin.diagnostics import Finding
+from edge.admin.setups import recogniser_of
 from edge.cli.context import config_of, state_of, store_of
 from edge.cli.output import count, result
 from edge.cli.spoof import spoof_check
@@ -23,9 +25,7 @@ from edge.hardware.keypads import Keypads
 from edge.hardware.locks import LED_LABEL, open_lock, require_kernel_timer
 from edge.hardware.panel import Panel
 from edge.hardware.sockets import asker
-from edge.health import Finding
-from edge.recognition.roster import Roster
-from edge.recognition.setups import recogniser_of
+from edge.recognition.cache import GalleryCache
 from edge.store.accounts import Accounts
 from edge.store.database import cause
 from edge.store.people import Store
@@ -53,14 +53,14 @@ def _findings(arguments: Namespace, config: Config) -> Iterator[Finding]:
     yield _tried("networks", lambda: with_store(_networks))
     yield _tried("policy", lambda: with_store(_policy))
     yield _tried("frame", lambda: with_store(_frame))
-    yield health.of_disk(state_of(arguments))
+    yield diagnostics.of_disk(state_of(arguments))
     if arguments.offline:
         return
     yield _tried("PINs", lambda: with_store(_pins))
-    yield health.of_clock(config)
-    yield health.of_temperature()
+    yield diagnostics.of_clock(config)
+    yield diagnostics.of_temperature()
     with suppress(DoorDownError):  # while it runs, the hardware is its own
-        yield from health.of_service(asker(state_of(arguments), "admin")("health"))
+        yield from diagnostics.of_service(asker(state_of(arguments), "admin")("health"))
         yield _tried("lock", lambda: _lock(config, running=True))
         return
     yield _tried("camera", lambda: _camera(config))
@@ -117,13 +117,13 @@ def _pins(store: Store, config: Config) -> str:
 def _frame(store: Store, config: Config) -> str:
     """Every stage, on a drawn face, so that nobody need stand at the door."""
     recogniser, times = recogniser_of(store), []
-    gallery, picture = Roster(store, recogniser).gallery(), draw_person(1, 0)
+    gallery, picture = GalleryCache(store, recogniser).gallery(), draw_person(1, 0)
     for _ in range(7):
         start = time.perf_counter()
         faces = recogniser.locator.faces(picture)
         if not faces:
             raise FoveagateError("no face is found in the test picture; install Foveagate again")
-        recogniser.flaw(picture, faces[0])
+        recogniser.quality_issue(picture, faces[0])
         if recogniser.is_live:
             recogniser.is_live(picture, faces[0])
         gallery.match(recogniser.describe(picture, faces[0]))

@@ -10,11 +10,11 @@ from logging.handlers import QueueHandler, QueueListener
 from queue import Queue
 
 from edge.cli.context import config_of, config_text_of, store_of
+from edge.door.service import Service
 from edge.hardware import sockets
 from edge.hardware.cameras import camera_frames
 from edge.hardware.locks import open_lock, require_kernel_timer
 from edge.recognition.verified import VerifiedRecogniser
-from edge.service.service import Service
 
 log = logging.getLogger(__name__)
 

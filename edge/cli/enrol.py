@@ -4,19 +4,19 @@ from argparse import Namespace
 from contextlib import closing, suppress
 from pathlib import Path
 
+from edge.admin import enrolment
+from edge.admin.capture import Guide
+from edge.admin.setups import recogniser_of
 from edge.cli.asking import go_ahead, listing
 from edge.cli.camera import door_frames
 from edge.cli.context import config_of, config_path, store_of
 from edge.cli.intake import faces_of, people_to_enrol
 from edge.cli.output import Problems, count, note, progress, say
 from edge.errors import InputError, UsageError
-from edge.guided import Guide
+from edge.formats.gallery import Archive, Trained
 from edge.hardware.frames import Frames
-from edge.recognition import enrolment
-from edge.recognition.archive import Archive, Trained
-from edge.recognition.roster import Roster
-from edge.recognition.setups import recogniser_of
-from edge.store import kept, removals
+from edge.recognition.cache import GalleryCache
+from edge.store import removals, snapshots
 from edge.store.accounts import Accounts
 from edge.store.names import clean_name
 from edge.store.people import Store
@@ -26,12 +26,12 @@ from edge.vision.photos import entries
 def enrol(arguments: Namespace) -> int:
     photos, problems = _photos_of(arguments), Problems()
     with store_of(arguments, create=True) as store:
-        roster = Roster(store, recogniser_of(store))
+        cache = GalleryCache(store, recogniser_of(store))
         if arguments.camera:
-            _add(_at_the_camera(arguments, roster), roster, arguments, problems)
-        for name, faces in faces_of(photos, roster.recogniser, problems):
+            _add(_at_the_camera(arguments, cache), cache, arguments, problems)
+        for name, faces in faces_of(photos, cache.recogniser, problems):
             add = _add_unless_removed if arguments.folder else _add
-            add(Trained(name, faces, None), roster, arguments, problems)
+            add(Trained(name, faces, None), cache, arguments, problems)
         _remind_of_pins(store, arguments)
     return problems.status
 
@@ -49,14 +49,14 @@ def import_(arguments: Namespace) -> int:
             return 0
         go_ahead("Add them to this door?")
         with store_of(arguments, create=True) as store:
-            roster = Roster(store, recogniser_of(store))
-            with store.changing():
+            cache = GalleryCache(store, recogniser_of(store))
+            with store.transaction():
                 if copy := store.keep("import"):
                     note(f"To undo this: foveagate restore {copy}")
-            kept.prune(store.folder, "import")
+            snapshots.prune(store.folder, "import")
             for index in progress(range(len(archive)), "people"):
-                person = archive.person(index, roster.recogniser)
-                _add_unless_removed(person, roster, arguments, problems)
+                person = archive.person(index, cache.recogniser)
+                _add_unless_removed(person, cache, arguments, problems)
             _remind_of_pins(store, arguments)
     return problems.status
 
@@ -78,9 +78,9 @@ def _photos_of(arguments: Namespace) -> dict[str, list[Path]]:
     return {arguments.name: photos}
 
 
-def _at_the_camera(arguments: Namespace, roster: Roster) -> Trained:
+def _at_the_camera(arguments: Namespace, cache: GalleryCache) -> Trained:
     name, said = clean_name(arguments.name), [""]
-    guide = Guide(roster.recogniser, config_of(arguments).door.least_face_share)
+    guide = Guide(cache.recogniser, config_of(arguments).door.least_face_share)
 
     def narrated() -> Frames:
         with closing(door_frames(arguments, lambda: guide.prompt)) as frames:
@@ -104,24 +104,24 @@ def _remind_of_pins(store: Store, arguments: Namespace) -> None:
 
 
 def _add_unless_removed(
-    person: Trained, roster: Roster, arguments: Namespace, problems: Problems
+    person: Trained, cache: GalleryCache, arguments: Namespace, problems: Problems
 ) -> None:
     """A folder or a gallery easily still holds someone who has left."""
     with problems.reported():
-        if removals.was_removed(roster.store, person.name, person.faces):
+        if removals.was_removed(cache.store, person.name, person.faces):
             raise InputError(
                 f"{person.name}: left out, because this door has removed them or their faces; "
                 "only `foveagate enrol NAME PHOTO...` lets them back"
             )
-        _add(person, roster, arguments, problems)
+        _add(person, cache, arguments, problems)
 
 
-def _add(person: Trained, roster: Roster, arguments: Namespace, problems: Problems) -> None:
+def _add(person: Trained, cache: GalleryCache, arguments: Namespace, problems: Problems) -> None:
     name, faces, template = person
     with problems.reported():
-        was_known, was_removed = roster.store.has(name), removals.was_removed(roster.store, name)
+        was_known, was_removed = cache.store.has(name), removals.was_removed(cache.store, name)
         added = enrolment.enrol(
-            roster,
+            cache,
             name,
             faces,
             problems.report,

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 from pydantic_core import to_json
 
-from edge.access.words import RESULTS
+from edge.access.messages import RESULTS
+from edge.admin.reports import csv_lines, event_filter, event_record, stamp, who, why
 from edge.cli.context import config_of, store_of
-from edge.reports import csv_lines, event_filter, event_record, stamp, who, why
 from edge.store.events import Event, Events
 
 

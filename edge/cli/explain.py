@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 
-from edge import explanation
+from edge.admin import explanations
+from edge.admin.setups import recogniser_of
 from edge.cli.context import config_of, require_outside, store_of
 from edge.cli.output import say
 from edge.errors import UsageError
 from edge.files import replacing
-from edge.recognition.roster import Roster
-from edge.recognition.setups import recogniser_of
+from edge.recognition.cache import GalleryCache
 from edge.vision.photos import read_photo
 
 
@@ -18,7 +18,7 @@ def explain(arguments: Namespace) -> int:
         raise UsageError("the output must be a .png file other than the photo")
     picture, security = read_photo(arguments.photo), config_of(arguments).door.security
     with store_of(arguments, create=False) as store:
-        found = explanation.explain(picture, Roster(store, recogniser_of(store)), security)
+        found = explanations.explain(picture, GalleryCache(store, recogniser_of(store)), security)
     with replacing(arguments.output) as file:
         file.write(found.png)
     say(f"{arguments.output}: {found.verdict}")

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from edge.admin.enrolment import Studied, of_one_person, require_few_enough
 from edge.cli.output import Problems, note, progress
 from edge.errors import InputError
-from edge.recognition.archive import Trained
-from edge.recognition.enrolment import Studied, of_one_person, require_few_enough
+from edge.formats.gallery import Trained
 from edge.recognition.recogniser import Recogniser, Views
 from edge.recognition.stills import enrolment_face
 from edge.recognition.workers import on_every_core
@@ -27,19 +27,19 @@ def faces_of(
 ) -> Iterator[tuple[str, Studied]]:
     """Each person who has a usable photo, with their distinct faces."""
 
-    def study(photo: Path) -> tuple[bytes, Views] | InputError:
+    def extract(photo: Path) -> tuple[bytes, Views] | InputError:
         try:
             face = enrolment_face(photo, recogniser)
         except InputError as error:
             return error
-        return face, recogniser.study(face)
+        return face, recogniser.extract(face)
 
     accepted = []
     for typed, photos in people.items():
         with problems.reported():
             require_few_enough(name := clean_name(typed), len(photos))
             accepted.append((name, photos))
-    results = on_every_core(study, [photo for _, photos in accepted for photo in photos])
+    results = on_every_core(extract, [photo for _, photos in accepted for photo in photos])
     for name, photos in progress(accepted, "people"):
         faces = Studied()
         for photo in progress(photos, "photos"):

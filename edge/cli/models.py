@@ -2,11 +2,11 @@
 
 from argparse import Namespace
 
+from edge.admin.setups import outdated, rebuild
 from edge.cli.context import store_of
 from edge.cli.output import count, note, progress, say
-from edge.networks import install as networks
-from edge.networks.installed import FOLDER_NAME
-from edge.recognition.setups import outdated, rebuild
+from edge.models import install as networks
+from edge.models.installed import FOLDER_NAME
 from edge.recognition.verified import VerifiedRecogniser
 
 

@@ -5,7 +5,8 @@ from contextlib import closing
 from typing import NamedTuple
 
 from edge.access.decision import Person
-from edge.access.evidence import Evidence
+from edge.access.evidence import VoteTally
+from edge.admin.setups import recogniser_of
 from edge.cli.asking import wait_for_enter
 from edge.cli.camera import door_frames
 from edge.cli.context import config_of, store_of
@@ -13,10 +14,9 @@ from edge.cli.output import note, result
 from edge.errors import UsageError
 from edge.hardware.frames import Frames
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.setups import recogniser_of
 
 SECONDS = 12.0
-LEAST_FRAMES = 20
+MIN_FRAMES = 20
 _MOVE = "Move it near and far, and tilt it, with its edges in view and out of view."
 _TRIALS = {
     "your face": "Stand at the door and look at the camera.",
@@ -57,13 +57,15 @@ def spoof_check(arguments: Namespace) -> int:
 def _watch(frames: Frames, recogniser: Recogniser, share: float) -> Tally:
     """By the door's own rule of evidence, as if every frame named a resident."""
     assert recogniser.is_live
-    tally, evidence, start = Tally(0, 0, False), Evidence(), None
+    tally, evidence, start = Tally(0, 0, False), VoteTally(), None
     with closing(frames):
         for picture, taken in frames:
             if taken - (start := start or taken) > SECONDS:
                 break
             for face in recogniser.locator.faces(picture)[:1]:
-                if face.size < share * min(picture.shape[:2]) or recogniser.flaw(picture, face):
+                if face.size < share * min(picture.shape[:2]) or recogniser.quality_issue(
+                    picture, face
+                ):
                     continue
                 live = recogniser.is_live(picture, face)
                 evidence.add(Person(0, "") if live else None, taken)
@@ -77,7 +79,7 @@ def _verdict(shown: str, tally: Tally) -> tuple[bool, str]:
     real = shown == "your face"
     if tally.opens and not real:
         return False, "it would open the door"
-    if tally.judged < LEAST_FRAMES:
+    if tally.judged < MIN_FRAMES:
         return False, "too few to tell, so come closer and try again"
     if real and not tally.opens:
         return False, "residents would be locked out, so add light; the camera must see colour"

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from edge.errors import DoorDownError, FoveagateError
-from edge.places import SYSTEM_RUNTIME, SYSTEM_STATE
+from edge.paths import SYSTEM_RUNTIME, SYSTEM_STATE
 
 TIMEOUT_SECONDS = 3.0
 LONGEST_QUESTION = 4096  # bytes

@@ -21,21 +21,21 @@ class Calibration:
     growth: float  # for each doubling past LARGE, since every person is one more chance
     thresholds: dict[str, float]  # for each security level, the least score that names a person
     margin: float  # the least lead over the next person
-    kinship: float  # the least likeness between two photos of one person
+    same_person_threshold: float  # the least likeness between two photos of one person
 
-    def scores(self, likeness: Array, people: int = 0) -> Array:
+    def scores(self, similarity: Array, people: int = 0) -> Array:
         """(..., people): likeness, less a share of the runners-up's and a charge for their number.
 
         A stranger is somewhat like everyone who was photographed in the same light; a resident
         stands out. If `likeness` holds only the best of a gallery, `people` is its size.
         """
-        absent = np.full((*likeness.shape[:-1], RIVALS), self.floor)
-        ranked = np.sort(np.concatenate([np.maximum(likeness, self.floor), absent], axis=-1))
+        absent = np.full((*similarity.shape[:-1], RIVALS), self.floor)
+        ranked = np.sort(np.concatenate([np.maximum(similarity, self.floor), absent], axis=-1))
         crowd = ranked[..., -RIVALS - 1 : -1].sum(axis=-1, keepdims=True) / RIVALS - self.floor
-        people = people or likeness.shape[-1]
+        people = people or similarity.shape[-1]
         charge = self.surcharge * min(max((SMALL - people) / (SMALL - TINY), 0), 1)
         charge += self.growth * max(0, math.log2(people / LARGE))
-        return likeness - self.crowd_weight * crowd - charge
+        return similarity - self.crowd_weight * crowd - charge
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=2) + "\n")

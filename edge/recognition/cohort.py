@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from edge.arrays import Array
-from edge.masks.vectors import quantise, unit
+from edge.cmqe.vectors import quantise, unit
 
 NEAREST_SHARE = 0.15
 

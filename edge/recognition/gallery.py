@@ -10,8 +10,8 @@ from edge.access.decision import Person, Reason
 from edge.access.policy import Security
 from edge.arrays import Array
 from edge.recognition.calibration import RIVALS, Calibration
+from edge.recognition.index import Sketches
 from edge.recognition.recogniser import Probe, Recogniser
-from edge.recognition.sketches import Sketches
 
 CANDIDATES = 5
 SHORTLIST = 6
@@ -65,13 +65,13 @@ class Gallery:
             people = [self._sketches.people[row] for row in rows]
             if not self._measure(probe, people[:shortlist], known):
                 continue
-            likeness = np.array([known[person] for person in people[:shortlist]])
+            similarity = np.array([known[person] for person in people[:shortlist]])
             rules = len(self), self._recogniser.calibration, security
-            match = judge(people, likeness, *rules)
+            match = judge(people, similarity, *rules)
             if shortlist >= len(people):
                 return match
             # At their ceilings, the next person could win, and the next few could raise the bar.
-            bounds = np.concatenate([likeness, self._ceilings(guesses[rows], likeness)])
+            bounds = np.concatenate([similarity, self._ceilings(guesses[rows], similarity)])
             cases = bounds[: shortlist + 1], bounds
             if all(judge(people, case, *rules).agrees_with(match) for case in cases):
                 return match
@@ -92,22 +92,22 @@ class Gallery:
                 else:
                     self._sketches.discard(person.id)
             if templates:
-                likeness = self._recogniser.index(list(templates.values()))(probe)
-                known.update(zip(templates, likeness.tolist(), strict=True))
+                similarity = self._recogniser.index(list(templates.values()))(probe)
+                known.update(zip(templates, similarity.tolist(), strict=True))
         return all(person in known for person in new)
 
-    def _ceilings(self, guesses: Array, likeness: Array) -> Array:
+    def _ceilings(self, guesses: Array, similarity: Array) -> Array:
         """The most that the people after the shortlist can have, by how its own guesses fared."""
-        errors = likeness - guesses[: len(likeness)]
-        usual = (errors.sum() - errors[likeness.argmax()]) / (len(errors) - 1)  # of the rivals
-        return guesses[len(likeness) :] + usual + self._recogniser.slack
+        errors = similarity - guesses[: len(similarity)]
+        usual = (errors.sum() - errors[similarity.argmax()]) / (len(errors) - 1)  # of the rivals
+        return guesses[len(similarity) :] + usual + self._recogniser.slack
 
 
 def judge(
-    people: list[Person], likeness: Array, size: int, calibration: Calibration, security: Security
+    people: list[Person], similarity: Array, size: int, calibration: Calibration, security: Security
 ) -> Match:
     """From the likenesses of the first `people`, who are the best of a gallery of `size`."""
-    scores = calibration.scores(likeness, size)
+    scores = calibration.scores(similarity, size)
     order = np.argsort(-scores)[:CANDIDATES].tolist()
     best, *others = ranked = [Candidate(people[i], float(scores[i])) for i in order]
     if not best.score >= calibration.thresholds[security]:  # so that NaN names nobody

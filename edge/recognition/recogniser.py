@@ -11,11 +11,11 @@ import numpy as np
 
 from edge.access.decision import Reason
 from edge.arrays import Array, Picture
+from edge.cmqe import index_vector
+from edge.cmqe.cmqe import Masks
+from edge.cmqe.model import MaskModel
+from edge.cmqe.vectors import unit
 from edge.errors import InputError
-from edge.masks import sketch
-from edge.masks.cmqe import Masks
-from edge.masks.model import MaskModel
-from edge.masks.vectors import unit
 from edge.parameters import SHIPPED
 from edge.recognition import crops
 from edge.recognition.calibration import Calibration
@@ -51,7 +51,7 @@ class FaceLocator(Protocol):
 class Recogniser:
     setup = "embedded"
     verifies = False  # whether it can tell two people from one person in two lights
-    slack = sketch.SLACK  # see `guide`
+    slack = index_vector.SLACK  # see `guide`
     is_live: Callable[[Picture, Face], bool] | None = None
 
     def __init__(self, parameters: Path = SHIPPED, locator: FaceLocator | None = None) -> None:
@@ -59,7 +59,7 @@ class Recogniser:
         self.locator = locator or Locator(parameters)
         self.model = MaskModel.load(parameters / "masks.npz")
         self.template_size = self.model.background.size
-        self.sketch_size = sketch.sketch(self.model.background).size
+        self.sketch_size = index_vector.sketch(self.model.background).size
         self._background = Masks([self.model.background])
         self._skin_prior = load_prior(parameters)
 
@@ -73,14 +73,14 @@ class Recogniser:
         """Names all that turns stored faces into templates."""
         return hashlib.sha256(b"".join([ALGORITHM, *self._ingredients()])).hexdigest()
 
-    def flaw(self, picture: Picture, face: Face) -> Reason | None:
+    def quality_issue(self, picture: Picture, face: Face) -> Reason | None:
         """Why this view of the face is not fit to be judged, if it is not."""
         inner = quality.inner_face(picture, face)
-        if quality.brightness(inner, self._skin_prior) < quality.LEAST_BRIGHTNESS:
+        if quality.brightness(inner, self._skin_prior) < quality.MIN_BRIGHTNESS:
             return Reason.TOO_DARK
-        if abs(face.turn) > quality.MOST_TURN:
+        if abs(face.turn) > quality.MAX_TURN:
             return Reason.NOT_FACING
-        if quality.sharpness(inner) < quality.LEAST_SHARPNESS:
+        if quality.sharpness(inner) < quality.MIN_SHARPNESS:
             return Reason.BLURRED
         return None
 
@@ -89,7 +89,7 @@ class Recogniser:
         descriptors = self.model.describe(align(grey, face, settings.side, settings.span))
         return Probe(descriptors, float(self._background.cmqe(descriptors)[0]), np.empty(0))
 
-    def study(self, crop: bytes) -> Views:
+    def extract(self, crop: bytes) -> Views:
         picture = crops.read_crop(crop)
         face = self.locator.face_near(picture, crops.CENTRE, crops.FACE_SIZE)
         views = [self.describe(picture, face)]
@@ -97,12 +97,12 @@ class Recogniser:
             views.append(self.describe(cv2.flip(picture, 1), face.moved(crops.MIRROR)))
         return views
 
-    def study_all(self, stored: Sequence[bytes]) -> list[Views]:
+    def extract_all(self, stored: Sequence[bytes]) -> list[Views]:
         """Those that can still be read, so that one damaged face locks nobody out."""
 
         def studied(crop: bytes) -> Views:
             try:
-                return self.study(crop)
+                return self.extract(crop)
             except InputError:
                 return []
 
@@ -129,10 +129,12 @@ class Recogniser:
         return self._guide(probe) / np.float32(_SKETCH_SCALE)
 
     def _sketch(self, template: bytes) -> Array:
-        return sketch.sketch(unit(self.soms(template))).ravel()
+        return index_vector.sketch(unit(self.soms(template))).ravel()
 
     def _guide(self, probe: Probe) -> Array:
-        return sketch.sketch(probe.descriptors).ravel() * (sketch.SLOPE / len(probe.descriptors))
+        return index_vector.sketch(probe.descriptors).ravel() * (
+            index_vector.SLOPE / len(probe.descriptors)
+        )
 
     def soms(self, template: bytes) -> Array:
         like = self.model.background

@@ -16,7 +16,7 @@ from edge.vision.face import Face
 from edge.vision.photos import read_photo_and_scale
 
 SIMILAR_SIZE = 0.7
-LEAST_SIZE = 36  # pixels
+MIN_SIZE = 36  # pixels
 SHORTLIST = 32  # longer than the door's, since even a stranger's candidates are shown
 _LARGE_PHOTO = threading.Lock()
 _FLAWS = {
@@ -29,7 +29,7 @@ _FLAWS = {
 class Sighting(NamedTuple):
     face: Face
     probe: Probe
-    flaw: Reason | None
+    quality_issue: Reason | None
 
 
 def read_in_turn(photo: Path) -> tuple[Picture, float]:
@@ -45,13 +45,15 @@ def read_in_turn(photo: Path) -> tuple[Picture, float]:
 def faces_in_photo(picture: Picture, locator: FaceLocator) -> list[Face]:
     """The largest first. Where there is no near face, it looks again for far ones."""
     faces = locator.faces(picture) or locator.faces(picture, closer=6)
-    return [face for face in faces if face.size >= LEAST_SIZE]
+    return [face for face in faces if face.size >= MIN_SIZE]
 
 
 def sight(picture: Picture, recogniser: Recogniser) -> Sighting | None:
     """The largest face in a photo."""
     for face in faces_in_photo(picture, recogniser.locator):
-        return Sighting(face, recogniser.describe(picture, face), recogniser.flaw(picture, face))
+        return Sighting(
+            face, recogniser.describe(picture, face), recogniser.quality_issue(picture, face)
+        )
     return None
 
 
@@ -60,7 +62,7 @@ def match_photo(sighting: Sighting | None, gallery: Gallery, security: Security)
     if sighting is None:
         return Match(Reason.NO_FACE, [])
     match = gallery.match(sighting.probe, security, SHORTLIST)
-    return Match(sighting.flaw or match.verdict, match.candidates)
+    return Match(sighting.quality_issue or match.verdict, match.candidates)
 
 
 def enrolment_face(photo: Path, recogniser: Recogniser) -> bytes:
@@ -78,6 +80,6 @@ def sole_face(picture: Picture, recogniser: Recogniser) -> bytes:
         raise InputError("no face found")
     if len(faces) > 1 and faces[1].size > SIMILAR_SIZE * faces[0].size:
         raise InputError("two faces of similar size; crop the photo to one")
-    if flaw := recogniser.flaw(picture, faces[0]):
-        raise InputError(_FLAWS[flaw])
+    if quality_issue := recogniser.quality_issue(picture, faces[0]):
+        raise InputError(_FLAWS[quality_issue])
     return make_crop(picture, faces[0])

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from edge.arrays import Array, Picture
-from edge.masks.vectors import quantise, unit
-from edge.networks.catalogue import SOURCES
-from edge.networks.detector import Detector
-from edge.networks.installed import require_intact
-from edge.networks.liveness import Liveness
-from edge.networks.verifier import DIMENSIONS, Verifier
+from edge.cmqe.vectors import quantise, unit
+from edge.models.catalogue import SOURCES
+from edge.models.detector import Detector
+from edge.models.installed import require_intact
+from edge.models.liveness import Liveness
+from edge.models.verifier import DIMENSIONS, Verifier
 from edge.parameters import SHIPPED
 from edge.recognition.cohort import Cohort
 from edge.recognition.recogniser import Index, Probe, Recogniser, Views
@@ -53,11 +53,11 @@ class VerifiedRecogniser(Recogniser):
         people = _directions(templates)
         commonness = self._cohort.commonness(people)
 
-        def likeness(probe: Probe) -> Array:
+        def similarity(probe: Probe) -> Array:
             common = commonness + self._cohort.commonness(probe.direction)
             return people @ probe.direction - COHORT_WEIGHT * common
 
-        return likeness
+        return similarity
 
     def _sketch(self, template: bytes) -> Array:
         (direction,) = _directions([template])

@@ -72,7 +72,7 @@ class Accounts:
             raise InputError(f"{name}: somebody of that name is enrolled already")
 
     def add_without_face(self, name: str, permission: Permission) -> Account:
-        with self._store.changing():
+        with self._store.transaction():
             self.require_new(name)
             self.set_permission(self._store.add(name), permission)
             return self.named(name)
@@ -100,7 +100,7 @@ class Accounts:
         self._set(person, pin_hash=hashing.slow_hash(pin))
         owners = [account.person for account in self._where("id = ?", person)]
         guessed = [(pin_secret(owner, face),) for owner in owners for face in (False, True)]
-        self._store.urgently(
+        self._store.with_disk_reserve(
             lambda: self._sql.executemany("DELETE FROM misses WHERE secret = ?", guessed)
         )
         return pin
@@ -114,7 +114,7 @@ class Accounts:
                 raise InputError(f"number {person} has been erased")
             self._store.raise_revision()
 
-        self._store.urgently(change)  # it may be a revocation
+        self._store.with_disk_reserve(change)  # it may be a revocation
 
     def _where(self, condition: str, *values: object) -> list[Account]:
         rows = self._sql.execute(f"SELECT {_COLUMNS} FROM people WHERE {condition}", values)

@@ -44,7 +44,7 @@ class Admins:
             self._sql.execute("REPLACE INTO admins VALUES (?, ?, ?)", [name_key(name), *admin])
             self._sql.execute("DELETE FROM misses WHERE secret LIKE ?", [f"{LOGINS}%"])
 
-        self._store.urgently(change)
+        self._store.with_disk_reserve(change)
         self._code.unlink(missing_ok=True)
         return admin
 
@@ -63,5 +63,7 @@ class Admins:
 
     def remove(self, name: str) -> None:
         delete = "DELETE FROM admins WHERE name_key = ?"
-        if not self._store.urgently(lambda: self._sql.execute(delete, [name_key(name)]).rowcount):
+        if not self._store.with_disk_reserve(
+            lambda: self._sql.execute(delete, [name_key(name)]).rowcount
+        ):
             raise InputError(f"{name}: there is no admin of that name")

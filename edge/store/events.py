@@ -49,13 +49,13 @@ class Events:
             change()
 
         try:
-            with self._store.changing():
+            with self._store.transaction():
                 change()
         except sqlite3.OperationalError as error:
             if not reserve.is_full(error):
                 raise
             self._store.flush(leave=reserve.SIZE // 2)
-            self._store.urgently(give_way, leave=reserve.SIZE // 2)
+            self._store.with_disk_reserve(give_way, leave=reserve.SIZE // 2)
 
     def drop_before(self, time: float) -> None:
         """An event under an untrusted clock goes only with a later one whose age is known."""

@@ -1,13 +1,13 @@
 """Wrong guesses at PINs and passwords. They are kept, so that a restart forgives nothing."""
 
 from edge.access.decision import Person
-from edge.access.guessing import Misses
+from edge.access.throttling import Misses
 from edge.store.people import Store
 
 KEYPAD, LOGINS = "keypad", "login"  # the budgets
 
 
-class Guard:
+class Throttle:
     """Of one secret, whose guesses also draw on a budget that it shares with others."""
 
     def __init__(self, store: Store, secret: str, budget: str, exempt: bool) -> None:
@@ -31,7 +31,7 @@ class Guard:
                 self._write(self._budget, shared.drawn(now))
             return wait
 
-        return self._store.urgently(count)
+        return self._store.with_disk_reserve(count)
 
     def was_right(self, clear: bool = True) -> None:
         """Takes the guess back, and with `clear` the secret's earlier misses too."""
@@ -42,7 +42,7 @@ class Guard:
             self._write(self._budget, shared)
             self._store.sql.execute("DELETE FROM misses WHERE number = 0")
 
-        self._store.urgently(refund)
+        self._store.with_disk_reserve(refund)
 
     def _read(self, secret: str, now: float) -> Misses:
         query = "SELECT number, last FROM misses WHERE secret = ?"

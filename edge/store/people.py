@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from edge.errors import DamagedStoreError, FoveagateError, InputError
-from edge.store import kept, reserve
+from edge.store import reserve, snapshots
 from edge.store.database import DAMAGED, FILE_NAME, cause, connect, transaction
 from edge.store.names import clean_name, digest, name_digests, name_key
 
@@ -32,17 +32,17 @@ class Store:
     def close(self) -> None:
         self.sql.close()
 
-    def changing(self) -> AbstractContextManager[None]:
+    def transaction(self) -> AbstractContextManager[None]:
         """Makes everything inside one change, with no other writer in between."""
         return transaction(self.sql)
 
-    def urgently(self, change: Callable[[], Result], leave: int = 0) -> Result:
+    def with_disk_reserve(self, change: Callable[[], Result], leave: int = 0) -> Result:
         """Makes one change that a full disk must not stop."""
         if self.sql.in_transaction:
             return change()
 
         def attempt() -> Result:
-            with self.changing():
+            with self.transaction():
                 return change()
 
         return reserve.with_room(self.folder, attempt, leave)
@@ -73,7 +73,7 @@ class Store:
         """Copies the store as it was before the change in hand, unless it holds nobody."""
         if not self.sql.execute("SELECT 1 FROM people LIMIT 1").fetchall():
             return None
-        return kept.keep(self.folder, occasion)
+        return snapshots.keep(self.folder, occasion)
 
     def revision(self) -> int:
         if self._inode() != self._opened:  # or the door would go on admitting from the old file
@@ -115,7 +115,7 @@ class Store:
 
     def save(self, name: str, new_faces: list[bytes], fingerprint: str, template: bytes) -> None:
         """Adds faces to a person, who may be new, with the template of all their faces."""
-        with self.changing():
+        with self.transaction():
             person = self.add(name)
             self.sql.executemany(
                 "INSERT INTO faces (person, crop) VALUES (?, ?)",
@@ -123,11 +123,11 @@ class Store:
             )
             self.sql.execute("DELETE FROM templates WHERE person = ?", [person])
             self.add_template(name, fingerprint, template)
-            self.forgive(map(digest, new_faces))
+            self.clear_tombstone(map(digest, new_faces))
 
     def add(self, name: str) -> int:
         """The id of this person, who is marked as changed and may be new."""
-        with self.changing():
+        with self.transaction():
             revision, key = self.raise_revision(), name_key(name)
             self.sql.execute("UPDATE people SET revision = ? WHERE name_key = ?", [revision, key])
             self.sql.execute(
@@ -135,7 +135,7 @@ class Store:
                 SELECT ?, ?, ?, randomblob(16) WHERE changes() = 0""",
                 [clean_name(name), key, revision],
             )
-            self.forgive(name_digests(name))
+            self.clear_tombstone(name_digests(name))
             return self.id_of(name)
 
     def add_template(self, name: str, fingerprint: str, template: bytes) -> None:
@@ -146,13 +146,13 @@ class Store:
 
     def switch(self, setup: str, fingerprint: str) -> None:
         """Records the set-up, and drops every other generation of templates."""
-        with self.changing():
+        with self.transaction():
             self.sql.execute("UPDATE door SET setup = ?", [setup])
             self.sql.execute("DELETE FROM templates WHERE fingerprint != ?", [fingerprint])
             self.raise_revision()
 
     def mark_twins(self, names: list[str]) -> None:
-        with self.changing():
+        with self.transaction():
             revision, people = self.raise_revision(), [self.id_of(name) for name in names]
             self.sql.executemany(
                 """UPDATE people SET twin = :group, revision = :revision WHERE id = :id
@@ -168,7 +168,7 @@ class Store:
 
         return reserve.with_room(self.folder, checkpoint, leave)
 
-    def forgive(self, marks: Iterable[bytes]) -> None:
+    def clear_tombstone(self, marks: Iterable[bytes]) -> None:
         self.sql.executemany("DELETE FROM removed WHERE digest = ?", zip(marks))
 
     def _inode(self) -> int | None:

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Container, Iterable
 
 from edge.errors import FoveagateError
-from edge.store import kept, ledger
+from edge.store import ledger, snapshots
 from edge.store.database import EDITED
 from edge.store.names import digest, name_digests, name_key
 from edge.store.people import Store
@@ -12,7 +12,7 @@ from edge.store.people import Store
 
 def remove(store: Store, name: str) -> None:
     """Erases a person from every file in the state folder, even if only a copy has them."""
-    tokens, faces = kept.traces(store.folder, name)
+    tokens, faces = snapshots.traces(store.folder, name)
     if not (tokens or faces):
         store.id_of(name)
 
@@ -28,13 +28,13 @@ def remove(store: Store, name: str) -> None:
         for token in tokens | gone.keys():
             ledger.note(store.folder, token, ledger.REMOVED)
 
-    store.urgently(change)
+    store.with_disk_reserve(change)
     _scrub(store, name, faces_only=False)
 
 
 def erase_faces(store: Store, name: str) -> None:
     """And their consent. It keeps the person, their rules and their PIN."""
-    person, (_, faces) = store.id_of(name), kept.traces(store.folder, name)
+    person, (_, faces) = store.id_of(name), snapshots.traces(store.folder, name)
 
     def change() -> None:
         bar(store, [*faces, *map(digest, store.faces(name))])
@@ -45,8 +45,8 @@ def erase_faces(store: Store, name: str) -> None:
         store.sql.execute("DELETE FROM faces WHERE person = ?", [person])
         store.sql.execute("DELETE FROM templates WHERE person = ?", [person])
 
-    kept.erase(store.folder, name, faces_only=True)  # first, since nothing would try it again
-    store.urgently(change)
+    snapshots.erase(store.folder, name, faces_only=True)  # first, since nothing would try it again
+    store.with_disk_reserve(change)
     _scrub(store, name, faces_only=True)
 
 
@@ -82,7 +82,7 @@ def learn(store: Store, bars: Iterable[tuple[bytes, bytes | None]]) -> None:
 
 
 def _scrub(store: Store, name: str, faces_only: bool) -> None:
-    kept.erase(store.folder, name, faces_only)
+    snapshots.erase(store.folder, name, faces_only)
     if not store.flush():
         raise FoveagateError(
             f"{name}: erased, but their faces stay on the disk until every other program has "

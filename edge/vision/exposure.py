@@ -8,7 +8,7 @@ from edge.vision.skin import load_prior
 
 # Of 255. The band is wide, since one target for everybody would bleach dark skin.
 DARK, BRIGHT = 70, 215
-STEP, MOST_STOPS = 0.5, 2.0
+STEP, MAX_STOPS = 0.5, 2.0
 SETTLE_SECONDS = 0.4  # a control takes several frames to act
 FORGET_SECONDS = 30.0
 
@@ -24,6 +24,6 @@ class Exposure:
             self._measured = now
             level = quality.brightness(quality.inner_face(picture, face), self._prior)
             stops = self.stops + STEP * ((level < DARK) - (level > BRIGHT))
-            self.stops = min(max(stops, -MOST_STOPS), MOST_STOPS)
+            self.stops = min(max(stops, -MAX_STOPS), MAX_STOPS)
         elif now - self._measured > FORGET_SECONDS:
             self.stops = 0.0

@@ -16,7 +16,7 @@ TYPICAL_SIZE = 20.0  # it sees faces from about 0.6 to 1.8 times this
 _SMALLEST = 0.6 * TYPICAL_SIZE
 # Each level's shrinkage and margin. A face that fills the picture needs room round it.
 LEVELS = (1, 0), (2, 0), (4, 8), (6, 8)
-LEAST_LOGIT = -3.5
+MIN_LOGIT = -3.5
 
 
 class Proposal(NamedTuple):
@@ -38,7 +38,7 @@ def propose(finder: Network, grey: Grey) -> list[Proposal]:
         level = cv2.copyMakeBorder(shrink(grey, 1 / scale), *[margin] * 4, cv2.BORDER_REPLICATE)
         output = finder(finder_input(level)[None])[0]
         logits = output[0]
-        rows, columns = ((logits > LEAST_LOGIT) & (logits == cv2.dilate(logits, None))).nonzero()
+        rows, columns = ((logits > MIN_LOGIT) & (logits == cv2.dilate(logits, None))).nonzero()
         peaks = zip(
             rows.tolist(), columns.tolist(), *output[:, rows, columns].tolist(), strict=True
         )

@@ -14,7 +14,7 @@ from edge.vision.skin import load_prior, skin_map, skin_region
 from edge.vision.warps import shrink
 
 SCAN_PIXELS = 160 * 120  # the finder then sees faces down to a tenth of the picture's height
-MOST_LOOKS = 6
+MAX_LOOKS = 6
 SKIN_BONUS = 2.0  # in logits. It orders the looks and never vetoes, so grey frames work as well
 GLANCE_LOGIT = -1.0  # the finder's; a glance passes over less likely places
 SECOND_LOOK_LOGIT = -2.0
@@ -59,7 +59,7 @@ class Locator:
         proposals = propose(self._finder, small)
         if scan_pixels < SCAN_PIXELS:  # a glance, after which a full scan follows if need be
             likely = [each for each in proposals if each.logit > GLANCE_LOGIT]
-            best = sorted(likely, key=lambda each: -each.logit)[:MOST_LOOKS]
+            best = sorted(likely, key=lambda each: -each.logit)[:MAX_LOOKS]
         else:
             best = self._with_skin(proposals, picture, small.shape)
         scale = np.array(grey.shape[::-1]) / small.shape[::-1]
@@ -79,5 +79,5 @@ class Locator:
             return proposal.logit + SKIN_BONUS * float(skin[row, column])
 
         centre, size = skin_region(skin)
-        best = sorted(proposals, key=promise, reverse=True)[:MOST_LOOKS]
+        best = sorted(proposals, key=promise, reverse=True)[:MAX_LOOKS]
         return [*best, Proposal(2 * centre, 2 * max(size, 1), 0)]

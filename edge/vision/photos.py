@@ -13,7 +13,7 @@ from pillow_heif import register_heif_opener
 from edge.arrays import Picture
 from edge.errors import InputError
 
-MOST_PIXELS = 120_000_000
+MAX_PIXELS = 120_000_000
 LARGEST_FILE = 256 << 20  # bytes
 LONGEST_SIDE = 1600  # a face that the locator can see keeps all the detail that is used
 _FORMATS = ["JPEG", "PNG", "HEIF", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF"]
@@ -21,7 +21,7 @@ _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 register_heif_opener()
 warnings.filterwarnings("ignore", module="PIL")  # odd metadata does not spoil a photo
-Image.MAX_IMAGE_PIXELS = None  # MOST_PIXELS is checked instead, with a plainer message
+Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is checked instead, with a plainer message
 
 
 def read_photo(path: Path) -> Picture:
@@ -47,8 +47,8 @@ def decode_photo(file: IO[bytes]) -> tuple[Picture, float]:
         raise InputError(f"larger than {LARGEST_FILE >> 20} MB")
     try:
         with Image.open(file, formats=_FORMATS) as image:
-            if image.width * image.height > MOST_PIXELS:
-                raise InputError(f"larger than {MOST_PIXELS // 10**6} megapixels")
+            if image.width * image.height > MAX_PIXELS:
+                raise InputError(f"larger than {MAX_PIXELS // 10**6} megapixels")
             longest = max(image.size)
             image.draft(None, (image.width * LONGEST_SIDE // longest + 1,) * 2)
             if image.mode in ("L", "RGB", "CMYK"):  # before any copy is made of it

@@ -10,9 +10,9 @@ from edge.vision.face import Face
 from edge.vision.skin import skin_map
 from edge.vision.warps import cut, window
 
-MOST_TURN = 0.16  # see Face.turn
-LEAST_BRIGHTNESS = 18  # of 255: far below the darkest skin in any usable light
-LEAST_SHARPNESS = 1.0
+MAX_TURN = 0.16  # see Face.turn
+MIN_BRIGHTNESS = 18  # of 255: far below the darkest skin in any usable light
+MIN_SHARPNESS = 1.0
 _SIDE = 48
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from edge.vision.face import Face
 
 REACH = 1.0  # face sizes that one face may move between frames
-MOST_GROWTH = 1.5
+MAX_GROWTH = 1.5
 LOST_SECONDS = 1.0
 ABOUT_AS_NEAR = 0.85
 PASSING_SPEED = 2.0  # sideways, in face sizes a second: about a third of a metre
@@ -48,6 +48,6 @@ class Tracker:
 
     def _step(self, face: Face) -> float:
         last = self._face
-        if not (last and 1 / MOST_GROWTH < face.size / last.size < MOST_GROWTH):
+        if not (last and 1 / MAX_GROWTH < face.size / last.size < MAX_GROWTH):
             return np.inf
         return float(np.linalg.norm(face.centre - last.centre)) / last.size

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Array
 
-_MOST_SKIP = 1.5  # pixels of the picture between two of a glimpse
+_MAX_SKIP = 1.5  # pixels of the picture between two of a glimpse
 _FROM_HALF = np.array([[2, 0, 0.5], [0, 2, 0.5], [0, 0, 1]])
 
 
@@ -44,7 +44,7 @@ def cut(picture: Array, matrix: Array, side: int) -> Array:
 
 def glimpse(picture: Array, matrix: Array, side: int) -> Array:
     """As `cut`, in a third of the time. Its slight aliasing does not disturb a locator."""
-    if math.hypot(*matrix[0, :2]) > 1 / _MOST_SKIP:
+    if math.hypot(*matrix[0, :2]) > 1 / _MAX_SKIP:
         return cv2.warpAffine(picture, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
     height, width = picture.shape[:2]
     if min(height, width) < 2:

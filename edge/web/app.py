@@ -46,7 +46,7 @@ def create_app(served: Site, *, local: bool) -> Flask:
     app.secret_key = secrets.token_bytes(32)
     app.config.update(
         LOCAL=local,
-        MAX_FORM_PARTS=uploads.MOST_PARTS,
+        MAX_FORM_PARTS=uploads.MAX_PARTS,
         SESSION_COOKIE_NAME="foveagate" if local else "__Secure-foveagate",
         SESSION_COOKIE_PATH="/admin",
         SESSION_COOKIE_SAMESITE="Strict",

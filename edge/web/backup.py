@@ -10,10 +10,10 @@ from functools import partial
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.backup import restoring
-from edge.backup.files import backup_bytes, read_backup
-from edge.backup.sealing import SHORTEST_PASSPHRASE, new_key
+from edge.admin import restoring
 from edge.errors import InputError
+from edge.formats.backup import backup_bytes, read_backup
+from edge.formats.encryption import SHORTEST_PASSPHRASE, new_key
 from edge.hardware.clock import local_time
 from edge.store.people import Store
 from edge.web import uploads

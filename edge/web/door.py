@@ -3,7 +3,7 @@
 from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from edge import health
+from edge.admin import diagnostics
 from edge.errors import DoorDownError
 from edge.store.events import Events, Filter
 from edge.web.events import rows_of
@@ -17,13 +17,15 @@ pages = Blueprint("door", __name__)
 @pages.get("")
 def overview() -> str:
     try:
-        findings = health.of_service(site().admin("health"))
+        findings = diagnostics.of_service(site().admin("health"))
     except DoorDownError:
-        findings = [health.Finding("door", False, "its service is not running, so it stays locked")]
+        findings = [
+            diagnostics.Finding("door", False, "its service is not running, so it stays locked")
+        ]
     findings += [
-        health.of_temperature(),
-        health.of_clock(site().config),
-        health.of_disk(site().folder),
+        diagnostics.of_temperature(),
+        diagnostics.of_clock(site().config),
+        diagnostics.of_disk(site().folder),
     ]
     recent = rows_of(Events(store()).newest(Filter(), 5))
     return render_template("door.html", findings=findings, events=recent)

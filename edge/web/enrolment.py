@@ -6,11 +6,11 @@ from flask import Blueprint, Response, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
 from edge.access.permission import Permission
+from edge.admin.capture import POSES, Guide, borrowed_frames
+from edge.admin.enrolment import Faces, enrol
 from edge.errors import InputError
-from edge.guided import POSES, Guide, borrowed_frames
-from edge.recognition.enrolment import Faces, enrol
+from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.roster import Roster
 from edge.recognition.stills import sole_face
 from edge.store.accounts import Accounts
 from edge.store.names import clean_name
@@ -41,11 +41,11 @@ def add() -> ResponseReturnValue:
         account = accounts.add_without_face(name, replace(permission, pin_alone=True))
     else:
         _require_consent()
-        with site().roster() as roster:
-            faces = _faces(roster.recogniser, problems)
-            with store().changing():  # so that they are never enrolled without their limits
+        with site().cache() as cache:
+            faces = _faces(cache.recogniser, problems)
+            with store().transaction():  # so that they are never enrolled without their limits
                 accounts.require_new(name)
-                _enrol(roster, name, faces, problems)
+                _enrol(cache, name, faces, problems)
                 account = accounts.named(name)
                 accounts.set_permission(account.person.id, checked(account, permission))
                 accounts.set_consent(account.person.id, today())
@@ -61,10 +61,10 @@ def add_faces(number: int) -> ResponseReturnValue:
     consented, problems = account_of(number).consent_day, list[str]()
     if not consented:
         _require_consent()
-    with site().roster() as roster:
-        faces = _faces(roster.recogniser, problems)
-        with store().changing():  # they may have been erased during the capture
-            added = _enrol(roster, account_of(number).person.name, faces, problems)
+    with site().cache() as cache:
+        faces = _faces(cache.recogniser, problems)
+        with store().transaction():  # they may have been erased during the capture
+            added = _enrol(cache, account_of(number).person.name, faces, problems)
             Accounts(store()).set_consent(number, consented or today())
     tell(f"Faces added: {added}.")
     return _done(number, problems)
@@ -90,7 +90,7 @@ def _faces(recogniser: Recogniser, problems: list[str]) -> Faces:
         finally:
             site().guide = None
     faces = {}
-    for photo in uploads.files("photos", uploads.MOST_PHOTOS):
+    for photo in uploads.files("photos", uploads.MAX_PHOTOS):
         try:
             faces[sole_face(decode_photo(photo.stream)[0], recogniser)] = str(photo.filename)
         except InputError as error:
@@ -98,11 +98,11 @@ def _faces(recogniser: Recogniser, problems: list[str]) -> Faces:
     return faces
 
 
-def _enrol(roster: Roster, name: str, faces: Faces, problems: list[str]) -> int:
+def _enrol(cache: GalleryCache, name: str, faces: Faces, problems: list[str]) -> int:
     options = {option: option in request.form for option in ("twin", "same_person")}
     try:
         added = enrol(
-            roster, name, faces, lambda e: problems.append(str(e)), trained=None, **options
+            cache, name, faces, lambda e: problems.append(str(e)), trained=None, **options
         )
     except InputError as error:
         added, problems = 0, [*problems, str(error)]

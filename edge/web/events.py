@@ -7,10 +7,10 @@ from typing import Any
 
 from flask import Blueprint, Response, render_template, request
 
-from edge.access.words import RESULTS
+from edge.access.messages import RESULTS
+from edge.admin.reports import csv_lines, event_filter, who, why
 from edge.errors import InputError
 from edge.hardware.clock import local_time
-from edge.reports import csv_lines, event_filter, who, why
 from edge.store.events import Event, Events, Filter
 from edge.store.people import Store
 from edge.web.site import site, store

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from edge.errors import InputError
 from edge.store import hashing
 from edge.store.admins import SHORTEST_PASSWORD, Admins
-from edge.store.misses import LOGINS, Guard
+from edge.store.misses import LOGINS, Throttle
 from edge.web import logins
 from edge.web.site import store
 
@@ -54,10 +54,10 @@ def log_out() -> ResponseReturnValue:
     return redirect(url_for(".log_in"), 303)
 
 
-def _guess() -> Guard:
+def _guess() -> Throttle:
     """Guesses from the network cannot shut out somebody at the door's own computer."""
     local = current_app.config["LOCAL"]
-    guard = Guard(store(), f"{LOGINS} {local} {request.remote_addr}", LOGINS, exempt=local)
+    guard = Throttle(store(), f"{LOGINS} {local} {request.remote_addr}", LOGINS, exempt=local)
     if wait := guard.admit(time.monotonic()):
         abort(429, f"Too many wrong tries. Wait {math.ceil(wait)} seconds.")
     return guard

@@ -9,9 +9,9 @@ from flask.typing import ResponseReturnValue
 
 from edge.access.hours import parse_hours
 from edge.access.permission import Permission, parse_day
+from edge.admin.reports import export_person
 from edge.errors import InputError
 from edge.hardware.clock import local_now
-from edge.reports import export_person
 from edge.store import removals
 from edge.store.accounts import Account, Accounts
 from edge.store.events import Events, Filter
@@ -70,7 +70,7 @@ def access(number: int) -> ResponseReturnValue:
         accounts.set_permission(number, checked(account, typed_permission(account.permission)))
         accounts.set_consent(number, consent)
 
-    store().urgently(change)
+    store().with_disk_reserve(change)
     tell("Saved.")
     return back_to(number)
 
@@ -83,7 +83,7 @@ def suspension(number: int) -> ResponseReturnValue:
         permission = replace(account_of(number).permission, suspended=suspended)
         Accounts(store()).set_permission(number, permission)
 
-    store().urgently(change)
+    store().with_disk_reserve(change)
     tell("Suspended. The door refuses them from now on." if suspended else "No longer suspended.")
     return back_to(number)
 

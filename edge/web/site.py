@@ -8,13 +8,13 @@ from pathlib import Path
 
 from flask import current_app, g
 
+from edge.admin.capture import Guide
+from edge.admin.setups import recogniser_of
 from edge.config import Config, config_text
 from edge.errors import InputError
-from edge.guided import Guide
 from edge.hardware.sockets import Ask
+from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.roster import Roster
-from edge.recognition.setups import recogniser_of
 from edge.store.people import Store
 
 BUSY_SECONDS = 20
@@ -35,14 +35,14 @@ class Site:
         return config_text(self.config_path) if self.config_path else None
 
     @contextmanager
-    def roster(self) -> Iterator[Roster]:
+    def cache(self) -> Iterator[GalleryCache]:
         """For one request at a time, so that photos take one core and little memory."""
         if not self._working.acquire(timeout=BUSY_SECONDS):
             raise InputError("the console is busy with other photos; try again in a moment")
         try:
             if not self._recogniser or self._recogniser.setup != store().setup():
                 self._recogniser = recogniser_of(store())
-            yield Roster(store(), self._recogniser)
+            yield GalleryCache(store(), self._recogniser)
         finally:
             self._working.release()
 

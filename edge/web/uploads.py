@@ -5,11 +5,11 @@ from werkzeug.datastructures import FileStorage
 
 from edge.errors import InputError
 
-MOST_PHOTOS = 20
-MOST_PARTS = 1000  # of a form; far above the photos allowed, so that those get their own message
+MAX_PHOTOS = 20
+MAX_PARTS = 1000  # of a form; far above the photos allowed, so that those get their own message
 FORM, PHOTOS, BACKUP = 64 << 10, 100 << 20, 500 << 20  # bytes
 RULES = (
-    f"Too large. One upload may have {MOST_PHOTOS} photos of {PHOTOS >> 20} MB together, or a "
+    f"Too large. One upload may have {MAX_PHOTOS} photos of {PHOTOS >> 20} MB together, or a "
     f"backup of {BACKUP >> 20} MB, and only while you are logged in."
 )
 _LIMITS = {"enrolment": PHOTOS, "why": PHOTOS, "backup": BACKUP}

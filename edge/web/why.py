@@ -3,8 +3,8 @@
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.explanation import explain
-from edge.guided import borrowed_frames
+from edge.admin.capture import borrowed_frames
+from edge.admin.explanations import explain
 from edge.vision.photos import decode_photo
 from edge.web import uploads
 from edge.web.logins import admitted
@@ -20,12 +20,12 @@ def page() -> str:
 
 @pages.post("/why")
 def judge() -> ResponseReturnValue:
-    with site().roster() as roster:
+    with site().cache() as cache:
         if request.form["source"] == "camera":
             picture = next(borrowed_frames(site().admin, lambda: None)).picture
         else:
             picture = decode_photo(uploads.files("photo", 1)[0].stream)[0]
-        admitted().held["why"] = explain(picture, roster, site().config.door.security)
+        admitted().held["why"] = explain(picture, cache, site().config.door.security)
     return redirect(url_for(".page"), 303)
 
 

@@ -121,7 +121,7 @@ class Pi:
 @pytest.fixture
 def pi(tmp_path):
     pi = Pi(tmp_path / "a card", tmp_path / "project")
-    source.copy(pi.project, *source.INSTALLER, "pyproject.toml", "edge/networks/catalogue.py")
+    source.copy(pi.project, *source.INSTALLER, "pyproject.toml", "edge/models/catalogue.py")
     for path, text in FRESH.items():
         pi.put(path, text)
     for folder in "opt", "run", "usr/bin", "fake/enabled", "fake/active":

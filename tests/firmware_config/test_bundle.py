@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from edge.networks.catalogue import SOURCES
+from edge.models.catalogue import SOURCES
 from firmware_config import bundle
 from firmware_config.__main__ import main
 

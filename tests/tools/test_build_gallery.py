@@ -29,14 +29,14 @@ def test_import_takes_the_trained_arrays_and_twice_is_once(
     foveagate, gallery, state, recogniser, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr("edge.recognition.enrolment.odd_ones_out", lambda *_: set())
+        patch.setattr("edge.admin.enrolment.odd_ones_out", lambda *_: set())
         patch.delattr(Recogniser, "train")
         assert foveagate("import", gallery).status == foveagate("import", gallery).status == 0
     store = Store(state)
     assert [(entry.name, entry.faces) for entry in store.people()] == [
         (name, 5) for name in ("ann", "bob", "cy")
     ]
-    trained_here = recogniser.train([recogniser.study(face) for face in store.faces("bob")])
+    trained_here = recogniser.train([recogniser.extract(face) for face in store.faces("bob")])
     assert store.template(2, recogniser.fingerprint) == trained_here
     assert gallery.stat().st_mode & 0o077 == 0
 

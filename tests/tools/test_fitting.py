@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from people import drawn
 
-from edge.masks.cmqe import Masks
-from edge.masks.model import MaskModel
-from edge.masks.settings import COMPACT, PAPER
+from edge.cmqe.cmqe import Masks
+from edge.cmqe.model import MaskModel
+from edge.cmqe.settings import COMPACT, PAPER
 from edge.vision.align import align
 from tools.fitting.masks import fit_masks
 

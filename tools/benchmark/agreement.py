@@ -28,11 +28,11 @@ def compare_with_exhaustive(bench: Bench) -> None:
 
 
 def _compare(door: Door, group: str, files: list[Path]) -> None:
-    store, recogniser = door.roster.store, door.roster.recogniser
-    probes = [s.probe for s in sightings(files, recogniser).values() if s and not s.flaw]
+    store, recogniser = door.cache.store, door.cache.recogniser
+    probes = [s.probe for s in sightings(files, recogniser).values() if s and not s.quality_issue]
     people = [Person(each.id, each.name, each.twin) for each in store.people()]
 
-    def likeness(templates: list[bytes]) -> Array:
+    def similarity(templates: list[bytes]) -> Array:
         index = recogniser.index(templates)
         return np.array([index(probe) for probe in probes])
 
@@ -40,14 +40,14 @@ def _compare(door: Door, group: str, files: list[Path]) -> None:
         [store.template(each.id, recogniser.fingerprint) or b"" for each in people[at:][:_BATCH]]
         for at in progress(range(0, len(people), _BATCH), "batches")
     )
-    table = np.hstack(list(on_every_core(likeness, batches)))
+    table = np.hstack(list(on_every_core(similarity, batches)))
     for security in Security:
         same = granted = wrongly = 0
         times: list[float] = []
         for probe, row in zip(probes, table, strict=True):
             exact = judge(people, row, len(people), recogniser.calibration, security).verdict
             with timed(times):
-                verdict = door.roster.gallery().match(probe, security).verdict
+                verdict = door.cache.gallery().match(probe, security).verdict
             same += verdict == exact
             granted += isinstance(exact, Person)
             wrongly += isinstance(verdict, Person) and verdict != exact

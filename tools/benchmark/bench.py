@@ -10,10 +10,10 @@ from edge.access.policy import Policy
 from edge.cli.intake import trained
 from edge.cli.output import Problems
 from edge.config import DoorConfig
-from edge.networks.installed import FOLDER_NAME
-from edge.recognition.archive import Trained
+from edge.formats.gallery import Trained
+from edge.models.installed import FOLDER_NAME
+from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.roster import Roster
 from edge.recognition.verified import VerifiedRecogniser
 from edge.store.people import Store
 from edge.vision.photos import files_under
@@ -27,15 +27,15 @@ OUTSIDERS = 10  # the last people of the last set, who are in no gallery
 
 
 class Door(NamedTuple):
-    roster: Roster
+    cache: GalleryCache
     size: int
 
     @property
     def config(self) -> DoorConfig:
-        return DoorConfig(policy=Policy.FACE if self.roster.recogniser.is_live else Policy.CMQE)
+        return DoorConfig(policy=Policy.FACE if self.cache.recogniser.is_live else Policy.CMQE)
 
     def __str__(self) -> str:
-        return f"{self.roster.recogniser.setup}, {self.size:,} people"
+        return f"{self.cache.recogniser.setup}, {self.size:,} people"
 
 
 class Bench:
@@ -65,7 +65,7 @@ class Bench:
 
     def close(self) -> None:
         for door in self.doors:
-            door.roster.store.close()
+            door.cache.store.close()
 
     def doors_near(self, size: int) -> list[Door]:
         """One for each set-up."""
@@ -83,7 +83,7 @@ class Bench:
                     fill(store, people[:size], recogniser)
             if self.networks and recogniser.verifies:
                 shutil.copytree(self.networks, folder / FOLDER_NAME, dirs_exist_ok=True)
-            doors.append(Door(Roster(Store(folder), recogniser), size))
+            doors.append(Door(GalleryCache(Store(folder), recogniser), size))
         return doors
 
     def _people(self, recogniser: Recogniser) -> list[Trained]:

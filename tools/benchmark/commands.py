@@ -14,7 +14,7 @@ import cv2
 from edge.cli.intake import trained
 from edge.cli.output import Problems, progress
 from edge.errors import FoveagateError
-from edge.recognition.archive import write_archive
+from edge.formats.gallery import write_archive
 from edge.vision.photos import read_photo
 from tools.benchmark.bench import Bench
 from tools.benchmark.timings import show, timed
@@ -40,10 +40,10 @@ def time_commands(bench: Bench) -> None:
         write_archive(archive, embedded.fingerprint, trained({name: photos}, embedded, Problems()))
         _run(times["--help"], "--help")
         for door in bench.doors:
-            with door.roster.store.changing():  # or `import` would refuse them on a second run
-                door.roster.store.sql.execute("DELETE FROM removed")
+            with door.cache.store.transaction():  # or `import` would refuse them on a second run
+                door.cache.store.sql.execute("DELETE FROM removed")
             for label, arguments in _script(name, photos, huge, archive):
-                _run(times[f"{label}, {door}"], "--state", door.roster.store.folder, *arguments)
+                _run(times[f"{label}, {door}"], "--state", door.cache.store.folder, *arguments)
     for label in sorted(times, key=lambda label: label.split(",")[0]):
         wall, cpu = times[label]
         show(f"{label} (CPU {median(cpu):.0f})", wall)

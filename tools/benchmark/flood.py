@@ -19,11 +19,11 @@ import numpy as np
 from edge.arrays import Picture
 from edge.cli.output import say
 from edge.config import Config
+from edge.door.replay import replay
+from edge.door.service import Service
 from edge.hardware import sockets
 from edge.hardware.frames import Frame, Frames
 from edge.hardware.locks import SimulatedLock
-from edge.replay import replay
-from edge.service.service import Service
 from edge.vision.photos import read_photo
 from tools.benchmark.bench import Bench, Door
 from tools.benchmark.commands import foveagate
@@ -48,7 +48,7 @@ def time_flood(bench: Bench) -> None:
     answered = spawning.Value("i", 0)
     flood = spawning.Process(target=_flood, args=(port, answered), daemon=True)
     flood.start()
-    command = foveagate("--state", door.roster.store.folder, "--config", config, "web")
+    command = foveagate("--state", door.cache.store.folder, "--config", config, "web")
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as web:
 
         def arrange(condition: str) -> None:
@@ -70,7 +70,7 @@ def time_flood(bench: Bench) -> None:
 def _welcome_clips(bench: Bench, door: Door) -> list[list[Picture]]:
     def opens(clip: list[Picture]) -> bool:
         frames = (Frame(picture, index / RATE) for index, picture in enumerate(clip))
-        return replay(frames, door.config, door.roster).decision.granted
+        return replay(frames, door.config, door.cache).decision.granted
 
     clips = ([read_photo(file) for file in clip] for clip in bench.clips)
     return list(itertools.islice(filter(opens, clips), VISITS))
@@ -104,8 +104,8 @@ def _visit(
 
     config = Config(door=door.config.model_copy(update={"unlock_seconds": 0.1}))
     config = config.model_copy(update={"keypad": config.keypad.model_copy(update={"screen": True})})
-    with sockets.claim(door.roster.store.folder) as runtime:
-        service = Service(config, door.roster.store.folder, camera, lock)
+    with sockets.claim(door.cache.store.folder) as runtime:
+        service = Service(config, door.cache.store.folder, camera, lock)
         service.listen(runtime)
         service.run()
     return times, missed

@@ -8,9 +8,9 @@ from typing import Any
 from unittest.mock import patch
 
 from edge.cli.output import progress
+from edge.door.pipeline import FacePipeline
 from edge.hardware.frames import Frame
 from edge.hardware.recordings import frames_of
-from edge.kiosk import Kiosk
 from tools.benchmark.bench import Bench, Door
 from tools.benchmark.peer import peer
 from tools.benchmark.timings import show, timed
@@ -58,24 +58,24 @@ def time_frames(bench: Bench) -> None:
 
 def _play(frames: list[Frame], door: Door) -> Iterator[Stages]:
     """Through the door's own loop, with a clock round each stage."""
-    recogniser = door.roster.recogniser
+    recogniser = door.cache.recogniser
     calls = {
         "locating": (recogniser.locator, "faces"),
-        "skin and quality": (recogniser, "flaw"),
+        "skin and quality": (recogniser, "quality_issue"),
         "liveness": (recogniser, "is_live"),
         "describing": (recogniser, "describe"),
         "of which the verifier": (recogniser, "verifier"),
-        _LAST_STAGE: (door.roster.gallery(), "match"),
+        _LAST_STAGE: (door.cache.gallery(), "match"),
     }
     times: dict[str, list[float]] = {name: [] for name in [_WHOLE, *calls]}
     with ExitStack() as stack:
         for name, (owner, method) in calls.items():
             if call := getattr(owner, method, None):
                 stack.enter_context(patch.object(owner, method, _clocked(call, times[name])))
-        kiosk, opened = Kiosk(door.config, door.roster), False
+        pipeline, opened = FacePipeline(door.config, door.cache), False
         for frame in frames:
             with timed(times[_WHOLE]):
-                granted = kiosk.decide(frame, frame.time, door_free=not opened).granted
+                granted = pipeline.decide(frame, frame.time, door_free=not opened).granted
             opened |= granted
             stages = {name: sum(spans) for name, spans in times.items() if spans}
             yield stages | ({_GRANTING: stages[_WHOLE]} if granted else {})

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from flask.testing import FlaskClient
 
-from edge.access.words import WORDS
+from edge.access.messages import WORDS
 from edge.config import Config
 from edge.errors import FoveagateError
 from edge.hardware.sockets import asker
@@ -36,7 +36,7 @@ def time_pages(bench: Bench) -> None:
     (config := bench.work / "keypad.toml").write_text("[keypad]\nusb = true")
     for door in bench.doors[-len(bench.sizes) :]:
         _fill_log(door)
-        name, console = door.roster.store.people()[0].name, _console(door)
+        name, console = door.cache.store.people()[0].name, _console(door)
         for _ in range(REPEATS):
             for page in _PAGES:
                 _ask(times[f"/admin{page}, {door}"], console, page.format(name=name))
@@ -45,12 +45,12 @@ def time_pages(bench: Bench) -> None:
                 form = {"name": "new", "source": "photos", "consent": "on", "same_person": "on"}
                 upload = {field: files if field == "photos" else files[0]}
                 _ask(times[f"/admin{page}, {door}"], console, page, form | upload)
-            number = door.roster.store.id_of("new")
+            number = door.cache.store.id_of("new")
             _ask(times[f"/admin: erase, {door}"], console, f"/people/{number}/erase", {})
         _ask(times[f"/admin/events.csv, {door}"], console, "/events.csv")
         for command in _commands(name, photos[0], bench.work):
             label = " ".join(word for word in command if word.islower() and "/" not in word)
-            line = foveagate("--state", door.roster.store.folder, "--config", config, *command)
+            line = foveagate("--state", door.cache.store.folder, "--config", config, *command)
             with timed(times[f"{label.replace(name, 'NAME')}, {door}"], time.perf_counter):
                 subprocess.run(line, input=SECRET.encode(), stdout=subprocess.DEVNULL, check=True)
     for label in sorted(times, key=lambda label: label.split(",")[0]):
@@ -73,15 +73,15 @@ def _commands(name: str, photo: Path, work: Path) -> list[list[str]]:
 
 
 def _fill_log(door: Door) -> None:
-    log, start = Events(door.roster.store), time.time() - EVENTS
+    log, start = Events(door.cache.store), time.time() - EVENTS
     if sum(event.id for event in log.newest(Filter(), 1)) < EVENTS:
         reasons = zip(range(EVENTS), itertools.cycle(WORDS))
         log.add([Event(start + n, True, why, n % door.size + 1, "") for n, why in reasons], EVENTS)
 
 
 def _console(door: Door) -> FlaskClient:
-    folder = door.roster.store.folder
-    Admins(door.roster.store).set_password("admin", SECRET)
+    folder = door.cache.store.folder
+    Admins(door.cache.store).set_password("admin", SECRET)
     site = Site(Config(), None, folder, asker(folder, "screen"), asker(folder, "admin"))
     app = create_app(site, local=True)
     app.config["WTF_CSRF_ENABLED"] = False

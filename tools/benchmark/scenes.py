@@ -7,9 +7,9 @@ import numpy as np
 
 from edge.access.decision import MISMATCHES, Reason
 from edge.cli.output import say
+from edge.door.pipeline import FacePipeline
 from edge.hardware.frames import Frame
 from edge.hardware.recordings import FOLDER_RATE, frames_of, recorded_frames
-from edge.kiosk import Kiosk
 from tools.benchmark.bench import Bench, Door
 from tools.benchmark.frames import USUAL_SIZE
 from tools.benchmark.timings import timed
@@ -38,20 +38,22 @@ def _empty_room(bench: Bench, door: Door) -> list[float]:
     recorded = islice(recorded_frames(bench.faces / ROOM), EMPTY_FRAMES)
     room = cycle([cv2.resize(frame.picture, (640, 480)) for frame in recorded])
     noise = np.random.default_rng(0).normal(0, NOISE, (7, 480, 640, 3)).round().astype(np.int16)
-    kiosk = Kiosk(door.config, door.roster)
+    pipeline = FacePipeline(door.config, door.cache)
     times: list[float] = []
     for index in range(SECONDS * FOLDER_RATE):
         picture = cv2.add(next(room), noise[index % len(noise)], dtype=cv2.CV_8U)
         with timed(times):
-            kiosk.decide(Frame(picture, index / FOLDER_RATE), index / FOLDER_RATE, door_free=True)
+            pipeline.decide(
+                Frame(picture, index / FOLDER_RATE), index / FOLDER_RATE, door_free=True
+            )
     return times
 
 
 def _frames_to_relay(clip: Clip, door: Door) -> int | None:
     """Counted from the first frame that is fit to be judged. None if the door stays locked."""
-    kiosk, count = Kiosk(door.config, door.roster), 0
+    pipeline, count = FacePipeline(door.config, door.cache), 0
     for frame in frames_of(clip):
-        decision = kiosk.decide(frame, frame.time, door_free=True)
+        decision = pipeline.decide(frame, frame.time, door_free=True)
         count += bool(count) or decision.reason in _JUDGED
         if decision.granted:
             return count

@@ -5,13 +5,13 @@ from contextlib import ExitStack, closing
 import cv2
 import numpy as np
 
+from edge.admin.setups import keep_template
 from edge.arrays import Array, Grey
 from edge.cli.output import progress
-from edge.masks.cmqe import Masks
-from edge.masks.model import MaskModel
-from edge.masks.settings import COMPACT, PAPER, Settings
+from edge.cmqe.cmqe import Masks
+from edge.cmqe.model import MaskModel
+from edge.cmqe.settings import COMPACT, PAPER, Settings
 from edge.recognition.recogniser import Probe, Recogniser
-from edge.recognition.setups import keep_template
 from edge.recognition.stills import sight
 from edge.store import removals
 from edge.store.people import Store
@@ -31,7 +31,7 @@ def time_search(bench: Bench) -> None:
     size, embedded = doors[0].size, bench.recognisers[0]
     pictures = [read_photo(clip[0]) for clip in bench.clips]
     probes: dict[Door, list[Probe]] = {
-        door: [seen.probe for each in pictures if (seen := sight(each, door.roster.recogniser))]
+        door: [seen.probe for each in pictures if (seen := sight(each, door.cache.recogniser))]
         for door in doors
     }
     paper = MaskModel(PAPER, None, np.empty(0))
@@ -54,7 +54,7 @@ def time_search(bench: Bench) -> None:
             for door in doors:
                 for probe in probes[door][index : index + 1]:
                     with timed(ours[door]):
-                        door.roster.gallery().match(probe)
+                        door.cache.gallery().match(probe)
     for name, times in theirs.items():
         show(f"{name}, {size:,} people", times)
     for door, times in ours.items():
@@ -73,16 +73,16 @@ def _aligned(pictures: list[Array], recogniser: Recogniser, settings: Settings) 
 
 def _changes(door: Door) -> list[float]:
     """The door's pause after another connection has added one person, or removed one."""
-    recogniser = door.roster.recogniser
+    recogniser = door.cache.recogniser
     times: list[float] = []
-    with closing(Store(door.roster.store.folder)) as store:
+    with closing(Store(door.cache.store.folder)) as store:
         template = store.template(1, recogniser.fingerprint) or b""
         for _ in range(CHANGES // 2):
             store.save("newcomer", [], recogniser.fingerprint, template)
             keep_template(store, recogniser, "newcomer", template)
             with timed(times):
-                door.roster.gallery()
+                door.cache.gallery()
             removals.remove(store, "newcomer")
             with timed(times):
-                door.roster.gallery()
+                door.cache.gallery()
     return times

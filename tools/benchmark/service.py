@@ -41,7 +41,7 @@ def _serve(door: Door, recording: Path, starts: list[float]) -> int:
         )
         systemd.bind(address)
         systemd.settimeout(PATIENCE_SECONDS)
-        command = foveagate("--state", door.roster.store.folder, "--config", config, "run")
+        command = foveagate("--state", door.cache.store.folder, "--config", config, "run")
         environment = os.environ | {"NOTIFY_SOCKET": address}
         with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
             try:

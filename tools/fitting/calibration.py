@@ -32,22 +32,24 @@ AIMS = {"embedded": Aim(0.004, 0.8, 0.5, 0.35), "networks": Aim(0.001, 0.4, 0.9,
 def calibrate(data: Path, recogniser: Recogniser, seed: int) -> Calibration:
     aim, random = AIMS[recogniser.setup], np.random.default_rng(seed)
     # Enrolment consults the calibration, so it starts from one that refuses no photo.
-    recogniser.calibration = Calibration(0, aim.crowd_weight, 0, 0, {}, 0, kinship=-np.inf)
+    recogniser.calibration = Calibration(
+        0, aim.crowd_weight, 0, 0, {}, 0, same_person_threshold=-np.inf
+    )
     sets = [_strangers_likeness(data / name, recogniser) for name in SETS]
     pooled = np.concatenate([np.resize(each, 100_000) for each in sets])  # each set weighs alike
     plain = replace(
         recogniser.calibration,
         floor=_tidy(np.median([np.quantile(each, aim.floor) for each in sets])),
         margin=_tidy(np.median([each.std(axis=1).mean() for each in sets]) / 2),
-        kinship=_tidy(np.quantile(pooled, 1 - aim.kin)),
+        same_person_threshold=_tidy(np.quantile(pooled, 1 - aim.kin)),
     )
 
     def worst(sizes: list[int], admitted: float) -> float:
         return max(
-            float(np.quantile(_best_scores(likeness, size, plain, random), 1 - admitted))
-            for likeness in sets
+            float(np.quantile(_best_scores(similarity, size, plain, random), 1 - admitted))
+            for similarity in sets
             for size in sizes
-            if size <= likeness.shape[1]
+            if size <= similarity.shape[1]
         )
 
     usual = [SMALL, 18, 24, 48]
@@ -86,12 +88,16 @@ def _crowd_likeness(folder: Path, people: int, recogniser: Recogniser) -> Array:
     photos = files_under(folder)
     index = recogniser.index(crowd_templates(photos, people, recogniser))
     seen = sightings(photos[-people * 3 // 2 :], recogniser).values()
-    return np.array([index(each.probe) for each in seen if each and not each.flaw])
+    return np.array([index(each.probe) for each in seen if each and not each.quality_issue])
 
 
-def _best_scores(likeness: Array, size: int, calibration: Calibration, random: Generator) -> Array:
+def _best_scores(
+    similarity: Array, size: int, calibration: Calibration, random: Generator
+) -> Array:
     """What strangers score at doors with `size` people from their own camera."""
-    galleries = np.concatenate([random.permuted(likeness, axis=1)[:, :size] for _ in range(DRAWS)])
+    galleries = np.concatenate(
+        [random.permuted(similarity, axis=1)[:, :size] for _ in range(DRAWS)]
+    )
     return calibration.scores(galleries).max(axis=1)
 
 

@@ -4,13 +4,13 @@ import numpy as np
 from scipy.cluster.vq import kmeans2
 from tqdm import tqdm
 
-from edge.networks.detector import Detector
-from edge.networks.verifier import Verifier
+from edge.models.detector import Detector
+from edge.models.verifier import Verifier
 from edge.recognition.cohort import Cohort
 from tools.fitting.portraits import Portrait
 
 CLUSTERS = 400
-LEAST_MEMBERS = 4  # so that no centroid is one real person's template
+MIN_MEMBERS = 4  # so that no centroid is one real person's template
 WHITENING = 0.15  # a half would be whole; more than a little raises the noise
 
 
@@ -27,5 +27,5 @@ def fit_cohort(
     whitening = axes * (variances / variances.max() + 1e-3) ** -WHITENING
     space = Cohort(embeddings.mean(axis=0), whitening, np.empty(0))
     centroids, members = kmeans2(space.direction(embeddings), CLUSTERS, minit="++", seed=seed)
-    crowded = np.bincount(members, minlength=CLUSTERS) >= LEAST_MEMBERS
+    crowded = np.bincount(members, minlength=CLUSTERS) >= MIN_MEMBERS
     return Cohort(space.centre, whitening, centroids[crowded])

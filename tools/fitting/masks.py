@@ -10,10 +10,10 @@ from scipy.sparse.linalg import svds
 from tqdm import tqdm
 
 from edge.arrays import Array, Grey
-from edge.masks.model import MaskModel
-from edge.masks.projection import Projection
-from edge.masks.rfd import describe
-from edge.masks.settings import Settings
+from edge.cmqe.model import MaskModel
+from edge.cmqe.projection import Projection
+from edge.cmqe.rfd import describe
+from edge.cmqe.settings import Settings
 from edge.vision.align import align
 from edge.vision.locator import Locator
 from tools.fitting.portraits import Portrait
@@ -23,7 +23,7 @@ VIEWS = 4  # of each face: itself and its variations
 SHRINKAGE = 0.05
 MODES = 16
 BACKGROUND_FACES = 800
-MOST_TURN = 0.13
+MAX_TURN = 0.13
 
 
 def aligned_faces(portraits: list[Portrait], locator: Locator, settings: Settings) -> list[Grey]:
@@ -32,7 +32,7 @@ def aligned_faces(portraits: list[Portrait], locator: Locator, settings: Setting
     for portrait in portraits:
         grey = cv2.cvtColor(portrait.picture, cv2.COLOR_BGR2GRAY)
         face = locator.face_near(portrait.picture, portrait.face.centre, portrait.face.size)
-        if abs(face.turn) < MOST_TURN:
+        if abs(face.turn) < MAX_TURN:
             faces.append(align(grey, face, settings.side, settings.span))
     return faces
 

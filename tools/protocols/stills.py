@@ -10,7 +10,7 @@ from edge.access.policy import Security
 from edge.cli.intake import trained
 from edge.cli.output import Problems, progress
 from edge.errors import InputError
-from edge.recognition.archive import Trained
+from edge.formats.gallery import Trained
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import Sighting, match_photo, sight

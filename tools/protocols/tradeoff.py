@@ -15,14 +15,14 @@ class Tradeoff:
         self._residents, self._strangers = np.empty(0), np.empty(0)
 
     def add(
-        self, likeness: Array, who: Array, probes: Array, score: Callable[[Array], Array]
+        self, similarity: Array, who: Array, probes: Array, score: Callable[[Array], Array]
     ) -> None:
         """One set: `likeness` is (files, people), and `who` and `probes` describe each file."""
-        scores = score(likeness[probes])
+        scores = score(similarity[probes])
         named = np.where(scores.argmax(axis=1) == who[probes], scores.max(axis=1), -np.inf)
         self._residents = np.append(self._residents, named)
-        for half in halves(likeness.shape[1]):
-            outside = likeness[~np.isin(who, half)][:, half]
+        for half in halves(similarity.shape[1]):
+            outside = similarity[~np.isin(who, half)][:, half]
             self._strangers = np.append(self._strangers, score(outside).max(axis=1))
 
     def at(self, threshold: float) -> tuple[float, float]:

@@ -7,16 +7,16 @@ from itertools import chain
 from pathlib import Path
 
 from edge.access.policy import Policy
+from edge.admin.setups import keep_template
 from edge.cli.intake import trained
 from edge.cli.output import Problems, progress
 from edge.config import DoorConfig
+from edge.door.replay import replay
+from edge.formats.gallery import Trained
 from edge.hardware.recordings import frames_of
-from edge.recognition.archive import Trained
+from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.roster import Roster
-from edge.recognition.setups import keep_template
 from edge.recognition.workers import on_every_core
-from edge.replay import replay
 from edge.store.names import clean_name
 from edge.store.people import Store
 from edge.vision.photos import read_photo
@@ -27,7 +27,7 @@ from tools.protocols.rates import Rate
 
 def fill(store: Store, people: list[Trained], recogniser: Recogniser) -> None:
     """Without enrolment's checks, which would turn look-alikes away."""
-    with store.changing():
+    with store.transaction():
         store.switch(recogniser.setup, recogniser.fingerprint)
         for name, faces, template in people:
             store.save(name, list(faces), recogniser.fingerprint, template or b"")
@@ -36,10 +36,10 @@ def fill(store: Store, people: list[Trained], recogniser: Recogniser) -> None:
 
 
 @contextmanager
-def scratch_roster(people: list[Trained], recogniser: Recogniser) -> Iterator[Roster]:
+def scratch_roster(people: list[Trained], recogniser: Recogniser) -> Iterator[GalleryCache]:
     with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder))) as store:
         fill(store, people, recogniser)
-        yield Roster(store, recogniser)
+        yield GalleryCache(store, recogniser)
 
 
 def run_visits(
@@ -51,14 +51,14 @@ def run_visits(
     admitted = Rate(f"strangers' visits admitted{label}", (most + 1) // 2)
     for plan in plans:
         names, people = list(plan.enrolment), list(trained(plan.enrolment, recogniser, Problems()))
-        with scratch_roster(people, recogniser) as roster:
-            for name, opened_for in _play(plan, names, door, roster):
+        with scratch_roster(people, recogniser) as cache:
+            for name, opened_for in _play(plan, names, door, cache):
                 missed.add(name, opened_for != clean_name(name))
         for half in halves(len(names)):
             outside = [clean_name(names[index]) for index in half]
             if inside := [person for person in people if person.name not in outside]:
-                with scratch_roster(inside, recogniser) as roster:
-                    for name, opened_for in _play(plan, [names[i] for i in half], door, roster):
+                with scratch_roster(inside, recogniser) as cache:
+                    for name, opened_for in _play(plan, [names[i] for i in half], door, cache):
                         admitted.add(name, opened_for is not None)
     return missed, admitted
 
@@ -69,11 +69,11 @@ def prints_that_open(plans: list[Plan], door: DoorConfig, recogniser: Recogniser
     without, with_it = Rate("prints that open without liveness"), Rate("of those, with liveness")
     for plan in plans:
         people = list(trained(plan.enrolment, recogniser, Problems()))
-        with scratch_roster(people, recogniser) as roster:
+        with scratch_roster(people, recogniser) as cache:
             for name, clip in ((n, clip) for n, clips in plan.visits.items() for clip in clips):
-                without.add(name, opened := _opened_for(clip, blind, roster) is not None)
+                without.add(name, opened := _opened_for(clip, blind, cache) is not None)
                 if opened and recogniser.is_live:
-                    with_it.add(name, _opened_for(clip, door, roster) is not None)
+                    with_it.add(name, _opened_for(clip, door, cache) is not None)
     return [without, with_it]
 
 
@@ -91,18 +91,18 @@ def prints_called_live(printed: Path, recogniser: Recogniser) -> Rate:
 
 
 def _play(
-    plan: Plan, names: list[str], door: DoorConfig, roster: Roster
+    plan: Plan, names: list[str], door: DoorConfig, cache: GalleryCache
 ) -> Iterator[tuple[str, str | None]]:
     """For each visit of these people, who came and whom the door opened for."""
 
     def visit(name: str) -> list[tuple[str, str | None]]:
-        with closing(Store(roster.store.folder)) as store:  # each thread needs its own
-            own = Roster(store, roster.recogniser)
+        with closing(Store(cache.store.folder)) as store:  # each thread needs its own
+            own = GalleryCache(store, cache.recogniser)
             return [(name, _opened_for(clip, door, own)) for clip in plan.visits[name]]
 
     return chain.from_iterable(on_every_core(visit, progress(names, "visitors")))
 
 
-def _opened_for(clip: Clip, door: DoorConfig, roster: Roster) -> str | None:
-    person = replay(frames_of(clip), door, roster).decision.person
+def _opened_for(clip: Clip, door: DoorConfig, cache: GalleryCache) -> str | None:
+    person = replay(frames_of(clip), door, cache).decision.person
     return person.name if person else None

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.access.decision import Reason
-from edge.access.guessing import Misses
 from edge.access.hours import parse_hours
 from edge.access.permission import Permission
+from edge.access.throttling import Misses
 from edge.errors import InputError
 
 DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]

@@ -39,7 +39,7 @@ def test_each_fault_comes_with_what_to_do(rig, doctor, monkeypatch):
     )
     monkeypatch.delenv("FAKE_CAMERA")
     monkeypatch.setenv("FAKE_GPIO_BUSY", "1")
-    monkeypatch.setattr("edge.health.LEAST_FREE", 1 << 60)
+    monkeypatch.setattr("edge.admin.diagnostics.MIN_FREE", 1 << 60)
     (rig.folder / "keypads/event0").unlink()
     advice = {
         "disk": "delete", "PINs": "pin --missing", "clock": "clock set", "camera": "absent",

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.reports import stamp
+from edge.admin.reports import stamp
 from edge.store import removals
 from edge.store.events import Event, Events, Filter
 

@@ -8,7 +8,7 @@ import threading
 import pytest
 from people import ANN, drawn, visit, write
 
-from edge.networks.catalogue import SOURCES
+from edge.models.catalogue import SOURCES
 from edge.store.people import Store
 
 LAST = "liveness-wide.onnx"
@@ -88,7 +88,7 @@ def test_networks_from_another_version_are_converted_again(
     foveagate, state, networks, shared, monkeypatch
 ):
     shutil.copytree(networks, state / "networks")
-    monkeypatch.setattr("edge.networks.install.CONVERSION", 0)
+    monkeypatch.setattr("edge.models.install.CONVERSION", 0)
     assert foveagate("models", "install", "--from", state).status == 1
     assert foveagate("models", "install", "--from", shared / "models").status == 0
     assert foveagate("models", "install", "--from", state).status == 0

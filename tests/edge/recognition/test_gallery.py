@@ -6,14 +6,16 @@ from people import ANN, drawn
 
 from edge.access.decision import Person, Reason
 from edge.access.policy import Security
-from edge.masks.vectors import quantise, unit
+from edge.cmqe.vectors import quantise, unit
 from edge.recognition.calibration import Calibration
 from edge.recognition.gallery import Gallery
+from edge.recognition.index import SHELF, Sketches
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.sketches import SHELF, Sketches
 from edge.recognition.stills import sight
 
-CALIBRATION = Calibration(0, 0.5, surcharge=0.05, growth=0.01, thresholds={}, margin=0, kinship=0)
+CALIBRATION = Calibration(
+    0, 0.5, surcharge=0.05, growth=0.01, thresholds={}, margin=0, same_person_threshold=0
+)
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from edge.cli.output import Problems
-from edge.masks.cmqe import Masks
-from edge.masks.vectors import unit
+from edge.cmqe.cmqe import Masks
+from edge.cmqe.vectors import unit
 from tools.papers.people import survey
 from tools.papers.singularities.activation import activation, nearest
 from tools.papers.singularities.crops import box

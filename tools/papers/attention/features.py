@@ -14,7 +14,7 @@ from tools.papers.attention.places import as_points, pixels_at
 REGION = 4  # pixels: FOAs about this near each other are one region
 EYES_APART = 0.55 * RADIUS, 1.15 * RADIUS
 EYE_DEPTH = 0.25 * RADIUS  # the least that an eye lies inside the skin
-MOST_TILT = 0.3  # radians
+MAX_TILT = 0.3  # radians
 # A face's plan, in distances between the eyes, from midway between them.
 EYES = np.array([-0.5, 0.5])
 LIPS = 1.07j + np.linspace(-0.3, 0.3, 5)
@@ -74,7 +74,7 @@ def _eyes(focuses: Focuses, regions: Array, mask: Array) -> Array | None:
     inner = focuses.places[depths > EYE_DEPTH]
     middle, across = (inner + inner[:, None]) / 2, inner - inner[:, None]
     possible = (abs(across) > EYES_APART[0]) & (abs(across) < EYES_APART[1])
-    possible &= abs(np.angle(across)) < MOST_TILT
+    possible &= abs(np.angle(across)) < MAX_TILT
     possible &= (abs(as_points(middle - CENTRE)) < (0.4 * RADIUS, 0.7 * RADIUS)).all(axis=-1)
     if not possible.any():
         return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Array
 
-MOST_FOCUSES = 600
+MAX_FOCUSES = 600
 RETURN_RADIUS = 2  # pixels
 
 
@@ -18,7 +18,7 @@ class Focuses(NamedTuple):
     strengths: Array  # (n,)
 
 
-def attend(saliency: Array, most: int = MOST_FOCUSES, radius: int = RETURN_RADIUS) -> Focuses:
+def attend(saliency: Array, most: int = MAX_FOCUSES, radius: int = RETURN_RADIUS) -> Focuses:
     left = saliency.copy()
     places, strengths = [], []
     for _ in range(most):

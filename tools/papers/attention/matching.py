@@ -18,7 +18,7 @@ PAIRING_REACHES = 12, 10, 8, 8, 6, 6, 4, 4, 3, 3  # pixels, in each round of the
 OVERSHOOT = 2  # a FOA on an edge finds a partner that is too near, so plain rounds only creep
 TOLERANCE = 2.5  # pixels, between FOAs that agree
 CHANCE_WIDTH = 4  # pixels
-MOST_SALIENT = 20
+MAX_SALIENT = 20
 
 
 class Signature(NamedTuple):
@@ -60,7 +60,7 @@ def register(probe: Signature, model: Signature) -> tuple[complex, complex]:
         moved = turn * probe.focuses + shift
         pull = model.nearest[pixels_at(moved)] - moved
         paired = abs(pull) < reach
-        if paired.sum() > MOST_SALIENT:
+        if paired.sum() > MAX_SALIENT:
             turn, shift = procrustes(probe.focuses[paired], (moved + OVERSHOOT * pull)[paired])
     return turn, shift
 
@@ -70,7 +70,7 @@ def terms(probe: Signature, model: Signature) -> Array:
     turn, shift = register(probe, model)
     there, back = turn * probe.focuses + shift, (model.focuses - shift) / turn
     support = model.support[pixels_at(there)].mean() + probe.support[pixels_at(back)].mean()
-    leading = abs(there[:MOST_SALIENT, None] - model.focuses[:MOST_SALIENT]).min(axis=1)
+    leading = abs(there[:MAX_SALIENT, None] - model.focuses[:MAX_SALIENT]).min(axis=1)
     holistic = [
         *_agreement(abs(turn) * lengths(probe.features) - lengths(model.features), RADIUS / 20),
         _agreement(eccentricity(probe.features) - eccentricity(model.features), 5),

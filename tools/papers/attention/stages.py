@@ -8,7 +8,7 @@ from matplotlib.patches import Ellipse
 from edge.arrays import Picture
 from edge.vision.skin import hrsl, hue_clusters
 from tools.papers.attention.detection import printed_skin, product_skin
-from tools.papers.attention.matching import MOST_SALIENT, register
+from tools.papers.attention.matching import MAX_SALIENT, register
 from tools.papers.attention.places import as_points
 from tools.papers.attention.saliency import DIRECTIONS, canny_map, planes, prewitt_map
 from tools.papers.attention.study import study
@@ -39,7 +39,7 @@ def stages(picture: Picture, other: Picture) -> Figure:
     for axes in figure.axes[-4:]:
         axes.autoscale(False)
     focuses.plot(*as_points(places).T, "b.", markersize=1.5)
-    focuses.plot(*as_points(places[:MOST_SALIENT]).T, "r.", markersize=4)
+    focuses.plot(*as_points(places[:MAX_SALIENT]).T, "r.", markersize=4)
     if model:
         features.plot(*as_points(model.features.landmarks).T, "r+")
         centre, (width, height) = model.features.centre, model.features.axes

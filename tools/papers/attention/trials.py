@@ -21,7 +21,7 @@ from tools.papers.attention.study import study
 from tools.papers.people import Photo
 from tools.protocols.locating import overlap
 
-MOST_ERROR = 0.25  # of an eye or the mouth, in distances between the eyes
+MAX_ERROR = 0.25  # of an eye or the mouth, in distances between the eyes
 PRODUCT_SKIN, LOCATOR = "product skin", "locator"
 DETECTORS: dict[str, Callable[[Picture, Face], Array]] = {
     PRODUCT_SKIN: lambda picture, _: product_skin(picture),
@@ -42,7 +42,7 @@ def try_photo(detector: str, photo: Photo) -> Trial:
     head, _, focuses, signature = study(picture, DETECTORS[detector](picture, photo.face))
     face = photo.face.moved(head.from_photo)
     left, right, _, *corners = as_places(face.landmarks)
-    true, tolerance = np.array([left, right, np.mean(corners)]), MOST_ERROR * abs(right - left)
+    true, tolerance = np.array([left, right, np.mean(corners)]), MAX_ERROR * abs(right - left)
     salient = most_salient_regions(focuses)
     return Trial(
         overlap(FACE_BOX, face.box) >= 0.5,

@@ -3,7 +3,7 @@
 import cv2
 
 from edge.arrays import Grey, Picture
-from edge.masks.settings import PAPER, Settings
+from edge.cmqe.settings import PAPER, Settings
 from edge.vision.align import align
 from edge.vision.photos import read_photo
 from tools.papers.people import Photo

@@ -7,10 +7,10 @@ import numpy as np
 from skimage.filters import gabor_kernel
 
 from edge.arrays import Array, Grey, Picture
-from edge.masks.rfd import describe
-from edge.masks.saliency import salient_points
-from edge.masks.settings import PAPER
-from edge.masks.vectors import unit
+from edge.cmqe.rfd import describe
+from edge.cmqe.saliency import salient_points
+from edge.cmqe.settings import PAPER
+from edge.cmqe.vectors import unit
 from tools.papers.singularities.crops import grey
 
 # Saliency is the same over each 2x2 block of pixels, so every fourth point is one for each block.

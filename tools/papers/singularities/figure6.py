@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from edge.arrays import Array
-from edge.masks.cmqe import Masks
+from edge.cmqe.cmqe import Masks
 from tools.papers.figures import save
 from tools.papers.people import People
 from tools.papers.rows import Row, tally

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Array, Grey
-from edge.masks.cmqe import Masks
+from edge.cmqe.cmqe import Masks
 from tools.papers.figures import panels, save
 from tools.papers.people import People, Photo
 from tools.papers.rows import Row, tally

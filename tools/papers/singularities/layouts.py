@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.arrays import Array
-from edge.masks.settings import PAPER
-from edge.masks.som import train_soms
-from edge.masks.vectors import unit
+from edge.cmqe.settings import PAPER
+from edge.cmqe.som import train_soms
+from edge.cmqe.vectors import unit
 
 
 class Layout(NamedTuple):

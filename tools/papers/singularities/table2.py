@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.arrays import Array, Grey
-from edge.masks.cmqe import Masks
+from edge.cmqe.cmqe import Masks
 from tools.papers.people import People, Photo
 from tools.papers.rows import Row, tally
 from tools.papers.singularities.crops import aligned, box

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from edge.arrays import Array
-from edge.masks.model import MaskModel
-from edge.masks.settings import PAPER
-from edge.masks.som import train_soms
-from edge.masks.vectors import unit
+from edge.cmqe.model import MaskModel
+from edge.cmqe.settings import PAPER
+from edge.cmqe.som import train_soms
+from edge.cmqe.vectors import unit
 from edge.parameters import SHIPPED
 from tools.papers.people import People, Photo
 from tools.papers.rows import Row, tally

@@ -1,1 +1,0 @@
-"""One encrypted file that holds the people, their rules and the configuration."""

@@ -1,0 +1,1 @@
+"""The backup, gallery and spreadsheet files. No policy is decided here."""

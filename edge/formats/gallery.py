@@ -1,0 +1,120 @@
+"""The exported gallery: each person's trained SOMs, and the faces that they came from."""
+
+import zipfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+from zipfile import ZIP_DEFLATED, ZIP_STORED
+
+from pydantic import BaseModel, Field, ValidationError
+
+from edge.admin.enrolment import MAX_FACES, Faces
+from edge.errors import InputError
+from edge.files import replacing
+from edge.recognition.crops import read_crop
+from edge.recognition.recogniser import Recogniser
+
+FORMAT = 1
+MAX_PEOPLE = 20_000
+LARGEST_GALLERY, LARGEST_MEMBER, LARGEST_FACE = 8 << 30, 4 << 20, 200 << 10  # bytes, unpacked
+_MANIFEST = "gallery.json"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ValueError, RuntimeError, OSError)
+
+
+class Trained(NamedTuple):
+    name: str
+    faces: Faces
+    template: bytes | None  # None if it is not for the recogniser at hand
+
+
+class _Listed(BaseModel):
+    name: str
+    faces: int = Field(ge=1, le=MAX_FACES)
+
+
+class _Versioned(BaseModel):
+    format: int
+
+
+class _Manifest(_Versioned):
+    fingerprint: str
+    people: list[_Listed] = Field(max_length=MAX_PEOPLE)
+
+
+def write_archive(path: Path, fingerprint: str, people: Iterable[Trained]) -> int:
+    """Writes each person, and says how many. `path` is replaced whole or not at all."""
+    listed = []
+    with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        for index, (name, faces, template) in enumerate(people):
+            archive.writestr(f"{index}/soms.int8", template or b"")
+            for number, face in enumerate(faces):
+                archive.writestr(f"{index}/{number}.jpg", face)
+            listed.append(_Listed(name=name, faces=len(faces)))
+        if not listed:
+            raise InputError(f"{path}: not written, because nobody had a usable photo")
+        manifest = _Manifest(format=FORMAT, fingerprint=fingerprint, people=listed)
+        archive.writestr(_MANIFEST, manifest.model_dump_json())
+    return len(listed)
+
+
+class Archive:
+    """Reads a person at a time. Nothing in the file is run, or used as a path."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        try:
+            self._zip = zipfile.ZipFile(path)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        except _DAMAGE:
+            raise InputError(
+                f"{path}: not a gallery from tools.build_gallery, or cut off"
+            ) from None
+        if sum(member.file_size for member in self._zip.infolist()) > LARGEST_GALLERY:
+            raise InputError(f"{path}: larger than {LARGEST_GALLERY >> 30} GB when unpacked")
+        manifest = self._member(_MANIFEST)
+        try:
+            if _Versioned.model_validate_json(manifest).format > FORMAT:
+                raise InputError(f"{path}: written by a newer Foveagate; upgrade to import it")
+            self._manifest = _Manifest.model_validate_json(manifest)
+        except ValidationError as error:
+            raise InputError(f"{path}: damaged gallery ({error.errors()[0]['msg']})") from None
+
+    def close(self) -> None:
+        self._zip.close()
+
+    @property
+    def made(self) -> str:
+        """By the clock of the computer that wrote it."""
+        return "{}-{:02}-{:02} at {:02}:{:02}".format(*self._zip.getinfo(_MANIFEST).date_time)
+
+    def __len__(self) -> int:
+        return len(self._manifest.people)
+
+    def person(self, index: int, recogniser: Recogniser | None = None) -> Trained:
+        listed = self._manifest.people[index]
+        members = [f"{index}/{number}.jpg" for number in range(listed.faces)]
+        faces = {self._member(name, LARGEST_FACE): f"{self._path}, {name}" for name in members}
+        for face, source in faces.items():
+            try:
+                read_crop(face)
+            except InputError as error:
+                raise InputError(f"{source}: {error}") from None
+        template = self._member(f"{index}/soms.int8")
+        made_by = self._manifest.fingerprint, len(template)
+        fits = recogniser and made_by == (recogniser.fingerprint, recogniser.template_size)
+        return Trained(listed.name, faces, template if fits else None)
+
+    def _member(self, name: str, largest: int = LARGEST_MEMBER) -> bytes:
+        try:
+            # The other methods unpack without bound, however little is asked for.
+            if self._zip.getinfo(name).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+                raise ValueError
+            with self._zip.open(name) as member:
+                content = member.read(largest + 1)
+        except _DAMAGE:
+            raise InputError(f"{self._path}: not a whole gallery ({name} is unreadable)") from None
+        if len(content) > largest:
+            raise InputError(f"{self._path}: {name} is larger than {largest >> 10} KB")
+        return content

@@ -1,0 +1,89 @@
+"""YuNet: faces and their landmarks."""
+
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array, Picture
+from edge.inference import Network
+from edge.vision.face import BYSTANDER, Face, mean_face
+from edge.vision.warps import glimpse, shrink, window
+
+SCAN_PIXELS = 192 * 144
+MIN_SCORE = 0.6
+_CLOSE_SIDE, _CLOSE_SPAN = 128, 1.7
+
+
+class Detector:
+    def __init__(self, path: Path) -> None:
+        self._network = Network(path)
+
+    def faces(self, picture: Picture, closer: float = 1) -> list[Face]:
+        """The nearer faces, the largest first. `closer` multiplies the pixels scanned."""
+        height, width = picture.shape[:2]
+        small = shrink(picture, (closer * SCAN_PIXELS / (height * width)) ** 0.5)
+        scale = (height * width / small[..., 0].size) ** 0.5
+        back = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
+        rough = [face.moved(back) for face in self.scan(small)[:3]]
+        faces = [
+            self._second_look(picture, f) for f in rough if f.size >= BYSTANDER * rough[0].size
+        ]
+        return sorted(faces, key=lambda face: -face.size)
+
+    def face_near(self, picture: Picture, centre: Array, size: float) -> Face:
+        """The landmarks of a face that is known to be there."""
+        return self._second_look(picture, self._looks(picture, centre, size, 0, 1)[0])
+
+    def scan(self, picture: Picture) -> list[Face]:
+        """The faces that one pass sees in `picture` as it is, the largest first."""
+        scores, shapes = self._predict(picture)
+        scores, shapes = scores[scores > MIN_SCORE], shapes[scores > MIN_SCORE]
+        boxes = np.hstack([shapes[:, :2] - shapes[:, 2:4] / 2, shapes[:, 2:4]])
+        faces = [_face(shapes[kept]) for kept in cv2.dnn.NMSBoxes(boxes, scores, 0, 0.3)]
+        return sorted(faces, key=lambda face: -face.size)
+
+    def _second_look(self, picture: Picture, rough: Face) -> Face:
+        """At one scale, levelled and averaged with its mirror image, landmarks hold stiller."""
+        return mean_face(self._looks(picture, rough.centre, rough.size, rough.roll, 2))
+
+    def _looks(
+        self, picture: Picture, centre: Array, size: float, roll: float, count: int
+    ) -> list[Face]:
+        """The face in the middle of a window, and then in that window's mirror image."""
+        place = centre, size * _CLOSE_SPAN, _CLOSE_SIDE, roll
+        square, faces = glimpse(picture, window(*place), _CLOSE_SIDE), []
+        for mirror in (False, True)[:count]:
+            scores, shapes = self._predict(cv2.flip(square, 1) if mirror else square)
+            central = np.hypot(*(shapes[:, :2] - _CLOSE_SIDE / 2).T) < _CLOSE_SIDE / 5
+            weights = (scores * central + 1e-3) ** 8  # the cells that see it best, together
+            face = _face(weights @ shapes / weights.sum())
+            faces.append(face.moved(cv2.invertAffineTransform(window(*place, mirror))))
+        return faces
+
+    def _predict(self, picture: Picture) -> tuple[Array, Array]:
+        """Each cell's score, and its 14 numbers: centre, extent and landmarks."""
+        height, width = picture.shape[:2]
+        padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
+        padded[0, :, :height, :width] = picture.transpose(2, 0, 1)
+        output = self._network(padded)[0].astype(float)
+        scores, shapes = np.sqrt(abs(output[:, 0] * output[:, 1])), output[:, 2:]
+        shapes[:, 2:4] = np.exp(shapes[:, 2:4])
+        origins, strides = _cells(*padded.shape[2:])
+        return scores, (origins + shapes) * strides
+
+
+def _face(shape: Array) -> Face:
+    return Face(shape[:2], shape[2:4], shape[4:].reshape(5, 2))
+
+
+@lru_cache(8)
+def _cells(height: int, width: int) -> tuple[Array, Array]:
+    """What each cell's 14 numbers are measured from, and in."""
+    rows = np.array(
+        [(x, y, step) for step in (8, 16, 32) for y, x in np.ndindex(height // step, width // step)]
+    )
+    origins = np.tile(rows[:, :2].astype(float), 7)
+    origins[:, 2:4] = 0
+    return origins, rows[:, 2:].astype(float)
