@@ -13,7 +13,9 @@ from edge.access.hours import Hours, parse_hours
 from edge.access.policy import Policy, Security
 from edge.errors import InputError, UsageError
 
-LARGEST_FILE = 1 << 16  # bytes
+MAX_FILE = 1 << 16  # bytes
+_WITH_PIN = {Policy.FACE_AND_PIN, Policy.CARD_AND_PIN}
+_WITH_CARD = {Policy.CARD, Policy.CARD_AND_PIN, Policy.CARD_AND_FACE}
 
 
 def _hours(text: object) -> Hours:
@@ -30,6 +32,14 @@ def _zone(name: object) -> ZoneInfo:
         raise ValueError('not a time zone; write it like "Europe/Rome"') from None
 
 
+def _policies(named: object) -> frozenset[Policy]:
+    names = named if isinstance(named, list | frozenset) else [named]
+    if not names or any(name not in list(Policy) for name in names):
+        choices = ", ".join(f'"{policy}"' for policy in Policy)
+        raise ValueError(f"write one of {choices}, or a list of them")
+    return frozenset(map(Policy, names))
+
+
 _Pin = Annotated[int, Field(ge=2, le=27)]
 
 
@@ -38,21 +48,28 @@ class _Section(BaseModel):
 
 
 class DoorConfig(_Section):
-    policy: Policy = Field(default=Policy.FACE_AND_PIN, strict=False)
+    policy: Annotated[frozenset[Policy], PlainValidator(_policies)] = frozenset(
+        [Policy.FACE_AND_PIN]
+    )
     face_alone_hours: Annotated[Hours | None, PlainValidator(_hours)] = None
     security: Security = Field(default=Security.STANDARD, strict=False)
     unlock_seconds: float = Field(default=5, ge=0.1, le=30)
     least_face_share: float = Field(default=0.18, ge=0.12, le=0.8)
+    learn: bool = True
+
+    @property
+    def policy_text(self) -> str:
+        return " or ".join(policy for policy in Policy if policy in self.policy)
 
     @model_validator(mode="after")
     def _hours_go_with_a_pin(self) -> Self:
-        if self.face_alone_hours and self.policy is not Policy.FACE_AND_PIN:
+        if self.face_alone_hours and Policy.FACE_AND_PIN not in self.policy:
             raise ValueError('face_alone_hours goes with policy = "face+pin"')
         return self
 
     def require_liveness(self, available: bool) -> None:
         """Refuses a policy whose needs are not met; stepping down is the owner's choice alone."""
-        if not available and (self.policy is Policy.FACE or self.face_alone_hours):
+        if not available and (Policy.FACE in self.policy or self.face_alone_hours):
             what = "face_alone_hours" if self.face_alone_hours else 'the policy "face"'
             raise UsageError(f"{what} needs the networks; run `foveagate models install`")
 
@@ -64,7 +81,9 @@ class CameraConfig(_Section):
     height: int = Field(default=480, ge=120, le=1920)
     rotation: Literal[0, 90, 180, 270] = 0
     noir: bool = False
+    hdr: bool = False
     tuning: str | None = None
+    device: Path | None = Field(default=None, strict=False)
     path: Path | None = Field(default=None, strict=False)
 
     @model_validator(mode="after")
@@ -85,11 +104,34 @@ class KeypadConfig(_Section):
     screen: bool = False
 
 
+class ReaderConfig(_Section):
+    kind: Literal["none", "wiegand", "usb", "osdp"] = "none"
+    d0: _Pin = 23
+    d1: _Pin = 24
+    keypad: bool = False
+    device: Path | None = Field(default=None, strict=False)
+    address: int = Field(default=0, ge=0, le=126)
+    baud: Literal[9600, 19200, 38400, 57600, 115200, 230400] = 9600
+    key_file: Path | None = Field(default=None, strict=False)
+
+    @model_validator(mode="after")
+    def _has_what_its_kind_needs(self) -> Self:
+        if self.kind in ("usb", "osdp") and not self.device:
+            raise ValueError(f'kind = "{self.kind}" needs device, the path of the reader')
+        if self.kind == "osdp" and not self.key_file:
+            raise ValueError('kind = "osdp" needs key_file, which holds the secure channel\'s key')
+        if self.keypad and self.kind not in ("wiegand", "osdp"):
+            raise ValueError("only a Wiegand or OSDP reader can have a keypad")
+        return self
+
+
 class InputsConfig(_Section):
     exit_button: _Pin | None = None
     door_contact: _Pin | None = None
     scan_button: _Pin | None = None
     motion_sensor: _Pin | None = None
+    bell: _Pin | None = None
+    fire_alarm: _Pin | None = None
     held_open_seconds: float = Field(default=30, ge=1, le=3600)
     scan_seconds: float = Field(default=15, ge=1, le=300)
 
@@ -119,6 +161,7 @@ class WebConfig(_Section):
     lan: bool = False
     lan_port: int = Field(default=8443, ge=1024, le=65535)
     names: list[str] = []
+    bell: bool = False
     notice: str = Field(default="Face recognition is in use at this door.", max_length=200)
 
 
@@ -126,17 +169,33 @@ class BackupConfig(_Section):
     folder: Path | None = Field(default=None, strict=False)
 
 
+class MqttConfig(_Section):
+    host: str | None = None
+    port: int = Field(default=8883, ge=1, le=65535)
+    tls: bool = True
+    ca_file: Path | None = Field(default=None, strict=False)
+    username: str | None = None
+    password_file: Path | None = Field(default=None, strict=False)
+    name: str = Field(default="Door", min_length=1, max_length=60)
+    home_assistant: bool = True
+    unlock: bool = False
+    names: bool = False
+    picture: bool = False
+
+
 class Config(_Section):
     door: DoorConfig = DoorConfig()
     camera: CameraConfig = CameraConfig()
     lock: LockConfig = LockConfig()
     keypad: KeypadConfig = KeypadConfig()
+    reader: ReaderConfig = ReaderConfig()
     inputs: InputsConfig = InputsConfig()
     outputs: OutputsConfig = OutputsConfig()
     clock: ClockConfig = ClockConfig()
     retention: RetentionConfig = RetentionConfig()
     web: WebConfig = WebConfig()
     backup: BackupConfig = BackupConfig()
+    mqtt: MqttConfig = MqttConfig()
 
     @property
     def wiring(self) -> dict[str, int]:
@@ -147,30 +206,39 @@ class Config(_Section):
     @model_validator(mode="after")
     def _one_use_for_each_pin(self) -> Self:
         uses = {self.lock.pin: "the lock"}
-        for key, pin in self.wiring.items():
+        wiegand = {"reader.d0": self.reader.d0, "reader.d1": self.reader.d1}
+        for key, pin in (self.wiring | (wiegand if self.reader.kind == "wiegand" else {})).items():
             if uses.setdefault(pin, key) != key:
                 raise ValueError(f"GPIO {pin} is given to both {uses[pin]} and {key}")
         return self
 
     @property
     def has_keypad(self) -> bool:
-        return self.keypad.usb or self.keypad.screen
+        return self.keypad.usb or self.keypad.screen or self.reader.keypad
 
     @property
     def asks_for_pins(self) -> bool:
         """Of everybody, at some hours at least."""
         policy = self.door.policy
-        return policy is Policy.FACE_AND_PIN or (policy is Policy.FACE and self.camera.noir)
+        return bool(policy & _WITH_PIN) or (Policy.FACE in policy and self.camera.noir)
 
-    def require_keypad(self) -> None:
-        if self.asks_for_pins and not self.has_keypad:
-            if self.door.policy is Policy.FACE:
-                raise UsageError("camera.noir needs a keypad, for when the picture has no colour")
+    def require_inputs(self) -> None:
+        """Refuses a policy that needs a keypad or a card reader which is not there."""
+        policy = self.door.policy
+        if (with_card := policy & _WITH_CARD) and self.reader.kind == "none":
             raise UsageError(
-                'the policy "face+pin" needs a keypad. Under [keypad] in the configuration, set '
-                'usb = true or screen = true; or under [door] choose policy = "face" (a live face '
-                'alone) or policy = "cmqe" (a face alone, even in a photograph)'
+                f'the policy "{min(with_card)}" needs a card reader; set kind under [reader] in '
+                "the configuration"
             )
+        if self.has_keypad or not self.asks_for_pins:
+            return
+        if not policy & _WITH_PIN:
+            raise UsageError("camera.noir needs a keypad, for when the picture has no colour")
+        raise UsageError(
+            f'the policy "{max(policy & _WITH_PIN)}" needs a keypad. Under [keypad] in the '
+            'configuration, set usb = true or screen = true; or under [door] choose policy = "face" '
+            '(a live face alone) or policy = "cmqe" (a face alone, even in a photograph)'
+        )
 
 
 def read_config(path: Path, only: str | None = None) -> Config:
@@ -180,9 +248,9 @@ def read_config(path: Path, only: str | None = None) -> Config:
 def config_text(path: Path) -> str:
     try:
         with path.open("rb") as file:
-            data = file.read(LARGEST_FILE + 1)
-        if len(data) > LARGEST_FILE:
-            raise UsageError(f"{path}: larger than {LARGEST_FILE >> 10} KB")
+            data = file.read(MAX_FILE + 1)
+        if len(data) > MAX_FILE:
+            raise UsageError(f"{path}: larger than {MAX_FILE >> 10} KB")
         wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as PowerShell saves it
         return data.decode("utf-16" if wide else "utf-8-sig")
     except OSError as error:

@@ -7,6 +7,9 @@ class Policy(StrEnum):
     FACE_AND_PIN = "face+pin"
     FACE = "face"
     CMQE = "cmqe"
+    CARD = "card"
+    CARD_AND_PIN = "card+pin"
+    CARD_AND_FACE = "card+face"
 
 
 class Security(StrEnum):

@@ -98,7 +98,7 @@ def _networks(store: Store, config: Config) -> str:
 
 
 def _policy(store: Store, config: Config) -> str:
-    config.require_keypad()
+    config.require_inputs()
     config.door.require_liveness(recogniser_of(store).is_live is not None)
     return config.door.policy
 

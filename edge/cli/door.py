@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 def run(arguments: Namespace) -> int:
     config = config_of(arguments)
-    config.require_keypad()
+    config.require_inputs()
     with store_of(arguments, create=True) as store:
         config.door.require_liveness(store.setup() == VerifiedRecogniser.setup)
         folder = store.folder

@@ -37,7 +37,7 @@ def test_a_fresh_card_becomes_a_door(pi):
     assert (pi / "media/foveagate").stat().st_mode & 0o777 == 0o755
     assert pi.sql("SELECT setup FROM door") == [("networks",)]
     assert (pi / "var/lib/foveagate/networks/SHA256SUMS").exists()
-    read_config(pi / CONFIG).require_keypad()
+    read_config(pi / CONFIG).require_inputs()
     assert pi.active == []  # the kernel does not have the relay yet
     pi.reboot()
     assert pi.active == ["foveagate", "foveagate-web"]
