@@ -106,8 +106,8 @@ class KeypadConfig(_Section):
 
 class ReaderConfig(_Section):
     kind: Literal["none", "wiegand", "usb", "osdp"] = "none"
-    d0: _Pin = 23
-    d1: _Pin = 24
+    d0: _Pin = 20
+    d1: _Pin = 21
     keypad: bool = False
     device: Path | None = Field(default=None, strict=False)
     address: int = Field(default=0, ge=0, le=126)
@@ -236,8 +236,9 @@ class Config(_Section):
             raise UsageError("camera.noir needs a keypad, for when the picture has no colour")
         raise UsageError(
             f'the policy "{max(policy & _WITH_PIN)}" needs a keypad. Under [keypad] in the '
-            'configuration, set usb = true or screen = true; or under [door] choose policy = "face" '
-            '(a live face alone) or policy = "cmqe" (a face alone, even in a photograph)'
+            "configuration, set usb = true or screen = true; or under [door] choose "
+            'policy = "face" (a live face alone) or policy = "cmqe" (a face alone, even in a '
+            "photograph)"
         )
 
 

@@ -18,6 +18,11 @@ def parse_card(typed: str) -> str:
             f'the spreadsheet has rounded the card number to "{typed}"; format the column as '
             "text, and enter the number again"
         )
+    if re.fullmatch("[1-9][0-9]{0,2},[0-9]{3}", text):
+        raise MistypedError(
+            f'"{typed}" may be one number, or a facility code and a number; write '
+            f"{text.replace(',', '')} or {text.replace(',', ':')}"
+        )
     if re.fullmatch("[0-9]{1,30}", text):
         number = int(text)
     elif (pair := _FACILITY_AND_NUMBER.fullmatch(text)) and max(map(int, pair.groups())) < 1 << 16:
@@ -28,6 +33,6 @@ def parse_card(typed: str) -> str:
         number = 0
     if not 0 < number <= MAX_CARD:
         raise MistypedError(
-            f'"{typed}" is not a card number; write it like 8061234, 0x7B0132 or "123,00306"'
+            f'"{typed}" is not a card number; write it like 8061234, 0x7B0132 or 123:306'
         )
     return str(number)
