@@ -3,8 +3,6 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-from edge.access.decision import DENIALS, MISMATCHES, Reason
-
 BEAT_SECONDS = 0.1
 
 
@@ -14,43 +12,46 @@ class Cue(StrEnum):
     HINT = "hint"
     CHECKING = "checking"
     PIN = "pin"
+    CARD = "card"
     WELCOME = "welcome"
+    OPEN = "open"  # held unlocked, for everybody
     NOT_RECOGNISED = "not_recognised"
     NO_ENTRY = "no_entry"
     WRONG_PIN = "wrong_pin"
     WAIT = "wait"
+    RINGING = "ringing"
     HELD_OPEN = "held_open"
+    LOCKDOWN = "lockdown"
+    FIRE_ALARM = "fire_alarm"
     CAPTURE = "capture"
     NO_FACES = "no_faces"
 
 
 class View(NamedTuple):
     cue: Cue
-    text: str = ""
+    text: str = ""  # the name in a welcome, or else a sentence that says what to do next
     digits: int = 0  # typed so far
+    wait: int = 0  # seconds until this visitor's PIN will be checked again
+    session: int = 0  # changes whenever a visitor's session ends, so that the next starts clean
 
 
-# A picture of a resident gets the same answer as a stranger, and so does a wrong number.
-REFUSALS = {
-    **dict.fromkeys(MISMATCHES, Cue.NOT_RECOGNISED),
-    **dict.fromkeys((*DENIALS, Reason.STORE_FAULT), Cue.NO_ENTRY),
-    Reason.WRONG_PIN: Cue.WRONG_PIN,
-    Reason.FACE_NEEDED: Cue.WRONG_PIN,
-    Reason.TOO_MANY_ATTEMPTS: Cue.WAIT,
-    Reason.TOO_MANY_GUESSES: Cue.WAIT,
-}
 # One character is one beat. The LED's pattern repeats; the buzzer's does only for an open door.
 _SIGNALS = {
     Cue.IDLE: ("#" + "." * 29, ""),
     Cue.HINT: ("#....", ""),
     Cue.CHECKING: ("#....", ""),
     Cue.PIN: ("#####.....", "#.#"),
+    Cue.CARD: ("#####.....", "#.#"),
     Cue.WELCOME: ("#", "#####"),
+    Cue.OPEN: ("#", ""),
     Cue.NOT_RECOGNISED: ("#.", "#.#.#"),
     Cue.NO_ENTRY: ("#.", "#.#.#"),
     Cue.WRONG_PIN: ("#.", "#.#.#"),
     Cue.WAIT: ("#.", "####.####"),
+    Cue.RINGING: ("#....", "##.##"),
     Cue.HELD_OPEN: ("#.", "##........"),
+    Cue.LOCKDOWN: ("#.", ""),
+    Cue.FIRE_ALARM: ("#.", ""),
     Cue.NO_FACES: ("#.#" + "." * 17, ""),
 }
 

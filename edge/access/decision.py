@@ -1,52 +1,9 @@
 """The one record that drives the lock, the screen and the log."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from typing import NamedTuple
 
-
-class Reason(StrEnum):
-    RECOGNISED = "recognised"
-    FACE_AND_PIN = "face_and_pin"
-    PIN_ALONE = "pin_alone"
-    EXIT_BUTTON = "exit_button"
-    BY_ADMIN = "by_admin"
-
-    UNREADABLE = "unreadable"
-    NO_FACE = "no_face"
-    TOO_FAR = "too_far"
-    NOT_FACING = "not_facing"
-    TOO_DARK = "too_dark"
-    BLURRED = "blurred"
-    MOVING = "moving"
-    STALE = "stale"
-    FROZEN = "frozen"
-    UNKNOWN = "unknown"
-    AMBIGUOUS = "ambiguous"
-    NOT_LIVE = "not_live"
-    PIN_NEEDED = "pin_needed"
-    TOO_FEW_FRAMES = "too_few_frames"
-    TOO_MANY_ATTEMPTS = "too_many_attempts"
-    DOOR_BUSY = "door_busy"
-    ALREADY_ADMITTED = "already_admitted"
-
-    SUSPENDED = "suspended"
-    NOT_YET_VALID = "not_yet_valid"
-    EXPIRED = "expired"
-    OUTSIDE_HOURS = "outside_hours"
-    CLOCK_UNSET = "clock_unset"
-    NO_PIN = "no_pin"
-    WRONG_PIN = "wrong_pin"
-    FACE_NEEDED = "face_needed"
-    TOO_MANY_GUESSES = "too_many_guesses"
-    STORE_FAULT = "store_fault"
-
-    HELD_OPEN = "held_open"
-    FORCED = "forced"
-    FAULT = "fault"
-    RECOVERED = "recovered"
-    FACES_ERASED = "faces_erased"
-
+from edge.access.reasons import Reason
 
 GRANTS = {
     Reason.RECOGNISED,

@@ -2,56 +2,123 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, timedelta
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
 
 from edge.errors import MistypedError
 
 DAY, WEEK = 24 * 60, 7 * 24 * 60  # in minutes
-LONGEST_TEXT = 500
+MAX_TEXT = 500
+_NEXT_DAY = "(next day)"
 _DAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _GROUPS = {"": "mon-sun", "daily": "mon-sun", "weekdays": "mon-fri", "weekends": "sat-sun"}
-_SPAN = re.compile(r"([0-9][0-9:.]*(?: ?[ap]m)?)-([0-9][0-9:.]*(?: ?[ap]m)?)")
+_SPAN = re.compile(r"([0-9][0-9:.]*(?: ?[ap]m)?)-([0-9][0-9:.]*(?: ?[ap]m)?)( ?\(next day\))?")
 _TIME = re.compile(r"([0-9]{1,2})(?:[:.]([0-5][0-9]))? ?([ap]m)?")
+_ON_EITHER_CLOCK = re.compile(r"(?:[1-9]|1[0-2])(?:[:.][0-9]+)?")
 
 
 @dataclass(frozen=True)
 class Hours:
-    text: str
+    text: str  # the normal form, which parses again to the same
     spans: tuple[tuple[int, int], ...]  # the minute of the week that each starts at, and its length
 
     def cover(self, moment: datetime) -> bool:
-        """By the clock on the wall, so that 08:00 is 08:00 in summer and in winter."""
-        minute = moment.weekday() * DAY + moment.hour * 60 + moment.minute
-        return any((minute - start) % WEEK < length for start, length in self.spans)
+        return bool(self.days_begun(moment))
+
+    def days_begun(self, moment: datetime) -> list[date]:
+        """The day on which each span that covers `moment` began: a night shift's is its evening.
+
+        By the clock on the wall, so that 08:00 is 08:00 in summer and in winter.
+        """
+        today = moment.hour * 60 + moment.minute
+        minute = moment.weekday() * DAY + today
+        since = ((minute - start) % WEEK for start, _ in self.spans)
+        return [
+            moment.date() - timedelta(elapsed > today)
+            for elapsed, (_, length) in zip(since, self.spans, strict=True)
+            if elapsed < length
+        ]
+
+
+class _Span(NamedTuple):
+    days: tuple[int, ...]
+    start: int  # the minute of the day
+    length: int
+
+    def __str__(self) -> str:
+        end = self.start + self.length
+        until = _clock(end) if end <= DAY else f"{_clock(end - DAY)} {_NEXT_DAY}"
+        return f"{_clock(self.start)}-{until}"
 
 
 def parse_hours(typed: str) -> Hours:
-    """A span that ends before it starts runs overnight, from each of its days into the next."""
-    if len(typed) > LONGEST_TEXT:
-        raise MistypedError(f"hours may have {LONGEST_TEXT} characters at most")
+    """A span that ends before it starts runs overnight. What could mean two things is refused."""
+    if len(typed) > MAX_TEXT:
+        raise MistypedError(f"hours may have {MAX_TEXT} characters at most")
+    return _parse(typed, strict=True)
+
+
+@lru_cache(256)
+def stored_hours(text: str) -> Hours:
+    """Hours that were accepted once keep their meaning: the 24-hour clock, unless am or pm."""
+    return _parse(text, strict=False)
+
+
+def _parse(typed: str, strict: bool) -> Hours:
     text = " ".join(typed.split())
     *parts, rest = _SPAN.split(re.sub(r" ?[-\u2010-\u2015] ?| to ", "-", text.lower()))
-    spans: list[tuple[int, int]] = []
+    spans: list[_Span] = []
     try:
         if not parts or rest.strip(",;. "):
             raise ValueError("each group of days needs its times")
         days = _days("")
-        for words, start, end in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        for words, start, end, overnight in zip(*[iter(parts)] * 4, strict=True):
             days = _days(words) if words.strip(",; ") else days
-            spans += [(day * DAY + _minute(start), _length(start, end)) for day in days]
+            late, minute = divmod(_minute(start), DAY)  # 24:00 begins the next day
+            span = _Span(
+                tuple(sorted((day + late) % 7 for day in days)), minute, _length(start, end)
+            )
+            if overnight and span.start + span.length < DAY:
+                raise ValueError(f"{start}-{end} does not run into the next day")
+            if strict and not overnight and _is_unclear(start, end, span, spans):
+                raise ValueError(f"{start}-{end} is unclear, so use the 24-hour clock")
+            spans.append(span)
     except ValueError as error:
         raise MistypedError(
             f'"{text}": {error}; write hours like "Mon-Fri 08:00-18:00, Sat 22:00-06:00"'
         ) from None
-    return Hours(text, tuple(spans))
+    normal = ", ".join(
+        f"{_name_days(days)} {', '.join(map(str, group))}"
+        for days, group in groupby(spans, lambda span: span.days)
+    )
+    return Hours(
+        normal, tuple((day * DAY + each.start, each.length) for each in spans for day in each.days)
+    )
 
 
-def _days(words: str) -> list[int]:
-    days = []
+def _is_unclear(start: str, end: str, span: _Span, earlier: list[_Span]) -> bool:
+    """Whether a time that was meant for the afternoon could be taken for one at night."""
+    if start.endswith("m") or end.endswith("m"):
+        return start.endswith("m") != end.endswith("m")
+    if not _ON_EITHER_CLOCK.fullmatch(start):
+        # "09:00-5:00"; an evening's "22-6" is read back as running into the next day.
+        return span.start < 13 * 60 and _minute(end) < span.start and len(end) < 5
+    plain_end = _ON_EITHER_CLOCK.fullmatch(end)
+    backwards = any(
+        set(each.days) & set(span.days) and span.start < each.start < 12 * 60 for each in earlier
+    )
+    overnight = _minute(end) < span.start and len(end) < 5
+    return overnight or backwards or span.start < (7 if plain_end else 5) * 60
+
+
+def _days(words: str) -> set[int]:
+    days = set()
     for word in re.split(r"[,;: ]+", words.strip(",;: ")):
         first, dash, last = _GROUPS.get(word, word).partition("-")
         start, end = _day(first), _day(last if dash else first)
-        days += [(start + step) % 7 for step in range((end - start) % 7 + 1)]
+        days |= {(start + step) % 7 for step in range((end - start) % 7 + 1)}
     return days
 
 
@@ -60,6 +127,16 @@ def _day(word: str) -> int:
         if len(word) > 1 and day.startswith(word):
             return number
     raise ValueError(f'"{word}" is not a day')
+
+
+def _name_days(days: tuple[int, ...]) -> str:
+    if len(days) == 7:
+        return "Daily"
+    names = []
+    for _, run in groupby(days, lambda day: day - days.index(day)):
+        first, *others = (_DAYS[day][:3].title() for day in run)
+        names.append(f"{first}-{others[-1]}" if others else first)
+    return ",".join(names)
 
 
 def _minute(time: str) -> int:
@@ -72,12 +149,12 @@ def _minute(time: str) -> int:
     raise ValueError(f'"{time}" is not a time of day')
 
 
+def _clock(minute: int) -> str:
+    return f"{minute // 60:02}:{minute % 60:02}"
+
+
 def _length(start: str, end: str) -> int:
     length = _minute(end) - _minute(start)
-    halves = start.endswith("m") + end.endswith("m")
-    # Read as written, "9-5" would be open all night.
-    if halves == 1 or (length < 0 and not halves and len(end) < 5 and _minute(start) < 13 * 60):
-        raise ValueError(f"{start}-{end} is unclear")
     if length in (0, -DAY):
         raise ValueError("a span cannot end as it starts (a whole day is 00:00-24:00)")
     return length if length > 0 else length + DAY

@@ -1,7 +1,7 @@
 """Chooses the one thing that the visitor is told at each moment."""
 
 from edge.access.contact import Contact
-from edge.access.cues import REFUSALS, Cue, View, signals
+from edge.access.cues import Cue, View, signals
 from edge.access.decision import HINTS, MISMATCHES, Decision, Reason
 from edge.access.keypad import Keypad
 
