@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from edge.access.decision import Person
-from edge.access.evidence import VoteTally
+from edge.access.voting import VoteTally
 from edge.admin.setups import recogniser_of
 from edge.cli.asking import wait_for_enter
 from edge.cli.camera import door_frames
