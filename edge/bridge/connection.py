@@ -1,0 +1,182 @@
+"""One connection to the broker, driven by the caller's loop.
+
+Everything goes at most once (QoS 0) in a clean session, so nothing is ever queued for later.
+Whatever must arrive is asked for again by the layer above.
+"""
+
+import socket
+import ssl
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from paho.mqtt.client import Client, MQTTMessage, MQTTv5
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+from paho.mqtt.subscribeoptions import SubscribeOptions
+
+from edge.config import MqttConfig, config_text
+from edge.errors import UsageError
+
+KEEPALIVE_SECONDS = 15
+RETRY_SECONDS = 1.0
+MAX_MESSAGE = 32 << 20  # bytes; a person with the most faces allowed takes about a quarter
+_LIVE_ONLY = SubscribeOptions(
+    retainAsPublished=True, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
+)
+
+
+@dataclass(frozen=True)
+class Account:
+    host: str
+    port: int
+    tls: ssl.SSLContext | None
+    username: str | None = None
+    password: str | None = field(default=None, repr=False)
+
+
+class Connected(NamedTuple):
+    """The start of a session, in which nothing is subscribed to yet."""
+
+
+class Message(NamedTuple):
+    topic: str
+    payload: bytes
+    retained: bool = False
+
+
+class Fetched(NamedTuple):
+    """The broker has sent all that it retains under these topics."""
+
+    topics: str
+
+
+Input: TypeAlias = Connected | Message | Fetched
+
+
+def configured_account(config: MqttConfig) -> Account:
+    if not config.host:
+        raise UsageError(
+            "no broker is set; under [mqtt] in the configuration, set host, or see "
+            "docs/several-doors.md"
+        )
+    if config.password_file and not config.username:
+        raise UsageError("mqtt.password_file needs mqtt.username")
+    password = config_text(config.password_file).strip("\r\n") if config.password_file else None
+    tls = _trusting(config.ca_file) if config.tls else None
+    return Account(config.host, config.port, tls, config.username, password)
+
+
+def _trusting(ca_file: Path | None) -> ssl.SSLContext:
+    try:
+        return ssl.create_default_context(cafile=ca_file)
+    except ssl.SSLError:
+        raise UsageError(f"{ca_file}: not a certificate in PEM form") from None
+    except OSError as error:
+        raise UsageError(f"{ca_file}: {error.strerror}") from None
+
+
+def pinned(certificate: str) -> ssl.SSLContext:
+    """Trusts this one certificate, at whatever address it is found."""
+    context = ssl.create_default_context(cadata=certificate)
+    context.check_hostname = False
+    return context
+
+
+class Connection:
+    def __init__(self, account: Account, client_id: str = "", will: Message | None = None) -> None:
+        self.problem: str | None = None  # why the last attempt or session ended
+        self._account = account
+        self._inputs: list[Input] = []
+        self._fetches: dict[int | None, str] = {}
+        self._next_try = 0.0
+        client = self._client = Client(
+            CallbackAPIVersion.VERSION2, client_id, protocol=MQTTv5, reconnect_on_failure=False
+        )
+        client.on_connect, client.on_message = self._on_connect, self._on_message
+        client.on_socket_open, client.on_unsubscribe = self._on_open, self._on_unsubscribe
+        client.username_pw_set(account.username, account.password)
+        if account.tls:
+            client.tls_set_context(account.tls)
+        if will:
+            client.will_set(will.topic, will.payload, retain=will.retained)
+
+    @property
+    def is_up(self) -> bool:
+        return self._client.socket() is not None and self._client.is_connected()
+
+    @property
+    def has_room(self) -> bool:
+        """Whether all that was published has gone to the network."""
+        return self.is_up and not self._client.want_write()
+
+    def receive(self, seconds: float) -> list[Input]:
+        """Waits that long at most, unless it has to connect first."""
+        if self._client.socket() is None:
+            self._connect(seconds)
+        elif self._client.loop(seconds):
+            self.problem = self.problem or self._about("has closed the connection")
+        inputs, self._inputs = self._inputs, []
+        return inputs
+
+    def publish(self, topic: str, payload: bytes | str, retain: bool = False) -> None:
+        if self.is_up:
+            self._client.publish(topic, payload, retain=retain)
+
+    def subscribe(self, topics: str) -> None:
+        """To what is published from now on. A message for retaining is still marked as such."""
+        self._client.subscribe(topics, options=_LIVE_ONLY)
+
+    def fetch(self, topics: str) -> None:
+        """Asks for the retained messages, which `Fetched` follows."""
+        self._client.subscribe(topics)
+        self._fetches[self._client.unsubscribe(topics)[1]] = topics
+
+    def close(self) -> None:
+        """The broker then publishes the will."""
+        if link := self._client.socket():
+            link.close()
+
+    def _connect(self, seconds: float) -> None:
+        if time.monotonic() < self._next_try:
+            time.sleep(seconds)
+            return
+        limits = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+        limits.MaximumPacketSize = MAX_MESSAGE
+        host, port = self._account.host, self._account.port
+        try:
+            self._client.connect(host, port, KEEPALIVE_SECONDS, clean_start=True, properties=limits)
+        except ssl.SSLCertVerificationError as error:
+            self.problem = self._about(
+                f"has a certificate that is not trusted ({error.verify_message}); check mqtt.host "
+                "and mqtt.ca_file"
+            )
+        except (ssl.SSLError, ConnectionResetError):
+            self.problem = self._about("does not speak TLS there; check mqtt.port and mqtt.tls")
+        except (OSError, UnicodeError) as error:
+            self.problem = self._about(f"cannot be reached ({error})")
+        self._next_try = time.monotonic() + RETRY_SECONDS
+
+    def _about(self, what: str) -> str:
+        return f"the broker at {self._account.host}:{self._account.port} {what}"
+
+    def _on_open(self, _client: Client, _data: None, link: Any) -> None:
+        link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+
+    def _on_connect(self, _client: Client, _data: None, _flags: Any, code: Any, _: Any) -> None:
+        if code.is_failure:
+            self.problem = self._about(f"refuses this door ({code})")
+        else:
+            self.problem = None
+            self._fetches.clear()
+            self._inputs.append(Connected())
+
+    def _on_message(self, _client: Client, _data: None, message: MQTTMessage) -> None:
+        if not message.dup:
+            self._inputs.append(Message(message.topic, message.payload, message.retain))
+
+    def _on_unsubscribe(self, _client: Client, _data: None, number: int, *_: Any) -> None:
+        if topics := self._fetches.pop(number, None):
+            self._inputs.append(Fetched(topics))
