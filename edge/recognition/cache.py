@@ -1,79 +1,98 @@
 """A gallery that follows the store."""
 
 import logging
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 
-from edge.access.decision import Person
+from edge.access.person import Person
 from edge.errors import FoveagateError
 from edge.recognition.gallery import Gallery
-from edge.recognition.recogniser import Recogniser
-from edge.store.people import Store
-from edge.store.templates import Templates
+from edge.recognition.recogniser import Recogniser, StoredFace
 
-MAX_TRAINED = 5  # on one change to the store, since the door's frames wait meanwhile
+MAX_TRAINED = 2  # people for each frame, since the door's frames wait meanwhile
 
 log = logging.getLogger(__name__)
 
 
+class TemplateSource(Protocol):
+    """The stored templates of one fingerprint."""
+
+    def revision(self) -> int: ...
+
+    def setup(self) -> str: ...
+
+    def changes(self, since: int) -> tuple[Iterable[tuple[Person, bytes | None]], Iterable[str]]:
+        """Who has changed, each with their index vector; and the tokens of those removed."""
+
+    def template(self, token: str) -> bytes | None: ...
+
+    def faces(self, token: str) -> Sequence[StoredFace]: ...
+
+
 class _StoredGallery(Gallery):
-    """Holds sketches alone, and reads a template from the store whenever it is shortlisted."""
+    """Holds index vectors alone, and reads a template whenever it is shortlisted."""
 
-    def __init__(self, store: Store, recogniser: Recogniser) -> None:
+    def __init__(self, source: TemplateSource, recogniser: Recogniser) -> None:
         super().__init__(recogniser, {})
-        self._stored = Templates(store.sql, recogniser.fingerprint)
+        self._source = source
+        self._untrained: dict[str, Person] = {}
 
-    def catch_up(self, revision: int) -> None:
-        """With the changes since `revision`."""
-        for gone in self._stored.removed_since(revision):
-            self._forget(gone)
-        trained = 0
-        for person, sketch in self._stored.changed_since(revision):
-            self._forget(person.id)
-            if sketch and len(sketch) == self._recogniser.sketch_size:
-                self._sketches.put(person, sketch)
-            elif template := self._template(person):
-                self._sketches.put(person, self._recogniser.sketch(template))
-            trained += person.id in self._templates
-            if trained > MAX_TRAINED and revision >= 0:
-                raise FoveagateError("many people's templates have yet to be rebuilt")
+    def catch_up(self, since: int) -> None:
+        changed, removed = self._source.changes(since)
+        for token in removed:
+            self.discard(token)
+        for person, index_vector in changed:
+            self.discard(person.token)
+            if index_vector and len(index_vector) == self.recogniser.index_size:
+                self._index.put(person, index_vector)
+            elif self._source.faces(person.token):
+                self._untrained[person.token] = person
 
-    def _forget(self, person: int) -> None:
-        self._sketches.discard(person)
-        self._templates.pop(person, None)
+    def discard(self, token: str) -> None:
+        super().discard(token)
+        self._untrained.pop(token, None)
+
+    def train(self, limit: int | None) -> None:
+        """Adds some of the people who came without an index vector."""
+        while self._untrained and limit != 0:
+            person = next(iter(self._untrained.values()))
+            if template := self._template(person):
+                self.put(person, template)
+            self._untrained.pop(person.token, None)
+            limit = limit and limit - 1
 
     def _template(self, person: Person) -> bytes | None:
         """Their stored template, or else one that is trained from their faces and kept here."""
-        recogniser = self._recogniser
-        stored = self._stored.of(person)
-        if stored and len(stored) == recogniser.template_size:
+        stored = self._source.template(person.token)
+        if stored and self.recogniser.is_template(stored):
             return stored
-        if person.id not in self._templates and (crops := self._stored.faces(person)):
-            if faces := recogniser.extract_all(crops):
-                self._templates[person.id] = recogniser.train(faces)
+        if person.token not in self._templates:
+            faces = self._source.faces(person.token)
+            if template := self.recogniser.train_stored(faces):
+                self.put(person, template)
             else:
-                log.error(
-                    "%s: their faces are damaged; remove them and enrol them again", person.name
-                )
+                self.discard(person.token)
+                if faces:
+                    log.error("number %d: their faces are damaged; enrol them again", person.number)
         return super()._template(person)
 
 
 class GalleryCache:
-    def __init__(self, store: Store, recogniser: Recogniser) -> None:
-        self.store, self.recogniser = store, recogniser
-        self._gallery, self._revision = _StoredGallery(store, recogniser), -1
+    def __init__(self, source: TemplateSource, recogniser: Recogniser) -> None:
+        self._source, self.recogniser = source, recogniser
+        self._gallery, self._revision = _StoredGallery(source, recogniser), -1
         self.gallery()
+        self._gallery.train(None)
 
     def gallery(self) -> Gallery:
         """Those who are enrolled at this moment. It serves only while the store is open."""
-        if self.store.revision() != self._revision:
-            self._load()
-        return self._gallery
-
-    def _load(self) -> None:
-        with self.store.snapshot():
-            revision = self.store.revision()
-            if self.store.setup() != self.recogniser.setup:
+        # Read first, so that a change that comes meanwhile is taken twice, and never missed.
+        if (revision := self._source.revision()) != self._revision:
+            if self._source.setup() != self.recogniser.setup:
                 raise FoveagateError("the networks have been installed; start this command again")
             if revision < self._revision:  # older contents have been copied into the file
-                self._gallery, self._revision = _StoredGallery(self.store, self.recogniser), -1
+                self._gallery, self._revision = _StoredGallery(self._source, self.recogniser), -1
             self._gallery.catch_up(self._revision)
-        self._revision = revision
+            self._revision = revision
+        self._gallery.train(MAX_TRAINED)
+        return self._gallery

@@ -1,4 +1,4 @@
-"""From each person's likeness to a score that one threshold can judge."""
+"""The few numbers that turn a set-up's similarities into the two levels, certain and likely."""
 
 import json
 import math
@@ -10,28 +10,28 @@ import numpy as np
 from edge.arrays import Array
 
 RIVALS = 3
-TINY, SMALL, LARGE = 4, 12, 64  # galleries, in people
+TINY, SMALL, LARGE = 4, 12, 256  # galleries, in people
 
 
 @dataclass(frozen=True)
 class Calibration:
-    floor: float  # the least likeness that a rival counts as having, absent ones too
-    crowd_weight: float
-    surcharge: float  # up to TINY people, where too few rivals show a shared light; none at SMALL
-    growth: float  # for each doubling past LARGE, since every person is one more chance
-    thresholds: dict[str, float]  # for each security level, the least score that names a person
-    margin: float  # the least lead over the next person
-    same_person_threshold: float  # the least likeness between two photos of one person
+    certain: dict[str, float]  # for each security level, the least score of a face that is enough
+    likely: dict[str, float]  # and the least similarity of one that needs its PIN or card
+    margin: float  # a certain person's least lead over the next
+    same_person_threshold: float  # the least similarity between two photos of one person
+    growth: float  # charged for each doubling past LARGE, since every person is one more chance
+    # CMQE alone takes a shared light for a resemblance, and needs these two as well.
+    crowd_weight: float = 0
+    surcharge: float = 0  # up to TINY people, where too few rivals show the light; none at SMALL
 
     def scores(self, similarity: Array, people: int = 0) -> Array:
-        """(..., people): likeness, less a share of the runners-up's and a charge for their number.
+        """(..., people): similarity, less a share of the runners-up's and a charge for their number.
 
-        A stranger is somewhat like everyone who was photographed in the same light; a resident
-        stands out. If `likeness` holds only the best of a gallery, `people` is its size.
+        If `similarity` holds only the best of a gallery, `people` is its size.
         """
-        absent = np.full((*similarity.shape[:-1], RIVALS), self.floor)
-        ranked = np.sort(np.concatenate([np.maximum(similarity, self.floor), absent], axis=-1))
-        crowd = ranked[..., -RIVALS - 1 : -1].sum(axis=-1, keepdims=True) / RIVALS - self.floor
+        absent = np.zeros((*similarity.shape[:-1], RIVALS))
+        ranked = np.sort(np.concatenate([similarity.clip(0), absent], axis=-1))
+        crowd = ranked[..., -RIVALS - 1 : -1].mean(axis=-1, keepdims=True)
         people = people or similarity.shape[-1]
         charge = self.surcharge * min(max((SMALL - people) / (SMALL - TINY), 0), 1)
         charge += self.growth * max(0, math.log2(people / LARGE))

@@ -1,21 +1,20 @@
 """The enrolled people in memory, and whom a face matches among them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from edge.access.decision import Person, Reason
+from edge.access.person import Person
 from edge.access.policy import Security
-from edge.arrays import Array
-from edge.recognition.calibration import RIVALS, Calibration
-from edge.recognition.index import Sketches
+from edge.access.reasons import Reason
+from edge.recognition.index import Index
 from edge.recognition.recogniser import Probe, Recogniser
 
 CANDIDATES = 5
-SHORTLIST = 6
-_BATCH = 32  # people whose SOMs are unpacked at once
+SHORTLIST = 8  # people whose templates are searched, whatever the gallery's size
+MAX_LIKELY = 3  # and their twins; each is one more PIN that a guess could hit
 
 
 class Candidate(NamedTuple):
@@ -25,101 +24,79 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class Match:
-    verdict: Person | Reason  # who it is, or why nobody is named
-    candidates: list[Candidate]  # the best first
+    certain: Person | None  # enough alone
+    likely: tuple[Person, ...]  # whose PIN or card would be taken, the best first
+    reason: Reason  # recognised, pin_needed, ambiguous or unknown; or why there was no probe
+    candidates: Sequence[Candidate] = ()  # the best first
 
-    def agrees_with(self, other: "Match") -> bool:
-        named = self.verdict is not Reason.UNKNOWN
-        same_best = self.candidates[0].person == other.candidates[0].person
-        return self.verdict == other.verdict and (same_best or not named)
+    @staticmethod
+    def nobody(reason: Reason, candidates: Sequence[Candidate] = ()) -> "Match":
+        return Match(None, (), reason, candidates)
 
 
 class Gallery:
-    """Sketches say whose SOMs to search. The rest are left out only if they could not matter."""
+    """Index vectors say whose templates to search."""
 
     def __init__(self, recogniser: Recogniser, templates: Mapping[Person, bytes]) -> None:
-        self._recogniser, self._sketches = recogniser, Sketches(recogniser.sketch_size)
-        self._templates: dict[int, bytes] = {}
-        self.replace(templates)
+        self.recogniser, self._index = recogniser, Index(recogniser.index_size)
+        self._templates: dict[str, bytes] = {}
+        for person, template in templates.items():
+            self.put(person, template)
 
     def __len__(self) -> int:
-        return len(self._sketches.people)
+        return len(self._index)
 
-    def replace(self, templates: Mapping[Person, bytes]) -> None:
-        self._sketches = Sketches(self._recogniser.sketch_size)
-        self._templates = {person.id: template for person, template in templates.items()}
-        for person, template in templates.items():
-            self._sketches.put(person, self._recogniser.sketch(template))
+    def put(self, person: Person, template: bytes) -> None:
+        self._templates[person.token] = template
+        self._index.put(person, self.recogniser.index_vector(template))
+
+    def discard(self, token: str) -> None:
+        self._templates.pop(token, None)
+        self._index.discard(token)
 
     def match(
-        self, probe: Probe, security: Security = Security.STANDARD, shortlist: int = SHORTLIST
+        self,
+        probe: Probe,
+        security: Security = Security.STANDARD,
+        among: Person | None = None,
+        shortlist: int = SHORTLIST,
     ) -> Match:
-        """The shortlist doubles until the verdict no longer depends on those who are off it."""
-        if not self._recogniser.model.projection:  # sketches are of projected descriptors
-            shortlist = len(self)
-        guide = self._recogniser.guide(probe)
-        known: dict[Person, float] = {}
-        while len(self):
-            guesses = self._sketches @ guide
-            rows = _highest(guesses, shortlist + RIVALS + 1)
-            people = [self._sketches.people[row] for row in rows]
-            if not self._measure(probe, people[:shortlist], known):
-                continue
-            similarity = np.array([known[person] for person in people[:shortlist]])
-            rules = len(self), self._recogniser.calibration, security
-            match = judge(people, similarity, *rules)
-            if shortlist >= len(people):
-                return match
-            # At their ceilings, the next person could win, and the next few could raise the bar.
-            bounds = np.concatenate([similarity, self._ceilings(guesses[rows], similarity)])
-            cases = bounds[: shortlist + 1], bounds
-            if all(judge(people, case, *rules).agrees_with(match) for case in cases):
-                return match
-            shortlist *= 2
-        return Match(Reason.UNKNOWN, [])
+        """With `among`, only whether the face is likely that person's; nobody is then certain."""
+        if among:
+            people = [person] if (person := self._index.get(among.token)) else []
+        else:
+            if not self.recogniser.cmqe.model.projection:  # the index is of projected descriptors
+                shortlist = len(self)
+            people = self._index.nearest(self.recogniser.query_vector(probe), shortlist)
+        templates = {person: each for person in people if (each := self._template(person))}
+        if not templates:
+            return Match.nobody(Reason.UNKNOWN)
+        return self._judge(probe, templates, security, alone=among is not None)
 
     def _template(self, person: Person) -> bytes | None:
-        return self._templates.get(person.id)
+        return self._templates.get(person.token)
 
-    def _measure(self, probe: Probe, people: list[Person], known: dict[Person, float]) -> bool:
-        """Adds their likenesses to `known`; or drops whoever has gone meanwhile, and says False."""
-        new = [person for person in people if person not in known]
-        for start in range(0, len(new), _BATCH):
-            templates = {}
-            for person in new[start : start + _BATCH]:
-                if template := self._template(person):
-                    templates[person] = template
-                else:
-                    self._sketches.discard(person.id)
-            if templates:
-                similarity = self._recogniser.index(list(templates.values()))(probe)
-                known.update(zip(templates, similarity.tolist(), strict=True))
-        return all(person in known for person in new)
-
-    def _ceilings(self, guesses: Array, similarity: Array) -> Array:
-        """The most that the people after the shortlist can have, by how its own guesses fared."""
-        errors = similarity - guesses[: len(similarity)]
-        usual = (errors.sum() - errors[similarity.argmax()]) / (len(errors) - 1)  # of the rivals
-        return guesses[len(similarity) :] + usual + self._recogniser.slack
-
-
-def judge(
-    people: list[Person], similarity: Array, size: int, calibration: Calibration, security: Security
-) -> Match:
-    """From the likenesses of the first `people`, who are the best of a gallery of `size`."""
-    scores = calibration.scores(similarity, size)
-    order = np.argsort(-scores)[:CANDIDATES].tolist()
-    best, *others = ranked = [Candidate(people[i], float(scores[i])) for i in order]
-    if not best.score >= calibration.thresholds[security]:  # so that NaN names nobody
-        return Match(Reason.UNKNOWN, ranked)
-    if best.person.twin:
-        return Match(Reason.PIN_NEEDED, ranked)
-    if others and best.score - others[0].score < calibration.margin:
-        return Match(Reason.AMBIGUOUS, ranked)
-    return Match(best.person, ranked)
-
-
-def _highest(values: Array, count: int) -> list[int]:
-    """The places of the `count` highest, in order."""
-    places = np.argpartition(-values, min(count, len(values)) - 1)[:count]
-    return places[np.argsort(-values[places])].tolist()
+    def _judge(
+        self, probe: Probe, templates: Mapping[Person, bytes], security: Security, alone: bool
+    ) -> Match:
+        calibration, people = self.recogniser.calibration, list(templates)
+        enrolled, best = self.recogniser.similarity(probe, list(templates.values()))
+        scores = calibration.scores(best, 1 if alone else len(self))
+        order = np.argsort(-scores).tolist()
+        candidates = [Candidate(people[i], float(scores[i])) for i in order[:CANDIDATES]]
+        # A learned look can make its person certain, but gives a stranger no second way to a PIN.
+        passes = enrolled >= calibration.likely[security]
+        leaders = []
+        if scores[order[0]] >= calibration.certain[security]:  # so that NaN names nobody
+            leaders = [i for i in order if scores[order[0]] - scores[i] < calibration.margin]
+        likely = [people[i] for i in order if passes[i] or i in leaders][:MAX_LIKELY]
+        if not likely:
+            return Match.nobody(Reason.UNKNOWN, candidates)
+        if alone:
+            return Match(None, tuple(likely), Reason.PIN_NEEDED, candidates)
+        likely += [twin for person in likely for twin in self._index.twins_of(person)]
+        certain, reason = None, Reason.PIN_NEEDED
+        if leaders and not likely[0].twin:
+            certain = likely[0] if len(leaders) == 1 else None
+            reason = Reason.RECOGNISED if certain else Reason.AMBIGUOUS
+        return Match(certain, tuple(dict.fromkeys(likely)), reason, candidates)

@@ -1,42 +1,60 @@
-"""Everyone's sketch in one matrix, in which a change touches a single row."""
+"""Everyone's index vector in one matrix, in which a change touches a single row."""
+
+from collections import defaultdict
 
 import numpy as np
 
-from edge.access.decision import Person
+from edge.access.person import Person
 from edge.arrays import Array
+from edge.cmqe.vectors import unit
 
-SHELF = 1024  # rows; the matrix grows by a shelf, so that nothing is ever copied
+BLOCK = 1024  # rows; the matrix grows by a block, so that nothing is ever copied
 
 
-class Sketches:
+class Index:
     def __init__(self, size: int) -> None:
-        self.people: list[Person] = []  # by row
         self._size = size
-        self._rows: dict[int, int] = {}  # by id
-        self._shelves: list[Array] = []
+        self._people: list[Person] = []  # by row
+        self._rows: dict[str, int] = {}  # by token
+        self._twins: dict[int, set[Person]] = defaultdict(set)
+        self._blocks: list[Array] = []
 
-    def put(self, person: Person, sketch: bytes) -> None:
-        row = self._rows.setdefault(person.id, len(self.people))
-        self.people[row : row + 1] = [person]
-        if row == SHELF * len(self._shelves):
-            self._shelves.append(np.empty((SHELF, self._size), np.float32))
-        self._row(row)[:] = np.frombuffer(sketch, np.int8)
+    def __len__(self) -> int:
+        return len(self._people)
 
-    def discard(self, person: int) -> None:
-        if (row := self._rows.pop(person, None)) is None:
+    def get(self, token: str) -> Person | None:
+        return self._people[self._rows[token]] if token in self._rows else None
+
+    def twins_of(self, person: Person) -> list[Person]:
+        return sorted(self._twins[person.twin] - {person}) if person.twin else []
+
+    def put(self, person: Person, index_vector: bytes) -> None:
+        self.discard(person.token)
+        row = self._rows[person.token] = len(self._people)
+        self._people.append(person)
+        if person.twin:
+            self._twins[person.twin].add(person)
+        if row == BLOCK * len(self._blocks):
+            self._blocks.append(np.empty((BLOCK, self._size), np.float32))
+        self._row(row)[:] = unit(np.frombuffer(index_vector, np.int8))
+
+    def discard(self, token: str) -> None:
+        if (row := self._rows.pop(token, None)) is None:
             return
-        last = self.people.pop()
-        if last.id != person:  # the last row fills the gap
-            self.people[row], self._rows[last.id] = last, row
-            self._row(row)[:] = self._row(len(self.people))
-        self._row(len(self.people))[:] = 0
+        self._twins[self._people[row].twin].discard(self._people[row])
+        last = self._people.pop()
+        if last.token != token:  # the last row fills the gap
+            self._people[row], self._rows[last.token] = last, row
+            self._row(row)[:] = self._row(len(self))
+        self._row(len(self))[:] = 0
 
-    def __matmul__(self, vector: Array) -> Array:
-        """(people,): each sketch's dot product with `vector`."""
-        count = len(self.people)
-        return np.concatenate(
-            [self._shelves[at // SHELF][: count - at] @ vector for at in range(0, count, SHELF)]
-        )
+    def nearest(self, query_vector: Array, count: int) -> list[Person]:
+        """The `count` people whose vectors are nearest, in no order."""
+        if count >= len(self):
+            return list(self._people)
+        blocks = (self._blocks[at // BLOCK][: len(self) - at] for at in range(0, len(self), BLOCK))
+        cosines = np.concatenate([block @ query_vector for block in blocks])
+        return [self._people[row] for row in np.argpartition(cosines, -count)[-count:].tolist()]
 
     def _row(self, row: int) -> Array:
-        return self._shelves[row // SHELF][row % SHELF]
+        return self._blocks[row // BLOCK][row % BLOCK]

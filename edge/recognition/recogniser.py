@@ -1,7 +1,8 @@
-"""The embedded set-up: our own locator and the papers' masks."""
+"""A detector, the matchers and optional liveness, composed into one of the two set-ups."""
 
 import hashlib
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeAlias
@@ -9,25 +10,29 @@ from typing import NamedTuple, Protocol, TypeAlias
 import cv2
 import numpy as np
 
-from edge.access.decision import Reason
+from edge.access.reasons import Reason
 from edge.arrays import Array, Picture
-from edge.cmqe import index_vector
-from edge.cmqe.cmqe import Masks
-from edge.cmqe.model import MaskModel
-from edge.cmqe.vectors import unit
+from edge.cmqe.vectors import quantise, unit
 from edge.errors import InputError
+from edge.models.detector import Detector
+from edge.models.installed import verified_checksums
+from edge.models.liveness import Liveness
+from edge.models.verifier import DIMENSIONS, Verifier
 from edge.parameters import SHIPPED
 from edge.recognition import crops
 from edge.recognition.calibration import Calibration
+from edge.recognition.matchers import CmqeMatcher, EmbeddingMatcher
 from edge.recognition.workers import on_every_core
 from edge.vision import quality
-from edge.vision.align import align
 from edge.vision.face import Face
 from edge.vision.locator import Locator
 from edge.vision.skin import load_prior
 
-ALGORITHM = b"3"  # raise it with any change of code that alters templates
-_SKETCH_SCALE = 127
+EMBEDDED, NETWORKS = "embedded", "networks"  # the set-ups
+ALGORITHM = b"4"  # raise it with any change of code that alters templates
+# Beside the verifier, CMQE counts only where it is above what a stranger reaches.
+CMQE_FLOOR, CMQE_WEIGHT = 0.2, 0.25
+_HEADER = 2  # bytes of a template: its numbers of SOM sets and of embeddings
 
 
 class Probe(NamedTuple):
@@ -35,48 +40,99 @@ class Probe(NamedTuple):
 
     descriptors: Array  # (cells, points, dimensions)
     background_cmqe: float
-    direction: Array  # the verifier's; empty without the networks
+    embedding: Array  # the verifier's; empty without the networks
 
 
-Views: TypeAlias = list[Probe]  # of one enrolment face: itself first
-Index: TypeAlias = Callable[[Probe], Array]  # a probe's likeness to each of some people
+Views: TypeAlias = list[Probe]  # of one stored face: itself first
 
 
-class FaceLocator(Protocol):
+class Template(NamedTuple):
+    """A person's looks, as int8. The first of each kind is of their enrolled faces alone."""
+
+    soms: Array  # (looks, cells, units, dimensions)
+    embeddings: Array  # (looks, 128); none without the networks
+
+
+class Similarity(NamedTuple):
+    """A probe's, to each of some people."""
+
+    enrolled: Array  # to their enrolled faces
+    best: Array  # to their best look, learned ones included
+
+
+class FaceDetector(Protocol):
     def faces(self, picture: Picture, closer: float = 1) -> list[Face]: ...
 
     def face_near(self, picture: Picture, centre: Array, size: float) -> Face: ...
 
 
-class Recogniser:
-    setup = "embedded"
-    verifies = False  # whether it can tell two people from one person in two lights
-    slack = index_vector.SLACK  # see `guide`
-    is_live: Callable[[Picture, Face], bool] | None = None
+class StoredFace(Protocol):
+    @property
+    def crop(self) -> bytes: ...
 
-    def __init__(self, parameters: Path = SHIPPED, locator: FaceLocator | None = None) -> None:
-        self._parameters = parameters
-        self.locator = locator or Locator(parameters)
-        self.model = MaskModel.load(parameters / "masks.npz")
-        self.template_size = self.model.background.size
-        self.sketch_size = index_vector.sketch(self.model.background).size
-        self._background = Masks([self.model.background])
-        self._skin_prior = load_prior(parameters)
+    @property
+    def origin(self) -> str: ...
+
+
+@dataclass(eq=False)
+class Recogniser:
+    """Make one with `embedded` or `with_networks`. Any thread may use it."""
+
+    detector: FaceDetector
+    cmqe: CmqeMatcher
+    verifier: EmbeddingMatcher | None
+    liveness: Callable[[Picture, Face], bool] | None
+    parameters: Path
+    fingerprint: str  # names all that turns stored faces into templates
+
+    @staticmethod
+    def embedded(parameters: Path = SHIPPED) -> "Recogniser":
+        fingerprint = _fingerprint(parameters, ["masks.npz", "refiner.onnx"])
+        cmqe = CmqeMatcher(parameters)
+        return Recogniser(Locator(parameters), cmqe, None, None, parameters, fingerprint)
+
+    @staticmethod
+    def with_networks(networks: Path, parameters: Path = SHIPPED) -> "Recogniser":
+        checksums = verified_checksums(networks)
+        used = checksums["detector.onnx"] + checksums["verifier.onnx"]
+        # First, so that the rest reuses the memory that loading it frees.
+        verifier = Verifier(networks / "verifier.onnx")
+        return Recogniser(
+            Detector(networks / "detector.onnx"),
+            CmqeMatcher(parameters),
+            EmbeddingMatcher(verifier, np.load(parameters / "centre.npy")),
+            Liveness(networks / "liveness-near.onnx", networks / "liveness-wide.onnx"),
+            parameters,
+            _fingerprint(parameters, ["masks.npz", "centre.npy"], used),
+        )
+
+    @property
+    def verifies(self) -> bool:
+        """Whether it can tell two people from one person in two lights."""
+        return self.verifier is not None
+
+    @property
+    def setup(self) -> str:
+        return NETWORKS if self.verifies else EMBEDDED
 
     @cached_property
     def calibration(self) -> Calibration:
         """Read when first needed, since fitting it takes a recogniser."""
-        return Calibration.load(self._parameters / f"{self.setup}.json")
+        return Calibration.load(self.parameters / f"{self.setup}.json")
 
     @cached_property
-    def fingerprint(self) -> str:
-        """Names all that turns stored faces into templates."""
-        return hashlib.sha256(b"".join([ALGORITHM, *self._ingredients()])).hexdigest()
+    def skin_prior(self) -> Array:
+        return load_prior(self.parameters)
+
+    @cached_property
+    def index_size(self) -> int:
+        """The bytes of an index vector."""
+        return DIMENSIONS if self.verifier else self.cmqe.summary(self.cmqe.model.background).size
 
     def quality_issue(self, picture: Picture, face: Face) -> Reason | None:
         """Why this view of the face is not fit to be judged, if it is not."""
         inner = quality.inner_face(picture, face)
-        if quality.brightness(inner, self._skin_prior) < quality.MIN_BRIGHTNESS:
+        if quality.brightness(inner, self.skin_prior) < quality.MIN_BRIGHTNESS:
             return Reason.TOO_DARK
         if abs(face.turn) > quality.MAX_TURN:
             return Reason.NOT_FACING
@@ -85,60 +141,98 @@ class Recogniser:
         return None
 
     def describe(self, picture: Picture, face: Face) -> Probe:
-        grey, settings = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), self.model.settings
-        descriptors = self.model.describe(align(grey, face, settings.side, settings.span))
-        return Probe(descriptors, float(self._background.cmqe(descriptors)[0]), np.empty(0))
+        embedding = self.verifier.describe(picture, face) if self.verifier else np.empty(0)
+        return Probe(*self.cmqe.describe(picture, face), embedding)
 
     def extract(self, crop: bytes) -> Views:
         picture = crops.read_crop(crop)
-        face = self.locator.face_near(picture, crops.CENTRE, crops.FACE_SIZE)
+        face = self.detector.face_near(picture, crops.CENTRE, crops.FACE_SIZE)
         views = [self.describe(picture, face)]
-        if self.model.settings.mirror:
+        if self.cmqe.model.settings.mirror:
             views.append(self.describe(cv2.flip(picture, 1), face.moved(crops.MIRROR)))
         return views
 
     def extract_all(self, stored: Sequence[bytes]) -> list[Views]:
         """Those that can still be read, so that one damaged face locks nobody out."""
 
-        def studied(crop: bytes) -> Views:
+        def extract(crop: bytes) -> Views:
             try:
                 return self.extract(crop)
             except InputError:
                 return []
 
-        return [views for views in on_every_core(studied, stored) if views]
+        return [views for views in on_every_core(extract, stored) if views]
 
-    def train(self, faces: Sequence[Views]) -> bytes:
-        """A person's template."""
-        return self.model.train([view.descriptors for views in faces for view in views]).tobytes()
-
-    def index(self, templates: Sequence[bytes]) -> Index:
-        """Likeness is the share by which a person's CMQE is less than the background's."""
-        masks = Masks([self.soms(template) for template in templates])
-        return lambda probe: 1 - masks.cmqe(probe.descriptors) / probe.background_cmqe
-
-    def sketch(self, template: bytes) -> bytes:
-        """A short vector of int8 that stands for the template in a first, rough search."""
-        return (self._sketch(template) * _SKETCH_SCALE).round().astype(np.int8).tobytes()
-
-    def guide(self, probe: Probe) -> Array:
-        """Its dot product with a sketch is a guess at the likeness, but for a constant.
-
-        Another person's is taken to be no more than `slack` above that; the right person's can be.
-        """
-        return self._guide(probe) / np.float32(_SKETCH_SCALE)
-
-    def _sketch(self, template: bytes) -> Array:
-        return index_vector.sketch(unit(self.soms(template))).ravel()
-
-    def _guide(self, probe: Probe) -> Array:
-        return index_vector.sketch(probe.descriptors).ravel() * (
-            index_vector.SLOPE / len(probe.descriptors)
+    def extract_stored(self, faces: Sequence[StoredFace]) -> tuple[list[Views], list[Views]]:
+        """A person's enrolled faces, and their learned ones."""
+        return (
+            self.extract_all([face.crop for face in faces if face.origin != "learned"]),
+            self.extract_all([face.crop for face in faces if face.origin == "learned"]),
         )
 
-    def soms(self, template: bytes) -> Array:
-        like = self.model.background
-        return np.frombuffer(template, np.int8, like.size).reshape(like.shape)
+    def train(self, enrolled: Sequence[Views], learned: Sequence[Views] = ()) -> bytes:
+        """A person's template, from at least one enrolled face."""
+        soms = self.cmqe.train(
+            [view.descriptors for views in enrolled for view in views],
+            [view.descriptors for views in learned for view in views],
+        )
+        embeddings = np.empty(0, np.int8)
+        if self.verifier:
+            embeddings = self.verifier.train(
+                [view.embedding for views in enrolled for view in views],
+                [unit(np.mean([view.embedding for view in views], axis=0)) for views in learned],
+            )
+        return bytes([len(soms), len(embeddings)]) + soms.tobytes() + embeddings.tobytes()
 
-    def _ingredients(self) -> list[bytes]:
-        return [(self._parameters / name).read_bytes() for name in ("refiner.onnx", "masks.npz")]
+    def train_stored(self, faces: Sequence[StoredFace]) -> bytes | None:
+        """None if no enrolled face can be read: learned faces alone make nobody."""
+        enrolled, learned = self.extract_stored(faces)
+        return self.train(enrolled, learned) if enrolled else None
+
+    def is_template(self, template: bytes) -> bool:
+        """Whether these bytes have the shape of one of this recogniser's."""
+        if len(template) < _HEADER or not template[0] or bool(template[1]) != self.verifies:
+            return False
+        soms, embeddings = template[0] * self.cmqe.model.background.size, template[1] * DIMENSIONS
+        return len(template) == _HEADER + soms + embeddings
+
+    def unpack(self, template: bytes) -> Template:
+        like, numbers = self.cmqe.model.background, np.frombuffer(template, np.int8, -1, _HEADER)
+        end = template[0] * like.size
+        return Template(
+            numbers[:end].reshape(-1, *like.shape), numbers[end:].reshape(-1, DIMENSIONS)
+        )
+
+    def similarity(self, probe: Probe, templates: Sequence[bytes]) -> Similarity:
+        """CMQE's without the networks. With them, the cosine and whatever CMQE adds to it."""
+        soms, embeddings = zip(*map(self.unpack, templates), strict=True)
+        sets = [each for looks in soms for each in looks]
+        cmqe = _by_person(
+            self.cmqe.similarity(probe.descriptors, probe.background_cmqe, sets), soms
+        )
+        if not self.verifier:
+            return Similarity(*cmqe)
+        cosines = self.verifier.similarity(probe.embedding, np.concatenate(embeddings))
+        added = CMQE_WEIGHT * (cmqe - CMQE_FLOOR).clip(0)
+        return Similarity(*(_by_person(cosines, embeddings) + added))
+
+    def index_vector(self, template: bytes) -> bytes:
+        """A short vector of int8 that stands for the template in a first, rough search."""
+        soms, embeddings = self.unpack(template)
+        vector = unit(embeddings).sum(axis=0) if self.verifier else self.cmqe.summary(soms[-1])
+        return quantise(vector).tobytes()
+
+    def query_vector(self, probe: Probe) -> Array:
+        """The nearer an index vector is to this, the more its person is likely to resemble."""
+        return probe.embedding if self.verifier else self.cmqe.summary(probe.descriptors)
+
+
+def _by_person(similarities: Array, looks: Sequence[Array]) -> Array:
+    """From one number a look to (2, people): each person's first, and their best."""
+    starts = np.cumsum([0, *map(len, looks[:-1])])
+    return np.stack([similarities[starts], np.maximum.reduceat(similarities, starts)])
+
+
+def _fingerprint(parameters: Path, names: list[str], networks: str = "") -> str:
+    arrays = [(parameters / name).read_bytes() for name in names]
+    return hashlib.sha256(b"".join([ALGORITHM, *arrays, networks.encode()])).hexdigest()

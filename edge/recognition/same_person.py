@@ -1,21 +1,23 @@
-"""Finds the photo that is of somebody else."""
+"""Enrolment's checks that one name means one face. Pure: faces in, an opinion out."""
+
+from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
+from edge.access.person import Person
 from edge.access.policy import Security
 from edge.arrays import Array
-from edge.recognition.calibration import Calibration
+from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser, Views
 from edge.recognition.workers import on_every_core
 
 
 def odd_ones_out(new: list[Views], known: list[Views], recogniser: Recogniser) -> set[int]:
-    """The places in `new` of the faces that are not this person's."""
-    if not recogniser.verifies:
-        return _lone_outlier(_similarity(new, recogniser), recogniser.calibration)
+    """The places in `new` of the faces that are not this person's; all, if nothing says who is."""
     joined = _similarity(known + new, recogniser) >= recogniser.calibration.same_person_threshold
     np.fill_diagonal(joined, True)
-    for _ in range(len(joined).bit_length()):  # a chain of likenesses joins them too
+    for _ in range(len(joined).bit_length()):  # a chain of resemblances joins them too
         joined = joined @ joined
     anchors = list(range(len(known))) or [int(joined.sum(axis=1).argmax())]
     person = joined[anchors].max(axis=0)
@@ -24,19 +26,24 @@ def odd_ones_out(new: list[Views], known: list[Views], recogniser: Recogniser) -
     return set(np.flatnonzero(~person[len(known) :]).tolist())
 
 
-def _lone_outlier(similarity: Array, calibration: Calibration) -> set[int]:
-    """CMQE takes another light for another person, so only one photo against the rest counts."""
-    nearest = similarity.max(axis=1)
-    odd = int(nearest.argmin())
-    if len(nearest) < 3 or nearest[odd] >= calibration.same_person_threshold:
-        return set()
-    rest_agree = np.delete(nearest, odd).min() >= calibration.thresholds[Security.STANDARD]
-    return {odd} if rest_agree else set()
+def same_person(new: list[Views], known: list[Views], recogniser: Recogniser) -> bool:
+    """Whether `new`, which are of one person, are of the person whose enrolled faces are `known`."""
+    template = recogniser.train(known)
+    similarities = [recogniser.similarity(views[0], [template]).enrolled[0] for views in new]
+    return bool(np.median(similarities) >= recogniser.calibration.likely[Security.STANDARD])
+
+
+def doubles(faces: Sequence[Views], gallery: Gallery) -> list[Person]:
+    """The enrolled people whom the door would take at least half of these faces for."""
+    bar = gallery.recogniser.calibration.certain[Security.STANDARD]
+    matches = [gallery.match(views[0]) for views in faces]
+    taken_for = Counter(c.person for match in matches for c in match.candidates if c.score >= bar)
+    return [person for person, times in taken_for.most_common() if times >= len(faces) / 2]
 
 
 def _similarity(faces: list[Views], recogniser: Recogniser) -> Array:
     """(faces, faces), symmetrical, with no face like itself."""
-    index = recogniser.index(list(on_every_core(recogniser.train, ([views] for views in faces))))
-    similarity = np.array([index(views[0]) for views in faces])
+    templates = list(on_every_core(recogniser.train, ([views] for views in faces)))
+    similarity = np.array([recogniser.similarity(views[0], templates).enrolled for views in faces])
     np.fill_diagonal(similarity, -np.inf)
     return (similarity + similarity.T) / 2

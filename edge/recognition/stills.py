@@ -5,21 +5,20 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.access.decision import Reason
 from edge.access.policy import Security
+from edge.access.reasons import Reason
 from edge.arrays import Picture
 from edge.errors import InputError
 from edge.recognition.crops import make_crop
 from edge.recognition.gallery import Gallery, Match
-from edge.recognition.recogniser import FaceLocator, Probe, Recogniser
+from edge.recognition.recogniser import FaceDetector, Probe, Recogniser
 from edge.vision.face import Face
 from edge.vision.photos import read_photo_and_scale
 
 SIMILAR_SIZE = 0.7
 MIN_SIZE = 36  # pixels
-SHORTLIST = 32  # longer than the door's, since even a stranger's candidates are shown
 _LARGE_PHOTO = threading.Lock()
-_FLAWS = {
+_ISSUES = {
     Reason.TOO_DARK: "the face is too dark",
     Reason.NOT_FACING: "the face is turned away",
     Reason.BLURRED: "the face is blurred",
@@ -42,15 +41,15 @@ def read_in_turn(photo: Path) -> tuple[Picture, float]:
         return read_photo_and_scale(photo)
 
 
-def faces_in_photo(picture: Picture, locator: FaceLocator) -> list[Face]:
+def faces_in_photo(picture: Picture, detector: FaceDetector) -> list[Face]:
     """The largest first. Where there is no near face, it looks again for far ones."""
-    faces = locator.faces(picture) or locator.faces(picture, closer=6)
+    faces = detector.faces(picture) or detector.faces(picture, closer=6)
     return [face for face in faces if face.size >= MIN_SIZE]
 
 
 def sight(picture: Picture, recogniser: Recogniser) -> Sighting | None:
     """The largest face in a photo."""
-    for face in faces_in_photo(picture, recogniser.locator):
+    for face in faces_in_photo(picture, recogniser.detector):
         return Sighting(
             face, recogniser.describe(picture, face), recogniser.quality_issue(picture, face)
         )
@@ -58,11 +57,12 @@ def sight(picture: Picture, recogniser: Recogniser) -> Sighting | None:
 
 
 def match_photo(sighting: Sighting | None, gallery: Gallery, security: Security) -> Match:
-    """A flawed face still has candidates, but is never named."""
+    """An unfit face still has candidates, but is never named."""
     if sighting is None:
-        return Match(Reason.NO_FACE, [])
-    match = gallery.match(sighting.probe, security, SHORTLIST)
-    return Match(sighting.quality_issue or match.verdict, match.candidates)
+        return Match.nobody(Reason.NO_FACE)
+    match = gallery.match(sighting.probe, security)
+    issue = sighting.quality_issue
+    return Match.nobody(issue, match.candidates) if issue else match
 
 
 def enrolment_face(photo: Path, recogniser: Recogniser) -> bytes:
@@ -75,11 +75,11 @@ def enrolment_face(photo: Path, recogniser: Recogniser) -> bytes:
 
 def sole_face(picture: Picture, recogniser: Recogniser) -> bytes:
     """The crop of the one person whom a picture is of."""
-    faces = faces_in_photo(picture, recogniser.locator)
+    faces = faces_in_photo(picture, recogniser.detector)
     if not faces:
         raise InputError("no face found")
     if len(faces) > 1 and faces[1].size > SIMILAR_SIZE * faces[0].size:
         raise InputError("two faces of similar size; crop the photo to one")
     if quality_issue := recogniser.quality_issue(picture, faces[0]):
-        raise InputError(_FLAWS[quality_issue])
+        raise InputError(_ISSUES[quality_issue])
     return make_crop(picture, faces[0])
