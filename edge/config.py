@@ -171,6 +171,7 @@ class BackupConfig(_Section):
 
 class MqttConfig(_Section):
     host: str | None = None
+    broker: bool = False
     port: int = Field(default=8883, ge=1, le=65535)
     tls: bool = True
     ca_file: Path | None = Field(default=None, strict=False)
@@ -181,6 +182,12 @@ class MqttConfig(_Section):
     unlock: bool = False
     names: bool = False
     picture: bool = False
+
+    @model_validator(mode="after")
+    def _one_broker(self) -> Self:
+        if self.broker and self.host:
+            raise ValueError("a door that runs the broker has no other; remove host or broker")
+        return self
 
 
 class Config(_Section):

@@ -15,7 +15,6 @@ from rig import Rig
 from edge.cli.main import main
 from edge.models.install import install
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.verified import VerifiedRecogniser
 from edge.store.people import Store
 
 ROOT = Path(__file__).parents[1]
@@ -47,7 +46,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def recogniser():
-    return Recogniser()
+    return Recogniser.embedded()
 
 
 @pytest.fixture(scope="session")
@@ -59,7 +58,7 @@ def networks(shared, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def verified(networks):
-    return VerifiedRecogniser(networks)
+    return Recogniser.with_networks(networks)
 
 
 @pytest.fixture(scope="session")

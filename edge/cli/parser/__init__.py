@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from edge.cli.parser import backup, door, people, upkeep
+from edge.cli.parser import backup, bridge, door, people, upkeep, workplace
 from edge.cli.parser.arguments import commands_of
 from edge.paths import SYSTEM_CONFIG, SYSTEM_STATE
 
@@ -20,6 +20,6 @@ def build_parser() -> ArgumentParser:
         "--config", type=Path, metavar="FILE", help=f"(default: {SYSTEM_CONFIG} if present)"
     )
     command = commands_of(parser, "COMMAND", required=True)
-    for group in door, people, upkeep, backup:
+    for group in door, people, workplace, upkeep, backup, bridge:
         group.add_commands(command)
     return parser
