@@ -1,0 +1,73 @@
+"""What the protocols put before the camera in place of a bare, live face."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from edge.arrays import Array, Picture
+from edge.vision.face import Face
+
+SURGICAL_BLUE = 225, 200, 160
+
+
+def moved_still(photo: Picture, frames: int, random: Generator) -> list[Picture]:
+    """A perfect copy of the photo on a screen that is moved, tilted, and brightened or dimmed."""
+    height, width = photo.shape[:2]
+    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+    zoom, shift = random.uniform(-0.006, 0.012), random.normal(0, 0.004 * width, 2)
+    drift = zoom * (corners - corners.mean(axis=0)) + shift + random.normal(0, width / 400, (4, 2))
+    pictures = []
+    for step in range(frames):
+        there = corners + drift * min(step, 12) + random.normal(0, width / 400, (4, 2))
+        homography = cv2.getPerspectiveTransform(corners, there.astype(np.float32))
+        pictures.append(_filmed(_warped(photo, homography), random, random.uniform(0.88, 1.12)))
+    return pictures
+
+
+def shaken(pictures: Sequence[Picture], random: Generator) -> list[Picture]:
+    """As a camera sees them that shakes by half a pixel."""
+    shifts = [np.eye(3) for _ in pictures]
+    for shift in shifts:
+        shift[:2, 2] = random.uniform(-0.5, 0.5, 2)
+    return [_filmed(_warped(*pair), random) for pair in zip(pictures, shifts, strict=True)]
+
+
+def shrunk(picture: Picture, factor: float) -> Picture:
+    """Further from the camera, with the picture's edges extended to fill the frame."""
+    small = cv2.resize(picture, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
+    rows, columns = np.subtract(picture.shape[:2], small.shape[:2]).tolist()
+    margins = rows // 2, rows - rows // 2, columns // 2, columns - columns // 2
+    return cv2.copyMakeBorder(small, *margins, cv2.BORDER_REPLICATE)
+
+
+def exposed(picture: Picture, gain: float) -> Picture:
+    return cv2.convertScaleAbs(picture, alpha=gain)
+
+
+def masked(picture: Picture, face: Face, cloth: Sequence[int] = SURGICAL_BLUE) -> Picture:
+    """In a pleated mask, of another cut than those that the classifier was fitted on."""
+    left_eye, right_eye, nose, *mouth = face.landmarks
+    across, eyes = right_eye - left_eye, (left_eye + right_eye) / 2
+    down = np.mean(mouth, axis=0) - eyes
+
+    def at(*places: tuple[float, float]) -> Array:
+        return np.array([eyes + x * across + y * down for x, y in places]).astype(np.int32)
+
+    outline = at((-1, 0.35), (0, 0), (1, 0.35), (0.9, 1.25), (0, 1.75), (-0.9, 1.25))
+    outline[1] = (eyes + nose) / 2
+    result = cv2.fillPoly(picture.copy(), [outline], cloth, cv2.LINE_AA)
+    pleats = [at((-0.8, y), (0, y + 0.05), (0.8, y)) for y in (0.65, 0.9, 1.15)]
+    return cv2.polylines(result, pleats, False, [0.8 * level for level in cloth], 2, cv2.LINE_AA)
+
+
+def _warped(picture: Picture, homography: Array) -> Picture:
+    size = picture.shape[1::-1]
+    return cv2.warpPerspective(picture, homography, size, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _filmed(picture: Picture, random: Generator, gain: float = 1) -> Picture:
+    """With a sensor's noise."""
+    noise = random.integers(0, 9, picture.shape, np.uint8)
+    return cv2.addWeighted(picture, gain, noise, 1, -4)
