@@ -12,7 +12,8 @@ class Cue(StrEnum):
     HINT = "hint"
     CHECKING = "checking"
     PIN = "pin"
-    CARD = "card"
+    NUMBER = "number"
+    CARD = "card"  # in place of idle, where every way in begins with a card
     WELCOME = "welcome"
     OPEN = "open"  # held unlocked, for everybody
     NOT_RECOGNISED = "not_recognised"
@@ -41,7 +42,8 @@ _SIGNALS = {
     Cue.HINT: ("#....", ""),
     Cue.CHECKING: ("#....", ""),
     Cue.PIN: ("#####.....", "#.#"),
-    Cue.CARD: ("#####.....", "#.#"),
+    Cue.NUMBER: ("#####.....", ""),
+    Cue.CARD: ("#" + "." * 29, ""),
     Cue.WELCOME: ("#", "#####"),
     Cue.OPEN: ("#", ""),
     Cue.NOT_RECOGNISED: ("#.", "#.#.#"),

@@ -1,0 +1,129 @@
+"""The only maker of a grant."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+from edge.access.calendar import Calendar
+from edge.access.decision import Decision
+from edge.access.hours import Hours
+from edge.access.observation import FaceCredential
+from edge.access.policy import Policy
+from edge.access.reasons import Reason
+from edge.access.rules import Account, refusal
+
+FACE_FIRST = frozenset({Policy.FACE_AND_PIN, Policy.FACE, Policy.CMQE})  # these need no card
+ONE_TIME_PIN = "one-time PIN"
+
+
+@dataclass(frozen=True)
+class Situation:
+    """All that a decision rests on, besides the visitor."""
+
+    policy: frozenset[Policy]
+    moment: datetime | None = None  # in the door's zone; None while the clock is not trusted
+    keypad: bool = True
+    face_alone_hours: Hours | None = None
+    calendar: Calendar = Calendar()  # noqa: RUF009 (it is frozen)
+    door: str = ""  # as groups name it
+    lockdown: bool = False
+    unlock_hours: Hours | None = None
+
+    def within(self, hours: Hours | None) -> bool:
+        return bool(hours and self.moment and hours.cover(self.moment))
+
+
+class Claim(NamedTuple):
+    """What a visitor has shown, with the accounts that it points to, as they are now."""
+
+    time: float
+    accounts: tuple[Account, ...]  # one, unless all that was shown is a likely face
+    face: FaceCredential | None = None
+    card: bool = False  # it is that account's
+    pin: bool = False  # likewise
+
+
+class Request(NamedTuple):
+    """To unlock with no credential. `reason` is what the grant would be logged as."""
+
+    time: float
+    reason: Reason
+    actor: str = ""
+    seconds: float = 0  # of a hold
+
+
+def authorise(asked: Claim | Request, situation: Situation) -> Decision:
+    if isinstance(asked, Request):
+        return Decision(asked.time, _answer(asked, situation), actor=asked.actor)
+    if not asked.accounts:
+        return Decision(asked.time, Reason.UNKNOWN)
+    if not (asked.card or asked.pin or (asked.face and asked.face.certain)):
+        return Decision(asked.time, _ask_likely_face(asked.accounts, situation))
+    [account] = asked.accounts
+    reason, detail = _weigh(asked, account, situation)
+    # A PIN that is not enough is answered like a wrong one, whatever its owner's rules say.
+    if not (asked.pin and reason is Reason.FACE_NEEDED):
+        barred = refusal(account, situation.moment, situation.calendar, situation.door)
+        if barred := Reason.LOCKED_DOWN if situation.lockdown else barred:
+            reason, detail = barred, ""
+    return Decision(asked.time, reason, account.person, detail)
+
+
+def _answer(request: Request, situation: Situation) -> Reason:
+    if situation.lockdown and request.reason is not Reason.EXIT_BUTTON:
+        return Reason.LOCKED_DOWN
+    if request.reason is Reason.UNLOCK_HOURS and not situation.within(situation.unlock_hours):
+        return Reason.OUTSIDE_HOURS
+    return request.reason
+
+
+def _ask_likely_face(accounts: tuple[Account, ...], situation: Situation) -> Reason:
+    """It may be a stranger's, so the answer tells nothing of anybody's rules."""
+    if situation.lockdown:
+        return Reason.LOCKED_DOWN
+    if not situation.policy & FACE_FIRST:
+        return Reason.CARD_NEEDED
+    if situation.keypad and any(account.pin_hash for account in accounts):
+        return Reason.PIN_NEEDED
+    return Reason.AMBIGUOUS if len(accounts) > 1 else Reason.UNKNOWN
+
+
+def _weigh(claim: Claim, account: Account, situation: Situation) -> tuple[Reason, str]:
+    """The way in that the claim satisfies, or else what it still needs; and any detail."""
+    policy, face, token = situation.policy, claim.face, account.person.token
+    if face and token not in (person.token for person in face.likely):
+        face = None
+    face_counts = bool(face and policy & FACE_FIRST)
+    card_with_face = claim.card and Policy.CARD_AND_FACE in policy
+    # Without colour a face cannot be proved live, so the PIN backs it.
+    card_counts = claim.card and (Policy.CARD_AND_PIN in policy or bool(card_with_face and face))
+
+    if claim.card and Policy.CARD in policy:
+        return Reason.CARD, ""
+    if claim.pin:
+        detail = ONE_TIME_PIN if account.pin_once else ""
+        if card_counts or face_counts:
+            return Reason.CARD_AND_PIN if card_counts else Reason.FACE_AND_PIN, detail
+        return (Reason.PIN_ALONE, detail) if account.rules.pin_alone else (Reason.FACE_NEEDED, "")
+    if card_with_face and face and face.live:
+        return Reason.CARD_AND_FACE, ""
+
+    can_type = situation.keypad and account.pin_hash
+    if face and face.certain and not account.person.twin:
+        if Policy.CMQE in policy:
+            return Reason.RECOGNISED, ""
+        if face.live and (Policy.FACE in policy or situation.within(situation.face_alone_hours)):
+            if face.moved:
+                return Reason.RECOGNISED, ""
+            return (
+                (Reason.PIN_NEEDED, Reason.TURN_HEAD.hint) if can_type else (Reason.TURN_HEAD, "")
+            )
+    if can_type and (card_counts or face_counts):
+        return Reason.PIN_NEEDED, ""
+    if claim.card and not face and (card_with_face or not card_counts):
+        return Reason.FACE_NEEDED, ""
+    if not (card_counts or face_counts):
+        return Reason.CARD_NEEDED, ""
+    if situation.keypad:
+        return Reason.NO_PIN, ""
+    return Reason.AMBIGUOUS if face and face.live else Reason.NOT_LIVE, ""
