@@ -8,30 +8,27 @@ from pathlib import Path
 
 import numpy as np
 
-from edge.cli.main import exit_status
 from edge.cmqe.settings import COMPACT, PAPER
 from edge.models.catalogue import SOURCES
-from edge.models.detector import Detector
 from edge.models.install import install
-from edge.models.verifier import Verifier
 from edge.parameters import SHIPPED
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.verified import VerifiedRecogniser
 from edge.vision.locator import Locator
 from edge.vision.photos import files_under
+from tools.console import exit_status
 from tools.fitting.backdrops import video_stills
 from tools.fitting.calibration import calibrate
-from tools.fitting.cohort import fit_cohort
 from tools.fitting.masks import aligned_faces, fit_masks
 from tools.fitting.portraits import label_portraits
 from tools.fitting.skin import fit_skin_prior
+from tools.fitting.verifier import fit_verifier
 from tools.yunet import YuNet
 
 CONFIGURATIONS = {"compact": COMPACT, "paper": PAPER}
 STAGES = {  # in order, with the files that each makes
     "locator": ["finder.onnx", "refiner.onnx"],
     "skin": ["skin.npz"],
-    "cohort": ["cohort.npz"],
+    "verifier": ["ranges.npy", "centre.npy"],
     "masks": ["masks.npz"],
     "calibration": ["embedded.json", "networks.json"],
 }
@@ -40,7 +37,6 @@ STAGES = {  # in order, with the files that each makes
 def train(arguments: Namespace, networks: Path) -> int:
     data, out, seed = arguments.faces, arguments.out, arguments.seed
     stages = list(STAGES)[list(STAGES).index(arguments.start) :]
-    install(networks, arguments.models)
     out.mkdir(parents=True, exist_ok=True)
     for file in (file for stage in STAGES.keys() - stages for file in STAGES[stage]):
         if not (out / file).exists():
@@ -57,18 +53,15 @@ def train(arguments: Namespace, networks: Path) -> int:
         fit_locator(portraits, rooms, seed, out)
     if "skin" in stages:
         np.savez(out / "skin.npz", prior=fit_skin_prior(portraits, rooms))
-    if "cohort" in stages:
-        detector, verifier = (
-            Detector(networks / "detector.onnx"),
-            Verifier(networks / "verifier.onnx"),
-        )
-        fit_cohort(portraits, detector, verifier, seed).save(out / "cohort.npz")
+    if "verifier" in stages:
+        fit_verifier(files_under(data / "fairface/train"), arguments.models, out)
     if "masks" in stages:
         settings = CONFIGURATIONS[arguments.configuration]
         faces = aligned_faces(portraits, Locator(out), settings)
         fit_masks(faces, settings, seed).save(out / "masks.npz")
-    for recogniser in Recogniser(out), VerifiedRecogniser(networks, out):
-        calibrate(data, recogniser, seed).save(out / f"{recogniser.setup}.json")
+    install(networks, arguments.models)
+    for recogniser in Recogniser.embedded(out), Recogniser.with_networks(networks, out):
+        calibrate(data, recogniser).save(out / f"{recogniser.setup}.json")
     return 0
 
 

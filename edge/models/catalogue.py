@@ -24,11 +24,11 @@ SOURCES = {
         "yunet",
     ),
     "verifier.onnx": Source(
-        "https://github.com/davisking/dlib-models/raw/fd81b6308a6a73d4ce08859eb2f4b628a21e27a2/",
-        "dlib_face_recognition_resnet_model_v1.dat.bz2",
-        "abb1f61041e434465855ce81c2bd546e830d28bcbed8d27ffbe5bb408b11553a",
-        21_428_389,
-        "resnet",
+        "https://huggingface.co/opencv/face_recognition_sface/resolve/main/",
+        "face_recognition_sface_2021dec_int8bq.onnx",
+        "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
+        10_667_852,
+        "sface",
     ),
     "liveness-near.onnx": Source(
         _MINIVISION,

@@ -12,34 +12,28 @@ from tqdm import tqdm
 
 from edge.errors import FoveagateError
 from edge.models.catalogue import SOURCES, Source
-from edge.models.installed import SUMS, checksums, is_intact
+from edge.models.installed import SUMS, checksums, is_intact, listing
 
 TIMEOUT_SECONDS = 30
-CONVERSION = 2  # raised with each change to what the converters make
-_RECIPE = "recipe"
 _CHUNK = 1 << 16
 
 
 def install(folder: Path, originals: Path | None) -> None:
     """Makes `folder`, whole or not at all, from the files in `originals` or else the makers'."""
-    recipe = " ".join([str(CONVERSION), *(each.sha256 for each in SOURCES.values())]).encode()
-    made_by = (folder / _RECIPE).read_bytes() if (folder / _RECIPE).exists() else None
-    if made_by == recipe and is_intact(folder):
+    if is_intact(folder):
         return
     networks = {}
     for name, source in SOURCES.items():
         data = _read(originals, source) if originals else _download(source)
-        networks[name] = pkgutil.resolve_name(f"edge.models.conversion.{source.converter}:convert")(
-            data
-        )
+        convert = pkgutil.resolve_name(f"edge.models.conversion.{source.converter}:convert")
+        networks[name] = convert(data)
     draft = folder.with_suffix(".partial")
     shutil.rmtree(draft, ignore_errors=True)
     try:
         draft.mkdir()
         for name, network in networks.items():
             _write(draft / name, network)
-        _write(draft / _RECIPE, recipe)
-        _write(draft / SUMS, checksums(draft).encode())
+        _write(draft / SUMS, listing(checksums(draft)))
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
     finally:

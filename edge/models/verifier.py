@@ -1,4 +1,4 @@
-"""dlib's ResNet: a face as 128 numbers."""
+"""SFace: a face as 128 numbers."""
 
 from pathlib import Path
 
@@ -11,10 +11,10 @@ from edge.vision.face import Face
 from edge.vision.warps import cut, similarity
 
 DIMENSIONS = 128
-_SIDE = 150
-_MEAN_RGB = 122.782, 117.001, 104.298
-# Where YuNet's landmarks lie in dlib's own crops: medians over FairFace, made symmetrical.
-_LANDMARKS = np.array([(47, 44.5), (101, 44.5), (74, 75.7), (50.5, 100.3), (97.5, 100.3)])
+_SIDE = 112
+_LANDMARKS = np.array(
+    [(38.29, 51.70), (73.53, 51.50), (56.03, 71.74), (41.55, 92.37), (70.73, 92.20)]
+)
 
 
 class Verifier:
@@ -22,5 +22,9 @@ class Verifier:
         self._network = Network(path)
 
     def __call__(self, picture: Picture, face: Face) -> Array:
-        chip = cut(picture, similarity(face.landmarks, _LANDMARKS), _SIDE)
-        return self._network(cv2.dnn.blobFromImage(chip, 1 / 256, None, _MEAN_RGB, swapRB=True))[0]
+        return self._network(network_input(picture, face))[0]
+
+
+def network_input(picture: Picture, face: Face) -> Array:
+    aligned = cut(picture, similarity(face.landmarks, _LANDMARKS), _SIDE)
+    return cv2.dnn.blobFromImage(aligned, swapRB=True)

@@ -25,7 +25,7 @@ class Calibration:
     surcharge: float = 0  # up to TINY people, where too few rivals show the light; none at SMALL
 
     def scores(self, similarity: Array, people: int = 0) -> Array:
-        """(..., people): similarity, less a share of the runners-up's and a charge for their number.
+        """(..., people): similarity, less a share of the runners-up's and a charge for size.
 
         If `similarity` holds only the best of a gallery, `people` is its size.
         """

@@ -80,7 +80,7 @@ class Gallery:
         self, probe: Probe, templates: Mapping[Person, bytes], security: Security, alone: bool
     ) -> Match:
         calibration, people = self.recogniser.calibration, list(templates)
-        enrolled, best = self.recogniser.similarity(probe, list(templates.values()))
+        (enrolled,), (best,) = self.recogniser.similarity([probe], list(templates.values()))
         scores = calibration.scores(best, 1 if alone else len(self))
         order = np.argsort(-scores).tolist()
         candidates = [Candidate(people[i], float(scores[i])) for i in order[:CANDIDATES]]

@@ -33,11 +33,10 @@ class CmqeMatcher:
         looks = [enrolled, enrolled + learned] if learned else [enrolled]
         return np.stack([self.model.train(faces) for faces in looks])
 
-    def similarity(
-        self, descriptors: Array, background_cmqe: float, soms: Sequence[Array]
-    ) -> Array:
-        """For each set of SOMs, the share by which its CMQE is less than the background's."""
-        return 1 - Masks(soms).cmqe(descriptors) / background_cmqe
+    def similarity(self, faces: Sequence[tuple[Array, float]], soms: Sequence[Array]) -> Array:
+        """(faces, sets of SOMs): the share by which the CMQE is less than the background's."""
+        masks = Masks(soms)
+        return np.array([1 - masks.cmqe(face) / background for face, background in faces])
 
     def summary(self, vectors: Array) -> Array:
         """Each cell's mean direction, of SOM units or descriptors, as one short vector."""
@@ -60,5 +59,6 @@ class EmbeddingMatcher:
         mean = unit(np.mean(enrolled, axis=0))
         return quantise(np.stack([mean, *(mean + embedding for embedding in learned)]))
 
-    def similarity(self, embedding: Array, looks: Array) -> Array:
-        return unit(looks) @ embedding
+    def similarity(self, embeddings: Sequence[Array], looks: Array) -> Array:
+        """(embeddings, looks): their cosines."""
+        return np.array(embeddings) @ unit(looks).T

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -54,7 +55,7 @@ class Template(NamedTuple):
 
 
 class Similarity(NamedTuple):
-    """A probe's, to each of some people."""
+    """Each is (probes, people)."""
 
     enrolled: Array  # to their enrolled faces
     best: Array  # to their best look, learned ones included
@@ -203,16 +204,15 @@ class Recogniser:
             numbers[:end].reshape(-1, *like.shape), numbers[end:].reshape(-1, DIMENSIONS)
         )
 
-    def similarity(self, probe: Probe, templates: Sequence[bytes]) -> Similarity:
+    def similarity(self, probes: Sequence[Probe], templates: Sequence[bytes]) -> Similarity:
         """CMQE's without the networks. With them, the cosine and whatever CMQE adds to it."""
         soms, embeddings = zip(*map(self.unpack, templates), strict=True)
-        sets = [each for looks in soms for each in looks]
-        cmqe = _by_person(
-            self.cmqe.similarity(probe.descriptors, probe.background_cmqe, sets), soms
-        )
+        faces = [(probe.descriptors, probe.background_cmqe) for probe in probes]
+        cmqe = _by_person(self.cmqe.similarity(faces, list(chain(*soms))), soms)
         if not self.verifier:
             return Similarity(*cmqe)
-        cosines = self.verifier.similarity(probe.embedding, np.concatenate(embeddings))
+        looks = np.concatenate(embeddings)
+        cosines = self.verifier.similarity([probe.embedding for probe in probes], looks)
         added = CMQE_WEIGHT * (cmqe - CMQE_FLOOR).clip(0)
         return Similarity(*(_by_person(cosines, embeddings) + added))
 
@@ -228,9 +228,9 @@ class Recogniser:
 
 
 def _by_person(similarities: Array, looks: Sequence[Array]) -> Array:
-    """From one number a look to (2, people): each person's first, and their best."""
+    """From (probes, looks) to (2, probes, people): each person's first, and their best."""
     starts = np.cumsum([0, *map(len, looks[:-1])])
-    return np.stack([similarities[starts], np.maximum.reduceat(similarities, starts)])
+    return np.stack([similarities[:, starts], np.maximum.reduceat(similarities, starts, axis=1)])
 
 
 def _fingerprint(parameters: Path, names: list[str], networks: str = "") -> str:

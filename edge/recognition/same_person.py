@@ -27,9 +27,9 @@ def odd_ones_out(new: list[Views], known: list[Views], recogniser: Recogniser) -
 
 
 def same_person(new: list[Views], known: list[Views], recogniser: Recogniser) -> bool:
-    """Whether `new`, which are of one person, are of the person whose enrolled faces are `known`."""
+    """Whether `new`, which are of one person, are of whoever was enrolled from `known`."""
     template = recogniser.train(known)
-    similarities = [recogniser.similarity(views[0], [template]).enrolled[0] for views in new]
+    similarities = recogniser.similarity([views[0] for views in new], [template]).enrolled
     return bool(np.median(similarities) >= recogniser.calibration.likely[Security.STANDARD])
 
 
@@ -44,6 +44,6 @@ def doubles(faces: Sequence[Views], gallery: Gallery) -> list[Person]:
 def _similarity(faces: list[Views], recogniser: Recogniser) -> Array:
     """(faces, faces), symmetrical, with no face like itself."""
     templates = list(on_every_core(recogniser.train, ([views] for views in faces)))
-    similarity = np.array([recogniser.similarity(views[0], templates).enrolled for views in faces])
+    similarity = recogniser.similarity([views[0] for views in faces], templates).enrolled
     np.fill_diagonal(similarity, -np.inf)
     return (similarity + similarity.T) / 2

@@ -18,7 +18,7 @@ from tools.fitting.masks import fit_masks
 def test_either_configuration_is_fitted_from_a_seed_and_ranks(recogniser, tmp_path, settings):
     def aligned(person, shot):
         picture = drawn(person, shot)
-        face = recogniser.locator.faces(picture)[0]
+        face = recogniser.detector.faces(picture)[0]
         return align(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), face, settings.side, settings.span)
 
     others = [aligned(person, 0) for person in range(20, 32)]

@@ -4,14 +4,15 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from edge.cli.main import exit_status
-from edge.cli.output import Problems, note, result
+from edge.errors import InputError
+from tools.console import exit_status, note, result
 from tools.papers.experiments import ON_ANY_PEOPLE, ON_THE_SETS, plan
 from tools.papers.people import survey
 
 
 def reproduce(arguments: Namespace) -> int:
-    experiments, problems = plan(arguments.faces, arguments.only), Problems()
+    experiments = plan(arguments.faces, arguments.only)
+    problems: list[InputError] = []
     folders = dict.fromkeys(folder for _, folder in experiments.values())
     people = {folder: survey(folder, problems) for folder in folders}
     arguments.out.mkdir(parents=True, exist_ok=True)
@@ -21,7 +22,7 @@ def reproduce(arguments: Namespace) -> int:
             share = f"{row.correct / row.total:.2%}" if row.total else ""
             text = f"{name:10} {row.method:56} {share:>7}  {row.correct} of {row.total}"
             result(arguments.json, {"experiment": name, **row._asdict()}, text)
-    return problems.status
+    return 1 if problems else 0
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from edge.arrays import Array
-from edge.cli.output import note
+from tools.console import note
 
 
 def panels(pictures: Mapping[str, Array], columns: int) -> Figure:

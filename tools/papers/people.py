@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edge.cli.output import Problems, note
 from edge.errors import InputError
 from edge.parameters import SHIPPED
 from edge.recognition.stills import faces_in_photo
 from edge.vision.face import Face
 from edge.vision.locator import Locator
 from edge.vision.photos import people_in, read_photo
+from tools.console import note
 from tools.papers.workers import spread
 
 _locator = cache(Locator)
@@ -30,12 +30,13 @@ class People(NamedTuple):
     photos: dict[str, list[Photo]]
 
 
-def survey(folder: Path, problems: Problems) -> People:
+def survey(folder: Path, problems: list[InputError]) -> People:
     files, photos = people_in(folder), {}
     for name, outcomes in zip(files, spread(_locate_all, files.values(), "people"), strict=True):
         usable = [each for each in outcomes if isinstance(each, Photo)]
         for error in (each for each in outcomes if isinstance(each, InputError)):
-            problems.report(error)
+            note(str(error))
+            problems.append(error)
         if len(usable) > 1:
             photos[name] = usable
         else:

@@ -6,7 +6,7 @@ from typing import TypeVar
 import cv2
 from joblib import Parallel, delayed
 
-from edge.cli.output import progress
+from tools.console import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

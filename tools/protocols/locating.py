@@ -1,4 +1,4 @@
-"""How often the locator's first face is YuNet's."""
+"""How often the detector's first face is YuNet's."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,16 +7,16 @@ import cv2
 import numpy as np
 
 from edge.arrays import Array
-from edge.cli.output import progress
-from edge.recognition.recogniser import FaceLocator
+from edge.recognition.recogniser import FaceDetector
 from edge.vision.photos import read_photo
+from tools.console import progress
 from tools.protocols.rates import Rate
 from tools.yunet import YuNet
 
 _MARGIN = 32  # YuNet misses a face that fills its picture
 
 
-def faces_found(photos: Mapping[Path, str], locator: FaceLocator, yunet: YuNet) -> Rate:
+def faces_found(photos: Mapping[Path, str], detector: FaceDetector, yunet: YuNet) -> Rate:
     """`photos` says whose each is. One in which YuNet sees no face is no trial."""
     found = Rate("face found")
     for photo, person in progress(photos.items(), "photos"):
@@ -24,7 +24,7 @@ def faces_found(photos: Mapping[Path, str], locator: FaceLocator, yunet: YuNet) 
         padded = cv2.copyMakeBorder(picture, *[_MARGIN] * 4, cv2.BORDER_CONSTANT)
         for reference in yunet.faces(padded)[:1]:
             box = reference.box - (_MARGIN, _MARGIN, 0, 0)
-            found.add(person, any(overlap(f.box, box) >= 0.5 for f in locator.faces(picture)[:1]))
+            found.add(person, any(overlap(f.box, box) >= 0.5 for f in detector.faces(picture)[:1]))
     return found
 
 

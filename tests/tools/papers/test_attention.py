@@ -2,7 +2,6 @@ import cv2
 import numpy as np
 import pytest
 from people import drawn
-from tools.papers.attention.extract import extract
 
 from edge.cli.output import Problems
 from tools.papers.attention.detection import SIDE, printed_skin, product_skin
@@ -13,6 +12,7 @@ from tools.papers.attention.holistic import eccentricity, lengths
 from tools.papers.attention.matching import procrustes, register, terms
 from tools.papers.attention.saliency import normalise
 from tools.papers.attention.snakes import snakes
+from tools.papers.attention.study import study
 from tools.papers.attention.table1 import measures
 from tools.papers.attention.trials import PRODUCT_SKIN, try_photo
 from tools.papers.people import survey
@@ -21,7 +21,7 @@ FEATURES = Features(np.array([66 + 80j, 126 + 80j]), 96 + 145j, 96 + 100j, np.ar
 
 
 def signature_of(picture):
-    return extract(picture, product_skin(picture)).signature
+    return study(picture, product_skin(picture)).signature
 
 
 def test_the_printed_detector_takes_the_cluster_nearest_its_colour():
