@@ -1,1 +1,1 @@
-"""What the door keeps: people, their enrolment faces and their templates."""
+"""The SQLite store, and all the SQL. `store.Store` has one attribute for each subject."""

@@ -1,180 +1,268 @@
-"""The enrolled people. Their faces are the record; templates are a cache of them."""
+"""The people, their rules and their groups."""
 
-import sqlite3
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
-from pathlib import Path
-from typing import NamedTuple, TypeVar
+import json
+import secrets
+from collections.abc import Iterable
+from datetime import date
+from typing import Any
 
-from edge.errors import DamagedStoreError, FoveagateError, InputError
-from edge.store import reserve, snapshots
-from edge.store.database import DAMAGED, FILE_NAME, cause, connect, transaction
-from edge.store.names import clean_name, digest, name_digests, name_key
+from edge.access.person import Person
+from edge.access.rules import Account, Rules
+from edge.errors import InputError
+from edge.store.encoding import group_from_text, rules_from_text, rules_to_json
+from edge.store.names import clean_name, member_key, name_key, search_key
+from edge.store.subject import Subject
 
-Result = TypeVar("Result")
+MAX_SEARCH_WORDS = 10
+_NO_RULES = Rules()
+_ACCOUNTS = """SELECT token, number, name, twin, rules, pin_hash, pin_once, consent_day, member_id,
+    (SELECT group_concat(definition, char(10)) FROM memberships
+        JOIN groups ON groups.token = member_of WHERE person = people.token),
+    (SELECT group_concat(card) FROM cards WHERE person = people.token),
+    (SELECT count(*) FROM faces WHERE person = people.token AND origin != 'learned')
+    FROM people"""
 
 
-class Entry(NamedTuple):
-    id: int
-    name: str
-    revision: int  # the store's, when this person last changed
-    faces: int
-    twin: int  # equal for those who share a face; 0 for everyone else
+class People(Subject):
+    def get(self, token: str) -> Account | None:
+        return self._one("token = ?", token)
 
+    def named(self, name: str) -> Account | None:
+        return self._one("name_key = ?", name_key(name))
 
-class Store:
-    def __init__(self, folder: Path, *, create: bool = True, patience: float = 30) -> None:
-        """`patience` is how many seconds it waits for another writer."""
-        self.folder = folder
-        self.sql = connect(folder, create, patience)
-        self._opened = self._inode()
+    def require(self, name: str) -> Account:
+        if account := self.named(name):
+            return account
+        raise InputError(f"{name}: nobody of that name is enrolled in {self._store.folder}")
 
-    def close(self) -> None:
-        self.sql.close()
+    def numbered(self, number: int) -> Account | None:
+        return self._one("number = ?", number) if 0 < number < 1 << 62 else None
 
-    def transaction(self) -> AbstractContextManager[None]:
-        """Makes everything inside one change, with no other writer in between."""
-        return transaction(self.sql)
+    def with_card(self, card: str) -> Account | None:
+        return self._one("token = (SELECT person FROM cards WHERE card = ?)", card)
 
-    def with_disk_reserve(self, change: Callable[[], Result], leave: int = 0) -> Result:
-        """Makes one change that a full disk must not stop."""
-        if self.sql.in_transaction:
-            return change()
+    def with_member_id(self, member_id: str) -> Account | None:
+        return self._one("member_key = ?", member_key(member_id))
 
-        def attempt() -> Result:
-            with self.transaction():
-                return change()
+    def all(self) -> list[Account]:
+        """In the order of their names, as are the other lists."""
+        return self._where("true")
 
-        return reserve.with_room(self.folder, attempt, leave)
+    def among(self, tokens: Iterable[str]) -> list[Account]:
+        return self._where("token IN (SELECT value FROM json_each(?))", json.dumps(list(tokens)))
 
-    def snapshot(self) -> AbstractContextManager[None]:
-        """Makes every read inside see the same revision."""
-        return transaction(self.sql, "DEFERRED")
+    def search(self, text: str, limit: int, offset: int = 0) -> list[Account]:
+        """Those whose name has every word of `text`, or whose number or member id it is."""
+        condition, values = _matching(text)
+        return self._where(condition, *values, limit=limit, offset=offset)
 
-    def setup(self) -> str:
-        return str(self.sql.execute("SELECT setup FROM door").fetchone()[0])
+    def count(self, text: str = "") -> int:
+        condition, values = _matching(text)
+        return int(self._column(f"SELECT count(*) FROM people WHERE {condition}", *values)[0])
 
-    def identity(self) -> str:
-        """Differs from that of any other store, and so of a new card's."""
-        return str(self.sql.execute("SELECT identity FROM door").fetchone()[0])
+    def twins(self, twin: int) -> list[Account]:
+        return self._where("twin = ?", twin) if twin else []
 
-    def require_whole(self) -> None:
-        """Reads every page."""
-        try:
-            finding = self.sql.execute("PRAGMA quick_check(1)").fetchone()[0]
-        except sqlite3.DatabaseError as error:
-            if DAMAGED not in cause(error):
-                raise
-            finding = str(error)
-        if finding != "ok":
-            raise DamagedStoreError(f"{self.folder / FILE_NAME}: {DAMAGED}")
+    def without_pin(self) -> list[Account]:
+        return self._where("pin_hash IS NULL")
 
-    def keep(self, occasion: str) -> Path | None:
-        """Copies the store as it was before the change in hand, unless it holds nobody."""
-        if not self.sql.execute("SELECT 1 FROM people LIMIT 1").fetchall():
-            return None
-        return snapshots.keep(self.folder, occasion)
+    def ended_before(self, day: date) -> list[Account]:
+        return self._where("json_extract(rules, '$.last_day') < ?", day.isoformat())
 
-    def revision(self) -> int:
-        if self._inode() != self._opened:  # or the door would go on admitting from the old file
-            raise FoveagateError(f"{self.folder}: the store was deleted or replaced while in use")
-        return int(self.sql.execute("SELECT revision FROM door").fetchone()[0])
+    def listed(self) -> set[str]:
+        """Those who have been on an imported members' list."""
+        return set(self._column("SELECT token FROM people WHERE listed"))
 
-    def people(self) -> list[Entry]:
-        rows = self.sql.execute(
-            """SELECT id, name, revision, (SELECT count(*) FROM faces WHERE person = people.id),
-            twin FROM people ORDER BY name_key"""
-        )
-        return [Entry(*row) for row in rows]
-
-    def has(self, name: str) -> bool:
-        rows = self.sql.execute("SELECT 1 FROM people WHERE name_key = ?", [name_key(name)])
-        return bool(rows.fetchall())
-
-    def id_of(self, name: str) -> int:
-        for (person,) in self.sql.execute(
-            "SELECT id FROM people WHERE name_key = ?", [name_key(name)]
-        ).fetchall():
-            return int(person)
-        raise InputError(f"{name}: nobody of that name is enrolled in {self.folder}")
-
-    def faces(self, name: str) -> list[bytes]:
-        rows = self.sql.execute(
-            """SELECT crop FROM faces JOIN people ON people.id = person
-            WHERE name_key = ? ORDER BY faces.id""",
-            [name_key(name)],
-        )
-        return [crop for (crop,) in rows]
-
-    def template(self, person: int, fingerprint: str) -> bytes | None:
-        row = self.sql.execute(
-            "SELECT units FROM templates WHERE person = ? AND fingerprint = ?",
-            [person, fingerprint],
-        ).fetchone()
-        return row[0] if row else None
-
-    def save(self, name: str, new_faces: list[bytes], fingerprint: str, template: bytes) -> None:
-        """Adds faces to a person, who may be new, with the template of all their faces."""
-        with self.transaction():
-            person = self.add(name)
-            self.sql.executemany(
-                "INSERT INTO faces (person, crop) VALUES (?, ?)",
-                [(person, crop) for crop in new_faces],
-            )
-            self.sql.execute("DELETE FROM templates WHERE person = ?", [person])
-            self.add_template(name, fingerprint, template)
-            self.clear_tombstone(map(digest, new_faces))
-
-    def add(self, name: str) -> int:
-        """The id of this person, who is marked as changed and may be new."""
-        with self.transaction():
-            revision, key = self.raise_revision(), name_key(name)
-            self.sql.execute("UPDATE people SET revision = ? WHERE name_key = ?", [revision, key])
-            self.sql.execute(
-                """INSERT INTO people (name, name_key, revision, token)
-                SELECT ?, ?, ?, randomblob(16) WHERE changes() = 0""",
-                [clean_name(name), key, revision],
-            )
-            self.clear_tombstone(name_digests(name))
-            return self.id_of(name)
-
-    def add_template(self, name: str, fingerprint: str, template: bytes) -> None:
-        self.sql.execute(
-            "INSERT OR REPLACE INTO templates SELECT id, ?, ? FROM people WHERE name_key = ?",
-            [fingerprint, template, name_key(name)],
+    def changed(self, since: int) -> list[str]:
+        """The tokens of those who were added, changed or removed after that revision."""
+        return self._column(
+            """SELECT token FROM people WHERE revision > ?1
+            UNION SELECT token FROM former_people WHERE revision > ?1""",
+            since,
         )
 
-    def switch(self, setup: str, fingerprint: str) -> None:
-        """Records the set-up, and drops every other generation of templates."""
-        with self.transaction():
-            self.sql.execute("UPDATE door SET setup = ?", [setup])
-            self.sql.execute("DELETE FROM templates WHERE fingerprint != ?", [fingerprint])
-            self.raise_revision()
+    def former(self) -> dict[str, str]:
+        """The names, by token, of those whom a restore has dropped and nobody has erased."""
+        return dict(self._sql.execute("SELECT token, name FROM former_people WHERE name NOT NULL"))
 
-    def mark_twins(self, names: list[str]) -> None:
-        with self.transaction():
-            revision, people = self.raise_revision(), [self.id_of(name) for name in names]
-            self.sql.executemany(
-                """UPDATE people SET twin = :group, revision = :revision WHERE id = :id
-                OR twin = (SELECT nullif(twin, 0) FROM people WHERE id = :id)""",
-                [{"group": max(people), "revision": revision, "id": each} for each in people],
+    def last_number(self) -> int:
+        return int(self._column("SELECT last_number FROM store")[0])
+
+    def add(self, name: str, rules: Rules = _NO_RULES, member_id: str | None = None) -> Person:
+        """Someone whom a restore dropped comes back with the limits that they had."""
+        store = self._store
+        with store.transaction():
+            self._require_free(name=name, member_id=member_id)
+            person = Person(secrets.token_hex(16), self.last_number() + 1, clean_name(name))
+            self._write(Account(person, rules, member_id=member_id), listed=False)
+            store.change.added.add(person.token)
+            store.tombstones.arrive(person, member_id)
+            return person
+
+    def rename(self, token: str, name: str) -> None:
+        with self._store.transaction():
+            self._require_free(token, name=name)
+            self.update(token, **_name_columns(name))
+
+    def set_member_id(self, token: str, member_id: str | None) -> None:
+        with self._store.transaction():
+            self._require_free(token, member_id=member_id)
+            self.update(token, **_member_columns(member_id))
+
+    def set_consent(self, token: str, day: date | None) -> None:
+        self.update(token, consent_day=day and day.isoformat())
+
+    def set_listed(self, token: str, listed: bool = True) -> None:
+        self.update(token, listed=listed)
+
+    def set_rules(self, token: str, rules: Rules) -> None:
+        self.update_access(token, rules=json.dumps(rules_to_json(rules)))
+
+    def set_groups(self, token: str, groups: Iterable[str]) -> None:
+        with self._store.transaction():
+            self.update_access(token)
+            self._write_groups(token, groups)
+
+    def set_twins(self, tokens: Iterable[str]) -> None:
+        """Marks them, and the twins that any of them has already, as sharing one face."""
+        with self._store.transaction():
+            people = {each.person for each in self.among(tokens)}
+            people |= {twin.person for each in people for twin in self.twins(each.twin)}
+            taken = set(self._column("SELECT twin FROM people")) - {each.twin for each in people}
+            mark = max(each.number for each in people)
+            for person in people:
+                self.update_access(person.token, twin=max(taken) + 1 if mark in taken else mark)
+
+    def clear_twin(self, token: str) -> None:
+        """A twin who is left alone loses the mark too."""
+        with self._store.transaction():
+            account = self.get(token)
+            twins = (
+                [each.person.token for each in self.twins(account.person.twin)] if account else []
             )
+            for each in twins if len(twins) == 2 else [token]:
+                self.update_access(each, twin=0)
 
-    def flush(self, leave: int = 0) -> bool:
-        """Until this has succeeded, deleted pages are still in the store's files."""
+    def remove(self, token: str) -> None:
+        """Erases them from every file in the state folder, and leaves their tombstones."""
+        self._store.erasures.erase_person(token)
 
-        def checkpoint() -> bool:
-            return not self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    def put(self, account: Account, listed: bool = False) -> None:
+        """Copies a person from a backup or another door, with their token, number and cards.
 
-        return reserve.with_room(self.folder, checkpoint, leave)
+        It is no admin's decision, so it records no revocation. Their groups must be there.
+        """
+        token = account.person.token
+        with self._store.transaction():
+            self._write(account, listed)
+            self._write_groups(token, [group.token for group in account.groups])
+            self._store.credentials.put_cards(token, account.cards)
+            self._sql.execute("DELETE FROM former_people WHERE token = ?", [token])
 
-    def clear_tombstone(self, marks: Iterable[bytes]) -> None:
-        self.sql.executemany("DELETE FROM removed WHERE digest = ?", zip(marks))
+    def forget(self, token: str) -> None:
+        """Erases a person whom another door no longer sends, and leaves no tombstone."""
+        self._store.erasures.erase_person(token, for_good=False)
 
-    def _inode(self) -> int | None:
-        path = self.folder / FILE_NAME
-        return path.stat().st_ino if path.exists() else None
+    def update(self, token: str, **columns: object) -> None:
+        """For the store's other parts: sets these columns, and marks the person as changed."""
+        with self._store.transaction():
+            columns["revision"] = self._store.raise_revision()
+            changes = ", ".join(f"{column} = ?" for column in columns)
+            update = f"UPDATE people SET {changes} WHERE token = ?"
+            if not self._sql.execute(update, [*columns.values(), token]).rowcount:
+                raise InputError("that person has been removed meanwhile")
 
-    def raise_revision(self) -> int:
-        self.sql.execute("UPDATE door SET revision = revision + 1")
-        return self.revision()
+    def update_access(self, token: str, **columns: object) -> None:
+        """As `update`, for a change that no restore may undo by giving them more."""
+        with self._store.transaction():
+            self.update(token, **columns)
+            self._store.change.changed.add(token)
+
+    def _write(self, account: Account, listed: bool) -> None:
+        person = account.person
+        columns = {
+            "number": person.number,
+            **_name_columns(person.name),
+            **_member_columns(account.member_id),
+            "listed": listed,
+            "twin": person.twin,
+            "rules": json.dumps(rules_to_json(account.rules)),
+            "pin_hash": account.pin_hash,
+            "pin_once": account.pin_once,
+            "consent_day": account.consent_day and account.consent_day.isoformat(),
+            "revision": self._store.raise_revision(),
+        }
+        names, places = ", ".join(columns), ", ".join(f"?{n + 2}" for n in range(len(columns)))
+        self._sql.execute(
+            f"""INSERT INTO people (token, {names}) VALUES (?1, {places})
+            ON CONFLICT (token) DO UPDATE SET ({names}) = ({places})""",
+            [person.token, *columns.values()],
+        )
+        self.spend_numbers(person.number)
+
+    def spend_numbers(self, last: int) -> None:
+        """No number up to `last` is given to anybody new."""
+        self._sql.execute("UPDATE store SET last_number = max(last_number, ?)", [last])
+
+    def _write_groups(self, token: str, groups: Iterable[str]) -> None:
+        self._sql.execute("DELETE FROM memberships WHERE person = ?", [token])
+        self._sql.executemany(
+            "INSERT INTO memberships VALUES (?, ?)", [(token, group) for group in set(groups)]
+        )
+
+    def _require_free(
+        self, token: str = "", *, name: str | None = None, member_id: str | None = None
+    ) -> None:
+        others = "SELECT name FROM people WHERE token != ? AND {} = ?"
+        if name is not None and self._column(others.format("name_key"), token, name_key(name)):
+            raise InputError(f"{name}: somebody of that name is enrolled already")
+        if member_id:
+            for other in self._column(others.format("member_key"), token, member_key(member_id)):
+                raise InputError(f"{other} has the id {member_id} already")
+
+    def _one(self, condition: str, value: object) -> Account | None:
+        rows = self._sql.execute(f"{_ACCOUNTS} WHERE {condition}", [value]).fetchall()
+        return self._account(rows[0]) if rows else None
+
+    def _where(
+        self, condition: str, *values: object, limit: int = -1, offset: int = 0
+    ) -> list[Account]:
+        query = f"{_ACCOUNTS} WHERE {condition} ORDER BY search_key, number LIMIT ? OFFSET ?"
+        rows = self._sql.execute(query, [*values, limit, offset]).fetchall()
+        return [self._account(row) for row in rows]
+
+    def _account(self, row: tuple[Any, ...]) -> Account:
+        *person, rules, pin_hash, once, consent, member_id, groups, cards, faces = row
+        if once and self._store.throttles.is_spent(pin_hash):
+            pin_hash, once = None, False
+        definitions = groups.split("\n") if groups else []
+        return Account(
+            Person(*person),
+            rules_from_text(rules),
+            tuple(sorted(map(group_from_text, definitions), key=lambda group: group.name)),
+            pin_hash,
+            bool(once),
+            tuple(sorted(cards.split(","), key=int)) if cards else (),
+            date.fromisoformat(consent) if consent else None,
+            member_id,
+            faces,
+        )
+
+
+def _name_columns(name: str) -> dict[str, str]:
+    return {"name": clean_name(name), "name_key": name_key(name), "search_key": search_key(name)}
+
+
+def _member_columns(member_id: str | None) -> dict[str, str | None]:
+    return {
+        "member_id": member_id or None,
+        "member_key": member_key(member_id) if member_id else None,
+    }
+
+
+def _matching(text: str) -> tuple[str, list[str]]:
+    text = text.encode(errors="replace").decode().strip()
+    words = search_key(text).split()[:MAX_SEARCH_WORDS] or [text]
+    in_name = " AND ".join(["instr(search_key, ?)"] * len(words))
+    condition = f"(({in_name}) OR CAST(number AS TEXT) = ? OR member_key = ?)"
+    return condition, [*words, text.lstrip("#0"), member_key(text)]

@@ -1,5 +1,6 @@
 """A file that holds some of the disk back, so that a full disk cannot stop a revocation."""
 
+import errno
 import os
 import shutil
 import sqlite3
@@ -16,14 +17,21 @@ Result = TypeVar("Result")
 
 
 def top_up(folder: Path) -> None:
-    """Makes the reserve whole, if the disk has room to spare."""
+    """Makes the reserve whole if the disk has room to spare, or takes back what it has lent."""
     path = folder / FILE_NAME
-    missing = SIZE - _size(path)
-    if missing > 0 and shutil.disk_usage(folder).free > 2 * SIZE:
+    missing, free = SIZE - _size(path), shutil.disk_usage(folder).free
+    if missing > 0 and (path.exists() or free > 2 * SIZE):
         with suppress(OSError):
             path.touch(0o600)
             with path.open("ab") as file:
-                file.write(bytes(missing))
+                file.write(bytes(min(missing, free)))
+
+
+def fault(folder: Path) -> str | None:
+    """What to tell the owner while the disk is too full for the reserve."""
+    if shutil.disk_usage(folder).free + _size(folder / FILE_NAME) >= SIZE + STEP:
+        return None
+    return "the disk is full, so free some space; PINs and revocations work from a small reserve"
 
 
 def with_room(folder: Path, attempt: Callable[[], Result], leave: int = 0) -> Result:
@@ -35,13 +43,15 @@ def with_room(folder: Path, attempt: Callable[[], Result], leave: int = 0) -> Re
     while True:
         try:
             return attempt()
-        except sqlite3.OperationalError as error:
+        except (sqlite3.OperationalError, OSError) as error:
             if not is_full(error) or _size(path) <= leave:
                 raise
             os.truncate(path, max(0, _size(path) - STEP))
 
 
-def is_full(error: sqlite3.Error) -> bool:
+def is_full(error: Exception) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
     return getattr(error, "sqlite_errorcode", None) in _NO_ROOM
 
 

@@ -1,70 +1,106 @@
-"""What a gallery reads from the store: who has changed, and a short sketch of each template."""
+"""Templates and their index vectors: a cache of the faces, with a checksum against damage."""
 
-import sqlite3
-from collections.abc import Iterator
+import zlib
+from typing import TYPE_CHECKING
 
-from edge.access.decision import Person
+from edge.access.person import Person
+from edge.store.faces import StoredFace
+from edge.store.subject import Subject
 
-# Apart from the templates, so that everyone's can be read without touching those.
-SKETCHES = """CREATE TABLE sketches (
-    person INTEGER NOT NULL,
-    fingerprint TEXT NOT NULL,
-    sketch BLOB NOT NULL,
-    PRIMARY KEY (person, fingerprint),
-    FOREIGN KEY (person, fingerprint) REFERENCES templates ON DELETE CASCADE)"""
+if TYPE_CHECKING:
+    from edge.store.store import Store
+
+_PERSON = "token, number, name, twin"
 
 
-class Templates:
-    """One generation of them."""
+class Templates(Subject):
+    """One generation of them. It is all that a gallery reads."""
 
-    def __init__(self, sql: sqlite3.Connection, fingerprint: str) -> None:
-        self._sql, self._fingerprint = sql, fingerprint
+    def __init__(self, store: "Store", fingerprint: str) -> None:
+        super().__init__(store)
+        self.fingerprint = fingerprint
 
-    def changed_since(self, revision: int) -> Iterator[tuple[Person, bytes | None]]:
-        """Each with their sketch, if they have one."""
+    def revision(self) -> int:
+        return self._store.revision()
+
+    def setup(self) -> str:
+        return self._store.setup()
+
+    def changes(self, since: int) -> tuple[list[tuple[Person, bytes | None]], list[str]]:
+        """Who has changed, with their index vector if it is sound, and who has gone."""
+        with self._store.snapshot():
+            rows = self._sql.execute(
+                f"""SELECT {_PERSON}, index_vector, vector_checksum FROM people
+                LEFT JOIN templates ON person = token AND fingerprint = ? WHERE revision > ?""",
+                [self.fingerprint, since],
+            )
+            changed = [(Person(*row[:4]), _if_sound(*row[4:])) for row in rows]
+            gone = self._column("SELECT token FROM former_people WHERE revision > ?", since)
+        return changed, gone
+
+    def template(self, token: str) -> bytes | None:
+        """None if there is none, or if it is damaged."""
+        query = "SELECT template, checksum FROM templates WHERE person = ? AND fingerprint = ?"
+        rows = self._sql.execute(query, [token, self.fingerprint]).fetchall()
+        return _if_sound(*rows[0]) if rows else None
+
+    def faces(self, token: str) -> list[StoredFace]:
+        return self._store.faces.of(token)
+
+    def put(self, token: str, template: bytes, index_vector: bytes | None) -> None:
+        """It must have been trained from the faces that the person has in this transaction."""
+        with self._store.transaction():
+            self._store.people.update(token)
+            vector_checksum = zlib.crc32(index_vector) if index_vector else None
+            self._sql.execute(
+                "REPLACE INTO templates VALUES (?, ?, ?, ?, ?, ?)",
+                [
+                    token,
+                    self.fingerprint,
+                    vector_checksum,
+                    index_vector,
+                    zlib.crc32(template),
+                    template,
+                ],
+            )
+
+    def missing(self) -> list[Person]:
+        """Those who have faces and no template."""
         rows = self._sql.execute(
-            """SELECT id, name, twin, sketch FROM people
-            LEFT JOIN sketches ON person = id AND fingerprint = ? WHERE revision > ?""",
-            [self._fingerprint, revision],
+            f"""SELECT {_PERSON} FROM people WHERE token IN (SELECT person FROM faces)
+            AND token NOT IN (SELECT person FROM templates WHERE fingerprint = ?)
+            ORDER BY search_key""",
+            [self.fingerprint],
         )
-        return ((Person(id, name, twin), sketch) for id, name, twin, sketch in rows)
+        return [Person(*row) for row in rows]
 
-    def removed_since(self, revision: int) -> list[int]:
-        rows = self._sql.execute("SELECT person FROM removed WHERE revision > ?", [revision])
-        return [person for (person,) in rows]
-
-    def owners(self) -> set[int]:
-        """The people who have a template."""
-        query = "SELECT person FROM templates WHERE fingerprint = ?"
-        return {person for (person,) in self._sql.execute(query, [self._fingerprint])}
-
-    def unsketched(self) -> Iterator[tuple[int, bytes]]:
-        """Each person whose template has no sketch, with that template."""
-        return self._sql.execute(
-            """SELECT person, units FROM templates WHERE fingerprint = :fingerprint
-            AND person NOT IN (SELECT person FROM sketches WHERE fingerprint = :fingerprint)""",
-            {"fingerprint": self._fingerprint},
-        )
-
-    def add_sketch(self, person: int, sketch: bytes) -> None:
-        """Of their stored template. It goes when that does."""
-        self._sql.execute(
-            "INSERT OR REPLACE INTO sketches VALUES (?, ?, ?)", [person, self._fingerprint, sketch]
-        )
-
-    def of(self, person: Person) -> bytes | None:
-        """Here and in `faces`, id and name must both fit: either may have changed hands."""
+    def damaged(self) -> list[Person]:
+        """Reads every template."""
         rows = self._sql.execute(
-            """SELECT units FROM templates JOIN people ON people.id = person
-            WHERE person = ? AND name = ? AND fingerprint = ?""",
-            [person.id, person.name, self._fingerprint],
-        ).fetchall()
-        return rows[0][0] if rows else None
-
-    def faces(self, person: Person) -> list[bytes]:
-        rows = self._sql.execute(
-            """SELECT crop FROM faces JOIN people ON people.id = person
-            WHERE person = ? AND name = ? ORDER BY faces.id""",
-            [person.id, person.name],
+            f"""SELECT {_PERSON}, template, checksum, index_vector, vector_checksum
+            FROM templates JOIN people ON token = person WHERE fingerprint = ?""",
+            [self.fingerprint],
         )
-        return [crop for (crop,) in rows]
+        return [
+            Person(*row[:4])
+            for row in rows
+            if not _if_sound(*row[4:6]) or _if_sound(*row[6:]) != row[6]
+        ]
+
+    def without_index_vector(self) -> list[str]:
+        query = "SELECT person FROM templates WHERE fingerprint = ? AND vector_checksum IS NULL"
+        return self._column(query, self.fingerprint)
+
+
+def templates_of(store: "Store", token: str) -> dict[str, tuple[bytes, bytes | None]]:
+    """Each sound template of a person with its index vector, by fingerprint."""
+    rows = store.sql.execute(
+        """SELECT fingerprint, template, checksum, index_vector, vector_checksum
+        FROM templates WHERE person = ?""",
+        [token],
+    )
+    return {row[0]: (row[1], _if_sound(*row[3:])) for row in rows if _if_sound(*row[1:3])}
+
+
+def _if_sound(data: bytes | None, checksum: int | None) -> bytes | None:
+    return data if isinstance(data, bytes) and zlib.crc32(data) == checksum else None
