@@ -1,77 +1,160 @@
-"""The records of a backup, and how a store becomes them."""
+"""The one record of a person, for backups and for other doors."""
 
-import time
-from collections.abc import Iterator
+import io
+from collections.abc import Mapping
 from datetime import date
-from typing import TypeAlias
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from edge.store import snapshots
-from edge.store.people import Store
+from edge.access.cards import parse_card
+from edge.access.person import Person
+from edge.access.rules import Account, Group
+from edge.errors import InputError
+from edge.store.encoding import rules_from_json, rules_to_json
+from edge.store.faces import MAX_FACES, FaceDigests, Origin, StoredFace, digests_of
+from edge.store.names import clean_name
+from edge.store.store import Store
+from edge.store.templates import Templates, templates_of
 
-# The columns of `people` that travel. The rest follow from them.
-COLUMNS = (
-    "id", "token", "name", "twin", "hours", "first_day", "last_day", "suspended", "pin_alone",
-    "pin_hash", "consent_day", "history",
-)  # fmt: skip
+Token = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+Number = Annotated[int, Field(ge=0, lt=10**9)]
+Name = Annotated[str, AfterValidator(clean_name)]
+Blob = Annotated[bytes, Field(exclude=True)]  # it follows the JSON, as it is
 
 
-class _Record(BaseModel):
+class Record(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
 
-class Cover(_Record):
-    made: float = Field(ge=0, le=1e11)  # seconds since 1970
-    setup: str
-    config: str | None
-    last_id: int = Field(ge=0, lt=10**9)
-    removed: list[tuple[bytes, bytes | None]]  # each mark, with that of the erasure that barred it
-    is_undo: bool = Field(default=False, exclude=True)  # it is the copy from before a restore
+class FaceRecord(Record):
+    day: date | None
+    origin: str
+    digest: bytes
+    source_digest: bytes | None
+    crop: Blob = b""
+
+    @classmethod
+    def of(cls, face: StoredFace) -> Self:
+        return cls(day=face.day, crop=face.crop, **digests_of(face)._asdict())
+
+    @property
+    def digests(self) -> FaceDigests:
+        return FaceDigests(self.origin, self.digest, self.source_digest)
 
 
-class Saved(_Record):
-    id: int = Field(ge=1, lt=10**9)
-    token: bytes = Field(min_length=16)
-    name: str
-    twin: int = Field(ge=0, lt=10**9)
-    hours: str | None
-    first_day: date | None
-    last_day: date | None
-    suspended: bool
-    pin_alone: bool
-    pin_hash: str | None
-    consent_day: date | None
-    history: str
-    faces: list[bytes] = []
-    templates: dict[str, bytes] = {}  # by fingerprint; they save training, and may be of no use
+class TemplateRecord(Record):
+    """It saves training, and may be of no use to the reader."""
+
+    fingerprint: str
+    template: Blob = b""
+    index_vector: Blob = b""
 
 
-Contents: TypeAlias = tuple[Cover, Iterator[Saved]]
+class PersonRecord(Record):
+    token: Token
+    number: Annotated[Number, Field(ge=1)]
+    name: Name
+    twin: Number = 0
+    member_id: str | None = None
+    listed: bool = False
+    rules: dict[str, Any] = {}
+    groups: list[Token] = []
+    pin_hash: str | None = None
+    pin_once: bool = False
+    cards: list[Annotated[str, AfterValidator(parse_card)]] = []
+    consent_day: date | None = None
+    faces: list[FaceRecord] = Field([], max_length=2 * MAX_FACES)
+    templates: list[TemplateRecord] = []
+
+    @classmethod
+    def of(cls, account: Account) -> Self:
+        """Without faces."""
+        return cls(
+            **account.person._asdict(),
+            member_id=account.member_id,
+            rules=rules_to_json(account.rules),
+            groups=[group.token for group in account.groups],
+            pin_hash=account.pin_hash,
+            pin_once=account.pin_once,
+            cards=list(account.cards),
+            consent_day=account.consent_day,
+        )
+
+    def account(self, groups: Mapping[str, Group]) -> Account:
+        """`groups` are by token."""
+        if not groups.keys() >= set(self.groups):
+            raise InputError(f"{self.name}: one of their groups is missing")
+        return Account(
+            Person(self.token, self.number, self.name, self.twin),
+            rules_from_json(self.rules),
+            tuple(groups[token] for token in self.groups),
+            self.pin_hash,
+            self.pin_once,
+            tuple(self.cards),
+            self.consent_day,
+            self.member_id,
+            sum(face.origin != Origin.LEARNED for face in self.faces),
+        )
+
+    def pack(self) -> bytes:
+        """The JSON, then each face, template and index vector, each after its length."""
+        parts = [self.model_dump_json().encode(), *(face.crop for face in self.faces)]
+        parts += [part for each in self.templates for part in (each.template, each.index_vector)]
+        return b"".join(piece for part in parts for piece in (len(part).to_bytes(4), part))
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Self:
+        stream = io.BytesIO(packed)
+
+        def part() -> bytes:
+            length = stream.read(4)
+            data = stream.read(size := int.from_bytes(length))
+            if len(length) + len(data) < 4 + size:
+                raise InputError("damaged or cut off")
+            return data
+
+        record = cls.model_validate_json(part())
+        for face in record.faces:
+            face.crop = part()
+        for each in record.templates:
+            each.template, each.index_vector = part(), part()
+        return record
 
 
-def contents_of(store: Store, config: str | None) -> Contents:
-    """To be read inside one snapshot of the store."""
-    sql = store.sql
-    [(last_id,)] = sql.execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'people'")
-    removed = sql.execute("SELECT digest, erasure FROM removed").fetchall()
-    cover = Cover(
-        made=time.time(), setup=store.setup(), config=config, last_id=last_id, removed=removed
-    )
-    cover.is_undo = snapshots.is_from_before("restore", store.folder)
-
-    def people() -> Iterator[Saved]:
-        for person in accounts_of(store):
-            query = "SELECT fingerprint, units FROM templates WHERE person = ?"
-            templates = dict(sql.execute(query, [person.id]).fetchall())
-            yield person.model_copy(
-                update={"faces": store.faces(person.name), "templates": templates}
-            )
-
-    return cover, people()
+def record_of(store: Store, account: Account, learned: bool = True) -> PersonRecord:
+    """With their faces and templates. Read it in the same snapshot as `account`."""
+    record, token = PersonRecord.of(account), account.person.token
+    faces = store.faces.of(token)
+    record.faces = [FaceRecord.of(face) for face in faces if learned or not face.learned]
+    if len(record.faces) == len(faces):  # or the templates hold what was learned
+        record.templates = [
+            TemplateRecord(fingerprint=fingerprint, template=template, index_vector=vector or b"")
+            for fingerprint, (template, vector) in templates_of(store, token).items()
+        ]
+    return record
 
 
-def accounts_of(store: Store) -> list[Saved]:
-    """Everybody, without their faces."""
-    rows = store.sql.execute(f"SELECT {', '.join(COLUMNS)} FROM people ORDER BY name_key")
-    return [Saved(**dict(zip(COLUMNS, row, strict=True))) for row in rows]
+def put_person(store: Store, record: PersonRecord) -> None:
+    """Copies a person from another door. What this door has learned stays, unless the PIN or a
+    card that taught it has gone. Their groups must be here, and their name and number free."""
+    with store.transaction():
+        before = store.people.get(record.token)
+        account = record.account({group.token: group for group in store.groups.all()})
+        store.people.put(account, record.listed)
+        same = before and before.pin_hash == account.pin_hash
+        keep_learned = bool(same and before and set(before.cards) <= set(account.cards))
+        put_faces(store, record, keep_learned)
+
+
+def put_faces(store: Store, record: PersonRecord, keep_learned: bool = False) -> None:
+    """Writes only what differs."""
+    token, wanted = record.token, {face.digest for face in record.faces}
+    if (stored := {face.digest for face in store.faces.digests(token)}) != wanted:
+        faces = [StoredFace(0, f.crop, f.day, f.origin, f.source_digest) for f in record.faces]
+        store.faces.put(token, faces, keep_learned)
+        stored = {face.digest for face in store.faces.digests(token)} if keep_learned else wanted
+    for each in record.templates if stored == wanted and wanted else ():
+        templates = Templates(store, each.fingerprint)
+        if not templates.template(token):
+            templates.put(token, each.template, each.index_vector or None)
