@@ -6,36 +6,35 @@ import tempfile
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from edge.arrays import Array
-from edge.cli.main import exit_status
-from edge.cli.output import say
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.verified import VerifiedRecogniser
 from edge.vision.align import align
 from edge.vision.photos import read_photo
+from tools.console import exit_status, say
 from tools.datasets import subjects_in
-from tools.protocols.stills import Stills
+from tools.protocols.stills import Stills, similarities
 from tools.protocols.tradeoff import Tradeoff, plot
 
 PEER = "face_recognition"
 PEER_RULE = -0.6  # its default: a distance under 0.6
-NOTHING = -1e9  # the likeness of a face that was not found
+NOTHING = -1e9  # the similarity of a face that was not found
 
 
 def compare(arguments: Namespace) -> int:
-    recogniser = VerifiedRecogniser(arguments.networks)
+    recogniser = Recogniser.with_networks(arguments.networks)
     curves: dict[str, Tradeoff] = defaultdict(Tradeoff)
     for folder in arguments.folders:
         stills = Stills(subjects_in(folder), recogniser)
         who = np.array([i for i, subject in enumerate(stills.subjects) for _ in subject.files])
         probes = np.array([file in each.probes for each in stills.subjects for file in each.files])
-        embedded, networks = Recogniser().calibration, recogniser.calibration
-        for name, similarity in _ours(stills, recogniser).items():
+        embedded, networks = Recogniser.embedded().calibration, recogniser.calibration
+        for name, similarity in _ours(stills).items():
             calibration = embedded if name == "CMQE alone" else networks
             curves[name].add(similarity, who, probes, calibration.scores)
         for name, similarity in _peers(stills, arguments.peer_python).items():
@@ -49,21 +48,16 @@ def compare(arguments: Namespace) -> int:
     return 0
 
 
-def _ours(stills: Stills, recogniser: VerifiedRecogniser) -> Mapping[str, Array]:
-    """Each method's likeness, as (files, people)."""
-    templates = list(stills.templates.values())
-    indexes = {
-        "CMQE alone": Recogniser.index(recogniser, templates),
-        "the verifier alone": recogniser.verifier_index(templates),
-        "both": recogniser.index(templates),
+def _ours(stills: Stills) -> Mapping[str, Array]:
+    """Each method's similarity, as (files, people)."""
+    templates, recogniser = [each.template for each in stills.enrolled.values()], stills.recogniser
+    methods = {"CMQE alone": replace(recogniser, verifier=None), "with the networks": recogniser}
+    tables = {
+        name: np.full((len(stills.sightings), len(stills.subjects)), NOTHING) for name in methods
     }
-    shape = len(stills.sightings), len(stills.subjects)
-    similarity = {name: np.full(shape, NOTHING) for name in indexes}
-    for row, sighting in enumerate(stills.sightings.values()):
-        if sighting and not sighting.quality_issue:
-            for name, index in indexes.items():
-                similarity[name][row, list(stills.templates)] = index(sighting.probe)
-    return similarity
+    for name, method in methods.items():
+        tables[name][:, list(stills.enrolled)] = similarities(stills.sightings, templates, method)
+    return tables
 
 
 def _peers(stills: Stills, python: Path) -> Mapping[str, Array]:

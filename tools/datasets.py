@@ -16,14 +16,14 @@ class Subject(NamedTuple):
     probes: list[Path]
 
 
-def subjects_in(folder: Path) -> list[Subject]:
-    """Each person's first five files enrol them, or all but the last; the rest are probes.
+def subjects_in(folder: Path, enrolled_photos: int = ENROLLED_PHOTOS) -> list[Subject]:
+    """Each person's first few files enrol them, or all but the last; the rest are probes.
 
     A file that is byte for byte an enrolment file is no probe.
     """
     subjects = []
     for name, files in people_in(folder).items():
-        count = max(1, min(ENROLLED_PHOTOS, len(files) - 1))
+        count = max(1, min(enrolled_photos, len(files) - 1))
         enrolled = {file.read_bytes() for file in files[:count]}
         probes = [file for file in files[count:] if file.read_bytes() not in enrolled]
         subjects.append(Subject(name, files, files[:count], probes))

@@ -1,77 +1,118 @@
-"""Which recogniser a store's people are enrolled for. The store says so; files present do not."""
+"""Which recogniser a store's people are enrolled for, and keeping their templates made by it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import NamedTuple
 
+from edge.access.person import Person
 from edge.errors import FoveagateError
-from edge.models.installed import FOLDER_NAME
-from edge.recognition.recogniser import Recogniser
+from edge.models.installed import networks_folder
+from edge.recognition.cache import GalleryCache
+from edge.recognition.recogniser import EMBEDDED, NETWORKS, Recogniser
 from edge.recognition.same_person import odd_ones_out
-from edge.recognition.verified import VerifiedRecogniser
 from edge.recognition.workers import on_every_core
-from edge.store.people import Entry, Store
+from edge.store.audit import Action
+from edge.store.faces import StoredFace
+from edge.store.store import Store
 from edge.store.templates import Templates
 
 
-class _Rebuilt(NamedTuple):
-    name: str
-    faces: list[bytes]
+class _Trained(NamedTuple):
+    person: Person
+    faces: list[StoredFace]
     template: bytes | None
     doubts: list[str]
 
 
 def recogniser_of(store: Store) -> Recogniser:
-    match store.setup():
-        case Recogniser.setup:
-            return Recogniser()
-        case VerifiedRecogniser.setup:
-            return VerifiedRecogniser(store.folder / FOLDER_NAME)
-        case other:
-            raise FoveagateError(f'{store.folder}: this version does not have the set-up "{other}"')
+    """The store says which; the files that are present do not."""
+    if (setup := store.setup()) == EMBEDDED:
+        return Recogniser.embedded()
+    if setup == NETWORKS:
+        return Recogniser.with_networks(networks_folder(store.folder))
+    raise FoveagateError(f'{store.folder}: this version does not have the set-up "{setup}"')
 
 
-def outdated(store: Store, recogniser: Recogniser) -> list[Entry]:
-    """The people who have no template for this recogniser."""
-    done = Templates(store.sql, recogniser.fingerprint).owners()
-    return [each for each in store.people() if each.faces and each.id not in done]
+def gallery_cache(store: Store, recogniser: Recogniser | None = None) -> GalleryCache:
+    recogniser = recogniser or recogniser_of(store)
+    return GalleryCache(Templates(store, recogniser.fingerprint), recogniser)
 
 
-def keep_template(store: Store, recogniser: Recogniser, name: str, template: bytes) -> None:
-    """With its sketch, without which every start would have to read the whole template."""
-    with store.transaction():
-        store.add_template(name, recogniser.fingerprint, template)
-        templates = Templates(store.sql, recogniser.fingerprint)
-        templates.add_sketch(store.id_of(name), recogniser.sketch(template))
+def keep_template(store: Store, recogniser: Recogniser, token: str, template: bytes) -> None:
+    """With its index vector, without which every start would have to read the whole template."""
+    Templates(store, recogniser.fingerprint).put(token, template, recogniser.index_vector(template))
 
 
-def rebuild(store: Store, recogniser: Recogniser, people: Iterable[Entry]) -> list[str]:
-    """Trains each from their stored faces, and then makes `recogniser` the store's.
+def outdated(store: Store, recogniser: Recogniser, damaged_too: bool = False) -> list[Person]:
+    """The people who have no template for this recogniser. Finding damage reads every template."""
+    templates = Templates(store, recogniser.fingerprint)
+    return templates.missing() + (templates.damaged() if damaged_too else [])
 
-    Until then the old templates serve. If it is cut off, what was done stays done. It gives a line
-    for each person who had better be enrolled again.
+
+def retrain(store: Store, recogniser: Recogniser, people: Iterable[Person]) -> list[str]:
+    """Trains each from their stored faces, and holds the write lock only to store the result.
+
+    It gives a line for each person who had better be enrolled again.
     """
 
-    def train(job: tuple[str, list[bytes]]) -> _Rebuilt:
-        name, stored = job
-        faces, doubts = recogniser.extract_all(stored), []
-        if len(faces) < len(stored):
-            doubts.append(f"{name}: {len(stored) - len(faces)} of their faces are damaged")
-        if faces and odd_ones_out(faces, [], recogniser):
-            doubts.append(f"{name}: their faces may be of more than one person")
-        return _Rebuilt(name, stored, recogniser.train(faces) if faces else None, doubts)
+    def train(job: tuple[Person, list[StoredFace]]) -> _Trained:
+        person, faces = job
+        (enrolled, learned), doubts = recogniser.extract_stored(faces), []
+        if damaged := len(faces) - len(enrolled) - len(learned):
+            doubts.append(f"{person.name}: {damaged} of their faces are damaged")
+        if enrolled and odd_ones_out(enrolled, [], recogniser):
+            doubts.append(f"{person.name}: their faces may be of more than one person")
+        template = recogniser.train(enrolled, learned) if enrolled else None
+        return _Trained(person, faces, template, doubts)
+
+    def store_if_current(done: _Trained) -> bool:
+        with store.transaction():
+            current = store.faces.of(done.person.token) == done.faces
+            if current and done.template:
+                keep_template(store, recogniser, done.person.token, done.template)
+        return current
 
     doubts = []
-    for done in on_every_core(train, ((each.name, store.faces(each.name)) for each in people)):
-        with store.transaction():
-            if (stored := store.faces(done.name)) != done.faces:  # they changed meanwhile
-                done = train((done.name, stored))
-            if done.template:
-                keep_template(store, recogniser, done.name, done.template)
+    for done in on_every_core(train, ((each, store.faces.of(each.token)) for each in people)):
+        while not store_if_current(done):
+            done = train((done.person, store.faces.of(done.person.token)))
         doubts += done.doubts
-    with store.transaction():  # such as came from a backup
-        templates = Templates(store.sql, recogniser.fingerprint)
-        for person, template in templates.unsketched():
-            if len(template) == recogniser.template_size:
-                templates.add_sketch(person, recogniser.sketch(template))
-    store.switch(recogniser.setup, recogniser.fingerprint)
     return doubts
+
+
+def rebuild(store: Store, recogniser: Recogniser, people: Iterable[Person]) -> list[str]:
+    """Retrains these people, and then makes `recogniser` the store's.
+
+    Until then the old templates serve. If it is cut off, what was done stays done.
+    """
+    doubts = retrain(store, recogniser, people)
+    templates = Templates(store, recogniser.fingerprint)
+    for token in templates.without_index_vector():  # such as came from a backup
+        with store.transaction():
+            if (template := templates.template(token)) and recogniser.is_template(template):
+                keep_template(store, recogniser, token, template)
+    with store.transaction():
+        # Networks that were installed meanwhile stay, or the door would lose its liveness.
+        if recogniser.verifies or store.setup() == recogniser.setup:
+            store.switch(recogniser.setup, recogniser.fingerprint)
+    return doubts
+
+
+def install_networks(
+    store: Store,
+    actor: str,
+    originals: Path | None,
+    progress: Callable[[list[Person]], Iterable[Person]] = iter,
+) -> tuple[int, list[str]]:
+    """Switches the store to this version's networks. Gives the number rebuilt, and any doubts."""
+    from edge.models.install import install  # its libraries are slow to import
+
+    install(networks_folder(store.folder), originals)
+    recogniser = Recogniser.with_networks(networks_folder(store.folder))
+    people = outdated(store, recogniser, damaged_too=True)
+    doubts = retrain(store, recogniser, progress(people))
+    with store.transaction():
+        if people or store.setup() != recogniser.setup:
+            store.audit.add(actor, Action.MODELS_INSTALLED, detail=f"{len(people)} rebuilt")
+        store.switch(recogniser.setup, recogniser.fingerprint)
+    return len(people), doubts

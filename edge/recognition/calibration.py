@@ -17,6 +17,7 @@ TINY, SMALL, LARGE = 4, 12, 256  # galleries, in people
 class Calibration:
     certain: dict[str, float]  # for each security level, the least score of a face that is enough
     likely: dict[str, float]  # and the least similarity of one that needs its PIN or card
+    learn: float  # the least similarity of a face that the door may learn
     margin: float  # a certain person's least lead over the next
     same_person_threshold: float  # the least similarity between two photos of one person
     growth: float  # charged for each doubling past LARGE, since every person is one more chance

@@ -72,7 +72,7 @@ class StoredFace(Protocol):
     def crop(self) -> bytes: ...
 
     @property
-    def origin(self) -> str: ...
+    def learned(self) -> bool: ...
 
 
 @dataclass(eq=False)
@@ -167,8 +167,8 @@ class Recogniser:
     def extract_stored(self, faces: Sequence[StoredFace]) -> tuple[list[Views], list[Views]]:
         """A person's enrolled faces, and their learned ones."""
         return (
-            self.extract_all([face.crop for face in faces if face.origin != "learned"]),
-            self.extract_all([face.crop for face in faces if face.origin == "learned"]),
+            self.extract_all([face.crop for face in faces if not face.learned]),
+            self.extract_all([face.crop for face in faces if face.learned]),
         )
 
     def train(self, enrolled: Sequence[Views], learned: Sequence[Views] = ()) -> bytes:

@@ -12,6 +12,7 @@ from edge.errors import InputError
 from edge.recognition.crops import make_crop
 from edge.recognition.gallery import Gallery, Match
 from edge.recognition.recogniser import FaceDetector, Probe, Recogniser
+from edge.vision.covering import is_covered
 from edge.vision.face import Face
 from edge.vision.photos import read_photo_and_scale
 
@@ -82,4 +83,6 @@ def sole_face(picture: Picture, recogniser: Recogniser) -> bytes:
         raise InputError("two faces of similar size; crop the photo to one")
     if quality_issue := recogniser.quality_issue(picture, faces[0]):
         raise InputError(_ISSUES[quality_issue])
+    if is_covered(picture, faces[0]):
+        raise InputError("the face is covered; take off the mask or scarf")
     return make_crop(picture, faces[0])

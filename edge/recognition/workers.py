@@ -13,7 +13,7 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-_NAME = "bulk-worker"
+_thread = threading.local()
 
 
 def cores() -> int:
@@ -22,16 +22,21 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
+def keep_to_one_core() -> None:
+    """From now on this thread does its bulk work itself, and leaves the other cores alone."""
+    _thread.alone = True
+
+
 def on_every_core(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """`map`, in order, and only a little ahead of its reader.
 
     `items` are taken on the reader's thread, so they may come from the store.
     """
     workers = cores()
-    if workers == 1 or threading.current_thread().name.startswith(_NAME):  # all are in use
+    if workers == 1 or getattr(_thread, "alone", False):
         yield from map(work, items)
         return
-    pool = ThreadPoolExecutor(workers, _NAME)
+    pool = ThreadPoolExecutor(workers, "bulk-worker", keep_to_one_core)
     ahead: deque[Future[Result]] = deque()
     try:
         for item in items:

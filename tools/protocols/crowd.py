@@ -7,14 +7,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.cli.output import progress
 from edge.errors import InputError
-from edge.formats.gallery import Trained
+from edge.formats.gallery import GalleryFace, Trained
 from edge.recognition import crops
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import enrolment_face
 from edge.recognition.workers import on_every_core
 from edge.vision.align import displace
+from tools.console import progress
 from tools.fitting.backdrops import smooth_noise
 
 
@@ -34,7 +34,9 @@ def crowd_of(
             faces[number] if number < len(faces) else _altered(faces[number % len(faces)], number)
         )
         name = f"synthetic {number}"
-        return Trained(name, {face: name}, recogniser.train([recogniser.extract(face)]))
+        return Trained(
+            name, [GalleryFace(face, None)], recogniser.train([recogniser.extract(face)])
+        )
 
     found: Iterator[bytes] = filter(None, on_every_core(face_in, progress(photos, "photos")))
     faces = list(islice(found, count))

@@ -2,46 +2,83 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from edge.access.decision import Person
+from edge.access.person import Person
 from edge.access.policy import Security
-from edge.cli.intake import trained
-from edge.cli.output import Problems, progress
+from edge.arrays import Array
 from edge.errors import InputError
-from edge.formats.gallery import Trained
-from edge.recognition.gallery import Gallery
-from edge.recognition.recogniser import Recogniser
-from edge.recognition.stills import Sighting, match_photo, sight
+from edge.recognition.gallery import Gallery, Match
+from edge.recognition.recogniser import Recogniser, Views
+from edge.recognition.same_person import odd_ones_out
+from edge.recognition.stills import Sighting, enrolment_face, match_photo, sight
 from edge.recognition.workers import on_every_core
 from edge.vision.photos import read_photo
+from tools.console import progress
 from tools.datasets import Subject, halves
-from tools.protocols.crowd import crowd_of
 from tools.protocols.rates import Rate
 
 Sightings = Mapping[Path, Sighting | None]
 
 
-def sightings(photos: list[Path], recogniser: Recogniser) -> Sightings:
-    def seen(photo: Path) -> Sighting | None:
+class Enrolled(NamedTuple):
+    crops: list[bytes]
+    views: list[Views]
+    template: bytes
+
+
+def enrolment_faces(photos: Sequence[Path], recogniser: Recogniser) -> dict[bytes, Views]:
+    """The distinct faces that are fit to enrol."""
+    faces = {}
+    for photo in photos:
         try:
-            return sight(read_photo(photo), recogniser)
+            crop = enrolment_face(photo, recogniser)
         except InputError:
-            return None
+            continue
+        faces[crop] = recogniser.extract(crop)
+    return faces
 
-    return dict(zip(photos, on_every_core(seen, progress(photos, "photos")), strict=True))
+
+def enrol(photos: Sequence[Path], recogniser: Recogniser) -> Enrolled | None:
+    """As the product would, without the photos that it refuses."""
+    faces = enrolment_faces(photos, recogniser)
+    odd = odd_ones_out(list(faces.values()), [], recogniser) if faces else set()
+    crops = [crop for place, crop in enumerate(faces) if place not in odd]
+    views = [faces[crop] for crop in crops]
+    return Enrolled(crops, views, recogniser.train(views)) if crops else None
 
 
-def crowd_templates(photos: list[Path], count: int, recogniser: Recogniser) -> list[bytes]:
-    """The first `count` that can be enrolled, of people who have one photo each."""
-    return [person.template or b"" for person in crowd_of(photos, count, recogniser)]
+def sighting_of(photo: Path, recogniser: Recogniser) -> Sighting | None:
+    try:
+        return sight(read_photo(photo), recogniser)
+    except InputError:
+        return None
+
+
+def sightings(photos: list[Path], recogniser: Recogniser) -> Sightings:
+    seen = on_every_core(lambda photo: sighting_of(photo, recogniser), progress(photos, "photos"))
+    return dict(zip(photos, seen, strict=True))
+
+
+def numbered(number: int, name: str = "") -> Person:
+    return Person(f"{number:032x}", number, name)
+
+
+def similarities(seen: Sightings, templates: Sequence[bytes], recogniser: Recogniser) -> Array:
+    """(photos, people). A face that is not found, or is refused, is like nobody."""
+    fit = {row: s.probe for row, s in enumerate(seen.values()) if s and not s.quality_issue}
+    table = np.full((len(seen), len(templates)), -1, np.float32)
+    if fit and templates:
+        table[list(fit)] = recogniser.similarity(list(fit.values()), templates).enrolled
+    return table
 
 
 def outsiders_admitted(seen: Sightings, gallery: Gallery, security: Security, rate: Rate) -> Rate:
     """Photos of people from elsewhere, one each."""
     for photo, sighting in seen.items():
-        rate.add(photo.name, isinstance(match_photo(sighting, gallery, security).verdict, Person))
+        rate.add(photo.name, match_photo(sighting, gallery, security).certain is not None)
     return rate
 
 
@@ -54,46 +91,64 @@ class Stills:
         recogniser: Recogniser,
         security: Security = Security.STANDARD,
     ) -> None:
-        self.subjects, self.security, self._recogniser = subjects, security, recogniser
-        self.templates: dict[int, bytes] = {}
+        self.subjects, self.security, self.recogniser = subjects, security, recogniser
+        self.enrolled: dict[int, Enrolled] = {}
         self.refused = Rate("enrolment photos refused")
-
-        def train(subject: Subject) -> list[Trained]:
-            return list(trained({subject.name: subject.enrolment}, recogniser, Problems()))
-
-        for index, enrolled in enumerate(on_every_core(train, progress(subjects, "people"))):
-            (name, _, photos, _), kept = subjects[index], 0
-            for _, faces, template in enrolled:
-                self.templates[index], kept = template or b"", len(faces)
-            distinct = len({photo.read_bytes() for photo in photos})
-            self.refused.outcomes[name] = [place >= kept for place in range(distinct)]
+        people = on_every_core(
+            lambda s: enrol(s.enrolment, recogniser), progress(subjects, "people")
+        )
+        for index, (subject, enrolled) in enumerate(zip(subjects, people, strict=True)):
+            if enrolled:
+                self.enrolled[index] = enrolled
+            distinct = len({photo.read_bytes() for photo in subject.enrolment})
+            for place in range(distinct):
+                self.refused.add(subject.name, not enrolled or place >= len(enrolled.crops))
         self.sightings = sightings([file for each in subjects for file in each.files], recogniser)
 
     def gallery(self, people: Iterable[int], crowd: Sequence[bytes] = ()) -> Gallery:
-        templates = {self._person(i): self.templates[i] for i in people if i in self.templates}
-        others = {Person(i, ""): template for i, template in enumerate(crowd, len(self.subjects))}
-        return Gallery(self._recogniser, templates | others)
+        templates = {
+            self.person(i): self.enrolled[i].template for i in people if i in self.enrolled
+        }
+        others = {numbered(i): template for i, template in enumerate(crowd, len(self.subjects))}
+        return Gallery(self.recogniser, templates | others)
 
-    def residents(self, crowd: Sequence[bytes] = ()) -> tuple[Rate, Rate]:
-        """Rank-1 and missed, with everyone enrolled, and `crowd` too."""
-        gallery, size = self.gallery(self.templates, crowd), len(self.subjects) + len(crowd)
+    def residents(self, crowd: Sequence[bytes] = ()) -> tuple[Rate, Rate, Rate]:
+        """Rank-1, missed by face alone and missed with the PIN, among everyone and `crowd`."""
+        gallery, size = self.gallery(self.enrolled, crowd), len(self.subjects) + len(crowd)
         label = ", synthetic gallery" if crowd else ""
-        first, missed = Rate(f"rank-1{label}", size), Rate(f"missed{label}", size)
+        first, missed, with_pin = (
+            Rate(measure + label, size) for measure in ("rank-1", "missed", "missed with the PIN")
+        )
         for index, subject in enumerate(self.subjects):
-            person = self._person(index)
-            for probe in subject.probes:
-                match = match_photo(self.sightings[probe], gallery, self.security)
+            person = self.person(index)
+            for match in (self.match(probe, gallery) for probe in subject.probes):
                 first.add(subject.name, [each.person for each in match.candidates[:1]] == [person])
-                missed.add(subject.name, match.verdict != person)
-        return first, missed
+                missed.add(subject.name, match.certain != person)
+                with_pin.add(subject.name, person not in match.likely)
+        return first, missed, with_pin
 
     def strangers(self) -> Rate:
         """Each half's every file, against the other half."""
         one, other = halves(len(self.subjects))
         admitted = Rate("strangers admitted", len(one))
         for enrolled, outside in (one, other), (other, one):
-            self._probe(enrolled, outside, admitted)
+            self.probe_strangers(self.gallery(enrolled), outside, admitted)
         return admitted
+
+    def pairs(self) -> tuple[Array, Array]:
+        """Every file's similarity to everyone who is not in it, and whose file that is."""
+        templates = [each.template for each in self.enrolled.values()]
+        table = similarities(self.sightings, templates, self.recogniser)
+        who = np.array([i for i, subject in enumerate(self.subjects) for _ in subject.files])
+        others = who[:, None] != np.array(list(self.enrolled))
+        return table[others], np.broadcast_to(who[:, None], table.shape)[others]
+
+    def pairs_passed(self) -> Rate:
+        """How often a stranger's face would do for one given person, whose PIN they have."""
+        similarity, who = self.pairs()
+        passes = similarity >= self.recogniser.calibration.likely[self.security]
+        outcomes = {each.name: passes[who == i].tolist() for i, each in enumerate(self.subjects)}
+        return Rate("pairs of strangers likely", None, outcomes)
 
     def at_small_doors(self, size: int) -> tuple[Rate, Rate]:
         """Missed and strangers admitted, with the people dealt into galleries of `size`."""
@@ -105,19 +160,20 @@ class Stills:
             gallery = self.gallery(enrolled)
             for index in enrolled:
                 for probe in self.subjects[index].probes:
-                    verdict = match_photo(self.sightings[probe], gallery, self.security).verdict
-                    missed.add(self.subjects[index].name, verdict != self._person(index))
-            self._probe(enrolled, order[:start] + order[start + size :], admitted)
+                    certain = self.match(probe, gallery).certain
+                    missed.add(self.subjects[index].name, certain != self.person(index))
+            self.probe_strangers(gallery, order[:start] + order[start + size :], admitted)
         return missed, admitted
 
-    def _probe(self, enrolled: Sequence[int], outside: Iterable[int], admitted: Rate) -> None:
-        if not self.templates.keys() & enrolled:
+    def probe_strangers(self, gallery: Gallery, outside: Iterable[int], admitted: Rate) -> None:
+        if not len(gallery):
             return  # an empty gallery admits nobody, and proves nothing
-        gallery = self.gallery(enrolled)
         for subject in (self.subjects[index] for index in outside):
             for file in subject.files:
-                verdict = match_photo(self.sightings[file], gallery, self.security).verdict
-                admitted.add(subject.name, isinstance(verdict, Person))
+                admitted.add(subject.name, self.match(file, gallery).certain is not None)
 
-    def _person(self, index: int) -> Person:
-        return Person(index, self.subjects[index].name)
+    def match(self, file: Path, gallery: Gallery) -> Match:
+        return match_photo(self.sightings[file], gallery, self.security)
+
+    def person(self, index: int) -> Person:
+        return numbered(index, self.subjects[index].name)

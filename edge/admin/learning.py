@@ -1,0 +1,74 @@
+"""Keeps what the door learns of a face, and lets it age out."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+
+from edge.access.person import Person
+from edge.access.policy import Security
+from edge.admin.setups import keep_template, retrain
+from edge.recognition import crops
+from edge.recognition.gallery import Gallery
+from edge.recognition.learning import MAX_AGE_DAYS, is_worth_learning, room_for_one_more
+from edge.recognition.recogniser import Recogniser
+from edge.store.faces import Origin, StoredFace
+from edge.store.store import Store
+from edge.store.templates import Templates
+from edge.vision.covering import is_covered
+
+
+def learn(
+    store: Store,
+    gallery: Gallery,
+    security: Security,
+    person: Person,
+    crop: bytes,
+    proof: str,
+    day: date | None,
+) -> bool:
+    """Keeps this live face if it adds something, and says whether it did.
+
+    `proof` is the hash of the PIN, or the card, that showed whose it is.
+    """
+    recogniser, token = gallery.recogniser, person.token
+    faces = store.faces.of(token)
+    template = Templates(store, recogniser.fingerprint).template(token)
+    if not (template := template or recogniser.train_stored(faces)):
+        return False
+    views = recogniser.extract(crop)
+    if not is_worth_learning(views[0], person, template, gallery, security):
+        return False
+    picture = crops.read_crop(crop)
+    if is_covered(picture, recogniser.detector.face_near(picture, crops.CENTRE, crops.FACE_SIZE)):
+        return False
+    staying = room_for_one_more([face for face in faces if face.learned])
+    displaced = [face for face in faces if face.learned and face not in staying]
+    enrolled, learned = recogniser.extract_stored([f for f in faces if f not in displaced])
+    if not enrolled:
+        return False
+    template = recogniser.train(enrolled, [*learned, views])
+    with store.transaction():
+        if not _still_holds(store, token, proof, faces):
+            return False
+        store.faces.drop_learned(token, [face.id for face in displaced])
+        store.faces.add(token, [StoredFace(0, crop, day, Origin.LEARNED)])
+        keep_template(store, recogniser, token, template)
+    return True
+
+
+def age_out(store: Store, recogniser: Recogniser, today: date) -> None:
+    """One person at a time, each retrained at once, so that the door is never left to do it."""
+    aged: dict[str, list[int]] = {}
+    for token, id in store.faces.learned_before(today - timedelta(MAX_AGE_DAYS)):
+        aged.setdefault(token, []).append(id)
+    for token, ids in aged.items():
+        store.faces.drop_learned(token, ids)
+        if account := store.people.get(token):
+            retrain(store, recogniser, [account.person])
+
+
+def _still_holds(store: Store, token: str, proof: str, faces: Sequence[StoredFace]) -> bool:
+    """An admin may have replaced the PIN or erased the faces while the template was trained."""
+    account = store.people.get(token)
+    if account is None or account.person.twin or account.rules.suspended:
+        return False
+    return proof in (account.pin_hash, *account.cards) and store.faces.of(token) == faces

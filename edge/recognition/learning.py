@@ -1,0 +1,37 @@
+"""Which faces the door may learn, from visits that a PIN or a card has proved."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from edge.access.person import Person
+from edge.access.policy import Security
+from edge.recognition.gallery import Gallery
+from edge.recognition.recogniser import Probe
+
+MAX_LEARNED = 6  # faces of one person
+MAX_AGE_DAYS = 180
+
+Learned = TypeVar("Learned")
+
+
+def is_worth_learning(
+    probe: Probe, person: Person, template: bytes, gallery: Gallery, security: Security
+) -> bool:
+    """Whether this view is plainly of `person`, whose template is given, and adds something.
+
+    It is held against their enrolled faces alone, so that no chain of learned ones can lead away.
+    """
+    calibration = gallery.recogniser.calibration
+    similarity = gallery.recogniser.similarity([probe], [template]).enrolled.item()
+    if person.twin or not similarity >= max(calibration.learn, calibration.likely[security]):
+        return False
+    scores = {each.person.token: each.score for each in gallery.match(probe, security).candidates}
+    if (own := scores.pop(person.token, None)) is None:
+        return False
+    is_ambiguous = any(own - other < calibration.margin for other in scores.values())
+    return not is_ambiguous and own < calibration.certain[security] + calibration.margin
+
+
+def room_for_one_more(learned: Sequence[Learned]) -> Sequence[Learned]:
+    """Those that stay, of learned faces that are given oldest first."""
+    return learned[-(MAX_LEARNED - 1) :]
