@@ -4,16 +4,19 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from edge.cli.intake import people_to_enrol, trained
-from edge.cli.main import exit_status
-from edge.cli.output import Problems, count, say
+from edge.admin.galleries import train_people
+from edge.admin.intake import faces_of, unused_entries
 from edge.errors import InputError
 from edge.formats.gallery import MAX_PEOPLE, Archive, write_archive
 from edge.recognition.recogniser import Recogniser
+from edge.vision.photos import people_in
+from tools.console import exit_status, note, progress, say
 
 
 def build(arguments: Namespace) -> int:
-    photos = people_to_enrol(arguments.folder)
+    photos = people_in(arguments.folder)
+    for line in unused_entries(arguments.folder, photos):
+        note(line)
     if len(photos) > MAX_PEOPLE:
         raise InputError(f"{arguments.folder}: a gallery holds {MAX_PEOPLE} people at most")
     if arguments.file.is_dir() or not arguments.file.parent.is_dir():
@@ -23,12 +26,18 @@ def build(arguments: Namespace) -> int:
             Archive(arguments.file).close()
         except InputError:
             raise InputError(f"{arguments.file}: exists and is no gallery, so it is kept") from None
-    recogniser, problems = Recogniser(), Problems()
+    recogniser, problems = Recogniser.embedded(), []
+
+    def refuse(error: InputError) -> None:
+        note(str(error))
+        problems.append(error)
+
+    offers = progress(faces_of(photos, recogniser), "people")
     people = write_archive(
-        arguments.file, recogniser.fingerprint, trained(photos, recogniser, problems)
+        arguments.file, recogniser.fingerprint, train_people(offers, recogniser, refuse)
     )
-    say(f"{arguments.file}: {count(people, 'person', 'people')}")
-    return problems.status
+    say(f"{arguments.file}: {people} {'person' if people == 1 else 'people'}")
+    return 1 if problems else 0
 
 
 def main(argv: list[str] | None = None) -> int:

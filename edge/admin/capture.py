@@ -1,26 +1,33 @@
 """Enrolment at the door's own camera: a few poses, with a word of guidance for each."""
 
 import base64
+import threading
 import time
 from collections.abc import Callable
+from contextlib import closing
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from edge.access.decision import HINTS, Reason
+from edge.access.reasons import Reason
+from edge.admin.intake import NewFace, crop_face
 from edge.errors import HardwareError, InputError
 from edge.hardware.frames import Frame, Frames
 from edge.hardware.sockets import Ask
 from edge.recognition.crops import make_crop
 from edge.recognition.recogniser import Recogniser
+from edge.recognition.same_person import same_person
 from edge.recognition.stills import SIMILAR_SIZE
+from edge.store.faces import Origin
+from edge.vision.covering import is_covered
 from edge.vision.face import Face
 
-LONGEST_SECONDS = 13.0
+MAX_SECONDS = 13.0
 READING_SECONDS = 1.0  # for a prompt to be read and followed
 POSE_SECONDS = 2.2  # after which any good view will do
 MIN_FACES = 3
+MAX_MISMATCHES = 15  # views in a row; a few may only be turned too far
 _TURNED = 0.04  # see Face.turn
 
 
@@ -38,45 +45,79 @@ POSES = [
 ]
 
 
-class Guide:
-    def __init__(self, recogniser: Recogniser, least_face_share: float) -> None:
-        self._recogniser, self._least_share = recogniser, least_face_share
-        self.prompt = POSES[0].prompt
-        self.taken: list[bytes] = []
+class CancelledError(InputError):
+    """The capture was stopped, and nothing of it is kept."""
 
-    def capture(self, frames: Frames) -> dict[bytes, str]:
-        """Enrolment faces, and where each came from."""
-        start = asked = problem = None
-        for frame in frames:
-            start, asked = start or frame.time, asked or frame.time
-            pose, seen = POSES[len(self.taken)], self._look(frame)
-            problem = seen if isinstance(seen, str) else problem
-            self.prompt = seen.capitalize() if isinstance(seen, str) else pose.prompt
-            waited = frame.time - asked
-            ready = isinstance(seen, Face) and (pose.is_struck(seen) or waited > POSE_SECONDS)
-            if isinstance(seen, Face) and ready and waited > READING_SECONDS:
-                self.taken.append(make_crop(frame.picture, seen))
-                asked = frame.time
-            if len(self.taken) == len(POSES) or frame.time - start > LONGEST_SECONDS:
-                break
-        frames.close()
-        if len(self.taken) < MIN_FACES:
+
+class Guide:
+    def __init__(self, recogniser: Recogniser, min_face_share: float) -> None:
+        self._recogniser, self._min_share = recogniser, min_face_share
+        self._cancelled = threading.Event()
+        self._mismatches = 0  # since the last view that was taken
+        self.prompt = POSES[0].prompt
+        self.taken: list[NewFace] = []
+
+    def cancel(self) -> None:
+        """From any thread."""
+        self._cancelled.set()
+
+    def capture(self, frames: Frames) -> list[NewFace]:
+        problem = "the camera gave no frames"
+        with closing(frames):
+            start = asked = None
+            for frame in frames:
+                if start is None or asked is None:
+                    start = asked = frame.time
+                pose, seen = POSES[len(self.taken)], self._look(frame)
+                if isinstance(seen, str):
+                    problem, self.prompt = seen, seen.capitalize()
+                else:
+                    self.prompt, waited = pose.prompt, frame.time - asked
+                    ready = waited > (READING_SECONDS if pose.is_struck(seen) else POSE_SECONDS)
+                    if ready and self._take(frame, seen):
+                        asked = frame.time
+                if self._is_over() or frame.time - start > MAX_SECONDS:
+                    break
+        if self._cancelled.is_set():
+            raise CancelledError("the capture was cancelled, and nothing was stored")
+        if self._mismatches:
             raise InputError(
-                f"too few good views of the face; try again ({problem or 'no frames'})"
+                "somebody else seems to have stepped in, so nothing was stored; try again with "
+                "one person at the camera"
             )
-        return {crop: f"pose {number}" for number, crop in enumerate(self.taken, 1)}
+        if len(self.taken) < MIN_FACES:
+            raise InputError(f"too few good views of the face; try again ({problem})")
+        return self.taken
+
+    def _is_over(self) -> bool:
+        done = len(self.taken) == len(POSES) or self._mismatches == MAX_MISMATCHES
+        return done or self._cancelled.is_set()
+
+    def _take(self, frame: Frame, seen: Face) -> bool:
+        """Only if it is the person of the earlier views."""
+        crop, label = make_crop(frame.picture, seen), f"pose {len(self.taken) + 1}"
+        face = crop_face(crop, label, Origin.CAMERA, self._recogniser)
+        known = [each.views for each in self.taken]
+        if known and not same_person([face.views], known, self._recogniser):
+            self._mismatches += 1
+            self.prompt = POSES[0].prompt  # a view from the front settles it
+            return False
+        self._mismatches = 0
+        self.taken.append(face)
+        return True
 
     def _look(self, frame: Frame) -> Face | str:
         """The face, or what to do about it."""
-        faces = self._recogniser.locator.faces(frame.picture)
+        faces = self._recogniser.detector.faces(frame.picture)
         if not faces:
             return "stand in front of the camera"
         if len(faces) > 1 and faces[1].size > SIMILAR_SIZE * faces[0].size:
             return "one person at a time"
-        if faces[0].size < self._least_share * min(frame.picture.shape[:2]):
-            return HINTS[Reason.TOO_FAR]
-        quality_issue = self._recogniser.quality_issue(frame.picture, faces[0])
-        return HINTS[quality_issue] if quality_issue else faces[0]
+        if faces[0].size < self._min_share * min(frame.picture.shape[:2]):
+            return Reason.TOO_FAR.hint
+        if issue := self._recogniser.quality_issue(frame.picture, faces[0]):
+            return issue.hint
+        return Reason.COVERED.hint if is_covered(frame.picture, faces[0]) else faces[0]
 
 
 def borrowed_frames(ask: Ask, prompt: Callable[[], str | None]) -> Frames:

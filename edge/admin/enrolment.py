@@ -1,116 +1,257 @@
-"""Puts people in the store, with care that one name means one face."""
+"""Enrols faces, with care that one name means one face."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal, NamedTuple
 
-from edge.access.decision import Person, Reason
-from edge.access.policy import Security
-from edge.admin.setups import keep_template
+from edge.access.person import Person
+from edge.access.rules import Account, Rules
+from edge.admin.changes import account_of, editing, require_primary
+from edge.admin.intake import NewFace, require_few_enough
+from edge.admin.people import make_pin, write_person, write_pin
+from edge.admin.setups import gallery_cache
+from edge.admin.terms import Terms, apply_terms, rules_under
 from edge.errors import InputError
-from edge.recognition.cache import GalleryCache
+from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser, Views
-from edge.recognition.same_person import odd_ones_out
-from edge.recognition.workers import on_every_core
-from edge.store.names import name_key
+from edge.recognition.same_person import doubles, odd_ones_out, same_person
+from edge.store.audit import Action
+from edge.store.faces import StoredFace
+from edge.store.names import clean_name, digest, name_key
+from edge.store.store import Store
+from edge.store.templates import Templates
 
-MAX_FACES = 100
-_OVERRIDE = " (if that is wrong, enrol with --same-person)"
+Override = Literal["twin", "same_person"]
+_REMEDIES: dict[Override, str] = {
+    "twin": "if they are twins, {}, and both will need their PINs",
+    "same_person": "if that is wrong, {}",
+}
 
-Faces = Mapping[bytes, str]  # enrolment faces, and where each came from
-Refuse = Callable[[InputError], None]
+
+class Doubt(InputError):  # noqa: N818 (it is an opinion, which the admin may overrule)
+    def __init__(self, cause: str, override: Override) -> None:
+        self.cause, self.override = cause, override
+        super().__init__(self.naming(f"give --{override.replace('_', '-')}"))
+
+    def naming(self, action: str) -> str:
+        """The message, with this way to overrule it."""
+        return f"{self.cause}; {_REMEDIES[self.override].format(action)}"
 
 
-class Studied(dict[bytes, str]):
-    """Faces that come with their views, which were made ahead on other cores."""
+@dataclass(frozen=True)
+class Options:
+    twin: bool = False  # the face may be enrolled under another name
+    same_person: bool = False  # the admin's word that the faces are theirs, however they look
+    terms: Terms = field(default_factory=Terms)
+    pin: bool = False  # they get one, if they have none
+    new: bool = False  # nobody may have the name yet
+    token: str | None = None  # the faces are for this person, whatever their name is by now
+    bulk: bool = False  # from a folder or file, which may hold namesakes and people who have left
+    today: date = field(default_factory=date.today)
+    erases_before: date | None = None  # whoever's last day is before this loses their faces
 
-    def __init__(self) -> None:
-        self.views: dict[bytes, Views] = {}
+
+class Prepared(NamedTuple):
+    """Checked and trained, and not yet written."""
+
+    account: Account | None  # None for a new person
+    stored: list[StoredFace]
+    faces: list[StoredFace]  # none, if they have them all already
+    fingerprint: str
+    template: bytes
+    index_vector: bytes
+    twins: list[str]  # their names, since they may not have been written yet either
+    refused: list[InputError]
+
+
+class Enrolled(NamedTuple):
+    account: Account
+    added: int
+    pin: str | None
+    refused: list[InputError]  # the faces that were left out
+    returned: bool  # they had been removed from this door
+    is_new: bool
 
 
 def enrol(
-    cache: GalleryCache,
+    store: Store,
+    actor: str,
+    recogniser: Recogniser,
     name: str,
-    faces: Faces,
-    refuse: Refuse,
-    *,
-    twin: bool = False,
-    same_person: bool = False,
-    trained: bytes | None = None,
-) -> int:
-    """Adds the faces that `name` does not have yet, and says how many that was.
+    faces: Sequence[NewFace],
+    options: Options,
+) -> Enrolled:
+    return Batch(store, recogniser).enrol(actor, name, faces, options)
 
-    `same_person` is the owner's word that they are all of `name`, however unlike they look.
-    `trained` is the template of `faces`, if the store's recogniser has made it already.
-    """
-    store, recogniser = cache.store, cache.recogniser
-    with store.transaction():
-        stored = store.faces(name)
-        offered = {face: source for face, source in faces.items() if face not in stored}
-        require_few_enough(name, len(stored) + len(offered))
+
+class Batch:
+    """Enrols several people, who are checked against each other even before they are written."""
+
+    def __init__(self, store: Store, recogniser: Recogniser) -> None:
+        require_primary(store)
+        self._store, self.recogniser = store, recogniser
+        self._cache = gallery_cache(store, recogniser)
+        self._unwritten = Gallery(recogniser, {})
+
+    def enrol(
+        self,
+        actor: str,
+        name: str,
+        faces: Sequence[NewFace],
+        options: Options,
+        trained: bytes | None = None,
+    ) -> Enrolled:
+        """Writes the person, their terms, faces, consent and PIN together, or none of it."""
+        store, terms = self._store, options.terms
+        prepared = self.prepare(name, faces, options, trained)
+        known, returned = prepared.account, store.tombstones.has_person(name)
+        self._unwritten.discard(name_key(known.person.name if known else name))
+        if prepared.faces and not (known and known.consent_day):
+            terms = Terms(consent_day=options.today) | terms
+        pin, pin_hash = make_pin() if options.pin and not (known and known.pin_hash) else ("", "")
+        with editing(store):
+            token = (known or write_person(store, actor, name, terms)).person.token
+            write_faces(store, actor, token, prepared)
+            account = account_of(store, token)
+            account = apply_terms(store, actor, account, terms, options.erases_before)
+            if pin := "" if account.pin_hash else pin:
+                account = write_pin(store, actor, token, pin_hash, once=False)
+        added = len(prepared.faces)
+        return Enrolled(account, added, pin or None, prepared.refused, returned, not known)
+
+    def prepare(
+        self, name: str, faces: Sequence[NewFace], options: Options, trained: bytes | None = None
+    ) -> Prepared:
+        """`trained` is the template of `faces`, if this recogniser has made it already."""
+        store, recogniser = self._store, self.recogniser
+        account = account_of(store, options.token) if options.token else store.people.named(name)
+        name = account.person.name if account else clean_name(name)
+        if not faces:
+            raise InputError(f"{name}: not enrolled, because no photo was usable")
+        self._require_welcome(name, account, faces, options)
+        stored = store.faces.of(account.person.token) if account else []
+        offered = self._unseen(faces, stored, account if options.bulk else None)
         if not offered:
-            return 0
-        known, views = recogniser.extract_all(stored), views_of(faces, recogniser)
-        if same_person:
-            new = {face: views[face] for face in offered}
-        else:
-            new = of_one_person(name, offered, views, known, recogniser, refuse)
-        if not new:
-            return 0
-        doubles = _doubles(name, list(new.values()), cache)
-        if doubles and not twin:
+            return Prepared(account, stored, [], recogniser.fingerprint, b"", b"", [], [])
+        _require_current(name, account, options)
+        require_few_enough(name, len(offered) + (account.faces if account else 0))
+
+        known, learned = recogniser.extract_stored(stored)
+        kept, refused = offered, list[InputError]()
+        if not options.same_person:
+            # A folder that still holds some of their photos is theirs.
+            if known and options.bulk and len(offered) == len(self._unseen(faces, [], None)):
+                _require_same_person(name, offered, known, recogniser)
+            kept, refused = of_one_person(name, offered, known, recogniser)
+        views = [face.views for face in kept]
+        twins = self._twins(name, views, account, options)
+        if stored or len(kept) < len(faces) or not trained:
+            trained = recogniser.train([*known, *views], learned)
+        self._unwritten.put(Person(name_key(name), 0, name), trained)
+        new = [StoredFace(0, f.crop, options.today, f.origin, f.source_digest) for f in kept]
+        template = recogniser.fingerprint, trained, recogniser.index_vector(trained)
+        return Prepared(account, stored, new, *template, twins, refused)
+
+    def _require_welcome(
+        self, name: str, account: Account | None, faces: Sequence[NewFace], options: Options
+    ) -> None:
+        if account and options.new:
+            raise InputError(f"{name}: somebody of that name is enrolled already")
+        digests = [each for face in faces for each in face.digests]
+        if options.bulk and self._store.tombstones.has_faces(name, digests):
             raise InputError(
-                f"{name}: not enrolled, because this face is enrolled as {doubles[0].name}; "
-                "if they are twins, give --twin, and both will need their PINs"
+                f"{name}: left out, because this door has removed them or their faces; "
+                "only `foveagate enrol NAME PHOTO...` lets them back"
             )
-        if known or len(new) < len(faces) or not trained:
-            trained = recogniser.train([*known, *new.values()])
-        store.save(name, list(new), recogniser.fingerprint, trained)
-        keep_template(store, recogniser, name, trained)
-        if doubles:
-            store.mark_twins([name, *(person.name for person in doubles)])
-    return len(new)
+
+    def _unseen(
+        self, faces: Sequence[NewFace], stored: list[StoredFace], owner: Account | None
+    ) -> list[NewFace]:
+        """Each photo once, without those that are stored or that were removed from `owner`."""
+        seen = {each for face in stored for each in (digest(face.crop), face.source_digest)}
+        unseen = []
+        for face in faces:
+            removed = owner and self._store.tombstones.has_face(owner.person.token, face.digests)
+            if seen.isdisjoint(face.digests) and not removed:
+                unseen.append(face)
+            seen.update(face.digests)
+        return unseen
+
+    def _twins(
+        self, name: str, views: list[Views], account: Account | None, options: Options
+    ) -> list[str]:
+        found = doubles(views, self._cache.gallery()) + doubles(views, self._unwritten)
+        mark = account and account.person.twin  # its other bearers are known to look the same
+        others = [
+            person.name
+            for person in found
+            if name_key(person.name) != name_key(name) and not (mark and person.twin == mark)
+        ]
+        if others and not options.twin:
+            raise Doubt(
+                f"{name}: not enrolled, because this face is enrolled as {others[0]}", "twin"
+            )
+        return others
 
 
-def views_of(faces: Faces, recogniser: Recogniser) -> dict[bytes, Views]:
-    if isinstance(faces, Studied):
-        return faces.views
-    return dict(zip(faces, on_every_core(recogniser.extract, faces), strict=True))
+def write_faces(store: Store, actor: str, token: str, prepared: Prepared) -> None:
+    """In the caller's transaction."""
+    if not prepared.faces:
+        return
+    stored = store.faces.of(token)
+    if any(not face.learned for face in set(stored) ^ set(prepared.stored)):
+        name = account_of(store, token).person.name
+        raise InputError(f"{name}: their faces have been changed meanwhile; try again")
+    store.faces.add(token, prepared.faces)
+    if stored == prepared.stored:  # or the door has learned a face, and trains this itself
+        Templates(store, prepared.fingerprint).put(token, prepared.template, prepared.index_vector)
+    store.audit.add(actor, Action.FACES_ADDED, token, str(len(prepared.faces)))
+    if twins := [
+        twin.person.token for twin in filter(None, map(store.people.named, prepared.twins))
+    ]:
+        store.people.set_twins([token, *twins])
+        for each in dict.fromkeys([token, *twins]):
+            store.audit.add(actor, Action.TWIN_MARKED, each)
 
 
 def of_one_person(
-    name: str,
-    faces: Faces,
-    views: Mapping[bytes, Views],
-    known: list[Views],
-    recogniser: Recogniser,
-    refuse: Refuse,
-) -> dict[bytes, Views]:
-    """The `views` of `faces`, without those that are of somebody else."""
-    studied = {face: views[face] for face in faces}
-    odd = odd_ones_out(list(studied.values()), known, recogniser) if faces else set()
-    if odd and len(odd) == len(faces) and not known:
-        refuse(InputError(f"{name}: the photos seem to be of different people{_OVERRIDE}"))
-        return {}
-    for place, (face, source) in enumerate(faces.items()):
-        if place in odd:
-            del studied[face]
-            refuse(InputError(f"{source}: unlike the other photos of {name}{_OVERRIDE}"))
-    return studied
+    name: str, faces: list[NewFace], known: list[Views], recogniser: Recogniser
+) -> tuple[list[NewFace], list[InputError]]:
+    """The faces that are this person's, and a doubt about each of the others."""
+    odd = odd_ones_out([face.views for face in faces], known, recogniser)
+    if len(odd) == len(faces):
+        cause = (
+            "not added, because this does not look like the person who is enrolled under that "
+            "name, and another person needs another name"
+            if known
+            else "not enrolled, because the photos seem to be of different people"
+        )
+        raise Doubt(f"{name}: {cause}", "same_person")
+    return (
+        [face for place, face in enumerate(faces) if place not in odd],
+        [
+            Doubt(f"{faces[place].label}: unlike the other photos of {name}", "same_person")
+            for place in sorted(odd)
+        ],
+    )
 
 
-def require_few_enough(name: str, faces: int) -> None:
-    if faces > MAX_FACES:
-        raise InputError(f"{name}: {faces} faces, and a person may have {MAX_FACES} at most")
+def _require_same_person(
+    name: str, faces: list[NewFace], known: list[Views], recogniser: Recogniser
+) -> None:
+    if not same_person([face.views for face in faces], known, recogniser):
+        raise InputError(
+            f"{name}: left out, because another person seems to be enrolled under that name. "
+            "Give a namesake a name of their own; add to the enrolled person with "
+            "`foveagate enrol NAME PHOTO...`"
+        )
 
 
-def _doubles(name: str, faces: list[Views], cache: GalleryCache) -> list[Person]:
-    """The others whom the door would take at least half of these faces for."""
-    # CMQE alone confuses people who are told apart well once both are enrolled.
-    level = Security.STANDARD if cache.recogniser.verifies else Security.STRICT
-    matches = [cache.gallery().match(views[0], level) for views in faces]
-    taken_for = Counter(m.candidates[0].person for m in matches if m.verdict is not Reason.UNKNOWN)
-    return [
-        person
-        for person, times in taken_for.most_common()
-        if times >= len(faces) / 2 and name_key(person.name) != name_key(name)
-    ]
+def _require_current(name: str, account: Account | None, options: Options) -> None:
+    last_day = rules_under(options.terms, account.rules if account else Rules()).last_day
+    if last_day and options.erases_before and last_day < options.erases_before:
+        raise InputError(
+            f"{name}: no face was added, because their last day, {last_day}, is so long ago that "
+            "the door would erase it within a minute; give them a later last day"
+        )

@@ -1,27 +1,44 @@
 """Events and people as the command line and the console give them out."""
 
-import csv
+import itertools
 import json
-import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta, tzinfo
 from functools import lru_cache
-from types import SimpleNamespace
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
-from edge.access.decision import Reason
-from edge.access.messages import RESULTS, WORDS
+from edge.access import reasons
+from edge.access.hours import Hours, parse_hours
+from edge.access.reasons import Reason, Result
+from edge.access.rules import Account
+from edge.admin.changes import account_of
 from edge.errors import InputError, MistypedError
-from edge.hardware.clock import local_time, parse_moment
-from edge.store.accounts import Account, Accounts
-from edge.store.events import Event, Events, Filter
-from edge.store.people import Store
+from edge.formats import spreadsheet
+from edge.hardware.clock import local_now, local_time, parse_moment
+from edge.store.audit import Action, AuditFilter, Entry
+from edge.store.events import BATCH, Event, Filter
+from edge.store.store import Store
 
-COLUMNS = "id", "time", "result", "reason", "person", "number", "detail", "clock_trusted"
-# Where a spreadsheet would start a formula, a number or a date; some split cells at a semicolon.
-_NOT_TEXT = re.compile(r"^(?=[\W\d_])|(?<=;)(?=\s*[=+\-@])")
+COLUMNS = (
+    *("id", "time", "result", "reason", "person", "number", "detail", "clock_trusted"),
+    *("admin", "door", "local_time", "zone", "description"),
+)
+COMMAND_LINE = " (command line)"  # after a user's name, as an actor
+
+
+class Wanted(NamedTuple):
+    """Which events."""
+
+    stored: Filter = Filter()
+    hours: Hours | None = None
+    zone: tzinfo | None = None  # of the hours
+
+    def among(self, events: Iterable[Event]) -> Iterable[Event]:
+        if not (hours := self.hours):
+            return events
+        return (event for event in events if hours.cover(local_time(event.time, self.zone)))
 
 
 def event_filter(
@@ -32,44 +49,102 @@ def event_filter(
     until: str | None = None,
     result: str | None = None,
     reason: str | None = None,
-) -> Filter:
-    """From what somebody typed. A date in `until` includes that day."""
-    wanted = Filter(person=_number_of(person, store) if person else None)
-    if since:
-        wanted = replace(wanted, since=parse_moment(since, zone).timestamp())
-    if until:
-        whole_day = timedelta(days=len(until.strip()) == len("2027-03-31"))
-        wanted = replace(wanted, until=(parse_moment(until, zone) + whole_day).timestamp())
-    if reason and reason not in WORDS:
-        raise MistypedError(f'"{reason}" is not one of these reasons: {", ".join(WORDS)}')
-    if result or reason:
-        reasons = [r for r in WORDS if reason in (r, None, "") and result in (RESULTS[r], None, "")]
-        wanted = replace(wanted, reasons=reasons)
-    return wanted
+    admin: str | None = None,
+    hours: str | None = None,
+) -> Wanted:
+    """From what somebody typed. `person` may be an admin, if nobody enrolled has that name."""
+    if person and not admin and not store.people.named(person) and _acting_as(store, person):
+        person, admin = None, person
+    start, end = period(since, until, zone)
+    wanted = Filter(
+        person=token_of(store, person) if person else None,
+        actor=actor_named(store, admin) if admin else None,
+        since=start,
+        until=end,
+    )
+    if reason:
+        wanted = replace(wanted, reasons=[reason])
+        if reason not in list(Reason) and not store.events.newest(Filter(reasons=[reason]), 1):
+            raise MistypedError(f'"{reason}" is not one of these reasons: {", ".join(Reason)}')
+    if result and result not in list(Result):
+        raise MistypedError(f'"{result}" is not one of these results: {", ".join(Result)}')
+    if result == Result.NOTE:  # as are the reasons that this version does not know
+        wanted = replace(wanted, not_reasons=[each for each in Reason if each.result != result])
+    elif result:
+        among = [each for each in reasons.reasons_with(result) if each == (reason or each)]
+        wanted = replace(wanted, reasons=among)
+    return Wanted(wanted, parse_hours(hours) if hours else None, zone)
 
 
-def _number_of(typed: str, store: Store) -> int:
-    """A part of a name will do, if only one has it."""
-    if store.has(typed):
-        return store.id_of(typed)
-    match [account.person for account in Accounts(store).search(typed, 6, 0)]:
+def period(
+    since: str | None, until: str | None, zone: tzinfo | None
+) -> tuple[float | None, float | None]:
+    """A date alone in `until` includes that day."""
+    start = parse_moment(since, zone).timestamp() if since else None
+    if not until:
+        return start, None
+    whole_day = timedelta(days=len(until.strip()) == len("2027-03-31"))
+    return start, (parse_moment(until, zone) + whole_day).timestamp()
+
+
+def token_of(store: Store, typed: str) -> str:
+    """A part of a name will do, if only one has it, and so will a number."""
+    if account := store.people.named(typed):
+        return account.person.token
+    match [account.person for account in store.people.search(typed, 6)]:
         case []:
             raise InputError(f'nobody\'s name has "{typed}" in it')
         case [person]:
-            return person.id
+            return person.token
         case several:
             raise InputError(f'"{typed}" could be {", or ".join(each.name for each in several)}')
+
+
+def actor_named(store: Store, typed: str) -> str:
+    if actor := _acting_as(store, typed):
+        return actor
+    raise InputError(f'no admin is called "{typed}"')
+
+
+def _acting_as(store: Store, typed: str) -> str | None:
+    """An admin of the console, past or present, or else a user of the command line."""
+    if admin := store.admins.named(typed):
+        return admin.name
+    for actor in typed.strip(), typed.strip() + COMMAND_LINE:
+        if store.audit.newest(AuditFilter(actor=actor), 1):
+            return actor
+        if store.events.newest(Filter(actor=actor), 1):
+            return actor
+    return None
+
+
+def all_events(store: Store, wanted: Wanted, limit: int | None = None) -> Iterable[Event]:
+    """The oldest first. `limit` keeps only the last so many."""
+    if limit is not None:
+        return newest_events(store, wanted, limit)[::-1]
+    return wanted.among(store.events.all(wanted.stored))
+
+
+def newest_events(
+    store: Store, wanted: Wanted, limit: int, before: int | None = None
+) -> list[Event]:
+    def backwards(before: int | None) -> Iterator[Event]:
+        while batch := store.events.newest(wanted.stored, BATCH if wanted.hours else limit, before):
+            yield from batch
+            before = batch[-1].id
+
+    return list(itertools.islice(wanted.among(backwards(before)), limit))
 
 
 def event_record(event: Event, zone: tzinfo | None) -> dict[str, Any]:
     return {
         "id": event.id,
         "time": stamp(event.time, zone),
-        "result": RESULTS[event.reason],
+        "result": reasons.result(event.reason),
         "reason": event.reason,
         "person": event.name,
-        "number": event.person,
-        "detail": event.detail,
+        "number": event.number,
+        "detail": event.detail or event.actor or "",
         "clock_trusted": bool(event.clock_trusted),
     }
 
@@ -81,6 +156,11 @@ def stamp(time: float, zone: tzinfo | None) -> str:
     return f"{start}{minute + seconds // 60:02}:{seconds % 60:02}{offset}"
 
 
+def plain_time(stamped: str) -> str:
+    """As in 2027-03-31 18:00:05, which a spreadsheet takes for a time in every language."""
+    return stamped[:19].replace("T", " ")
+
+
 @lru_cache(1)
 def _quarter(number: int, zone: tzinfo | None) -> tuple[str, int, str]:
     """Every zone changes its offset on a quarter hour, and looking one up is slow."""
@@ -88,49 +168,101 @@ def _quarter(number: int, zone: tzinfo | None) -> tuple[str, int, str]:
     return text[:14], int(text[14:16]), text[19:]
 
 
+def zone_name(zone: tzinfo | None) -> str:
+    return str(zone or f"the system's zone (now {local_now():%Z})")
+
+
+def whose(row: Event | Entry) -> str:
+    """The person whom an event or an audit row is about."""
+    if row.name or not (row.person or row.number):
+        return row.name or ""
+    return f"number {row.number}, since erased" if row.number else "somebody since erased"
+
+
 def who(event: Event) -> str:
-    if event.reason == Reason.BY_ADMIN:
-        return event.detail
-    return event.name or (f"number {event.person}, since erased" if event.person else "")
+    return whose(event) or event.actor or ""
 
 
 def why(event: Event) -> str:
-    words = WORDS[event.reason]
+    words = reasons.words(event.reason)
     return f"{words}: {event.detail}" if event.detail and who(event) != event.detail else words
 
 
 def csv_lines(events: Iterable[Event], zone: tzinfo | None) -> Iterator[str]:
-    writer = csv.writer(SimpleNamespace(write=str))  # so that it returns each line
-    as_text = lru_cache(1 << 15)(lambda cell: cell and _NOT_TEXT.sub("'", cell))
-    yield writer.writerow(COLUMNS)
-    for event in events:
+    text = lru_cache(1 << 15)(lambda cell: cell and spreadsheet.as_text(cell))
+    named = zone_name(zone)
+
+    def row(event: Event) -> list[object]:
         record = event_record(event, zone)
-        record["person"], record["detail"] = as_text(event.name), as_text(event.detail)
-        yield writer.writerow(record.values())
+        for key in "reason", "person", "detail":
+            record[key] = text(record[key])
+        added = text(event.actor), text(event.door_name), plain_time(record["time"]), named
+        return [*record.values(), *added, text(why(event))]
+
+    return spreadsheet.csv_lines(itertools.chain([COLUMNS], map(row, events)))
+
+
+def export_events(
+    store: Store, actor: str, wanted: Wanted, zone: tzinfo | None, limit: int | None = None
+) -> Iterator[str]:
+    _audit_export(store, actor, Action.EVENTS_EXPORTED, wanted.stored.person)
+    return csv_lines(all_events(store, wanted, limit), zone)
 
 
 def account_record(account: Account) -> dict[str, Any]:
-    permission = account.permission
-    return {
+    rules = account.rules
+    record = {
         "name": account.person.name,
-        "number": account.person.id,
+        "number": account.person.number,
         "faces": account.faces,
         "twin": bool(account.person.twin),
         "has_pin": bool(account.pin_hash),
-        "pin_alone": permission.pin_alone,
-        "hours": permission.hours and permission.hours.text,
-        "from": permission.first_day and permission.first_day.isoformat(),
-        "until": permission.last_day and permission.last_day.isoformat(),
-        "suspended": permission.suspended,
+        "pin_alone": rules.pin_alone,
+        "hours": rules.hours and rules.hours.text,
+        "from": rules.first_day and rules.first_day.isoformat(),
+        "until": rules.last_day and rules.last_day.isoformat(),
+        "suspended": rules.suspended,
         "consent": account.consent_day and account.consent_day.isoformat(),
+    }
+    where_set = {
+        "from_time": rules.first_time and f"{rules.first_time:%H:%M}",
+        "until_time": rules.last_time and f"{rules.last_time:%H:%M}",
+        "pin_once": account.pin_once,
+        "groups": [group.name for group in account.groups],
+        "cards": list(account.cards),
+        "id": account.member_id,
+    }
+    return record | {key: value for key, value in where_set.items() if value}
+
+
+def audit_record(entry: Entry, zone: tzinfo | None) -> dict[str, Any]:
+    return {
+        "time": stamp(entry.time, zone),
+        "actor": entry.actor,
+        "action": entry.action,
+        "person": entry.name,
+        "detail": entry.detail,
     }
 
 
-def export_person(store: Store, account: Account, zone: tzinfo | None, file: BinaryIO) -> None:
+def export_person(
+    store: Store, actor: str, token: str, zone: tzinfo | None, file: BinaryIO
+) -> None:
     """All that is held about one person, as a zip file. Their template follows from their faces."""
-    events = Events(store).all(Filter(person=account.person.id))
+    account = account_of(store, token)
+    _audit_export(store, actor, Action.EXPORTED, token)
+    events = "".join(csv_lines(store.events.all(Filter(person=token)), zone))
+    changes = [audit_record(row, zone) for row in store.audit.all(AuditFilter(person=token))]
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("person.json", json.dumps(account_record(account), indent=2))
-        archive.writestr("events.csv", "".join(csv_lines(events, zone)).encode("utf-8-sig"))
-        for number, face in enumerate(store.faces(account.person.name), 1):
-            archive.writestr(f"faces/{number}.jpg", face)
+        archive.writestr("events.csv", events.encode("utf-8-sig"))
+        archive.writestr("audit.json", json.dumps(changes, indent=2))
+        listed = []
+        for number, face in enumerate(store.faces.of(token), 1):
+            archive.writestr(name := f"faces/{number}.jpg", face.crop)
+            listed.append({"file": name, "day": face.day and str(face.day), "origin": face.origin})
+        archive.writestr("faces.json", json.dumps(listed, indent=2))
+
+
+def _audit_export(store: Store, actor: str, action: Action, token: str | None) -> None:
+    store.with_disk_reserve(lambda: store.audit.add(actor, action, token))

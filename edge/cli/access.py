@@ -1,51 +1,56 @@
 """The commands that say who may enter, when, and with what."""
 
 from argparse import Namespace
-from dataclasses import replace
 
-from edge.access.hours import parse_hours
-from edge.access.permission import Permission, parse_day
-from edge.admin.reports import account_record, export_person
-from edge.cli.context import config_of, require_outside, store_of
-from edge.cli.output import count, note, progress, result, say
+from edge.access.rules import Account
+from edge.admin import people
+from edge.admin.people import Issued
+from edge.admin.reports import account_record
+from edge.admin.standing import when
+from edge.admin.terms import ErasureError, Terms, parse_terms
+from edge.cli.context import actor, erases_before, standing_of, store_of, today
+from edge.cli.output import count, note, progress, result
 from edge.errors import UsageError
-from edge.files import replacing
-from edge.hardware.clock import local_now
-from edge.store.accounts import Account, Accounts
-
-_NO_LIMIT = {"none", "always"}
+from edge.store.store import Store
 
 
 def access(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        accounts = Accounts(store)
-        if getattr(arguments, "last_day", None) and not arguments.sure:
-            _refuse_erasure(accounts.named(arguments.name), arguments)
+        account = people.named(store, arguments.name)
+        token = account.person.token
+        if terms := typed_terms(store, arguments, arguments.start):
+            limit = erases_before(arguments) if "last_day" in terms and not arguments.sure else None
+            try:
+                account = people.set_terms(store, actor(), token, terms, limit)
+            except ErasureError as error:
+                raise UsageError(f"{error}; if it is right, add --sure") from None
+        if arguments.no_twin:
+            account = people.clear_twin(store, actor(), token)
+        _show(store, account, arguments)
+    return 0
 
-        def change() -> Account:
-            account = accounts.named(arguments.name)
-            if (permission := _changed(account.permission, arguments)) != account.permission:
-                accounts.set_permission(account.person.id, permission)
-            if arguments.consent == "today":
-                accounts.set_consent(account.person.id, local_now().date())
-            elif arguments.consent is not None:
-                day = None if arguments.consent in _NO_LIMIT else parse_day(arguments.consent)
-                accounts.set_consent(account.person.id, day)
-            return accounts.named(arguments.name)
 
-        account = store.with_disk_reserve(change)
-    result(arguments.json, account_record(account), _in_words(account))
-    if account.permission.pin_alone and not account.pin_hash:
-        note("They have no PIN yet; `foveagate pin NAME` makes one.")
+def suspend(arguments: Namespace) -> int:
+    with store_of(arguments, create=False) as store:
+        token = people.named(store, arguments.name).person.token
+        _show(store, people.suspend(store, actor(), token), arguments)
+    return 0
+
+
+def resume(arguments: Namespace) -> int:
+    with store_of(arguments, create=False) as store:
+        token = people.named(store, arguments.name).person.token
+        _show(store, people.resume(store, actor(), token), arguments)
     return 0
 
 
 def add(arguments: Namespace) -> int:
-    permission = _changed(Permission(pin_alone=True), arguments)
-    with store_of(arguments, create=True) as store, store.transaction():
-        account = Accounts(store).add_without_face(arguments.name, permission)
-        new = Accounts(store).new_pin(account.person.id)
-    _tell_pin(account, new, arguments.json)
+    with store_of(arguments, create=False) as store:  # so that a slip makes no store
+        terms = typed_terms(store, arguments, arguments.start)
+    with store_of(arguments, create=True) as store:
+        issued = people.add(store, actor(), arguments.name, terms, arguments.once)
+        tell_pin(issued, arguments.json)
+        tell_obstacle(store, issued.account, arguments)
     return 0
 
 
@@ -53,63 +58,59 @@ def pin(arguments: Namespace) -> int:
     if bool(arguments.name) == arguments.missing:
         raise UsageError("pin takes either NAME or --missing")
     with store_of(arguments, create=False) as store:
-        accounts = Accounts(store)
-        chosen = accounts.without_pin() if arguments.missing else [accounts.named(arguments.name)]
+        if arguments.missing:
+            chosen = people.awaiting_pins(store)
+        else:
+            chosen = [people.named(store, arguments.name)]
         for account in progress(chosen, "people"):
-            _tell_pin(account, accounts.new_pin(account.person.id), arguments.json)
+            issued = people.new_pin(store, actor(), account.person.token, arguments.once or None)
+            tell_pin(issued, arguments.json)
     return 0
 
 
-def export(arguments: Namespace) -> int:
-    require_outside(arguments.file, arguments)
-    if arguments.file.exists() and arguments.file.suffix.lower() != ".zip":
-        raise UsageError(f"{arguments.file}: not a .zip file, so it is not overwritten")
-    with store_of(arguments, create=False) as store:
-        account = Accounts(store).named(arguments.name)
-        with replacing(arguments.file) as file:
-            export_person(store, account, config_of(arguments, "clock").clock.zone, file)
-    say(f"{account.person.name}: exported to {arguments.file}")
-    return 0
+def typed_terms(store: Store, arguments: Namespace, start: str | None) -> Terms:
+    consent = getattr(arguments, "consent", None)
+    return parse_terms(
+        store,
+        today(arguments),
+        hours=arguments.hours,
+        start=start,
+        end=arguments.end,
+        groups=arguments.groups,
+        consent=consent,
+        pin_alone=getattr(arguments, "pin_alone", None),
+    )
 
 
-def _refuse_erasure(account: Account, arguments: Namespace) -> None:
-    before = config_of(arguments, "retention").retention.erases_before(local_now().date())
-    if account.would_lose_faces(_changed(account.permission, arguments), before):
-        raise UsageError(
-            "that last day is so long ago that the door would erase their faces within a minute, "
-            "so nothing was changed; if it is right, add --sure"
-        )
+def tell_pin(issued: Issued, as_json: bool) -> None:
+    account, new = issued
+    name, number = account.person.name, account.person.number
+    keys = issued.entry if account.rules.pin_alone else f"{new} when the door asks"
+    text = f"{name}: number {number}, PIN {new} (they type {keys}, and Enter)"
+    text += "; it works once" * account.pin_once
+    result(as_json, {"name": name, "number": number, "pin": new}, text)
 
 
-def _changed(permission: Permission, arguments: Namespace) -> Permission:
-    parsers = {"hours": parse_hours, "first_day": parse_day, "last_day": parse_day}
-    changes = {
-        key: None if typed.strip().lower() in _NO_LIMIT else parse(typed)
-        for key, parse in parsers.items()
-        if (typed := getattr(arguments, key, None)) is not None
-    }
-    flags = {key: getattr(arguments, key, None) for key in ("suspended", "pin_alone")}
-    changes |= {key: flag for key, flag in flags.items() if flag is not None}
-    return replace(permission, **changes)  # type: ignore[arg-type]
+def tell_obstacle(store: Store, account: Account, arguments: Namespace) -> None:
+    if obstacle := standing_of(store, arguments)(account).obstacle:
+        note(f"{account.person.name} cannot enter. {obstacle}")
 
 
-def _tell_pin(account: Account, new: str, as_json: bool) -> None:
-    id, name = account.person[:2]
-    keys = f"{id} {new}" if account.permission.pin_alone else f"{new}, after their face"
-    text = f"{name}: number {id}, PIN {new} (they type {keys}, and Enter)"
-    result(as_json, {"name": name, "number": id, "pin": new}, text)
-
-
-def _in_words(account: Account) -> str:
-    record = account_record(account)
+def _show(store: Store, account: Account, arguments: Namespace) -> None:
     parts = [
-        f"number {record['number']}",
-        "suspended" * record["suspended"],
-        record["hours"] or "at any hour",
-        *(f"{key} {record[key]}" for key in ("from", "until") if record[key]),
-        count(record["faces"], "face", "faces"),
-        "has a PIN" if record["has_pin"] else "no PIN",
-        "may enter by number and PIN alone" * record["pin_alone"],
-        record["consent"] and f"consent given {record['consent']}",
+        f"number {account.person.number}",
+        "suspended" * account.rules.suspended,
+        when(account),
+        count(account.faces, "face", "faces"),
+        "a twin" * bool(account.person.twin),
+        ("has a one-time PIN" if account.pin_once else "has a PIN")
+        if account.pin_hash
+        else "no PIN",
+        count(len(account.cards), "card", "cards") * bool(account.cards),
+        "may enter by number and PIN alone" * account.rules.pin_alone,
+        f"consent given {account.consent_day}" * bool(account.consent_day),
     ]
-    return f"{record['name']}: {'; '.join(filter(None, parts))}"
+    text = f"{account.person.name}: {'; '.join(filter(None, parts))}"
+    result(arguments.json, account_record(account), text)
+    if not account.rules.suspended:
+        tell_obstacle(store, account, arguments)

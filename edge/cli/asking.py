@@ -7,14 +7,14 @@ from edge.cli.output import note
 from edge.errors import InputError, UsageError
 
 MAX_NAMES = 50
-LONGEST_SECRET = 4096  # bytes
+MAX_SECRET = 4096  # bytes
 
 
 def secret(what: str, *, new: bool) -> str:
     """Typed unseen, or else the first line of standard input."""
     if not sys.stdin.isatty():
         try:
-            lines = sys.stdin.buffer.readline(LONGEST_SECRET).decode("utf-8-sig").splitlines()
+            lines = sys.stdin.buffer.readline(MAX_SECRET).decode("utf-8-sig").splitlines()
         except UnicodeDecodeError:
             raise UsageError(f"the {what} on standard input is not UTF-8 text") from None
         if not (lines and lines[0]):

@@ -1,17 +1,32 @@
 """What --state and --config stand for."""
 
+import getpass
 import os
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from datetime import date
 from pathlib import Path
 
 import platformdirs
 
+from edge.access.rules import Account
+from edge.admin.reports import COMMAND_LINE
+from edge.admin.standing import Standing, standing
 from edge.config import Config, config_text, read_config
 from edge.errors import UsageError
+from edge.hardware.clock import Clock, local_now
 from edge.paths import SYSTEM_CONFIG, SYSTEM_STATE
-from edge.store.people import Store
+from edge.store.store import Store
+
+
+def actor() -> str:
+    """Who gave the command, for the audit trail. Under sudo, it is not root."""
+    try:
+        user = os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):  # an account without a name, as in a container
+        user = f"user {os.getuid()}"
+    return user + COMMAND_LINE
 
 
 def config_path(arguments: Namespace) -> Path | None:
@@ -20,6 +35,27 @@ def config_path(arguments: Namespace) -> Path | None:
 
 def config_of(arguments: Namespace, only: str | None = None) -> Config:
     return read_config(path, only) if (path := config_path(arguments)) else Config()
+
+
+def usable_config(arguments: Namespace) -> Config:
+    """For remarks alone: a mistake in the file must not stop a suspension."""
+    with suppress(UsageError):
+        return config_of(arguments)
+    return Config()
+
+
+def today(arguments: Namespace) -> date:
+    return local_now(usable_config(arguments).clock.zone).date()
+
+
+def erases_before(arguments: Namespace) -> date:
+    return config_of(arguments, "retention").retention.erases_before(today(arguments))
+
+
+def standing_of(store: Store, arguments: Namespace) -> Callable[[Account], Standing]:
+    """Without a door's configuration, this is not the door, and its clock is believed."""
+    config = usable_config(arguments)
+    return standing(store, config, Clock(config.clock)() if config_path(arguments) else local_now())
 
 
 def config_text_of(arguments: Namespace) -> str | None:

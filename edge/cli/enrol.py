@@ -1,86 +1,125 @@
 """`foveagate enrol` and `import`."""
 
+import sys
 from argparse import Namespace
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
-from edge.admin import enrolment
+from edge.admin import galleries
 from edge.admin.capture import Guide
+from edge.admin.enrolment import Batch, Enrolled, Options
+from edge.admin.intake import Offer, faces_of, unused_entries
+from edge.admin.people import Issued
 from edge.admin.setups import recogniser_of
+from edge.admin.standing import consent_text, needs_pin
+from edge.admin.terms import Terms, is_day
+from edge.cli.access import tell_pin, typed_terms
 from edge.cli.asking import go_ahead, listing
 from edge.cli.camera import door_frames
-from edge.cli.context import config_of, config_path, store_of
-from edge.cli.intake import faces_of, people_to_enrol
+from edge.cli.context import (
+    actor,
+    config_of,
+    config_path,
+    erases_before,
+    store_of,
+    today,
+    usable_config,
+)
 from edge.cli.output import Problems, count, note, progress, say
 from edge.errors import InputError, UsageError
-from edge.formats.gallery import Archive, Trained
+from edge.formats.gallery import Archive
 from edge.hardware.frames import Frames
-from edge.recognition.cache import GalleryCache
-from edge.store import removals, snapshots
-from edge.store.accounts import Accounts
+from edge.recognition.recogniser import Recogniser
 from edge.store.names import clean_name
-from edge.store.people import Store
-from edge.vision.photos import entries
+from edge.store.store import Store
+from edge.vision.photos import entries, people_in
 
 
 def enrol(arguments: Namespace) -> int:
-    photos, problems = _photos_of(arguments), Problems()
+    photos, problems, bulk = _photos_of(arguments), Problems(), arguments.name is None
+    with store_of(arguments, create=False) as store:  # so that a slip makes no store
+        terms = typed_terms(store, arguments, start=None if bulk else arguments.start)
     with store_of(arguments, create=True) as store:
-        cache = GalleryCache(store, recogniser_of(store))
+        batch, options = Batch(store, recogniser_of(store)), _options(arguments, terms, bulk)
+        offers = faces_of(photos, batch.recogniser)
         if arguments.camera:
-            _add(_at_the_camera(arguments, cache), cache, arguments, problems)
-        for name, faces in faces_of(photos, cache.recogniser, problems):
-            add = _add_unless_removed if arguments.folder else _add
-            add(Trained(name, faces, None), cache, arguments, problems)
-        _remind_of_pins(store, arguments)
+            offers = iter([_at_the_camera(arguments, batch.recogniser)])
+        for name, faces, refused in progress(offers, "people", len(photos)):
+            for error in refused:
+                problems.report(error)
+            if faces:
+                with problems.reported():
+                    _tell(name, batch.enrol(actor(), name, faces, options), problems)
+        _remind(store, arguments, options)
     return problems.status
 
 
-def import_(arguments: Namespace) -> int:
+def import_gallery(arguments: Namespace) -> int:
+    if arguments.photos or arguments.suspend_missing:
+        raise UsageError("--photos and --suspend-missing go with a members' list, not a gallery")
     problems = Problems()
     with closing(Archive(arguments.file)) as archive:
-        # Everybody is read first, so that a damaged file changes nothing.
-        names = [
-            clean_name(archive.person(i).name) for i in progress(range(len(archive)), "people")
-        ]
+        people = progress(range(len(archive)), "people")
+        names = [galleries.checked_name(archive, index) for index in people]
         amount = count(len(names), "person", "people")
         say(f"Made on {archive.made}, with {amount}: {listing(names)}")
         if arguments.dry_run:
             return 0
         go_ahead("Add them to this door?")
         with store_of(arguments, create=True) as store:
-            cache = GalleryCache(store, recogniser_of(store))
-            with store.transaction():
-                if copy := store.keep("import"):
-                    note(f"To undo this: foveagate restore {copy}")
-            snapshots.prune(store.folder, "import")
-            for index in progress(range(len(archive)), "people"):
-                person = archive.person(index, cache.recogniser)
-                _add_unless_removed(person, cache, arguments, problems)
-            _remind_of_pins(store, arguments)
+            batch, options = Batch(store, recogniser_of(store)), _options(arguments, Terms(), True)
+            if copy := galleries.keep_copy(store):
+                note(f"To undo this: foveagate restore {copy}")
+            outcomes = galleries.import_people(store, actor(), batch, archive, options)
+            for name, outcome in zip(progress(names, "people"), outcomes, strict=True):
+                if isinstance(outcome, InputError):
+                    problems.report(outcome)
+                else:
+                    _tell(name, outcome, problems)
+            _remind(store, arguments, options)
     return problems.status
 
 
+def _options(arguments: Namespace, terms: Terms, bulk: bool) -> Options:
+    pin = getattr(arguments, "pin", None)
+    if pin is None:  # in a pipe nobody would see it, and `pin --missing` would then skip them
+        pin = sys.stdout.isatty() and (arguments.twin or usable_config(arguments).asks_for_pins)
+    return Options(
+        twin=arguments.twin,
+        same_person=arguments.same_person,
+        terms=terms,
+        pin=pin,
+        new=getattr(arguments, "new", False),
+        bulk=bulk,
+        today=today(arguments),
+        erases_before=erases_before(arguments),
+    )
+
+
 def _photos_of(arguments: Namespace) -> dict[str, list[Path]]:
+    name, start = arguments.name, arguments.start
     if arguments.camera:
-        if arguments.name is None or arguments.folder or arguments.photos:
+        if name is None or arguments.photos:
             raise UsageError("enrol --camera takes a NAME and no photos")
         return {}
-    if arguments.folder and arguments.name is None:
-        return people_to_enrol(arguments.folder)
-    if arguments.folder or not arguments.photos:
+    if name is None and start is not None:
+        people = people_in(Path(start))
+        for line in unused_entries(Path(start), people):
+            note(line)
+        return people
+    if not arguments.photos or (start and not is_day(start) and Path(start[:255]).is_dir()):
         raise UsageError("enrol takes NAME PHOTO..., NAME --camera or --from DIR")
-    if "." in arguments.name and Path(arguments.name[:255]).is_file():
-        raise UsageError(f"{arguments.name} is a file; give the person's name before the photos")
+    if "." in name and Path(name[:255]).is_file():
+        raise UsageError(f"{name} is a file; give the person's name before the photos")
     photos = [file for p in arguments.photos for file in (entries(p) if p.is_dir() else [p])]
     for folder in filter(Path.is_dir, photos):
         raise UsageError(f"{folder.parent} has sub-folders; for one a person, give --from DIR")
-    return {arguments.name: photos}
+    return {name: photos}
 
 
-def _at_the_camera(arguments: Namespace, cache: GalleryCache) -> Trained:
+def _at_the_camera(arguments: Namespace, recogniser: Recogniser) -> Offer:
     name, said = clean_name(arguments.name), [""]
-    guide = Guide(cache.recogniser, config_of(arguments).door.least_face_share)
+    guide = Guide(recogniser, config_of(arguments).door.least_face_share)
 
     def narrated() -> Frames:
         with closing(door_frames(arguments, lambda: guide.prompt)) as frames:
@@ -90,49 +129,26 @@ def _at_the_camera(arguments: Namespace, cache: GalleryCache) -> Trained:
                     note(guide.prompt)
                 yield frame
 
-    return Trained(name, guide.capture(narrated()), None)
+    return Offer(name, guide.capture(narrated()), [])
 
 
-def _remind_of_pins(store: Store, arguments: Namespace) -> None:
-    """Only where there is a door's configuration to say that they are needed."""
-    with suppress(UsageError):
-        needed = config_path(arguments) and config_of(arguments).asks_for_pins
-        if needed and Accounts(store).without_pin():
-            note(
-                "This door asks for a PIN too; `foveagate pin --missing` makes those not yet made."
-            )
+def _tell(name: str, enrolled: Enrolled, problems: Problems) -> None:
+    for error in enrolled.refused:
+        problems.report(error)
+    if enrolled.returned and enrolled.added:
+        note(f"{name} had been removed from this door, and is now back")
+    amount = count(enrolled.added, "face", "faces")
+    say(f"{name}: enrolled, {amount}" if enrolled.is_new else f"{name}: {amount} added")
+    if enrolled.account.rules.suspended:
+        note(f"{name} is suspended; `foveagate resume` ends that.")
+    if enrolled.pin:
+        tell_pin(Issued(enrolled.account, enrolled.pin), as_json=False)
 
 
-def _add_unless_removed(
-    person: Trained, cache: GalleryCache, arguments: Namespace, problems: Problems
-) -> None:
-    """A folder or a gallery easily still holds someone who has left."""
-    with problems.reported():
-        if removals.was_removed(cache.store, person.name, person.faces):
-            raise InputError(
-                f"{person.name}: left out, because this door has removed them or their faces; "
-                "only `foveagate enrol NAME PHOTO...` lets them back"
-            )
-        _add(person, cache, arguments, problems)
-
-
-def _add(person: Trained, cache: GalleryCache, arguments: Namespace, problems: Problems) -> None:
-    name, faces, template = person
-    with problems.reported():
-        was_known, was_removed = cache.store.has(name), removals.was_removed(cache.store, name)
-        added = enrolment.enrol(
-            cache,
-            name,
-            faces,
-            problems.report,
-            twin=arguments.twin,
-            same_person=arguments.same_person,
-            trained=template,
-        )
-        amount = count(added, "face", "faces")
-        if added and was_removed:
-            note(f"{name} had been removed from this door, and is now back")
-        if was_known:
-            say(f"{name}: {amount} added")
-        else:
-            say(f"{name}: enrolled, {amount}" if added else f"{name}: not enrolled")
+def _remind(store: Store, arguments: Namespace, options: Options) -> None:
+    config = usable_config(arguments)
+    if sys.stdout.isatty() and "consent_day" not in options.terms:
+        note(f"Enrolling a face records its owner's consent. {consent_text(config)}")
+    # Only a door's own configuration can say that PINs are needed.
+    if config_path(arguments) and any(needs_pin(a, config) for a in store.people.without_pin()):
+        note("This door asks for a PIN too; `foveagate pin --missing` makes those not yet made.")

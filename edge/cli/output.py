@@ -13,9 +13,9 @@ from edge.errors import InputError
 Item = TypeVar("Item")
 
 
-def progress(items: Iterable[Item], noun: str) -> Iterable[Item]:
+def progress(items: Iterable[Item], noun: str, total: int | None = None) -> Iterable[Item]:
     """A bar, on a terminal, once the work has taken a second."""
-    return tqdm(items, unit=f" {noun}", delay=1, disable=None, leave=False)
+    return tqdm(items, total=total, unit=f" {noun}", delay=1, disable=None, leave=False)
 
 
 def say(text: str) -> None:

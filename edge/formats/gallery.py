@@ -9,23 +9,25 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED
 
 from pydantic import BaseModel, Field, ValidationError
 
-from edge.admin.enrolment import MAX_FACES, Faces
 from edge.errors import InputError
 from edge.files import replacing
-from edge.recognition.crops import read_crop
-from edge.recognition.recogniser import Recogniser
 
 FORMAT = 1
-MAX_PEOPLE = 20_000
-LARGEST_GALLERY, LARGEST_MEMBER, LARGEST_FACE = 8 << 30, 4 << 20, 200 << 10  # bytes, unpacked
+MAX_PEOPLE, MAX_FACES = 20_000, 100
+MAX_GALLERY_BYTES, MAX_MEMBER_BYTES, MAX_FACE_BYTES = 8 << 30, 4 << 20, 200 << 10  # unpacked
 _MANIFEST = "gallery.json"
 _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, ValueError, RuntimeError, OSError)
 
 
+class GalleryFace(NamedTuple):
+    crop: bytes
+    source_digest: bytes | None  # of its photo
+
+
 class Trained(NamedTuple):
     name: str
-    faces: Faces
-    template: bytes | None  # None if it is not for the recogniser at hand
+    faces: list[GalleryFace]
+    template: bytes
 
 
 class _Listed(BaseModel):
@@ -47,9 +49,11 @@ def write_archive(path: Path, fingerprint: str, people: Iterable[Trained]) -> in
     listed = []
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for index, (name, faces, template) in enumerate(people):
-            archive.writestr(f"{index}/soms.int8", template or b"")
+            archive.writestr(f"{index}/soms.int8", template)
             for number, face in enumerate(faces):
-                archive.writestr(f"{index}/{number}.jpg", face)
+                archive.writestr(f"{index}/{number}.jpg", face.crop)
+                if face.source_digest:
+                    archive.writestr(f"{index}/{number}.sha256", face.source_digest)
             listed.append(_Listed(name=name, faces=len(faces)))
         if not listed:
             raise InputError(f"{path}: not written, because nobody had a usable photo")
@@ -62,7 +66,7 @@ class Archive:
     """Reads a person at a time. Nothing in the file is run, or used as a path."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         try:
             self._zip = zipfile.ZipFile(path)
         except OSError as error:
@@ -71,8 +75,9 @@ class Archive:
             raise InputError(
                 f"{path}: not a gallery from tools.build_gallery, or cut off"
             ) from None
-        if sum(member.file_size for member in self._zip.infolist()) > LARGEST_GALLERY:
-            raise InputError(f"{path}: larger than {LARGEST_GALLERY >> 30} GB when unpacked")
+        if sum(member.file_size for member in self._zip.infolist()) > MAX_GALLERY_BYTES:
+            raise InputError(f"{path}: larger than {MAX_GALLERY_BYTES >> 30} GB when unpacked")
+        self._names = set(self._zip.namelist())
         manifest = self._member(_MANIFEST)
         try:
             if _Versioned.model_validate_json(manifest).format > FORMAT:
@@ -92,29 +97,29 @@ class Archive:
     def __len__(self) -> int:
         return len(self._manifest.people)
 
-    def person(self, index: int, recogniser: Recogniser | None = None) -> Trained:
-        listed = self._manifest.people[index]
-        members = [f"{index}/{number}.jpg" for number in range(listed.faces)]
-        faces = {self._member(name, LARGEST_FACE): f"{self._path}, {name}" for name in members}
-        for face, source in faces.items():
-            try:
-                read_crop(face)
-            except InputError as error:
-                raise InputError(f"{source}: {error}") from None
-        template = self._member(f"{index}/soms.int8")
-        made_by = self._manifest.fingerprint, len(template)
-        fits = recogniser and made_by == (recogniser.fingerprint, recogniser.template_size)
-        return Trained(listed.name, faces, template if fits else None)
+    @property
+    def fingerprint(self) -> str:
+        """Of the recogniser that the templates are for."""
+        return self._manifest.fingerprint
 
-    def _member(self, name: str, largest: int = LARGEST_MEMBER) -> bytes:
+    def person(self, index: int) -> Trained:
+        listed = self._manifest.people[index]
+        faces = [self._face(f"{index}/{number}") for number in range(listed.faces)]
+        return Trained(listed.name, faces, self._member(f"{index}/soms.int8"))
+
+    def _face(self, stem: str) -> GalleryFace:
+        source = self._member(f"{stem}.sha256") if f"{stem}.sha256" in self._names else None
+        return GalleryFace(self._member(f"{stem}.jpg", MAX_FACE_BYTES), source)
+
+    def _member(self, name: str, limit: int = MAX_MEMBER_BYTES) -> bytes:
         try:
             # The other methods unpack without bound, however little is asked for.
             if self._zip.getinfo(name).compress_type not in (ZIP_STORED, ZIP_DEFLATED):
                 raise ValueError
             with self._zip.open(name) as member:
-                content = member.read(largest + 1)
+                content = member.read(limit + 1)
         except _DAMAGE:
-            raise InputError(f"{self._path}: not a whole gallery ({name} is unreadable)") from None
-        if len(content) > largest:
-            raise InputError(f"{self._path}: {name} is larger than {largest >> 10} KB")
+            raise InputError(f"{self.path}: not a whole gallery ({name} is unreadable)") from None
+        if len(content) > limit:
+            raise InputError(f"{self.path}: {name} is larger than {limit >> 10} KB")
         return content

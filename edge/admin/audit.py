@@ -1,0 +1,48 @@
+"""Reading the audit trail."""
+
+from datetime import tzinfo
+
+from edge.admin.reports import actor_named, period, token_of
+from edge.store.audit import Action, AuditFilter, Entry
+from edge.store.store import Store
+
+# The others read well as they are, without their underscores.
+_WORDS: dict[str, str] = {
+    Action.NEW_PIN: "New PIN",
+    Action.TWIN_MARKED: "Marked as a twin",
+    Action.TWIN_CLEARED: "Twin's mark cleared",
+    Action.REMOVED: "Erased",
+    Action.EXPORTED: "Their data exported",
+    Action.LOGIN: "Logged in",
+    Action.LOGIN_FAILED: "Failed to log in",
+    Action.LOGOUT: "Logged out",
+    Action.SETUP_CODE: "Set-up code made",
+    Action.MODELS_INSTALLED: "Networks installed",
+}
+
+
+def audit_filter(
+    store: Store,
+    zone: tzinfo | None,
+    person: str | None = None,
+    admin: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> AuditFilter:
+    """From what somebody typed."""
+    return AuditFilter(
+        token_of(store, person) if person else None,
+        actor_named(store, admin) if admin else None,
+        *period(since, until, zone),
+    )
+
+
+def newest(
+    store: Store, limit: int, before: int | None = None, actor: str | None = None
+) -> list[Entry]:
+    return store.audit.newest(audit_filter(store, None, admin=actor), limit, before)
+
+
+def in_words(entry: Entry) -> str:
+    words = _WORDS.get(entry.action) or entry.action.replace("_", " ").capitalize()
+    return f"{words}: {entry.detail}" if entry.detail else words

@@ -1,0 +1,58 @@
+"""Removing some of a person's faces, and leaving them a template of the rest."""
+
+from collections.abc import Callable
+
+from edge.access.rules import Account
+from edge.admin.changes import account_of, require_primary
+from edge.admin.setups import keep_template
+from edge.errors import InputError
+from edge.recognition.recogniser import Recogniser
+from edge.store.audit import Action
+from edge.store.faces import StoredFace
+from edge.store.store import Store
+
+
+def remove_face(
+    store: Store, actor: str, token: str, face_id: int, recogniser: Recogniser
+) -> Account:
+    """No folder, gallery or restore gives it back to them."""
+    if not (face := store.faces.get(token, face_id)):
+        raise InputError("they have no such face; it may have been removed already")
+
+    def erase() -> None:
+        if not face.learned:  # what a follower has learned is its own
+            require_primary(store)
+            store.faces.drop_learned(token)  # it may have taught the door a stranger's look
+        store.faces.remove(token, face_id)
+        store.audit.add(actor, Action.FACE_REMOVED, token, f"{face.origin} face")
+
+    kept = store.faces.of(token) if face.learned else store.faces.enrolled(token)
+    return _keep_only(store, token, [each for each in kept if each != face], erase, recogniser)
+
+
+def remove_learned(store: Store, actor: str, token: str, recogniser: Recogniser) -> Account:
+    def erase() -> None:
+        if learned := [face for face in store.faces.of(token) if face.learned]:
+            for face in learned:
+                store.faces.remove(token, face.id)
+            store.audit.add(actor, Action.FACE_REMOVED, token, f"{len(learned)} learned")
+
+    return _keep_only(store, token, store.faces.enrolled(token), erase, recogniser)
+
+
+def _keep_only(
+    store: Store,
+    token: str,
+    kept: list[StoredFace],
+    erase: Callable[[], None],
+    recogniser: Recogniser,
+) -> Account:
+    template = recogniser.train_stored(kept)
+
+    def change() -> Account:
+        erase()
+        if template and store.faces.of(token) == kept:  # or else the door trains it
+            keep_template(store, recogniser, token, template)
+        return account_of(store, token)
+
+    return store.with_disk_reserve(change)

@@ -1,0 +1,112 @@
+"""From photos to faces that are fit to enrol. Nothing here reads or writes the store."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from edge.arrays import Picture
+from edge.errors import InputError
+from edge.recognition.recogniser import Recogniser, Views
+from edge.recognition.stills import read_in_turn, sole_face
+from edge.recognition.workers import on_every_core
+from edge.store.faces import MAX_FACES, Origin
+from edge.store.names import clean_name, digest
+from edge.vision.photos import decode_photo, entries
+
+
+class NewFace(NamedTuple):
+    crop: bytes
+    views: Views
+    label: str  # for messages: its file, or its pose
+    origin: Origin
+    source_digest: bytes | None = None  # of its photo; a crop changes with the detector
+
+    @property
+    def digests(self) -> list[bytes]:
+        return [digest(self.crop), *filter(None, [self.source_digest])]
+
+
+class Offer(NamedTuple):
+    """What one person's photos gave."""
+
+    name: str
+    faces: list[NewFace]
+    refused: list[InputError]
+
+
+def crop_face(crop: bytes, label: str, origin: Origin, recogniser: Recogniser) -> NewFace:
+    return NewFace(crop, recogniser.extract(crop), label, origin)
+
+
+def photo_face(photo: Path, recogniser: Recogniser) -> NewFace:
+    picture, _ = read_in_turn(photo)
+    with photo.open("rb") as file:
+        return _face_in(picture, file, str(photo), recogniser)
+
+
+def uploaded_face(file: IO[bytes], label: str, recogniser: Recogniser) -> NewFace:
+    try:
+        picture, _ = decode_photo(file)
+    except InputError as error:
+        raise InputError(f"{label}: {error}") from None
+    return _face_in(picture, file, label, recogniser)
+
+
+def _face_in(picture: Picture, file: IO[bytes], label: str, recogniser: Recogniser) -> NewFace:
+    try:
+        face = crop_face(sole_face(picture, recogniser), label, Origin.PHOTO, recogniser)
+    except InputError as error:
+        raise InputError(f"{label}: {error}") from None
+    file.seek(0)
+    source = hashlib.sha256()
+    while block := file.read(1 << 20):
+        source.update(block)
+    return face._replace(source_digest=source.digest())
+
+
+def faces_of(people: Mapping[str, list[Path]], recogniser: Recogniser) -> Iterator[Offer]:
+    """An offer for each of `people`, in order, made on every core."""
+
+    def attempt(photo: Path) -> NewFace | InputError:
+        try:
+            return photo_face(photo, recogniser)
+        except InputError as error:
+            return error
+
+    faults = {name: _fault(name, photos) for name, photos in people.items()}
+    results = on_every_core(
+        attempt, (photo for name, photos in people.items() if not faults[name] for photo in photos)
+    )
+    for name, photos in people.items():
+        if fault := faults[name]:
+            yield Offer(name, [], [fault])
+            continue
+        own = [next(results) for _ in photos]
+        faces = [each for each in own if isinstance(each, NewFace)]
+        refused = [each for each in own if isinstance(each, InputError)]
+        if not faces and len(photos) != 1:
+            refused.append(InputError(f"{name}: not enrolled, because no photo was usable"))
+        yield Offer(clean_name(name), faces, refused)
+
+
+def _fault(name: str, photos: list[Path]) -> InputError | None:
+    try:
+        require_few_enough(clean_name(name), len(photos))
+    except InputError as error:
+        return error
+    return None
+
+
+def require_few_enough(name: str, faces: int) -> None:
+    if faces > MAX_FACES:
+        raise InputError(f"{name}: {faces} faces, and a person may have {MAX_FACES} at most")
+
+
+def unused_entries(folder: Path, people: Mapping[str, list[Path]]) -> list[str]:
+    """A line for each thing in a folder of people that is not one of them."""
+    return [
+        f"{path}: left out, since it is not a sub-folder with photos"
+        for path in entries(folder)
+        if path.name not in people
+    ]

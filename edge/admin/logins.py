@@ -1,0 +1,219 @@
+"""The console's admins: logging in, passwords, roles and set-up codes."""
+
+import math
+import secrets
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from edge.errors import InputError
+from edge.files import replacing
+from edge.store import hashing
+from edge.store.admins import Admin, Role
+from edge.store.audit import Action
+from edge.store.names import clean_name, digest, name_key
+from edge.store.store import Store
+from edge.store.throttles import LOGINS
+
+MIN_PASSWORD, MAX_PASSWORD = 10, 1000
+CODE_SECONDS = 3600
+NOBODY = "(not logged in)"  # as an actor
+_UNMISTAKABLE = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
+_DIGEST_BYTES = 32
+
+Proof = TypeVar("Proof")
+
+
+class RefusedError(InputError):
+    """A password or a code is wrong."""
+
+
+class ThrottledError(InputError):
+    def __init__(self, seconds: float) -> None:
+        self.seconds = math.ceil(seconds)
+        super().__init__(f"Too many wrong tries. Wait {self.seconds} seconds.")
+
+
+def log_in(store: Store, name: str, password: str, source: str, local: bool) -> Admin:
+    """`source` is the browser's address, and `local` says that it is on the door's computer."""
+    admin = _with_password(store, name, password, source, local, "Wrong name or password.")
+    _record(store, admin.name, Action.LOGIN, f"from {source}")
+    return admin
+
+
+def log_out(store: Store, actor: str) -> None:
+    _record(store, actor, Action.LOGOUT)
+
+
+def add(store: Store, actor: str, name: str, password: str, role: Role = Role.ADMIN) -> Admin:
+    hashed = _hashed(password)
+
+    def change() -> Admin:
+        if store.admins.named(name):
+            raise InputError(f"{name}: there is an admin of that name already")
+        return _write(store, actor, name, hashed, role)
+
+    return store.with_disk_reserve(change)
+
+
+def set_password(
+    store: Store, actor: str, name: str, password: str, role: Role | None = None
+) -> Admin:
+    """For the command line, which needs no proof. It adds the admin if there is none."""
+    hashed = _hashed(password)
+    admin = store.with_disk_reserve(lambda: _write(store, actor, name, hashed, role))
+    store.throttles.forgive_logins()
+    _code_file(store).unlink(missing_ok=True)
+    return admin
+
+
+def change_password(store: Store, name: str, old: str, new: str, source: str, local: bool) -> Admin:
+    hashed = _hashed(new)
+    admin = _with_password(store, name, old, source, local, "The present password is wrong.")
+
+    def change() -> Admin:
+        if store.admins.named(name) != admin:
+            raise RefusedError("Your login has been changed meanwhile; log in again.")
+        return _write(store, admin.name, name, hashed, None)
+
+    return store.with_disk_reserve(change)
+
+
+def set_role(store: Store, actor: str, name: str, role: Role) -> Admin:
+    def change() -> Admin:
+        if (admin := _named(store, name)).role == role:
+            return admin
+        _require_another_admin(store, admin)
+        store.audit.add(actor, Action.ROLE_CHANGED, None, f"{admin.name}, {role}")
+        return store.admins.set(admin.name, admin.hash, role)
+
+    return store.with_disk_reserve(change)
+
+
+def remove(store: Store, actor: str, name: str, last: bool = False) -> None:
+    """With `last`, even if nobody is then left who can manage the console."""
+
+    def change() -> None:
+        admin = _named(store, name)
+        if not last:
+            _require_another_admin(store, admin)
+        store.admins.remove(name)
+        store.audit.add(actor, Action.ADMIN_REMOVED, None, admin.name)
+
+    store.with_disk_reserve(change)
+    _code_file(store).unlink(missing_ok=True)  # they may know it
+
+
+def new_code(store: Store, actor: str, name: str | None = None) -> str:
+    """It lets whoever has it add one admin, or with `name` set that admin's password."""
+    name = name and clean_name(name)
+    code = "".join(secrets.choice(_UNMISTAKABLE) for _ in range(12))
+    _record(store, actor, Action.SETUP_CODE, f"for {name}" if name else "")
+    with replacing(_code_file(store)) as file:
+        file.write(digest(code.encode()) + (name or "").encode())
+    return "-".join([code[:4], code[4:8], code[8:]])
+
+
+def set_up(store: Store, code: str, name: str, password: str, source: str, local: bool) -> Admin:
+    """Spends a set-up code, and logs its holder in."""
+    name, refusal = clean_name(name), "That code is wrong, used or over an hour old."
+    _guess(store, NOBODY, source, local, refusal, lambda: _code_owner(store, code) is not None)
+    hashed = _hashed(password)
+    with store.transaction():
+        if (owner := _code_owner(store, code)) is None:
+            raise RefusedError(refusal)
+        if owner and name_key(owner) != name_key(name):
+            raise InputError(f"that code is for {owner} alone")
+        if not owner and store.admins.named(name):
+            raise InputError(
+                f"{name}: there is an admin of that name already. Choose another name, or to "
+                "reset that password, make the code with `foveagate admin NAME --code`"
+            )
+        admin = _write(store, name, name, hashed, None)
+        store.audit.add(admin.name, Action.LOGIN, None, f"from {source}, with a set-up code")
+        _code_file(store).unlink()  # under the write lock, so that it serves only once
+    store.throttles.forgive_logins()
+    return admin
+
+
+def _with_password(
+    store: Store, name: str, password: str, source: str, local: bool, refusal: str
+) -> Admin:
+    try:
+        admin = store.admins.named(name)
+    except InputError:  # it is no name at all
+        admin = None
+
+    def check() -> Admin | None:
+        if admin:
+            return admin if hashing.matches(admin.hash, password) else None
+        hashing.slow_hash(password)  # the same work, so that its time does not say who is an admin
+        return None
+
+    # An unknown name is not recorded, since it may be a password in the wrong box.
+    return _guess(store, admin.name if admin else NOBODY, source, local, refusal, check)
+
+
+def _guess(
+    store: Store,
+    actor: str,
+    source: str,
+    local: bool,
+    refusal: str,
+    check: Callable[[], Proof | None],
+) -> Proof:
+    """Guesses from the network cannot shut out somebody at the door's own computer."""
+    throttle = store.throttles.of(f"{LOGINS} {local} {source}", LOGINS, exempt=local)
+    if wait := throttle.admit(time.monotonic()):
+        raise ThrottledError(wait)
+    if not (proof := check()):
+        _record(store, actor, Action.LOGIN_FAILED, f"from {source}")
+        raise RefusedError(refusal)
+    throttle.was_right()
+    return proof
+
+
+def _write(store: Store, actor: str, name: str, hashed: str, role: Role | None) -> Admin:
+    old = store.admins.named(name)
+    admin = store.admins.set(
+        old.name if old else name, hashed, role or (old.role if old else Role.ADMIN)
+    )
+    action = Action.PASSWORD_CHANGED if old else Action.ADMIN_ADDED
+    store.audit.add(actor, action, None, f"{admin.name}, {admin.role}")
+    return admin
+
+
+def _hashed(password: str) -> str:
+    if not MIN_PASSWORD <= len(password) <= MAX_PASSWORD:
+        raise InputError(f"a password needs {MIN_PASSWORD} to {MAX_PASSWORD} characters")
+    return hashing.slow_hash(password)
+
+
+def _named(store: Store, name: str) -> Admin:
+    if admin := store.admins.named(name):
+        return admin
+    raise InputError(f"{name}: there is no admin of that name")
+
+
+def _require_another_admin(store: Store, leaving: Admin) -> None:
+    if [admin for admin in store.admins.all() if admin.role == Role.ADMIN] == [leaving]:
+        raise InputError(f"{leaving.name} is the only full admin; add another first")
+
+
+def _code_owner(store: Store, typed: str) -> str | None:
+    """The name that a valid code is for, which is empty if it is for a new admin."""
+    file = _code_file(store)
+    if not file.exists() or abs(time.time() - file.stat().st_mtime) > CODE_SECONDS:
+        return None
+    kept, code = file.read_bytes(), "".join(filter(str.isalnum, typed)).upper()
+    right = secrets.compare_digest(kept[:_DIGEST_BYTES], digest(code.encode()))
+    return kept[_DIGEST_BYTES:].decode() if right else None
+
+
+def _code_file(store: Store) -> Path:
+    return store.folder / "setup-code"
+
+
+def _record(store: Store, actor: str, action: Action, detail: str = "") -> None:
+    store.with_disk_reserve(lambda: store.audit.add(actor, action, None, detail))

@@ -1,0 +1,167 @@
+"""Changing people, in every way that needs no recogniser."""
+
+import secrets
+from datetime import date
+from typing import NamedTuple
+
+from edge.access.keypad import PIN_DIGITS
+from edge.access.rules import Account, Rules
+from edge.admin.changes import account_of, editing, revoking
+from edge.admin.terms import Terms, apply_terms, rules_in_words, rules_under
+from edge.admin.terms import shown as terms_shown
+from edge.errors import InputError
+from edge.store import hashing
+from edge.store.audit import Action, AuditFilter
+from edge.store.names import clean_name
+from edge.store.store import Store
+
+_ONCE = "works once"
+
+
+class Issued(NamedTuple):
+    account: Account
+    pin: str  # this is the only time that it can be read
+
+    @property
+    def entry(self) -> str:
+        """All that they type before Enter, if they have no face or card to say who they are."""
+        return f"{self.account.person.number} {self.pin}"
+
+
+def named(store: Store, name: str) -> Account:
+    return store.people.require(name)
+
+
+def search(store: Store, text: str, limit: int, offset: int = 0) -> tuple[list[Account], int]:
+    """A page of those who match, and how many do in all."""
+    with store.snapshot():
+        return store.people.search(text, limit, offset), store.people.count(text)
+
+
+def add(store: Store, actor: str, name: str, terms: Terms, once: bool = False) -> Issued:
+    """A guest, who enters by number and PIN alone."""
+    pin, pin_hash = make_pin()
+    with editing(store):
+        token = write_person(store, actor, name, terms | {"pin_alone": True}).person.token
+        return Issued(write_pin(store, actor, token, pin_hash, once), pin)
+
+
+def write_person(store: Store, actor: str, name: str, terms: Terms) -> Account:
+    """Adds them with their limits, in the caller's transaction."""
+    account = account_of(store, store.people.add(name, rules_under(terms, Rules())).token)
+    store.audit.add(
+        actor, Action.ADDED, account.person.token, rules_in_words(account, account.rules)
+    )
+    return apply_terms(store, actor, account, terms)
+
+
+def set_terms(
+    store: Store,
+    actor: str,
+    token: str,
+    terms: Terms,
+    erases_before: date | None,
+    shown: str | None = None,
+) -> Account:
+    """`shown` is `terms.shown` of the account as the admin saw it."""
+
+    def change() -> Account:
+        account = account_of(store, token)
+        if shown not in (None, terms_shown(account)):
+            raise InputError("their access has changed since this page was opened; reload it")
+        return apply_terms(store, actor, account, terms, erases_before)
+
+    return revoking(store, change)
+
+
+def suspend(store: Store, actor: str, token: str) -> Account:
+    return set_terms(store, actor, token, Terms(suspended=True), None)
+
+
+def resume(store: Store, actor: str, token: str) -> Account:
+    return set_terms(store, actor, token, Terms(suspended=False), None)
+
+
+def make_pin() -> tuple[str, str]:
+    """A PIN and its hash. It is slow, so call it before a transaction."""
+    pin = f"{secrets.randbelow(10**PIN_DIGITS):0{PIN_DIGITS}}"
+    return pin, hashing.slow_hash(pin)
+
+
+def new_pin(store: Store, actor: str, token: str, once: bool | None = None) -> Issued:
+    """Without `once`, it is of the same kind as the PIN that it replaces."""
+    pin, pin_hash = make_pin()
+    return Issued(revoking(store, lambda: write_pin(store, actor, token, pin_hash, once)), pin)
+
+
+def awaiting_pins(store: Store) -> list[Account]:
+    """Those who have none, but not the guests who have used up a one-time PIN."""
+
+    def had_one_time_pin(token: str) -> bool:
+        rows = store.audit.all(AuditFilter(person=token))
+        return [row.detail for row in rows if row.action == Action.NEW_PIN][-1:] == [_ONCE]
+
+    return [
+        account
+        for account in store.people.without_pin()
+        if not (account.rules.pin_alone and had_one_time_pin(account.person.token))
+    ]
+
+
+def write_pin(store: Store, actor: str, token: str, pin_hash: str, once: bool | None) -> Account:
+    once = account_of(store, token).pin_once if once is None else once
+    store.credentials.set_pin(token, pin_hash, once)
+    store.audit.add(actor, Action.NEW_PIN, token, _ONCE * once)
+    return account_of(store, token)
+
+
+def rename(store: Store, actor: str, token: str, name: str) -> Account:
+    with editing(store):
+        if account_of(store, token).person.name != clean_name(name):
+            store.people.rename(token, name)
+            store.audit.add(actor, Action.RENAMED, token)
+        return account_of(store, token)
+
+
+def clear_twin(store: Store, actor: str, token: str) -> Account:
+    with editing(store):
+        twins = store.people.twins(account_of(store, token).person.twin)
+        if twins:
+            store.people.clear_twin(token)
+        for twin in store.people.among(each.person.token for each in twins):
+            if not twin.person.twin:
+                store.audit.add(actor, Action.TWIN_CLEARED, twin.person.token)
+        return account_of(store, token)
+
+
+def remove(store: Store, actor: str, token: str) -> None:
+    def change() -> None:
+        account_of(store, token)
+        store.audit.add(actor, Action.REMOVED, token)  # first, while their number is known
+        store.people.remove(token)
+
+    revoking(store, change)
+
+
+def remove_named(store: Store, actor: str, name: str) -> None:
+    """Even somebody whom a restore has dropped, and whom only a kept copy or the logs have."""
+
+    def change() -> None:
+        if not store.people.named(name) and store.erasures.erase_named(name):
+            store.audit.add(actor, Action.REMOVED, None, "from the kept copies and the logs")
+        else:
+            remove(store, actor, named(store, name).person.token)
+
+    revoking(store, change)
+
+
+def erase_faces(store: Store, actor: str, token: str) -> Account:
+    """And their consent. It keeps the person, their rules and their PIN."""
+
+    def change() -> Account:
+        account_of(store, token)
+        store.faces.erase(token)
+        store.audit.add(actor, Action.FACES_ERASED, token)
+        return account_of(store, token)
+
+    return revoking(store, change)
