@@ -16,11 +16,15 @@ from edge.models.liveness import lacks_colour
 from edge.recognition.crops import make_crop
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
+from edge.vision.covering import is_covered
 from edge.vision.face import Face
 from edge.vision.frozen import FrozenFrameDetector
-from edge.vision.motion import Motion
+from edge.vision.quality import is_overexposed
+from edge.vision.scenery import SCENERY_SECONDS, STILL_SECONDS, Scenery
 from edge.vision.scheduler import DetectionScheduler
-from edge.vision.tracking import Tracker
+from edge.vision.tracking import Track, Tracker
+
+SPOOFED_FRAMES = 2  # in a row, after which a face makes way for the next; one may be a slip
 
 
 class FacePipeline:
@@ -35,9 +39,9 @@ class FacePipeline:
         self._liveness = None if Policy.CMQE in door.policy else recogniser.liveness
         self._needs_motion = Policy.FACE in door.policy or door.face_alone_hours is not None
         self._scheduler = DetectionScheduler(recogniser.detector.faces)
-        self._tracker, self._frozen, self._voter = Tracker(), FrozenFrameDetector(), FrameVoter()
-        self._motion = Motion()
-        self._track: int | None = None
+        self._tracker, self._scenery = Tracker(), Scenery()
+        self._frozen, self._voter = FrozenFrameDetector(), FrameVoter()
+        self._mover: tuple[Track, Person] | None = None  # who was last seen to move, and where
         self._last_frame = float("-inf")
 
     def observe(self, frame: Frame, now: float, holder: Person | None = None) -> Observation:
@@ -46,46 +50,99 @@ class FacePipeline:
         if taken <= self._last_frame or not is_fresh(taken, now):
             return Observation(taken, None, Reason.STALE)
         self._last_frame, self.face = taken, None
-        if not (faces := self._scheduler.faces(picture, taken)):
+        if not (visitors := self._visitors(picture, taken)):
             return Observation(taken, None, Reason.NO_FACE)
-        self.face = face = self._tracker.follow(faces, taken)
-        if (track := self._tracker.track) != self._track:
-            self._track, self._motion = track, Motion()
+        track = self._nearest_live(picture, visitors)
+        self.face = face = track.face
         if issue := self._unfit(picture, face):
-            return Observation(taken, track, issue)
-        if self._needs_motion:
-            self._motion.add(picture, face)
-        vote = self._voter.add(track, self._vote(picture, face, holder), taken)
-        if vote.issue or self._tracker.passing:
-            return Observation(taken, track, vote.issue or Reason.MOVING)
-        if faces := self._scheduler.overlooked(picture, face, taken):
-            self.face = self._tracker.follow(faces, taken)
-            return Observation(taken, self._tracker.track, Reason.TOO_FEW_FRAMES)
-        waived = self._recogniser.liveness is not None and not vote.live
-        view = None if waived else partial(make_crop, picture, face)
+            if self._needs_motion and issue is Reason.TOO_FAR:
+                track.motion.remember(picture, face)
+            return Observation(taken, track.number, issue)
+        vote = self._vote(picture, track, holder)
+        moved = self._needs_motion and self._has_moved(picture, track, vote)
+        agreed = self._voter.add(track.number, vote, taken, attempt=not visitors[track])
+        if agreed.issue:
+            return Observation(taken, track.number, _cause(agreed.issue, picture, face))
+        if track.passing:
+            return Observation(taken, track.number, Reason.MOVING)
+        if self._scheduler.overlooked(picture, face, taken):
+            return Observation(taken, track.number, Reason.TOO_FEW_FRAMES)
+        proven = agreed.live or not self._recogniser.liveness
+        fit = proven and self._config.door.learn and not is_covered(picture, face)
+        view = partial(make_crop, picture, face) if fit else None
         credential = FaceCredential(
-            taken, track, vote.certain, vote.likely, vote.live, self._motion.moved, view
+            taken, track.number, agreed.certain, agreed.likely, agreed.live, moved, view
         )
-        return Observation(taken, track, None, credential)
+        return Observation(taken, track.number, None, credential)
+
+    def _visitors(self, picture: Picture, now: float) -> dict[Track, bool]:
+        """The faces that are not scenery, the nearest first, and whether each is keeping still."""
+        if not (faces := self._scheduler.faces(picture, now)):
+            return {}
+        seconds = dict(zip(faces, self._scenery.seconds_still(picture, faces, now), strict=True))
+        tracks = self._tracker.follow([f for f in faces if seconds[f] < SCENERY_SECONDS], now)
+        visitors = {track: seconds[track.face] >= STILL_SECONDS for track in tracks}
+        if all(still or track.spoofed_frames for track, still in visitors.items()):
+            self._scheduler.expect_another(occupied=bool(visitors))
+        return visitors
+
+    def _nearest_live(self, picture: Picture, visitors: dict[Track, bool]) -> Track:
+        """A picture makes way for a face behind it, if that one is near enough to count."""
+        tracks = list(visitors)
+        near = [track for track in tracks if self._near_enough(picture, track.face)]
+        for track in near[:-1]:
+            if not track.motion.bent:
+                track.motion.bends(picture, track.face)
+            if visitors[track] and not track.motion.bent:
+                continue
+            if track.spoofed_frames < SPOOFED_FRAMES or self._is_live(picture, track) is not False:
+                return track
+        return near[-1] if near else tracks[0]
+
+    def _near_enough(self, picture: Picture, face: Face) -> bool:
+        return face.size >= self._config.door.least_face_share * min(picture.shape[:2])
 
     def _unfit(self, picture: Picture, face: Face) -> Reason | None:
         """Why this frame counts neither for nor against."""
-        if face.size < self._config.door.least_face_share * min(picture.shape[:2]):
+        if not self._near_enough(picture, face):
             return Reason.TOO_FAR
         if issue := self._recogniser.quality_issue(picture, face):
             return issue
         return None if self._frozen.is_new(picture, face) else Reason.FROZEN
 
-    def _vote(self, picture: Picture, face: Face, holder: Person | None) -> Vote:
-        live = self._liveness is not None and self._liveness(picture, face)
-        if self._liveness and not (
-            live or (self._config.camera.noir and lacks_colour(picture, face))
-        ):
+    def _is_live(self, picture: Picture, track: Track) -> bool | None:
+        """None where liveness is not asked for, or is waived for an infrared picture."""
+        live = self._liveness(picture, track.face) if self._liveness else None
+        if live is False and self._config.camera.noir and lacks_colour(picture, track.face):
+            live = None
+        track.spoofed_frames = track.spoofed_frames + 1 if live is False else 0
+        return live
+
+    def _vote(self, picture: Picture, track: Track, holder: Person | None) -> Vote:
+        if (live := self._is_live(picture, track)) is False:
             return Vote(issue=Reason.NOT_LIVE)
-        probe, security = self._recogniser.describe(picture, face), self._config.door.security
+        probe, security = self._recogniser.describe(picture, track.face), self._config.door.security
         gallery = self._gallery()  # read last, so that someone removed a moment ago is not named
         match = gallery.match(probe, security)
         likely = match.likely
         if holder and not match.certain and holder not in likely:
             likely += gallery.match(probe, security, among=holder).likely
-        return Vote(match.certain, likely, None if likely else Reason.UNKNOWN, live)
+        return Vote(match.certain, likely, None if likely else Reason.UNKNOWN, bool(live))
+
+    def _has_moved(self, picture: Picture, track: Track, vote: Vote) -> bool:
+        """Movement counts for the person named at the time, so a photo cannot borrow another's."""
+        if not vote.likely:
+            return False
+        mover = track, vote.likely[0]
+        if mover != self._mover and track.motion.bends(picture, track.face):
+            self._mover = mover
+        return mover == self._mover
+
+
+def _cause(issue: Reason, picture: Picture, face: Face) -> Reason:
+    """What the visitor can mend, in place of a bare failure."""
+    if issue in (Reason.UNKNOWN, Reason.NOT_LIVE) and is_covered(picture, face):
+        return Reason.COVERED
+    if issue in (Reason.UNKNOWN, Reason.NOT_LIVE) and is_overexposed(picture, face):
+        return Reason.TOO_BRIGHT
+    return issue

@@ -11,33 +11,40 @@ from edge.inference import Network
 from edge.vision.face import Face
 
 MIN_COLOUR = 1.0  # levels: the mean distance of a channel from grey
+DECISIVE = 5.0  # log-odds from two crops, past which the third is not worth its time
 _SIDE = 80
 
 
 class Liveness:
+    """Sums the log-odds of life over up to three crops of the frame.
+
+    The makers' own two take in the surroundings, which mislead when a print is small or a wall is
+    burnt out. So the first crop is of little more than the face.
+    """
+
     def __init__(self, near: Path, wide: Path) -> None:
-        self._networks = [(Network(near), 2.7), (Network(wide), 4.0)]
+        self._near, self._wide = Network(near), Network(wide)
 
     def __call__(self, picture: Picture, face: Face) -> bool:
-        """Whether the two networks' mean belief that the face is live is over a half."""
-        beliefs = []
-        for network, growth in self._networks:
-            square = _balanced(_surroundings(picture, face, growth))
-            if _is_grey(square):
-                return False  # in monochrome, the networks call some prints live
-            odds = np.exp(network(cv2.dnn.blobFromImage(square))[0])
-            beliefs.append(odds[1] / odds.sum())
-        return bool(np.mean(beliefs) > 0.5)
+        if lacks_colour(picture, face):
+            return False  # in monochrome, the networks call some prints live
+        odds = _log_odds(self._near, picture, face, 1.8) + _log_odds(self._wide, picture, face, 4)
+        if abs(odds) < DECISIVE:
+            odds += _log_odds(self._near, picture, face, 2.7)
+        return odds > 0
 
 
 def lacks_colour(picture: Picture, face: Face) -> bool:
     """Whether liveness cannot be judged here, as under infrared."""
-    return _is_grey(_balanced(_surroundings(picture, face, 2.7)))
-
-
-def _is_grey(square: Picture) -> bool:
-    tints = cv2.transform(square.astype(np.float32), np.eye(3) - 1 / 3)  # each channel, less grey
+    square = _balanced(_surroundings(picture, face, 2.7)).astype(np.float32)
+    tints = cv2.transform(square, np.eye(3) - 1 / 3)  # each channel, less grey
     return bool(cv2.norm(tints, cv2.NORM_L1) < MIN_COLOUR * tints.size)
+
+
+def _log_odds(network: Network, picture: Picture, face: Face, growth: float) -> float:
+    square = _balanced(_surroundings(picture, face, growth))
+    one_spoof, live, other_spoof = network(cv2.dnn.blobFromImage(square))[0]
+    return float(live - np.logaddexp(one_spoof, other_spoof))
 
 
 def _surroundings(picture: Picture, face: Face, growth: float) -> Picture:

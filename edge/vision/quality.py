@@ -13,6 +13,7 @@ from edge.vision.warps import cut, window
 MAX_TURN = 0.16  # see Face.turn
 MIN_BRIGHTNESS = 18  # of 255: far below the darkest skin in any usable light
 MIN_SHARPNESS = 1.0
+MAX_BURNT_SHARE = 0.25  # of the inner face, with a colour at the sensor's limit
 _SIDE = 48
 
 
@@ -20,6 +21,11 @@ def brightness(inner: Picture, skin_prior: Array) -> float:
     """Of the face's skin, whatever is behind it. Where no colour says skin, of the whole face."""
     weights = (skin_map(inner, skin_prior) + 0.05).ravel()
     return float(reduce(cv2.max, cv2.split(inner)).ravel() @ weights / weights.sum())
+
+
+def is_overexposed(picture: Picture, face: Face) -> bool:
+    """Such a face is still judged; this only explains why it failed."""
+    return bool(np.mean(inner_face(picture, face).max(axis=2) >= 250) > MAX_BURNT_SHARE)
 
 
 def sharpness(inner: Picture) -> float:

@@ -20,7 +20,7 @@ RESCAN_SECONDS = 3.0
 
 class DetectionScheduler:
     def __init__(self, scan: Callable[[Picture, float], list[Face]]) -> None:
-        """`scan` is a locator's `faces`."""
+        """`scan` is a detector's `faces`."""
         self._scan = scan
         self._may_glance = self._glanced = self._occupied = False
         self._scene: Grey | None = None  # as at its last change, so that a slow one adds up
@@ -39,11 +39,15 @@ class DetectionScheduler:
             return []
         return self._scan_fully(picture, now)
 
-    def overlooked(self, picture: Picture, face: Face, now: float) -> list[Face]:
-        """Every face in the last frame, if that had only a glance and one is nearer than `face`."""
+    def expect_another(self, occupied: bool) -> None:
+        """The last faces may be pictures, so no glance will do. Unless `occupied`, it may rest."""
+        self._may_glance, self._occupied = False, occupied
+
+    def overlooked(self, picture: Picture, face: Face, now: float) -> bool:
+        """Whether the last frame had only a glance, which missed a face nearer than `face`."""
         faces = self._scan_fully(picture, now) if self._glanced else []
         others = [each for each in faces if not each.holds(face.centre)]
-        return faces if others and face.size < ABOUT_AS_NEAR * others[0].size else []
+        return bool(others) and face.size < ABOUT_AS_NEAR * others[0].size
 
     def _scan_fully(self, picture: Picture, now: float) -> list[Face]:
         faces = self._scan(picture, 1)

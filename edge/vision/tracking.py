@@ -1,10 +1,13 @@
-"""Follows the nearest face from frame to frame."""
+"""Follows the faces in view from frame to frame."""
 
+import math
 from collections import deque
+from itertools import count
 
 import numpy as np
 
 from edge.vision.face import Face
+from edge.vision.motion import Motion
 
 REACH = 1.0  # face sizes that one face may move between frames
 MAX_GROWTH = 1.5
@@ -14,40 +17,57 @@ PASSING_SPEED = 2.0  # sideways, in face sizes a second: about a third of a metr
 STEP_SECONDS = 0.09  # over less, the landmarks' jitter would hide the speed
 
 
-class Tracker:
-    def __init__(self) -> None:
-        self.track = 0  # changes whenever the face may be somebody else's
-        self._face: Face | None = None
-        self._seen = 0.0
-        self._path: deque[tuple[float, float]] = deque(maxlen=3)  # times, and x in pixels
+class Track:
+    """One face, for as long as it cannot be somebody else's."""
+
+    def __init__(self, number: int, face: Face, now: float) -> None:
+        self.number, self.face, self.seen = number, face, now
+        self.motion = Motion()
+        self.spoofed_frames = 0  # in a row, in which it was not live
+        self._path = deque([(now, float(face.centre[0]))], maxlen=3)  # times, and x in pixels
 
     @property
     def passing(self) -> bool:
         """Whether the face keeps moving to one side, or is too new to tell. Swaying is not."""
-        if len(self._path) < 3 or not self._face:
+        if len(self._path) < 3:
             return True
         seconds, pixels = np.diff(self._path, axis=0).T
-        speeds = pixels / seconds / self._face.size
+        speeds = pixels / seconds / self.face.size
         return bool(speeds.min() > PASSING_SPEED or speeds.max() < -PASSING_SPEED)
 
-    def follow(self, faces: list[Face], now: float) -> Face:
-        """The face that counts, of `faces`, which come largest first.
+    def step_to(self, face: Face) -> float:
+        """In face sizes; infinite if it is too much larger or smaller to be this face."""
+        if not 1 / MAX_GROWTH < face.size / self.face.size < MAX_GROWTH:
+            return math.inf
+        return float(np.linalg.norm(face.centre - self.face.centre)) / self.face.size
 
-        Of two that are about as near, the one already followed stays, or neither would get in.
-        """
-        near = [face for face in faces if face.size >= ABOUT_AS_NEAR * faces[0].size]
-        face = min(near, key=self._step)
-        if now - self._seen > LOST_SECONDS or self._step(face) > REACH:
-            self.track, face = self.track + 1, faces[0]
-            self._path.clear()
+    def extend(self, face: Face, now: float) -> None:
         # A repeated frame has no step at all, and must not pass for a stop.
-        if not self._path or (now - self._path[-1][0] >= STEP_SECONDS and self._step(face) > 0):
+        if now - self._path[-1][0] >= STEP_SECONDS and self.step_to(face) > 0:
             self._path.append((now, float(face.centre[0])))
-        self._face, self._seen = face, now
-        return face
+        self.face, self.seen = face, now
 
-    def _step(self, face: Face) -> float:
-        last = self._face
-        if not (last and 1 / MAX_GROWTH < face.size / last.size < MAX_GROWTH):
-            return np.inf
-        return float(np.linalg.norm(face.centre - last.centre)) / last.size
+
+class Tracker:
+    def __init__(self) -> None:
+        self._numbers = count(1)
+        self._tracks: list[Track] = []  # the nearest first
+
+    def follow(self, faces: list[Face], now: float) -> list[Track]:
+        """The tracks of `faces`, the nearest first.
+
+        Of two that are about as near, the one that was first stays so, or neither would get in.
+        """
+        leader = self._tracks[:1]
+        unseen = [track for track in self._tracks if now - track.seen <= LOST_SECONDS]
+        pairs = [(track.step_to(face), track, face) for track in unseen for face in faces]
+        tracks: dict[Face, Track] = {}
+        for step, track, face in sorted(pairs, key=lambda pair: pair[0]):
+            if step <= REACH and track in unseen and face not in tracks:
+                unseen.remove(track)
+                track.extend(face, now)
+                tracks[face] = track
+        seen = [tracks.get(face) or Track(next(self._numbers), face, now) for face in faces]
+        seen.sort(key=lambda track: -track.face.size / (ABOUT_AS_NEAR if track in leader else 1))
+        self._tracks = seen + unseen
+        return seen

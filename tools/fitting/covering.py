@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol
 
 import cv2
 import numpy as np
@@ -10,10 +9,11 @@ from numpy.random import Generator, default_rng
 from sklearn.neural_network import MLPClassifier
 
 from edge.arrays import Array, Picture
+from edge.recognition.recogniser import FaceDetector
 from edge.vision.covering import covering_features
 from edge.vision.face import Face
 from edge.vision.photos import read_photo
-from edge.vision.quality import MAX_TURN, inner_face
+from edge.vision.quality import inner_face
 from edge.vision.warps import similarity
 
 HIDDEN_UNITS = 32
@@ -24,23 +24,16 @@ _LANDMARKS = np.array([(-0.5, 0), (0.5, 0), (0, 0.6), (-0.41, 1.13), (0.41, 1.13
 _USUAL_CLOTHS = np.array([(225, 200, 160), (235, 235, 235), (30, 28, 28), (190, 205, 160)])
 
 
-class Detector(Protocol):
-    def face_near(self, picture: Picture, centre: Array, size: float) -> Face: ...
-
-    def faces(self, picture: Picture, closer: float = 1) -> list[Face]: ...
-
-
 def fit_covering(
-    photos: Sequence[Path], detectors: Sequence[Detector], skin_prior: Array, seed: int
+    photos: Sequence[Path], detectors: Sequence[FaceDetector], skin_prior: Array, seed: int
 ) -> dict[str, Array]:
     """The arrays of covering.npz. Each detector sees a share, since a mask shifts its landmarks."""
     random, examples = default_rng(seed), []
     for index, picture in enumerate(map(read_photo, photos)):
         detector = detectors[index % len(detectors)]
         for face in detector.faces(picture)[:1]:
-            if abs(face.turn) <= MAX_TURN:
-                views = _views(picture, face, detector, random)
-                examples.append([covering_features(view, skin_prior) for view in views])
+            views = _views(picture, face, detector, random)
+            examples.append([covering_features(view, skin_prior) for view in views])
     held_out, seen = np.split(np.array(examples, np.float32), [len(examples) // 4])
     covered = np.tile(np.arange(seen.shape[1]) % 2, len(seen))
     seen = seen.reshape(len(covered), -1)
@@ -54,7 +47,9 @@ def fit_covering(
     return {"hidden": hidden, "hidden_bias": bias, "output": output, "threshold": threshold}
 
 
-def _views(picture: Picture, face: Face, detector: Detector, random: Generator) -> list[Picture]:
+def _views(
+    picture: Picture, face: Face, detector: FaceDetector, random: Generator
+) -> list[Picture]:
     """Inner faces, bare and masked by turns. The first is the portrait as it is."""
     views = []
     for variation in range(VARIATIONS):

@@ -1,108 +1,137 @@
-"""The protocols on visits, each replayed through the door's loop."""
+"""The protocols on visits, each played through the door's face pipeline."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from itertools import chain
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from edge.access.person import Person
 from edge.access.policy import Policy
-from edge.admin.setups import keep_template
-from edge.cli.intake import trained
-from edge.cli.output import Problems, progress
-from edge.config import DoorConfig
-from edge.door.replay import replay
-from edge.formats.gallery import Trained
-from edge.hardware.recordings import frames_of
-from edge.recognition.cache import GalleryCache
+from edge.access.reasons import Reason
+from edge.arrays import Picture
+from edge.config import Config, DoorConfig
+from edge.door.pipeline import FacePipeline
+from edge.hardware.frames import Frame
+from edge.hardware.recordings import FOLDER_RATE
+from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.workers import on_every_core
-from edge.store.names import clean_name
-from edge.store.people import Store
 from edge.vision.photos import read_photo
+from tools.console import progress
 from tools.datasets import halves
 from tools.protocols.plans import Clip, Plan, clips_by_day
 from tools.protocols.rates import Rate
+from tools.protocols.stills import enrol, numbered
 
 
-def fill(store: Store, people: list[Trained], recogniser: Recogniser) -> None:
-    """Without enrolment's checks, which would turn look-alikes away."""
-    with store.transaction():
-        store.switch(recogniser.setup, recogniser.fingerprint)
-        for name, faces, template in people:
-            store.save(name, list(faces), recogniser.fingerprint, template or b"")
-            if template:
-                keep_template(store, recogniser, name, template)
+@dataclass
+class Visit:
+    """What a clip came to, by name."""
+
+    alone: str | None = None  # for whom the face was enough
+    seconds: float | None = None  # until it was
+    certain: str | None = None  # whether or not they were seen to move
+    with_pin: set[str] = field(default_factory=set)  # whose PIN would have been taken
+    issues: Counter[Reason] = field(default_factory=Counter)
 
 
-@contextmanager
-def scratch_roster(people: list[Trained], recogniser: Recogniser) -> Iterator[GalleryCache]:
-    with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder))) as store:
-        fill(store, people, recogniser)
-        yield GalleryCache(store, recogniser)
+def play(
+    pictures: Iterable[Picture], door: DoorConfig, gallery: Gallery, rate: float = FOLDER_RATE
+) -> Visit:
+    """Until the face alone is enough, under the policy "face" or "cmqe", or the pictures end."""
+    pipeline, visit = FacePipeline(Config(door=door), gallery.recogniser, lambda: gallery), Visit()
+    for index, picture in enumerate(pictures):
+        seen = pipeline.observe(Frame(picture, index / rate), index / rate)
+        if seen.issue:
+            visit.issues[seen.issue] += 1
+        if face := seen.face:
+            visit.with_pin |= {person.name for person in face.likely}
+            visit.certain = face.certain.name if face.certain else visit.certain
+            if face.certain and (Policy.CMQE in door.policy or (face.live and face.moved)):
+                visit.alone, visit.seconds = face.certain.name, seen.time
+                break
+    return visit
+
+
+def templates_of(enrolment: Mapping[str, Clip], recogniser: Recogniser) -> dict[Person, bytes]:
+    """Of those who can be enrolled. Nobody is turned away for resembling another."""
+    people = on_every_core(
+        lambda clip: enrol(clip, recogniser), progress(enrolment.values(), "people")
+    )
+    return {
+        numbered(number, name): enrolled.template
+        for number, (name, enrolled) in enumerate(zip(enrolment, people, strict=True))
+        if enrolled
+    }
+
+
+def visits_to(
+    gallery: Gallery,
+    clips: Mapping[str, list[Clip]],
+    door: DoorConfig,
+    alter: Callable[[Picture], Picture] = lambda picture: picture,
+) -> Iterator[tuple[str, Visit]]:
+    """For each clip, who came and what came of it."""
+
+    def visit(named: tuple[str, Clip]) -> tuple[str, Visit]:
+        return named[0], play((alter(read_photo(file)) for file in named[1]), door, gallery)
+
+    everyone = [(name, clip) for name, own in clips.items() for clip in own]
+    return on_every_core(visit, progress(everyone, "visits"))
 
 
 def run_visits(
     plans: list[Plan], label: str, door: DoorConfig, recogniser: Recogniser
-) -> tuple[Rate, Rate]:
-    """Missed, with everyone enrolled; and admitted, with each half visiting the other's door."""
+) -> tuple[Rate, Rate, Rate, Rate, Rate]:
+    """Missed by face alone, asked to move, missed with the PIN; strangers admitted, and likely.
+
+    Residents visit a door at which everyone is enrolled. As strangers, each half visits the other's.
+    """
     most = max(len(plan.enrolment) for plan in plans)
-    missed = Rate(f"visits missed{label}", most)
-    admitted = Rate(f"strangers' visits admitted{label}", (most + 1) // 2)
+    missed, still, with_pin = (
+        Rate(f"visits {measure}{label}", most)
+        for measure in ("missed", "asked to move", "missed with the PIN")
+    )
+    admitted, likely = (
+        Rate(f"strangers' visits {measure}{label}", (most + 1) // 2)
+        for measure in ("admitted", "asked for a PIN")
+    )
     for plan in plans:
-        names, people = list(plan.enrolment), list(trained(plan.enrolment, recogniser, Problems()))
-        with scratch_roster(people, recogniser) as cache:
-            for name, opened_for in _play(plan, names, door, cache):
-                missed.add(name, opened_for != clean_name(name))
+        names, templates = list(plan.enrolment), templates_of(plan.enrolment, recogniser)
+        for name, visit in visits_to(Gallery(recogniser, templates), plan.visits, door):
+            missed.add(name, visit.alone != name)
+            still.add(name, visit.certain == name and not visit.alone)
+            with_pin.add(name, name not in visit.with_pin)
         for half in halves(len(names)):
-            outside = [clean_name(names[index]) for index in half]
-            if inside := [person for person in people if person.name not in outside]:
-                with scratch_roster(inside, recogniser) as cache:
-                    for name, opened_for in _play(plan, [names[i] for i in half], door, cache):
-                        admitted.add(name, opened_for is not None)
-    return missed, admitted
+            outside = {names[index]: plan.visits[names[index]] for index in half}
+            if inside := {who: each for who, each in templates.items() if who.name not in outside}:
+                for name, visit in visits_to(Gallery(recogniser, inside), outside, door):
+                    admitted.add(name, visit.certain is not None)
+                    likely.add(name, bool(visit.with_pin))
+    return missed, still, with_pin, admitted, likely
 
 
 def prints_that_open(plans: list[Plan], door: DoorConfig, recogniser: Recogniser) -> list[Rate]:
-    """How many prints open the door without liveness, and how many of those do with it."""
-    blind = door.model_copy(update={"policy": Policy.CMQE})
-    without, with_it = Rate("prints that open without liveness"), Rate("of those, with liveness")
+    """How many prints would open the door without liveness; and with it, given the right PIN."""
+    blind = door.model_copy(update={"policy": frozenset([Policy.CMQE])})
+    without = Rate("prints that open without liveness")
+    with_it = Rate("prints that open with liveness, alone or with the PIN")
     for plan in plans:
-        people = list(trained(plan.enrolment, recogniser, Problems()))
-        with scratch_roster(people, recogniser) as cache:
-            for name, clip in ((n, clip) for n, clips in plan.visits.items() for clip in clips):
-                without.add(name, opened := _opened_for(clip, blind, cache) is not None)
-                if opened and recogniser.is_live:
-                    with_it.add(name, _opened_for(clip, door, cache) is not None)
+        gallery = Gallery(recogniser, templates_of(plan.enrolment, recogniser))
+        for name, visit in visits_to(gallery, plan.visits, blind):
+            without.add(name, visit.alone is not None)
+        if recogniser.liveness:
+            for name, visit in visits_to(gallery, plan.visits, door):
+                with_it.add(name, bool(visit.with_pin))
     return [without, with_it]
 
 
 def prints_called_live(printed: Path, recogniser: Recogniser) -> Rate:
     """Liveness alone. A clip counts if even one of its frames passes."""
     passed = Rate("print clips with a frame called live")
-    if is_live := recogniser.is_live:
+    if liveness := recogniser.liveness:
         for name, days in clips_by_day(printed).items():
             for clip in (clip for clips in days.values() for clip in clips):
-                faces = [
-                    (p, f) for p in map(read_photo, clip) for f in recogniser.locator.faces(p)[:1]
-                ]
-                passed.add(name, any(is_live(picture, face) for picture, face in faces))
+                pictures, faces = map(read_photo, clip), recogniser.detector.faces
+                passed.add(name, any(liveness(p, face) for p in pictures for face in faces(p)[:1]))
     return passed
-
-
-def _play(
-    plan: Plan, names: list[str], door: DoorConfig, cache: GalleryCache
-) -> Iterator[tuple[str, str | None]]:
-    """For each visit of these people, who came and whom the door opened for."""
-
-    def visit(name: str) -> list[tuple[str, str | None]]:
-        with closing(Store(cache.store.folder)) as store:  # each thread needs its own
-            own = GalleryCache(store, cache.recogniser)
-            return [(name, _opened_for(clip, door, own)) for clip in plan.visits[name]]
-
-    return chain.from_iterable(on_every_core(visit, progress(names, "visitors")))
-
-
-def _opened_for(clip: Clip, door: DoorConfig, cache: GalleryCache) -> str | None:
-    person = replay(frames_of(clip), door, cache).decision.person
-    return person.name if person else None
