@@ -16,17 +16,19 @@ TINY, SMALL, LARGE = 4, 12, 256  # galleries, in people
 @dataclass(frozen=True)
 class Calibration:
     certain: dict[str, float]  # for each security level, the least score of a face that is enough
-    likely: dict[str, float]  # and the least similarity of one that needs its PIN or card
-    learn: float  # the least similarity of a face that the door may learn
+    likely: dict[str, float]  # and of one that needs its PIN or card
     margin: float  # a certain person's least lead over the next
-    same_person_threshold: float  # the least similarity between two photos of one person
-    growth: float  # charged for each doubling past LARGE, since every person is one more chance
-    # CMQE alone takes a shared light for a resemblance, and needs these two as well.
+    growth: float  # of `certain`, for each doubling past LARGE: every person is one more chance
+    learned_charge: float  # off the similarity to a learned look, for the same reason
+    learn: float  # the least similarity to the enrolled faces of a face that may be learned
+    same_person_threshold: float  # the least mean similarity between two groups of one's photos
+    # CMQE alone takes a shared light for a resemblance, and needs these as well.
+    same_person_slope: float = 0  # the threshold's rise with how alike the photos usually are
     crowd_weight: float = 0
     surcharge: float = 0  # up to TINY people, where too few rivals show the light; none at SMALL
 
     def scores(self, similarity: Array, people: int = 0) -> Array:
-        """(..., people): similarity, less a share of the runners-up's and a charge for size.
+        """(..., people): similarity, less what the light accounts for, as the runners-up show it.
 
         If `similarity` holds only the best of a gallery, `people` is its size.
         """
@@ -35,8 +37,10 @@ class Calibration:
         crowd = ranked[..., -RIVALS - 1 : -1].mean(axis=-1, keepdims=True)
         people = people or similarity.shape[-1]
         charge = self.surcharge * min(max((SMALL - people) / (SMALL - TINY), 0), 1)
-        charge += self.growth * max(0, math.log2(people / LARGE))
         return similarity - self.crowd_weight * crowd - charge
+
+    def certain_among(self, people: int, security: str) -> float:
+        return self.certain[security] + self.growth * math.log2(max(1, people / LARGE))
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=2) + "\n")

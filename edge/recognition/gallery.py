@@ -81,13 +81,15 @@ class Gallery:
     ) -> Match:
         calibration, people = self.recogniser.calibration, list(templates)
         (enrolled,), (best,) = self.recogniser.similarity([probe], list(templates.values()))
-        scores = calibration.scores(best, 1 if alone else len(self))
+        size = 1 if alone else len(self)
+        best = np.maximum(enrolled, best - calibration.learned_charge)
+        enrolled, scores = calibration.scores(np.stack([enrolled, best]), size)
         order = np.argsort(-scores).tolist()
         candidates = [Candidate(people[i], float(scores[i])) for i in order[:CANDIDATES]]
         # A learned look can make its person certain, but gives a stranger no second way to a PIN.
         passes = enrolled >= calibration.likely[security]
         leaders = []
-        if scores[order[0]] >= calibration.certain[security]:  # so that NaN names nobody
+        if scores[order[0]] >= calibration.certain_among(size, security):  # NaN names nobody
             leaders = [i for i in order if scores[order[0]] - scores[i] < calibration.margin]
         likely = [people[i] for i in order if passes[i] or i in leaders][:MAX_LIKELY]
         if not likely:

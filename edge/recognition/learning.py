@@ -28,8 +28,9 @@ def is_worth_learning(
     scores = {each.person.token: each.score for each in gallery.match(probe, security).candidates}
     if (own := scores.pop(person.token, None)) is None:
         return False
+    certain = calibration.certain_among(len(gallery), security)
     is_ambiguous = any(own - other < calibration.margin for other in scores.values())
-    return not is_ambiguous and own < calibration.certain[security] + calibration.margin
+    return not is_ambiguous and own < certain + calibration.margin
 
 
 def room_for_one_more(learned: Sequence[Learned]) -> Sequence[Learned]:

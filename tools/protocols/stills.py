@@ -1,6 +1,7 @@
 """The protocols on single photos: whole files in, through the product's own code."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -44,7 +45,7 @@ def enrolment_faces(photos: Sequence[Path], recogniser: Recogniser) -> dict[byte
 def enrol(photos: Sequence[Path], recogniser: Recogniser) -> Enrolled | None:
     """As the product would, without the photos that it refuses."""
     faces = enrolment_faces(photos, recogniser)
-    odd = odd_ones_out(list(faces.values()), [], recogniser) if faces else set()
+    odd = odd_ones_out(list(faces.values()), [], recogniser)
     crops = [crop for place, crop in enumerate(faces) if place not in odd]
     views = [faces[crop] for crop in crops]
     return Enrolled(crops, views, recogniser.train(views)) if crops else None
@@ -135,20 +136,31 @@ class Stills:
             self.probe_strangers(self.gallery(enrolled), outside, admitted)
         return admitted
 
-    def pairs(self) -> tuple[Array, Array]:
-        """Every file's similarity to everyone who is not in it, and whose file that is."""
+    @cached_property
+    def impostor_similarities(self) -> Array:
+        """(files of the enrolled, people - 1): each file's to everyone who is not in it."""
         templates = [each.template for each in self.enrolled.values()]
-        table = similarities(self.sightings, templates, self.recogniser)
-        who = np.array([i for i, subject in enumerate(self.subjects) for _ in subject.files])
-        others = who[:, None] != np.array(list(self.enrolled))
-        return table[others], np.broadcast_to(who[:, None], table.shape)[others]
+        rows = []
+        for column, index in enumerate(self.enrolled):
+            seen = {file: self.sightings[file] for file in self.subjects[index].files}
+            rows.append(np.delete(similarities(seen, templates, self.recogniser), column, axis=1))
+        return np.concatenate(rows)
 
-    def pairs_passed(self) -> Rate:
+    def pairs_passed(self) -> tuple[Rate, Rate]:
         """How often a stranger's face would do for one given person, whose PIN they have."""
-        similarity, who = self.pairs()
-        passes = similarity >= self.recogniser.calibration.likely[self.security]
-        outcomes = {each.name: passes[who == i].tolist() for i, each in enumerate(self.subjects)}
-        return Rate("pairs of strangers likely", None, outcomes)
+        table, calibration = self.impostor_similarities, self.recogniser.calibration
+        names = [self.subjects[i].name for i in self.enrolled for _ in self.subjects[i].files]
+        among = Rate("pairs likely", table.shape[1]), calibration.scores(table)
+        alone = (
+            Rate("pairs likely, galleries of 1", 1),
+            calibration.scores(table[..., None])[..., 0],
+        )
+        for rate, scores in among, alone:
+            for name, passes in zip(
+                names, scores >= calibration.likely[self.security], strict=True
+            ):
+                rate.outcomes.setdefault(name, []).extend(passes.tolist())
+        return among[0], alone[0]
 
     def at_small_doors(self, size: int) -> tuple[Rate, Rate]:
         """Missed and strangers admitted, with the people dealt into galleries of `size`."""
