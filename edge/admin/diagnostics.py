@@ -1,22 +1,55 @@
-"""The state of the door's parts, as the doctor and the console tell it."""
+"""The state of the door's parts that is quick to learn, as `doctor` and the console tell it."""
 
 import shutil
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.config import Config
-from edge.hardware.board import temperature
+from edge.errors import DoorDownError, FoveagateError
+from edge.hardware.board import power_fault, temperature
 from edge.hardware.clock import Clock, local_now
-from edge.hardware.sockets import Answer
+from edge.hardware.sockets import Answer, Ask
+from edge.store.database import cause
+from edge.store.store import Store
 
 MIN_FREE = 200 << 20  # bytes
-HOTTEST = 80  # degrees Celsius, where a Pi begins to slow down
+MAX_TEMPERATURE = 80  # degrees Celsius, where a Pi begins to slow down
+_MODES = {
+    "hold_open": "kept unlocked by an admin",
+    "unlock_hours": "within its unlock hours",
+    "lockdown": "in lockdown",
+}
 
 
 class Finding(NamedTuple):
     part: str
     ok: bool
     text: str  # of a fault, what to do about it too
+
+
+def overview(state: Path, config: Config, ask: Ask) -> list[Finding]:
+    try:
+        findings = of_service(ask("health"))
+    except DoorDownError:
+        findings = [Finding("door", False, "its service is not running, so it stays locked")]
+    findings += [of_temperature(), of_clock(config), of_disk(state)]
+    known = {finding.part for finding in findings}
+    faults = [of_power(), tried("store", lambda: _opens(state))]
+    findings += [each for each in faults if not each.ok and each.part not in known]
+    return findings + of_bridge(state, config)
+
+
+def tried(part: str, check: Callable[[], str]) -> Finding:
+    """`check` says what it found, or raises."""
+    try:
+        return Finding(part, True, check())
+    except sqlite3.Error as error:
+        return Finding(part, False, cause(error))
+    except (FoveagateError, OSError) as error:
+        return Finding(part, False, str(error))
 
 
 def of_clock(config: Config) -> Finding:
@@ -41,15 +74,45 @@ def of_disk(state: Path) -> Finding:
 def of_temperature() -> Finding:
     if (degrees := temperature()) is None:
         return Finding("temperature", True, "no sensor")
-    advice = "; shade the case, or fit a heat sink" * (degrees >= HOTTEST)
+    advice = "; shade the case, or fit a heat sink" * (degrees >= MAX_TEMPERATURE)
     return Finding("temperature", not advice, f"{degrees:.0f} °C{advice}")
+
+
+def of_power() -> Finding:
+    fault = power_fault()
+    return Finding("power", not fault, fault or "no under-voltage is reported")
 
 
 def of_service(health: Answer) -> list[Finding]:
     """From the running door's own answer."""
-    contact = {True: ", open", False: ", shut", None: ""}[health["open"]]
-    findings = [Finding("door", True, health["lock"] + contact)]
-    if "camera" not in health["faults"]:
-        rate = health["frame_rate"]
+    contact = {True: "open", False: "shut", None: None}[health["open"]]
+    facts = health["lock"], contact, _MODES.get(health["mode"])
+    findings = [Finding("door", True, ", ".join(filter(None, facts)))]
+    if health["fire_alarm"]:
+        findings.append(Finding("fire alarm", False, "it is on"))
+    if "camera" not in health["faults"] and (rate := health["frame_rate"]) is not None:
         findings.append(Finding("camera", rate > 0, f"{rate:.0f} frames a second are looked at"))
     return findings + [Finding(part, False, fault) for part, fault in health["faults"].items()]
+
+
+def of_bridge(state: Path, config: Config) -> list[Finding]:
+    """Nothing, for a door that does not use it."""
+
+    def check() -> str:
+        with closing(Store(state, create=False)) as store:
+            if not (config.mqtt.host or store.doors.primary_name() or len(store.doors.all()) > 1):
+                return ""
+            from edge.admin.doors import bridge_status  # it is slow to import
+
+            if problems := bridge_status(store).problems(store, config.clock.zone):
+                raise FoveagateError("; ".join(problems))
+            return "connected"
+
+    if not tried("store", lambda: _opens(state)).ok:
+        return []
+    return [finding] if (finding := tried("bridge", check)).text else []
+
+
+def _opens(state: Path) -> str:
+    Store(state, create=False).close()
+    return "it opens"

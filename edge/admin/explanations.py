@@ -1,136 +1,230 @@
-"""A picture of how one face is judged."""
+"""What the door would do with one picture, why, and what to do about it."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from edge.access.decision import HINTS, Person, Reason
-from edge.access.policy import Security
-from edge.arrays import Array, Grey, Picture
-from edge.cmqe.cmqe import Masks
-from edge.cmqe.rfd import smoothed
-from edge.cmqe.saliency import salient_points
-from edge.parameters import SHIPPED
-from edge.recognition.cache import GalleryCache
+from edge.access.authorise import Claim, authorise
+from edge.access.observation import FaceCredential
+from edge.access.person import Person
+from edge.access.policy import Policy
+from edge.access.reasons import Reason
+from edge.access.rules import Account
+from edge.admin.diagram import diagram
+from edge.admin.intake import NewFace, crop_face
+from edge.admin.modes import read_situation
+from edge.admin.setups import gallery_cache
+from edge.admin.standing import when
+from edge.arrays import Picture
+from edge.config import Config
+from edge.errors import InputError
+from edge.hardware.clock import Clock, WallClock
+from edge.models.liveness import lacks_colour
+from edge.recognition.crops import SIDE, make_crop, read_crop
 from edge.recognition.gallery import Match
-from edge.recognition.stills import Sighting, match_photo, sight
-from edge.vision.align import align
-from edge.vision.skin import load_prior, skin_map
-from edge.vision.warps import shrink
+from edge.recognition.recogniser import Recogniser
+from edge.recognition.stills import Sighting, sight, sole_face
+from edge.store.faces import Origin
+from edge.store.store import Store
+from edge.store.templates import Templates
+from edge.vision.covering import is_covered
 
-SIDE, CAPTION, GAP = 384, 36, 8  # pixels
-WORST_ERROR = 1.5  # times the background's, at the hot end of the scale
-_PAPER, _INK, _MARK = (36, 28, 22), (240, 240, 240), (60, 220, 255)
-_FONT = cv2.FONT_HERSHEY_SIMPLEX
-_VERDICTS = {
-    Reason.NO_FACE: "No face was found.",
-    Reason.UNKNOWN: "Not recognised.",
-    Reason.AMBIGUOUS: "Not named, because two people score alike.",
-    Reason.PIN_NEEDED: "A twin's face, so a PIN must say which.",
-    **{reason: f"Not fit to be judged: {hint}." for reason, hint in HINTS.items()},
+OTHER_LIGHT = 1.4  # times as bright, in all or on one side
+FEW_FACES = 3
+_ADD = (
+    "If this is somebody who is enrolled, add this face to them, and the door will know the look."
+)
+_SEE_RULES = "If that is wrong, change their access."
+# The cause, and what to do. {name} is the person, and {when} their rules.
+_TEXTS = {
+    Reason.NO_FACE: ("No face was found.", "Stand an arm's length from the camera, and face it."),
+    Reason.TOO_FAR: ("The face is too far away.", "Come closer, to about an arm's length."),
+    Reason.NOT_FACING: (
+        "The face is turned away.",
+        "Look at the camera, or mount it at eye level.",
+    ),
+    Reason.TOO_DARK: ("The face is too dark.", "Light the face from the front."),
+    Reason.TOO_BRIGHT: ("The face is too bright.", "Shade the spot where people stand."),
+    Reason.BLURRED: ("The face is blurred.", "Hold still, and clean or focus the lens."),
+    Reason.COVERED: ("The face is covered.", "Lower the mask or scarf."),
+    Reason.NOT_LIVE: (
+        "The face looks like a picture, and not like a live person.",
+        "If it is a person, give the face an even light with no glare, and clean the lens.",
+    ),
+    Reason.UNKNOWN: ("The face is not close enough to anybody who is enrolled.", _ADD),
+    Reason.AMBIGUOUS: (
+        "The face is about as close to two people, and no PIN can settle it.",
+        "Give both a PIN. If one person is enrolled twice, remove one of the two.",
+    ),
+    Reason.CARD_NEEDED: ("This door opens only with a card.", "Show the card first."),
+    Reason.NO_PIN: ("{name} needs a PIN and has none.", "Make them a new PIN."),
+    Reason.SUSPENDED: ("{name} is suspended.", "To let them in again, end the suspension."),
+    Reason.NOT_YET_VALID: ("Access for {name} has not begun. {when}.", _SEE_RULES),
+    Reason.EXPIRED: ("Access for {name} has ended. {when}.", _SEE_RULES),
+    Reason.OUTSIDE_HOURS: ("It is outside the hours of {name}. {when}.", _SEE_RULES),
+    Reason.WRONG_DOOR: ("{name} is in no group that may use this door.", _SEE_RULES),
+    Reason.HOLIDAY: ("It is a public holiday, on which {name} may not enter.", _SEE_RULES),
+    Reason.CLOSED: ("It is a closure date, on which {name} may not enter.", _SEE_RULES),
+    Reason.CLOCK_UNSET: (
+        "Access for {name} depends on the time, and the clock is not set.",
+        "Connect a network, or set the clock.",
+    ),
+    Reason.LOCKED_DOWN: ("The door is in lockdown.", "End the lockdown."),
 }
 
 
 class Explanation(NamedTuple):
     png: bytes
+    reason: Reason
     verdict: str
+    cause: str
+    advice: str
+    details: str  # the scores
+    people: frozenset[str]  # the tokens of all whom it may show or name
+    nearest: Person | None
+    face: NewFace | None  # ready to be enrolled, if it is fit for that
+
+    def is_current(self, store: Store) -> bool:
+        """False once one of its people, or their faces, have been erased."""
+        return sum(bool(each.faces) for each in store.people.among(self.people)) == len(self.people)
 
 
-def explain(picture: Picture, cache: GalleryCache, security: Security) -> Explanation:
-    recogniser = cache.recogniser
-    sighting = sight(picture, recogniser)
-    match = match_photo(sighting, cache.gallery(), security)
-    panels = [_captioned(_photo(picture, sighting), "The face and its landmarks")]
-    panels.append(_captioned(_skin(picture), "Skin mask"))
+class _Seen(NamedTuple):
+    issue: Reason | None  # why the door would not compare the face
+    live: bool = False
+
+
+def explain(
+    store: Store,
+    recogniser: Recogniser,
+    config: Config,
+    picture: Picture,
+    at_door: bool,
+    clock: WallClock | None = None,
+) -> Explanation:
+    """A photo is judged as if the door's camera had taken it."""
+    sighting, match = sight(picture, recogniser), Match.nobody(Reason.NO_FACE)
     if sighting:
-        settings = recogniser.model.settings
-        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
-        aligned = align(grey, sighting.face, settings.side, settings.span)
-        points = _points(aligned, salient_points(smoothed(aligned), settings), settings.grid)
-        panels.append(_captioned(points, "Salient points on their grid"))
-        if match.candidates:
-            errors = _cell_errors(sighting, match.candidates[0].person, cache)
-            caption = "Error by cell; 1.00 is anybody's"
-            panels.append(_captioned(_heat(aligned, errors.reshape(settings.grid, -1)), caption))
-    panels += [np.full_like(panels[0], _PAPER)] * (len(panels) % 2)
-    sheet = np.vstack([np.hstack(panels[start : start + 2]) for start in range(0, len(panels), 2)])
-    threshold = recogniser.calibration.thresholds[security]
-    return Explanation(bytes(cv2.imencode(".png", sheet)[1]), _verdict(match, threshold))
+        gallery = gallery_cache(store, recogniser).gallery()
+        match = gallery.match(sighting.probe, config.door.security)
+    nearest = match.candidates[0].person if match.candidates else None
+    seen = _seen(picture, sighting, recogniser, config)
+    reason, account = seen.issue, None
+    if not reason:
+        reason, account = _decide(store, config, match, seen.live, clock or Clock(config.clock))
+    if sighting and reason is Reason.UNKNOWN and is_covered(picture, sighting.face):
+        reason = Reason.COVERED
+    verdict, cause, advice = _in_words(reason, account, match)
+    if sighting and nearest and advice == _ADD:
+        cause += _difference(make_crop(picture, sighting.face), nearest, store)
 
-
-def _verdict(match: Match, threshold: float) -> str:
-    verdict = match.verdict
-    text = f"Recognised as {verdict.name}." if isinstance(verdict, Person) else _VERDICTS[verdict]
-    for person, score in match.candidates[:1]:
-        text += f" The best candidate, {person.name}, scores {score:.2f}; it takes {threshold:.2f}."
-    return text
-
-
-def _cell_errors(sighting: Sighting, person: Person, cache: GalleryCache) -> Array:
-    """(cells,): the quantisation error in this person's SOMs, over that in the background's."""
-    recogniser, store = cache.recogniser, cache.store
-    template = store.template(person.id, recogniser.fingerprint) or recogniser.train(
-        recogniser.extract_all(store.faces(person.name))
+    face = None
+    if not (at_door and reason is Reason.NOT_LIVE):
+        with suppress(InputError):
+            origin = Origin.CAMERA if at_door else Origin.PHOTO
+            face = crop_face(sole_face(picture, recogniser), "this face", origin, recogniser)
+    template = nearest and Templates(store, recogniser.fingerprint).template(nearest.token)
+    return Explanation(
+        diagram(picture, sighting, template, recogniser),
+        reason,
+        verdict,
+        cause,
+        advice,
+        _details(match, recogniser, config, at_door),
+        frozenset(each.token for each in (*match.likely, *(c.person for c in match.candidates))),
+        nearest,
+        face,
     )
-    soms, background = recogniser.soms(template), recogniser.model.background
-    errors = Masks([soms, background]).quantisation_errors(sighting.probe.descriptors).sum(axis=2)
-    return errors[:, 0] / errors[:, 1]
 
 
-def _photo(picture: Picture, sighting: Sighting | None) -> Picture:
-    scale = SIDE / max(picture.shape[:2])
-    small = shrink(picture, scale)
-    if sighting:
-        cv2.rectangle(small, (sighting.face.box * scale).astype(int).tolist(), _MARK, 2)
-        for point in (sighting.face.landmarks * scale).astype(int).tolist():
-            cv2.circle(small, point, 3, _MARK, -1, cv2.LINE_AA)
-    return small
+def _seen(
+    picture: Picture, sighting: Sighting | None, recogniser: Recogniser, config: Config
+) -> _Seen:
+    """The checks that the door makes of each frame, in its order."""
+    if not sighting:
+        return _Seen(Reason.NO_FACE)
+    if sighting.face.size < config.door.least_face_share * min(picture.shape[:2]):
+        return _Seen(Reason.TOO_FAR)
+    if sighting.quality_issue or not recogniser.liveness or Policy.CMQE in config.door.policy:
+        return _Seen(sighting.quality_issue)
+    if recogniser.liveness(picture, sighting.face):
+        return _Seen(None, live=True)
+    waived = config.camera.noir and lacks_colour(picture, sighting.face)
+    return _Seen(None if waived else Reason.NOT_LIVE)
 
 
-def _skin(picture: Picture) -> Picture:
-    skin = skin_map(shrink(picture, 160 / max(picture.shape[:2])), load_prior(SHIPPED))
-    levels = cv2.convertScaleAbs(shrink(skin, SIDE / max(skin.shape)), alpha=255)
-    return cv2.cvtColor(levels, cv2.COLOR_GRAY2BGR)
+def _decide(
+    store: Store, config: Config, match: Match, live: bool, clock: WallClock
+) -> tuple[Reason, Account | None]:
+    """A face that is asked for its PIN is refused now if the right PIN would be refused too."""
+    people = [match.certain] if match.certain else match.likely
+    accounts = tuple(filter(None, (store.people.get(person.token) for person in people)))
+    if not accounts:
+        return Reason.UNKNOWN, None
+    face = FaceCredential(0, 0, match.certain, match.likely, live, moved=True)
+    situation = read_situation(store, config, clock())
+    reason = authorise(Claim(0, accounts, face), situation).reason
+    if reason is Reason.UNKNOWN and situation.keypad:  # which is all that the visitor is told
+        reason = Reason.NO_PIN
+    if reason is Reason.PIN_NEEDED and len(accounts) == 1:
+        with_pin = authorise(Claim(0, accounts, face, pin=True), situation)
+        reason = reason if with_pin.granted else with_pin.reason
+    return reason, accounts[0]
 
 
-def _points(aligned: Grey, points: tuple[Array, Array], grid: int) -> Picture:
-    panel = _gridded(_enlarged(aligned), grid)
-    rows, columns = (((each.ravel() + 0.5) * SIDE / len(aligned)).astype(int) for each in points)
-    for centre in zip(columns.tolist(), rows.tolist(), strict=True):
-        cv2.circle(panel, centre, 2, _MARK, -1, cv2.LINE_AA)
-    return panel
+def _in_words(reason: Reason, account: Account | None, match: Match) -> tuple[str, str, str]:
+    """The verdict, its cause and what to do."""
+    name = account.person.name if account else ""
+    if reason is Reason.RECOGNISED:
+        return f"Recognised as {name}. The door would open.", "", ""
+    if reason is Reason.PIN_NEEDED and match.certain:
+        return f"Recognised as {name}. The door would open with their PIN.", "", ""
+    if reason is Reason.PIN_NEEDED:
+        names = " or ".join(person.name for person in match.likely)
+        verdict = f"The door would ask for a PIN, and take that of {names}."
+        if match.reason is Reason.AMBIGUOUS or match.likely[0].twin:
+            return verdict, "The face could be that of more than one person.", ""
+        return verdict, "The face is close enough with a PIN, but not alone.", _ADD
+    cause, advice = _TEXTS.get(reason, (f"{reason.words}.", ""))
+    rules = f"Their access is: {when(account)}" if account else ""
+    return "The door would stay locked.", cause.format(name=name, when=rules), advice
 
 
-def _heat(aligned: Grey, errors: Array) -> Picture:
-    levels = cv2.convertScaleAbs(errors, alpha=255 / WORST_ERROR)
-    levels = cv2.resize(levels, (SIDE, SIDE), interpolation=cv2.INTER_NEAREST)
-    colours = cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)
-    panel = _gridded(cv2.addWeighted(_enlarged(aligned), 0.3, colours, 0.6, 0), len(errors))
-    cell = SIDE // len(errors)
-    for (row, column), error in np.ndenumerate(errors):
-        _write(panel, f"{error:.2f}", column * cell + cell // 2 - 20, row * cell + cell // 2 + 6)
-    return panel
+def _difference(crop: bytes, nearest: Person, store: Store) -> str:
+    """What sets this view apart from the nearest person's enrolled faces."""
+    lights = []
+    for face in store.faces.enrolled(nearest.token):
+        with suppress(InputError):
+            lights.append(_light(face.crop))
+    if not lights:
+        return ""
+    brighter, to_one_side = (np.array(_light(crop)) / lights).T
+    theirs = f"the faces of {nearest.name}, who is the nearest"
+    if brighter.min() > OTHER_LIGHT or brighter.max() < 1 / OTHER_LIGHT:
+        return f" It is much {'brighter' if brighter[0] > 1 else 'darker'} than {theirs}."
+    if to_one_side.min() > OTHER_LIGHT:
+        return f" It is lit more from one side than {theirs}."
+    if len(lights) < FEW_FACES:
+        return f" The door has few faces of {nearest.name}, who is the nearest."
+    return " Other glasses, a new beard or another camera can be the cause."
 
 
-def _enlarged(aligned: Grey) -> Picture:
-    return cv2.cvtColor(cv2.resize(aligned, (SIDE, SIDE)), cv2.COLOR_GRAY2BGR)
+def _light(crop: bytes) -> tuple[float, float]:
+    """The face's mean level, and that of its brighter half over the other's."""
+    middle = slice(SIDE // 3, 2 * SIDE // 3)
+    grey = cv2.cvtColor(read_crop(crop), cv2.COLOR_BGR2GRAY)[middle, middle]
+    dim, bright = sorted(float(half.mean()) + 1 for half in np.hsplit(grey, 2))
+    return (dim + bright) / 2, bright / dim
 
 
-def _gridded(panel: Picture, grid: int) -> Picture:
-    lines = np.arange(1, grid) * SIDE // grid
-    panel[lines] = panel[:, lines] = _INK
-    return panel
-
-
-def _captioned(content: Picture, caption: str) -> Picture:
-    panel = np.full((SIDE + CAPTION + GAP, SIDE + 2 * GAP, 3), _PAPER, np.uint8)
-    height, width = content.shape[:2]
-    top, left = CAPTION + (SIDE - height) // 2, GAP + (SIDE - width) // 2
-    panel[top : top + height, left : left + width] = content
-    _write(panel, caption, GAP, CAPTION - 12)
-    return panel
-
-
-def _write(panel: Picture, text: str, x: int, y: int) -> None:
-    cv2.putText(panel, text, (x, y), _FONT, 0.6, _INK, 1, cv2.LINE_AA)
+def _details(match: Match, recogniser: Recogniser, config: Config, at_door: bool) -> str:
+    parts = [
+        f"The best candidate, {person.name}, scores {score:.2f}; a face alone takes "
+        f"{recogniser.calibration.certain[config.door.security]:.2f}."
+        for person, score in match.candidates[:1]
+    ]
+    if not at_door:
+        parts.append("The photo is judged as if the door's camera had taken it.")
+    return " ".join([*parts, "The door itself needs several frames to agree."])

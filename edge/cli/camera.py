@@ -11,7 +11,7 @@ from edge.hardware.frames import Frames
 from edge.hardware.sockets import asker
 
 
-def door_frames(arguments: Namespace, prompt: Callable[[], str]) -> Frames:
+def door_frames(arguments: Namespace, prompt: Callable[[], str | None]) -> Frames:
     """Through the service if it runs, since a camera has one owner."""
     ask = asker(state_of(arguments), "admin")
     try:

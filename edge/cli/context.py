@@ -15,7 +15,7 @@ from edge.admin.reports import COMMAND_LINE
 from edge.admin.standing import Standing, standing
 from edge.config import Config, config_text, read_config
 from edge.errors import UsageError
-from edge.hardware.clock import Clock, local_now
+from edge.hardware.clock import Clock, WallClock, local_now
 from edge.paths import SYSTEM_CONFIG, SYSTEM_STATE
 from edge.store.store import Store
 
@@ -52,10 +52,13 @@ def erases_before(arguments: Namespace) -> date:
     return config_of(arguments, "retention").retention.erases_before(today(arguments))
 
 
-def standing_of(store: Store, arguments: Namespace) -> Callable[[Account], Standing]:
+def clock_of(arguments: Namespace) -> WallClock:
     """Without a door's configuration, this is not the door, and its clock is believed."""
-    config = usable_config(arguments)
-    return standing(store, config, Clock(config.clock)() if config_path(arguments) else local_now())
+    return Clock(usable_config(arguments).clock) if config_path(arguments) else local_now
+
+
+def standing_of(store: Store, arguments: Namespace) -> Callable[[Account], Standing]:
+    return standing(store, usable_config(arguments), clock_of(arguments)())
 
 
 def config_text_of(arguments: Namespace) -> str | None:

@@ -90,6 +90,7 @@ def _add_photos(command: Command) -> None:
     flag(explain, "--camera", "judge whoever is at the door's camera")
     explain.add_argument("-o", "--output", type=Path, metavar="FILE.png", help="draw it too")
     explain.add_argument("--add-to", metavar="NAME", help="add this face to that person")
+    flag(explain, "--same-person", "add it even if it looks unlike their other faces")
 
 
 def _with_terms(parser: ArgumentParser, start_help: str) -> None:

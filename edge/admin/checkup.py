@@ -1,0 +1,205 @@
+"""The thorough checks of `doctor`, which read the whole store and open the hardware."""
+
+import re
+import statistics
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from functools import cache
+from pathlib import Path
+
+from edge.admin import diagnostics
+from edge.admin.diagnostics import Finding, tried
+from edge.admin.people import awaiting_pins
+from edge.admin.setups import gallery_cache, recogniser_of
+from edge.admin.standing import needs_pin
+from edge.arrays import Picture
+from edge.config import Config
+from edge.errors import DoorDownError, FoveagateError, HardwareError
+from edge.hardware.board import system_path
+from edge.hardware.cameras import camera_frames
+from edge.hardware.keypads import Keypads
+from edge.hardware.locks import LED_LABEL, open_lock, require_kernel_timer
+from edge.hardware.panel import Panel
+from edge.hardware.readers import check_reader
+from edge.hardware.sockets import asker
+from edge.recognition.recogniser import Recogniser
+from edge.store.store import Store
+from edge.store.templates import Templates
+
+MAX_FRAME_SECONDS = 0.5  # at twice this, every frame is stale
+MAX_NAMED = 5
+
+
+def checkup(state: Path, config: Config, portrait: Picture, offline: bool) -> Iterator[Finding]:
+    """`portrait` has a face, so that nobody need stand at the door."""
+
+    def with_store(check: Callable[[Store], str]) -> Callable[[], str]:
+        def run() -> str:
+            with closing(Store(state, create=False)) as store:
+                return check(store)
+
+        return run
+
+    @cache
+    def recogniser() -> Recogniser:
+        with closing(Store(state, create=False)) as store:
+            return recogniser_of(store)
+
+    yield tried("store", with_store(_store))
+    yield tried("networks", lambda: _networks(recogniser()))
+    yield tried("templates", with_store(lambda store: _templates(store, recogniser())))
+    yield tried("policy", lambda: _policy(config, recogniser()))
+    yield tried("frame", with_store(lambda store: _frame(store, recogniser(), portrait)))
+    yield diagnostics.of_disk(state)
+    if offline:
+        return
+    yield tried("PINs", with_store(lambda store: _pins(store, config)))
+    yield diagnostics.of_clock(config)
+    yield diagnostics.of_temperature()
+    yield from diagnostics.of_bridge(state, config)
+    yield from _hardware(state, config)
+
+
+def _hardware(state: Path, config: Config) -> Iterator[Finding]:
+    has_reader = config.reader.kind != "none"
+    with suppress(DoorDownError):  # while it runs, the hardware is its own
+        health = asker(state, "admin")("health")
+        yield from diagnostics.of_service(health)
+        if "power" not in health["faults"]:
+            yield diagnostics.of_power()
+        if has_reader and "reader" not in health["faults"]:
+            yield Finding("reader", True, "the running door has it, and reports no fault")
+        yield tried("lock", lambda: _lock(config, running=True))
+        return
+    yield diagnostics.of_power()
+    yield tried("camera", lambda: _camera(config))
+    yield tried("lock", lambda: _lock(config, running=False))
+    yield tried("GPIO", lambda: _panel(config))
+    if config.keypad.usb:
+        yield tried("keypad", _keypad)
+    if has_reader:
+        yield tried("reader", lambda: check_reader(config.reader))
+
+
+def _store(store: Store) -> str:
+    store.require_whole()
+    if store.folder.exists():
+        try:
+            tempfile.TemporaryFile(dir=store.folder).close()
+        except OSError as error:
+            raise FoveagateError(
+                f"{store.folder} cannot be written ({error.strerror}); use sudo, or if the card "
+                "has turned read-only, make a backup and replace it"
+            ) from None
+    people = store.people.count()
+    return f"{people} {'person' if people == 1 else 'people'} in {store.folder}"
+
+
+def _networks(recogniser: Recogniser) -> str:
+    if recogniser.verifies:
+        return "intact"
+    return "not installed; `foveagate models install` adds them"
+
+
+def _templates(store: Store, recogniser: Recogniser) -> str:
+    templates = Templates(store, recogniser.fingerprint)
+    if damaged := templates.damaged():
+        raise FoveagateError(
+            f"damaged, for {_names([person.name for person in damaged])}; restart the door, which "
+            "trains them again from the faces, and replace the card if it happens again"
+        )
+    if not (missing := len(templates.missing())):
+        return "intact"
+    if recogniser.verifies and missing == sum(bool(each.faces) for each in store.people.all()):
+        raise FoveagateError(
+            "none was made with the networks that are installed now; run `foveagate models install`"
+        )
+    return f"the door has yet to train {missing} from the stored faces"
+
+
+def _policy(config: Config, recogniser: Recogniser) -> str:
+    config.require_inputs()
+    config.door.require_liveness(recogniser.liveness is not None)
+    return config.door.policy_text
+
+
+def _pins(store: Store, config: Config) -> str:
+    if not config.has_keypad:
+        for account in store.people.all():
+            if needs_pin(account, config):
+                name = account.person.name
+                raise FoveagateError(f"{name} needs a PIN; set a [keypad] to type it on")
+    if pinless := [each.person.name for each in awaiting_pins(store) if needs_pin(each, config)]:
+        raise FoveagateError(
+            f"one is needed and missing for {_names(pinless)}; run `foveagate pin --missing`"
+        )
+    return "everybody who needs one has one"
+
+
+def _names(names: list[str]) -> str:
+    more = len(names) - MAX_NAMED
+    return ", ".join(names[:MAX_NAMED]) + f" and {more} more" * (more > 0)
+
+
+def _frame(store: Store, recogniser: Recogniser, picture: Picture) -> str:
+    """Times every stage."""
+    gallery, times = gallery_cache(store, recogniser).gallery(), []
+    for _ in range(7):
+        start = time.perf_counter()
+        faces = recogniser.detector.faces(picture)
+        if not faces:
+            raise FoveagateError("no face is found in the test picture; install Foveagate again")
+        recogniser.quality_issue(picture, faces[0])
+        if recogniser.liveness:
+            recogniser.liveness(picture, faces[0])
+        gallery.match(recogniser.describe(picture, faces[0]))
+        times.append(time.perf_counter() - start)
+    text = f"{statistics.median(times) * 1000:.0f} ms to judge one"
+    if statistics.median(times) > MAX_FRAME_SECONDS:
+        raise HardwareError(
+            f"{text}, too slow; check the power supply, the heat and other programs"
+        )
+    return text
+
+
+def _camera(config: Config) -> str:
+    with closing(camera_frames(config.camera)) as frames:
+        height, width = next(frames).picture.shape[:2]
+    return f"{width}x{height} frames; the service is not running"
+
+
+def _lock(config: Config, running: bool) -> str:
+    lock = config.lock
+    if lock.kind == "kernel":
+        _require_overlay(system_path("/boot/firmware/config.txt"), lock.pin, lock.active_high)
+        require_kernel_timer(config.door.unlock_seconds)
+    if not running:
+        open_lock(lock).close()
+    timer = "the kernel" if lock.kind == "kernel" else "the service"
+    return "simulated" if lock.kind == "simulated" else f"GPIO {lock.pin}, timed by {timer}"
+
+
+def _require_overlay(boot: Path, pin: int, active_high: bool) -> None:
+    """The kernel takes the pin and its polarity from this file, not from the configuration."""
+    text = boot.read_text(errors="replace")
+    line = re.search(rf"^dtoverlay=gpio-led,(\S*label={LED_LABEL}\S*)", text, re.MULTILINE)
+    settings = line[1].split(",") if line else []
+    if f"gpio={pin}" not in settings or ("active_low=1" in settings) == active_high:
+        raise HardwareError(
+            f"{boot} does not agree with [lock]; run the installer again and reboot"
+        )
+
+
+def _panel(config: Config) -> str:
+    Panel(config).close()
+    fitted = [f"{name} on GPIO {pin}" for name, pin in config.wiring.items()]
+    return ", ".join(fitted) or "no inputs or outputs are configured"
+
+
+def _keypad() -> str:
+    with closing(Keypads()) as keypads:
+        if not keypads.connect():
+            raise HardwareError(Keypads.ABSENT)
+    return "plugged in"
