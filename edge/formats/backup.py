@@ -1,50 +1,172 @@
-"""Writing and reading backups."""
+"""Writing and reading backups: a cover with all that is not a person, then a record for each."""
 
 import itertools
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from datetime import date
+from typing import Annotated, Any, BinaryIO, NamedTuple
 
-from pydantic import ValidationError
+from pydantic import Field, ValidationError
 
 from edge.errors import InputError
 from edge.formats.encryption import Key, seal, unseal
-from edge.formats.records import Contents, Cover, Saved, contents_of
-from edge.store.people import Store
+from edge.formats.records import (
+    FaceRecord,
+    Name,
+    Number,
+    PersonRecord,
+    Record,
+    TemplateRecord,
+    Token,
+    record_of,
+)
+from edge.store import migration
+from edge.store.audit import Entry
+from edge.store.doors import Door
+from edge.store.encoding import group_to_json
+from edge.store.faces import Origin, StoredFace
+from edge.store.ledger import Revocation
+from edge.store.store import Store
 
-LARGEST_FILE = 8 << 30  # bytes
+MAX_FILE = 8 << 30  # bytes
+_COVER_PIECE, _MAX_COVER_PIECES = 8 << 20, 64
+Moment = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970
 
 
-def backup_bytes(store: Store, config: str | None, key: Key) -> Iterator[bytes]:
-    """The file, in pieces. It is of one moment, whatever changes meanwhile."""
-    with store.snapshot():
-        cover, people = contents_of(store, config)
-        records = (each.model_dump_json().encode() for each in itertools.chain([cover], people))
-        size = 0
-        for piece in seal(records, key):
-            if (size := size + len(piece)) > LARGEST_FILE:
-                raise InputError(f"the backup would be larger than {LARGEST_FILE >> 30} GB")
-            yield piece
+class Cover(Record):
+    made: Moment
+    setup: str
+    config: str | None = None
+    zone: str | None = None  # that the door's hours were in, be it only the system's
+    last_number: Number = 0
+    groups: list[dict[str, Any]] = []
+    doors: list[Door] = []
+    settings: dict[str, Any] = {}
+    listed_cards: list[str] = []
+    former: dict[Token, Name] = {}
+    traces: list[tuple[bytes, Token]] = []
+    revocations: list[Revocation] = []
+    audit: list[Entry] = []
+
+
+class Contents(NamedTuple):
+    cover: Cover  # it is complete once `people` has been read
+    people: Iterator[PersonRecord]
+
+
+def contents_of(store: Store, made: float, config: str | None, zone: str | None) -> Contents:
+    """To be read inside one snapshot of the store."""
+    cover = Cover(
+        made=made,
+        setup=store.setup(),
+        config=config,
+        zone=zone,
+        last_number=store.people.last_number(),
+        groups=[group_to_json(group) for group in store.groups.all()],
+        doors=store.doors.all(),
+        settings=store.settings.shared(),
+        listed_cards=sorted(store.credentials.listed_cards()),
+        former=store.people.former(),
+        traces=list(store.tombstones.traces().items()),
+        revocations=store.revocations.all(),
+        audit=[entry._replace(name=None, id=0) for entry in store.audit.all()],
+    )
+
+    def people() -> Iterator[PersonRecord]:
+        listed = store.people.listed()
+        for account in store.people.all():
+            record = record_of(store, account)
+            record.listed = record.token in listed
+            yield record
+
+    return Contents(cover, people())
+
+
+def backup_bytes(contents: Contents, key: Key) -> Iterator[bytes]:
+    """The file, in pieces."""
+    cover = contents.cover.model_dump_json().encode()
+    pieces = [cover[start : start + _COVER_PIECE] for start in range(0, len(cover), _COVER_PIECE)]
+    people = (person.pack() for person in contents.people)
+    size = 0
+    for piece in seal(itertools.chain([len(pieces).to_bytes(4)], pieces, people), key):
+        if (size := size + len(piece)) > MAX_FILE or len(pieces) > _MAX_COVER_PIECES:
+            raise InputError(f"the backup would be larger than {MAX_FILE >> 30} GB")
+        yield piece
 
 
 def read_backup(file: BinaryIO, name: str, passphrase: str) -> Contents:
-    def people() -> Iterator[Saved]:
-        with _blamed_on(name):
-            yield from map(Saved.model_validate_json, records)
+    def blamed(people: Iterator[PersonRecord]) -> Iterator[PersonRecord]:
+        with blamed_on(name):
+            yield from people
 
-    with _blamed_on(name):
-        if file.seek(0, os.SEEK_END) > LARGEST_FILE:
-            raise InputError(f"larger than {LARGEST_FILE >> 30} GB")
-        records = unseal(file, passphrase)
-        return Cover.model_validate_json(next(records, b"")), people()
+    with blamed_on(name):
+        if file.seek(0, os.SEEK_END) > MAX_FILE:
+            raise InputError(f"larger than {MAX_FILE >> 30} GB")
+        version, records = unseal(file, passphrase)
+        cover, people = _read_format_2(records) if version > 1 else _read_format_1(records)
+    return Contents(cover, blamed(people))
 
 
 @contextmanager
-def _blamed_on(name: str) -> Iterator[None]:
+def blamed_on(name: str) -> Iterator[None]:
+    """Reports whatever is wrong with a backup's contents as that file's fault."""
     try:
         yield
     except ValidationError as error:
         raise InputError(f"{name}: damaged ({error.errors()[0]['msg']})") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+
+
+def _read_format_2(records: Iterator[bytes]) -> Contents:
+    pieces = min(int.from_bytes(next(records, b"")[:4]), _MAX_COVER_PIECES)
+    cover = Cover.model_validate_json(b"".join(itertools.islice(records, pieces)))
+    return Contents(cover, map(PersonRecord.unpack, records))
+
+
+class _CoverOfFormat1(Record):
+    made: Moment
+    setup: str
+    config: str | None
+    last_id: Number
+    removed: list[tuple[bytes, bytes | None]]
+
+
+class _PersonOfFormat1(Record):
+    id: int
+    token: bytes
+    name: str
+    twin: int
+    hours: str | None
+    first_day: date | None
+    last_day: date | None
+    suspended: bool
+    pin_alone: bool
+    pin_hash: str | None
+    consent_day: date | None
+    history: str
+    faces: list[bytes] = []
+    templates: dict[str, bytes] = {}
+
+
+def _read_format_1(records: Iterator[bytes]) -> Contents:
+    old = _CoverOfFormat1.model_validate_json(next(records, b""))
+    cover = Cover(made=old.made, setup=old.setup, config=old.config, last_number=old.last_id)
+    cover.revocations = migration.revocations_in_format_2(old.removed)
+
+    def people() -> Iterator[PersonRecord]:
+        for saved in map(_PersonOfFormat1.model_validate_json, records):
+            row = saved.model_dump(mode="json", exclude={"faces", "templates"})
+            account = migration.account_in_format_2(row | {"token": saved.token})
+            cover.revocations += migration.revocations_of_history(account, saved.history)
+            record = PersonRecord.of(account)
+            faces = (StoredFace(0, crop, None, Origin.PHOTO) for crop in saved.faces)
+            record.faces = list(map(FaceRecord.of, faces))
+            record.templates = [
+                TemplateRecord(fingerprint=fingerprint, template=template)
+                for fingerprint, template in saved.templates.items()
+            ]
+            yield record
+
+    return Contents(cover, people())

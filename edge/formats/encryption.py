@@ -14,9 +14,9 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from edge.errors import InputError
 from edge.store.hashing import secret_bytes
 
-FORMAT = 1
-SHORTEST_PASSPHRASE = 10
-LARGEST_RECORD = 32 << 20  # bytes
+FORMAT = 2
+MIN_PASSPHRASE = 10
+MAX_RECORD = 32 << 20  # bytes
 SALT = 16  # bytes
 TITLE = b"foveagate backup "
 _FIRST_LINE = re.compile(TITLE + rb"([0-9]+)\n")
@@ -28,8 +28,8 @@ class Key(NamedTuple):
 
 
 def new_key(passphrase: str) -> Key:
-    if len(passphrase) < SHORTEST_PASSPHRASE:
-        raise InputError(f"a passphrase needs {SHORTEST_PASSPHRASE} characters or more")
+    if len(passphrase) < MIN_PASSPHRASE:
+        raise InputError(f"a passphrase needs {MIN_PASSPHRASE} characters or more")
     return _derive(passphrase, secrets.token_bytes(SALT))
 
 
@@ -43,8 +43,8 @@ def seal(records: Iterable[bytes], key: Key) -> Iterator[bytes]:
         yield len(sealed).to_bytes(4) + sealed
 
 
-def unseal(file: BinaryIO, passphrase: str) -> Iterator[bytes]:
-    """Only a run that ends without an error was whole."""
+def unseal(file: BinaryIO, passphrase: str) -> tuple[int, Iterator[bytes]]:
+    """The format, and the records. Only a run that ends without an error was whole."""
     file.seek(0)
     if not (title := _FIRST_LINE.fullmatch(file.readline(30))):
         raise InputError("not a Foveagate backup")
@@ -52,6 +52,10 @@ def unseal(file: BinaryIO, passphrase: str) -> Iterator[bytes]:
         raise InputError("written by a newer Foveagate; upgrade to restore it")
     salts = _read(file, 2 * SALT)
     cipher = _cipher(_derive(passphrase, salts[:SALT]), title[0] + salts)
+    return int(title[1]), _records(file, cipher)
+
+
+def _records(file: BinaryIO, cipher: AESGCM) -> Iterator[bytes]:
     for number in itertools.count():
         sealed = _read(file, int.from_bytes(_read(file, 4)))
         try:
@@ -65,7 +69,7 @@ def unseal(file: BinaryIO, passphrase: str) -> Iterator[bytes]:
 
 
 def _read(file: BinaryIO, size: int) -> bytes:
-    if size > LARGEST_RECORD or len(data := file.read(size)) < size:
+    if size > MAX_RECORD or len(data := file.read(size)) < size:
         raise InputError("damaged or cut off")
     return data
 

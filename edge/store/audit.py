@@ -122,6 +122,9 @@ class Audit(Subject):
             list(heapq.merge(new, [row[1:] for row in sorted(later)], key=lambda row: row[1])),
         )
 
+    def last_id(self) -> int:
+        return int(self._column("SELECT coalesce(max(id), 0) FROM audit")[0])
+
     def newest(self, wanted: AuditFilter, limit: int, before: int | None = None) -> list[Entry]:
         return self._select(wanted, {"log.id < ?": before}, "DESC", limit)
 

@@ -6,6 +6,7 @@ from edge.access.rules import Account
 from edge.errors import InputError
 from edge.store import tombstones
 from edge.store.ledger import Kind
+from edge.store.limits import short_digest
 from edge.store.subject import Subject
 
 
@@ -18,6 +19,8 @@ class Credentials(Subject):
             store.people.update_access(token, pin_hash=pin_hash, pin_once=bool(once and pin_hash))
             if any(old):
                 store.faces.drop_learned(token)
+                replaced = tombstones.of_pin(short_digest(old[0]))
+                store.revocations.record(Kind.ERASED, token, bars=[replaced])
 
     def spend_pin(self, account: Account) -> bool:
         """Uses up a one-time PIN, durably and without the write lock. False if it was used."""

@@ -60,7 +60,10 @@ def connect(target: Path | str, patience: float) -> sqlite3.Connection:
 
 def connect_read_only(path: Path, patience: float) -> sqlite3.Connection:
     """An older format is copied to a temporary file, so that its upgrade leaves `path` alone."""
-    original = connect(f"{path.resolve().as_uri()}?mode=ro", patience)
+    is_in_use = any(path.parent.glob(f"{path.name}-*"))  # or else SQLite would leave a log there
+    original = connect(
+        f"{path.resolve().as_uri()}?mode=ro&immutable={int(not is_in_use)}", patience
+    )
     if format_of(original) >= FORMAT:
         return original
     with closing(original):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from edge.store.subject import Subject
 
 FIRST_DOOR = "0" * 32  # the token of a door that follows no other, on whichever card it runs
-_OWN = "door"
+OWN_DOOR = "door"
 
 
 class Door(NamedTuple):
@@ -34,10 +34,10 @@ class Doors(Subject):
 
     def own(self) -> str:
         """This door's token."""
-        return str(self._store.settings.get(_OWN, FIRST_DOOR))
+        return str(self._store.settings.get(OWN_DOOR, FIRST_DOOR))
 
     def set_own(self, token: str) -> None:
-        self._store.settings.set(_OWN, token)
+        self._store.settings.set(OWN_DOOR, token)
 
     def primary_name(self) -> str | None:
         """None unless this door follows another."""

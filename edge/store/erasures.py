@@ -75,7 +75,7 @@ class Erasures(Subject):
         """Those of a person's faces and cards that another door knows to be gone."""
         store = self._store
         for face in store.faces.of(token):
-            if not tombstones.unbarred(token, [digests := digests_of(face)], barred)[0]:
+            if tombstones.bars_face(barred, token, digests := digests_of(face)):
                 self._delete_face(token, face.id, digests.digest)
         for card in self._column("SELECT card FROM cards WHERE person = ?", token):
             if tombstones.of_card(card) in barred:

@@ -1,5 +1,6 @@
 """People's faces, which are the record. Changing a person's drops their templates."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from enum import StrEnum
@@ -59,6 +60,15 @@ class Faces(Subject):
     def digests(self, token: str) -> list[FaceDigests]:
         query = "SELECT origin, digest, source_digest FROM faces WHERE person = ? ORDER BY id"
         return list(map(FaceDigests._make, self._sql.execute(query, [token])))
+
+    def all_digests(self) -> dict[str, list[FaceDigests]]:
+        """By their owner's token."""
+        digests = defaultdict(list)
+        for token, *face in self._sql.execute(
+            "SELECT person, origin, digest, source_digest FROM faces"
+        ):
+            digests[token].append(FaceDigests(*face))
+        return dict(digests)
 
     def learned_before(self, day: date) -> list[tuple[str, int]]:
         """The owner and the id of each. One with no day counts as old."""

@@ -1,6 +1,7 @@
 """Groups of people, each with its hours, doors and days off."""
 
 import json
+from collections.abc import Collection
 from dataclasses import replace
 
 from edge.access.rules import Group
@@ -48,6 +49,16 @@ class Groups(Subject):
                 ON CONFLICT (token) DO UPDATE SET name_key = ?2, definition = ?3""",
                 [group.token, name_key(group.name), json.dumps(group_to_json(group))],
             )
+
+    def put_all(self, groups: Collection[Group]) -> None:
+        """In place of those that are here. The members of the others are left out of them."""
+        with self._store.transaction():
+            gone = [(each,) for each in self.sizes().keys() - {group.token for group in groups}]
+            self._sql.executemany("DELETE FROM memberships WHERE member_of = ?", gone)
+            self._sql.executemany("DELETE FROM groups WHERE token = ?", gone)
+            self._sql.execute("UPDATE groups SET name_key = token")  # they may swap names
+            for group in groups:
+                self.put(group)
 
     def remove(self, token: str) -> None:
         """Only an empty one: a person who is left with no group may use every door every day."""

@@ -19,7 +19,7 @@ class Kind(StrEnum):
     GROUP = "group"  # the most that it allows
     SETTING = "setting"
     REMOVED = "removed"  # a person, for good
-    ERASED = "erased"  # faces or a lost card, which its tombstones stand for
+    ERASED = "erased"  # faces, a PIN or a lost card, which its tombstones stand for
     EXPELLED = "expelled"  # a door
 
 

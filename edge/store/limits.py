@@ -17,8 +17,8 @@ def limits_of(account: Account) -> Json:
     return {
         "rules": rules_to_json(account.rules),
         "groups": [group.token for group in account.groups],
-        "pin": _short_digest(account.pin_hash),
-        "cards": [_short_digest(card) for card in account.cards],
+        "pin": short_digest(account.pin_hash),
+        "cards": [short_digest(card) for card in account.cards],
         "twin": account.person.twin,
     }
 
@@ -35,11 +35,11 @@ def held_to(
         groups = groups or tuple(filter(None, map(group, limits["groups"])))
         rules = rules if groups else replace(rules, suspended=True)
     holders = [saved, now] if now else [saved]
-    pins = (each for each in holders if _short_digest(each.pin_hash) == limits["pin"])
+    pins = (each for each in holders if short_digest(each.pin_hash) == limits["pin"])
     with_pin = next(pins, Account(saved.person))
-    cards = {card for card in saved.cards if _short_digest(card) in limits["cards"]}
+    cards = {card for card in saved.cards if short_digest(card) in limits["cards"]}
     if now and len(cards) < len(saved.cards):  # they keep the replacement of a lost one
-        cards |= {card for card in now.cards if _short_digest(card) in limits["cards"]}
+        cards |= {card for card in now.cards if short_digest(card) in limits["cards"]}
     return saved._replace(
         person=saved.person._replace(twin=limits["twin"] or saved.person.twin),
         rules=rules,
@@ -107,5 +107,5 @@ def _end(rules: Rules) -> tuple[date, time]:
     return rules.last_day or date.max, rules.last_time or time.max
 
 
-def _short_digest(secret: str | None) -> str | None:
+def short_digest(secret: str | None) -> str | None:
     return digest(secret.encode()).hex()[:16] if secret else None

@@ -14,6 +14,7 @@ from edge.store.database import format_of
 from edge.store.encoding import rules_from_json
 from edge.store.faces import Origin, StoredFace
 from edge.store.ledger import Kind, Revocation
+from edge.store.limits import limits_of
 from edge.store.names import digest, free_name
 from edge.store.schema import FORMAT, SCHEMA
 from edge.store.templates import Templates
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from edge.store.store import Store
 
 _RULES = "hours", "first_day", "last_day", "suspended", "pin_alone"
+_HISTORY_WORD = 8  # characters
 _TOKEN_SIZE = 16  # bytes; a digest has 32
 
 
@@ -82,6 +84,15 @@ def revocations_in_format_2(removed: Iterable[tuple[bytes, bytes | None]]) -> li
     ]
 
 
+def revocations_of_history(account: Account, history: str) -> list[Revocation]:
+    """Format 2 added a random word to a person's history at each edit, but for a twin's mark."""
+    token, limits = account.person.token, limits_of(account)
+    stages = [history[:end] for end in range(0, len(history) + 1, _HISTORY_WORD)]
+    stages += [f"{history} twin"] * bool(account.person.twin)
+    marks = [digest(f"{token} {stage}".encode()).hex()[:32] for stage in stages]
+    return [Revocation(mark, Kind.PERSON, token, limits, []) for mark in marks]
+
+
 def _copy_people(store: "Store", found: int) -> None:
     sql = store.sql
     [door] = _rows(store, "old_door")
@@ -100,7 +111,7 @@ def _copy_people(store: "Store", found: int) -> None:
         # Names that differed only by an invisible mark or an apostrophe are now the same.
         person = account.person._replace(name=free_name(row["name"], store.people.named))
         store.people.put(account._replace(person=person))
-        store.change.changed.add(person.token)  # no earlier backup gives them more than this
+        store.revocations.add(revocations_of_history(account, row.get("history", "")))
         crops = sql.execute("SELECT crop FROM old_faces WHERE person = ? ORDER BY id", [row["id"]])
         store.faces.put(
             person.token, [StoredFace(0, crop, None, Origin.PHOTO) for (crop,) in crops]

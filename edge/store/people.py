@@ -163,6 +163,27 @@ class People(Subject):
         """Erases a person whom another door no longer sends, and leaves no tombstone."""
         self._store.erasures.erase_person(token, for_good=False)
 
+    def drop(self, account: Account) -> None:
+        """Takes out somebody whom a backup lacks. Their events keep their name."""
+        person = account.person
+        with self._store.transaction():
+            self._store.tombstones.leave_traces(account)
+            self._sql.execute("DELETE FROM people WHERE token = ?", [person.token])
+            self.put_former(person.token, person.name)
+
+    def put_former(self, token: str, name: str) -> None:
+        self._sql.execute(
+            "INSERT OR IGNORE INTO former_people VALUES (?, ?, ?, ?)",
+            [token, name, name_key(name), self._store.raise_revision()],
+        )
+
+    def vacate(self, tokens: Iterable[str]) -> None:
+        """Frees their names, numbers and ids, so that `put` may swap them in this transaction."""
+        self._sql.executemany(
+            "UPDATE people SET number = -number, name_key = token, member_key = NULL WHERE token = ?",
+            zip(tokens),
+        )
+
     def update(self, token: str, **columns: object) -> None:
         """For the store's other parts: sets these columns, and marks the person as changed."""
         with self._store.transaction():

@@ -13,6 +13,7 @@ from edge.store.encoding import Json, group_from_json
 from edge.store.ledger import Kind, Revocation
 from edge.store.limits import held_to, limits_of, narrower_group
 from edge.store.subject import Subject
+from edge.store.tombstones import of_pin
 
 _ROWS = """SELECT mark, kind, subject, limits,
     (SELECT group_concat(lower(hex(digest))) FROM tombstones WHERE revocation = mark)
@@ -81,7 +82,9 @@ class Revocations(Subject):
         if kind == Kind.REMOVED:
             store.erasures.erase_person(subject, for_good=False)
         elif kind == Kind.PERSON and (now := store.people.get(subject)):
-            if (held := held_to(limits, now, None, store.groups.get)) != now:
+            is_stale = store.tombstones.has([of_pin(limits.get("pin"))])  # replaced here since
+            current = {key: limits[key] for key in limits if key != "pin" or not is_stale}
+            if (held := held_to(current, now, None, store.groups.get)) != now:
                 store.people.put(held, subject in store.people.listed())
             if held.pin_hash != now.pin_hash:
                 store.faces.drop_learned(subject)

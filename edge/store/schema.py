@@ -115,8 +115,9 @@ SCHEMA = [
         limits TEXT NOT NULL)""",
     "CREATE INDEX revocations_of_subject ON revocations (subject)",
     """CREATE TABLE tombstones (
-        digest BLOB PRIMARY KEY,
-        revocation TEXT NOT NULL)""",
+        digest BLOB NOT NULL,
+        revocation TEXT NOT NULL,
+        PRIMARY KEY (digest, revocation)) WITHOUT ROWID""",
     "CREATE INDEX tombstones_of_revocation ON tombstones (revocation)",
     # What is still to be overwritten in the snapshots and the write-ahead log.
     """CREATE TABLE erasures (

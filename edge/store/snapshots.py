@@ -44,6 +44,7 @@ class Snapshots:
         number = max(self._numbered(occasion), default=0) + 1
         place = self._place(f"before-{occasion}-{number}")
         try:
+            (place / "taken").touch(0o600)  # an erasure changes the time of the copy itself
             copy_store(self._folder, place)
         except BaseException:
             shutil.rmtree(place)
@@ -110,8 +111,13 @@ class Snapshots:
         return place
 
 
+def time_taken(place: Path) -> float:
+    return min(file.stat().st_mtime for file in place.iterdir())
+
+
 def copy_store(source: Path, target: Path) -> None:
     """From one state folder to a new one, in its own format, even while the door runs."""
+    target.mkdir(0o700, parents=True, exist_ok=True)
     draft = target / "draft"
     draft.unlink(missing_ok=True)
     draft.touch(0o600)
@@ -121,6 +127,8 @@ def copy_store(source: Path, target: Path) -> None:
     ):
         store.backup(copy)
         copy.execute("PRAGMA journal_mode=DELETE")
+    for log in target.glob(f"{FILE_NAME}-*"):  # of the copy that this one replaces
+        log.unlink()
     draft.replace(target / FILE_NAME)
 
 

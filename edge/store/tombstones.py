@@ -3,7 +3,7 @@
 A face is known by its crop and by the photo that it came from, which outlasts a change of locator.
 """
 
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable
 from dataclasses import replace
 
 from edge.access.person import Person
@@ -23,6 +23,11 @@ def of_card(card: str) -> bytes:
     return _of("card", card)
 
 
+def of_pin(short_digest: str | None) -> bytes:
+    """Of a PIN that has been replaced."""
+    return _of("pin", short_digest or "")
+
+
 def of_faces_named(name: str) -> bytes:
     """Stands for any face under this name, until one is enrolled by hand."""
     return _of("faces", name_key(name))
@@ -38,30 +43,27 @@ def of_misfiled(token: str, face: bytes) -> bytes:
     return _of("face", token + face.hex())
 
 
-def unbarred(token: str, faces: Sequence[FaceDigests], barred: Container[bytes]) -> list[bool]:
-    """Whether this person may keep each of these faces."""
-    return [
-        of_faces_owned(token) not in barred
-        and not any(each in barred or of_misfiled(token, each) in barred for each in face.both)
-        for face in faces
-    ]
+def bars_face(barred: Container[bytes], token: str, face: FaceDigests) -> bool:
+    """Whether these tombstones keep this face from this person."""
+    digests = [of_faces_owned(token), *face.both, *(of_misfiled(token, d) for d in face.both)]
+    return any(each in barred for each in digests)
 
 
 class Tombstones(Subject):
     def has_person(self, name: str, member_id: str | None = None) -> bool:
         """Whether somebody of this name or id was removed, and has not been added since."""
-        return self._has(of_identity(name, member_id))
+        return self.has(of_identity(name, member_id))
 
     def has_faces(self, name: str, digests: Iterable[bytes] = ()) -> bool:
         """Whether a folder or gallery must leave them out. `digests` are of crops and photos."""
-        return self._has([*name_digests(name), of_faces_named(name), *digests])
+        return self.has([*name_digests(name), of_faces_named(name), *digests])
 
     def has_face(self, token: str, digests: Iterable[bytes]) -> bool:
         """Whether this one face was removed from this person."""
-        return self._has(of_misfiled(token, each) for each in digests)
+        return self.has(of_misfiled(token, each) for each in digests)
 
     def has_card(self, card: str) -> bool:
-        return self._has([of_card(card)])
+        return self.has([of_card(card)])
 
     def add(self, digests: Iterable[bytes], revocation: str) -> None:
         self._sql.executemany(
@@ -124,7 +126,7 @@ class Tombstones(Subject):
             groups.put(replace(group, name=free_name(group.name, groups.named)))
         return bool(groups.get(token))
 
-    def _has(self, digests: Iterable[bytes]) -> bool:
+    def has(self, digests: Iterable[bytes]) -> bool:
         query = "SELECT 1 FROM tombstones WHERE digest = ?"
         return any(self._column(query, each) for each in digests)
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from edge.cli.parser.arguments import Command, flag
+from edge.cli.parser.arguments import Command, commands_of, flag
 
 
 def add_commands(command: Command) -> None:
@@ -11,4 +11,17 @@ def add_commands(command: Command) -> None:
     flag(backup, "--automatic", "instead, set the passphrase of the backups on a USB stick")
     restore = command("restore", "backup:restore", "put a backup in place of what is here")
     restore.add_argument("file", type=Path, metavar="FILE", help="or the folder of a kept store")
-    flag(restore, "--dry-run", "only show its date and its people")
+    flag(restore, "--dry-run", "only show what it would change")
+
+    snapshot = command(
+        "snapshot", "snapshot:take", "copy the store and go back to it; for the installer"
+    )
+    step = commands_of(snapshot, "STEP", required=True)
+    take = step("take", "snapshot:take", "copy the store as it is, and print its set-up")
+    catch_up = step(
+        "catch-up", "snapshot:catch_up", "give an older version's copy today's people and limits"
+    )
+    put_back = step("put-back", "snapshot:put_back", "put a copy in place of the store")
+    for each in take, catch_up, put_back:
+        each.add_argument("copy", type=Path, metavar="FOLDER")
+    put_back.add_argument("keep", type=Path, metavar="KEEP", help="the folder for today's store")

@@ -1,0 +1,246 @@
+"""Backing up and restoring, for the console and the command line alike."""
+
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from edge.admin import restore_preview, setups
+from edge.admin.automatic_backup import backup_of, system_zone
+from edge.admin.restore_preview import Line
+from edge.admin.restoring import Backup, Restore
+from edge.config import parse_config
+from edge.errors import DamagedStoreError, FoveagateError, InputError
+from edge.files import replacing
+from edge.formats.backup import Contents, contents_of, read_backup
+from edge.formats.encryption import new_key
+from edge.hardware.clock import local_now
+from edge.models.installed import is_intact, networks_folder
+from edge.recognition.recogniser import NETWORKS, Recogniser
+from edge.store import ledger, snapshots
+from edge.store.audit import Action
+from edge.store.database import FILE_NAME
+from edge.store.snapshots import Snapshots
+from edge.store.store import Store
+
+Source = Callable[[], AbstractContextManager[Contents]]  # it can be read more than once
+Progress = Callable[[list[Any]], Iterable[Any]]
+UNDOABLE = "restore", "import"  # the occasions before which the store is copied
+
+
+class StalePlanError(InputError):
+    """The door has changed since the preview, so show a new one."""
+
+
+class Copy(NamedTuple):
+    """Of the store, from before a restore or an import. Restoring it undoes that."""
+
+    place: Path
+    occasion: str
+    taken: float  # seconds since 1970
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a restore will do. Show `differences` and `warnings` before `people`."""
+
+    source: Source
+    made: float  # seconds since 1970
+    config: str | None  # the backup's configuration
+    differences: list[str]  # of time zone, policy and security level
+    warnings: list[str]
+    people: list[Line]  # those for whom something changes
+    others: list[str]  # changes to groups, holidays and unlock hours
+    total: int  # the people whom the door will have
+    is_new_door: bool  # nobody is enrolled
+    is_damaged: bool
+    outcome: Restore
+
+
+class Result(NamedTuple):
+    notes: list[str]  # for the owner
+    undo: Path | None  # the copy to restore
+
+
+def download(folder: Path, actor: str, config: str | None, passphrase: str) -> Iterator[bytes]:
+    """The backup's bytes, in pieces. A passphrase that is too short is refused at once."""
+    key = new_key(passphrase)
+    with closing(Store(folder, create=False)) as store:
+        store.with_disk_reserve(lambda: store.audit.add(actor, Action.BACKED_UP))
+
+    def pieces() -> Iterator[bytes]:
+        with closing(Store(folder, create=False)) as store:
+            yield from backup_of(store, config, key)
+
+    return pieces()
+
+
+def from_file(file: BinaryIO, name: str, passphrase: str) -> Source:
+    return lambda: nullcontext(read_backup(file, name, passphrase))
+
+
+def from_copy(place: Path) -> Source:
+    """A folder with a store in it, which is left as it is."""
+    if not (place / FILE_NAME).exists():
+        raise InputError(f"{place}: neither a backup nor a folder with a store in it")
+
+    @contextmanager
+    def read() -> Iterator[Contents]:
+        with closing(Store(place, read_only=True)) as store, store.snapshot():
+            yield contents_of(store, snapshots.time_taken(place), None, None)
+
+    return read
+
+
+def copies(folder: Path) -> list[Copy]:
+    """The newest first."""
+    found = [
+        Copy(place, occasion, snapshots.time_taken(place))
+        for occasion in UNDOABLE
+        for place in Snapshots(folder).before(occasion)
+    ]
+    return sorted(found, key=lambda copy: -copy.taken)
+
+
+def plan(folder: Path, source: Source, config: str | None) -> Plan:
+    """Reads the whole backup, and changes nothing. `config` is the text of this door's."""
+    with source() as contents:
+        backup = Backup.read(contents)
+    is_damaged, cover = not _is_whole(folder), backup.cover
+    place = folder / snapshots.FOLDER_NAME / "none" if is_damaged else folder
+    with closing(Store(place, create=False)) as store, store.snapshot():
+        _require_leading(store)
+        outcome = Restore(store, backup, ledger.read(folder))
+    people, others = _preview(outcome)
+    warnings = []
+    if is_damaged:
+        warnings.append(
+            "This door's store is damaged, and will be replaced. Its events and admins are lost. "
+            "Removals, suspensions and other limits since the backup are kept if the file "
+            "beside the store has survived, so check them in the list."
+        )
+    elif not outcome.present:
+        warnings.append(
+            "Nobody is enrolled on this door, so it cannot know what happened after the backup. "
+            "Remove, suspend or limit again anyone who has lost access since then."
+        )
+    return Plan(
+        source,
+        cover.made,
+        cover.config,
+        restore_preview.differences(cover, config, system_zone()),
+        warnings,
+        people,
+        others,
+        len(outcome.people),
+        not outcome.present,
+        is_damaged,
+        outcome,
+    )
+
+
+def restore(folder: Path, actor: str, plan: Plan, progress: Progress = iter) -> Result:
+    """All of the plan or none of it. It raises `StalePlanError` if the plan no longer holds."""
+    notes, undo = [], None
+    if plan.is_damaged:
+        notes.append(f"The damaged store is in {_replace_damaged(folder, actor, plan)}.")
+    with closing(Store(folder)) as store:
+        if not plan.is_damaged:
+            undo = store.snapshots.take("restore") if store.people.count() else None
+            try:
+                _write(store, actor, plan, folder)
+            except StalePlanError:
+                if undo:
+                    shutil.rmtree(undo)
+                raise
+        store.flush()
+        store.snapshots.prune("restore")
+        return Result(notes + _retrain(store, plan.outcome.backup.cover.setup, progress), undo)
+
+
+def restore_config(text: str, path: Path | None, folder: Path) -> str:
+    """Writes it to `path` if it can, or else into the state folder, and says what comes next."""
+    with suppress(OSError, FoveagateError):
+        parse_config(text, "")
+        if path:
+            if path.exists():
+                shutil.copyfile(path, path.with_name(f"{path.name}.before-restore"))
+            with replacing(path) as file:
+                file.write(text.encode())
+            path.chmod(0o644)
+            return f"{path} is restored; run the installer again and reboot, to put it to use."
+    with replacing(folder / "restored.toml") as file:
+        file.write(text.encode())
+    return f"The backup's configuration is not in use; it is saved as {folder / 'restored.toml'}."
+
+
+def _write(store: Store, actor: str, plan: Plan, folder: Path) -> None:
+    with store.transaction(), plan.source() as contents:
+        outcome = plan.outcome
+        _require_leading(store)
+        if outcome.version != (store.identity(), store.revision()):
+            outcome = Restore(store, outcome.backup, ledger.read(folder))
+        if contents.cover.made != plan.made or (
+            outcome is not plan.outcome and _preview(outcome) != (plan.people, plan.others)
+        ):
+            raise StalePlanError("something has changed since the preview, so nothing was restored")
+        outcome.write(store, contents.people)
+        made = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(plan.made))
+        detail = f"from {made}; {plan.total} restored, {len(outcome.dropped)} dropped"
+        store.audit.add(actor, Action.RESTORED, detail=detail)
+
+
+def _replace_damaged(folder: Path, actor: str, plan: Plan) -> Path:
+    """The new store is made beside it, so that a power cut never leaves an empty door."""
+    if _is_whole(folder):
+        raise StalePlanError("the store has been restored since the preview")
+    draft = folder / snapshots.FOLDER_NAME / "restoring"
+    shutil.rmtree(draft, ignore_errors=True)
+    draft.parent.mkdir(0o700, exist_ok=True)
+    try:
+        with closing(Store(draft)) as store:
+            _write(store, actor, plan, folder)
+            if plan.outcome.backup.cover.setup == NETWORKS and is_intact(networks_folder(folder)):
+                store.switch(
+                    NETWORKS, Recogniser.with_networks(networks_folder(folder)).fingerprint
+                )
+        ledger.append(folder, ledger.read(draft))
+        aside = Snapshots(folder).set_aside()
+        os.replace(draft / FILE_NAME, folder / FILE_NAME)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return aside
+
+
+def _retrain(store: Store, saved_setup: str, progress: Progress) -> list[str]:
+    networks = networks_folder(store.folder)
+    if NETWORKS not in (saved_setup, store.setup()):
+        recogniser = setups.recogniser_of(store)
+    elif is_intact(networks):
+        recogniser = Recogniser.with_networks(networks)
+    else:
+        return ["The networks are not installed; run `foveagate models install`."]
+    return setups.rebuild(store, recogniser, progress(setups.outdated(store, recogniser)))
+
+
+def _preview(outcome: Restore) -> tuple[list[Line], list[str]]:
+    people = restore_preview.people_lines(outcome, local_now().date())
+    return people, restore_preview.other_changes(outcome)
+
+
+def _require_leading(store: Store) -> None:
+    if primary := store.doors.primary_name():
+        raise FoveagateError(f"this door follows {primary}, so restore the backup there")
+
+
+def _is_whole(folder: Path) -> bool:
+    try:
+        with closing(Store(folder, create=False)) as store:
+            store.require_whole()
+    except DamagedStoreError:
+        return False
+    return True

@@ -1,0 +1,33 @@
+"""`foveagate snapshot`, by which the installer tries a version out and rolls back.
+
+No step upgrades the store, since the version that is running must go on reading it.
+"""
+
+from argparse import Namespace
+
+from edge.cli.context import handed_back, state_of
+from edge.cli.output import say
+from edge.store import database, rollback
+from edge.store.snapshots import copy_store
+
+
+def take(arguments: Namespace) -> int:
+    with handed_back(state_of(arguments)) as folder:
+        arguments.copy.mkdir(0o700, parents=True, exist_ok=True)
+        if database.exists(folder):
+            copy_store(folder, arguments.copy)
+            say(rollback.setup_of(arguments.copy))
+    return 0
+
+
+def catch_up(arguments: Namespace) -> int:
+    with handed_back(state_of(arguments)) as folder:
+        for name in rollback.catch_up(arguments.copy, folder):
+            say(name)
+    return 0
+
+
+def put_back(arguments: Namespace) -> int:
+    with handed_back(state_of(arguments)) as folder:
+        rollback.put_back(arguments.copy, folder, arguments.keep)
+    return 0
