@@ -1,5 +1,6 @@
 """Enrols faces, with care that one name means one face."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
@@ -140,6 +141,8 @@ class Batch:
         known, learned = recogniser.extract_stored(stored)
         kept, refused = offered, list[InputError]()
         if not options.same_person:
+            if options.bulk:
+                require_folders_agree(name, offered, recogniser)
             # A folder that still holds some of their photos is theirs.
             if known and options.bulk and len(offered) == len(self._unseen(faces, [], None)):
                 _require_same_person(name, offered, known, recogniser)
@@ -235,6 +238,20 @@ def of_one_person(
             for place in sorted(odd)
         ],
     )
+
+
+def require_folders_agree(name: str, faces: list[NewFace], recogniser: Recogniser) -> None:
+    """One person's folder may have sub-folders, but so may a family's or a department's."""
+    by_folder = defaultdict(list)
+    for face in faces:
+        by_folder[face.folder].append(face.views)
+    largest, *others = sorted(by_folder.values(), key=len, reverse=True)
+    if not all(same_person(views, largest, recogniser) for views in others):
+        raise Doubt(
+            f"{name}: not enrolled, because its sub-folders seem to hold different people, and "
+            "each person needs a folder of their own at the top",
+            "same_person",
+        )
 
 
 def _require_same_person(

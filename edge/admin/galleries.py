@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 
-from edge.admin.enrolment import Batch, Enrolled, Options, of_one_person
+from edge.admin.enrolment import Batch, Enrolled, Options, of_one_person, require_folders_agree
 from edge.admin.intake import NewFace, Offer
 from edge.errors import InputError
 from edge.formats.gallery import Archive, GalleryFace, Trained
@@ -24,6 +24,7 @@ def train_people(
         if not (distinct := list({face.crop: face for face in offer.faces}.values())):
             return None, offer.refused
         try:
+            require_folders_agree(offer.name, distinct, recogniser)
             kept, doubts = of_one_person(offer.name, distinct, [], recogniser)
         except InputError as error:
             return None, [*offer.refused, error]

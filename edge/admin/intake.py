@@ -21,6 +21,7 @@ class NewFace(NamedTuple):
     label: str  # for messages: its file, or its pose
     origin: Origin
     source_digest: bytes | None = None  # of its photo; a crop changes with the detector
+    folder: Path | None = None  # that its photo is in
 
     @property
     def digests(self) -> list[bytes]:
@@ -42,7 +43,7 @@ def crop_face(crop: bytes, label: str, origin: Origin, recogniser: Recogniser) -
 def photo_face(photo: Path, recogniser: Recogniser) -> NewFace:
     picture, _ = read_in_turn(photo)
     with photo.open("rb") as file:
-        return _face_in(picture, file, str(photo), recogniser)
+        return _face_in(picture, file, str(photo), recogniser)._replace(folder=photo.parent)
 
 
 def uploaded_face(file: IO[bytes], label: str, recogniser: Recogniser) -> NewFace:

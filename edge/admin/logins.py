@@ -64,7 +64,7 @@ def set_password(
     hashed = _hashed(password)
     admin = store.with_disk_reserve(lambda: _write(store, actor, name, hashed, role))
     store.throttles.forgive_logins()
-    _code_file(store).unlink(missing_ok=True)
+    _code_file(store.folder).unlink(missing_ok=True)
     return admin
 
 
@@ -102,26 +102,35 @@ def remove(store: Store, actor: str, name: str, last: bool = False) -> None:
         store.audit.add(actor, Action.ADMIN_REMOVED, None, admin.name)
 
     store.with_disk_reserve(change)
-    _code_file(store).unlink(missing_ok=True)  # they may know it
+    _code_file(store.folder).unlink(missing_ok=True)  # they may know it
 
 
 def new_code(store: Store, actor: str, name: str | None = None) -> str:
     """It lets whoever has it add one admin, or with `name` set that admin's password."""
     name = name and clean_name(name)
-    code = "".join(secrets.choice(_UNMISTAKABLE) for _ in range(12))
     _record(store, actor, Action.SETUP_CODE, f"for {name}" if name else "")
-    with replacing(_code_file(store)) as file:
+    return write_code(store.folder, name)
+
+
+def write_code(folder: Path, name: str | None = None) -> str:
+    """It needs no store, since the code also lets its holder restore one that is lost."""
+    code = "".join(secrets.choice(_UNMISTAKABLE) for _ in range(12))
+    with replacing(_code_file(folder)) as file:
         file.write(digest(code.encode()) + (name or "").encode())
     return "-".join([code[:4], code[4:8], code[8:]])
+
+
+def code_matches(folder: Path, typed: str) -> bool:
+    return _code_owner(folder, typed) is not None
 
 
 def set_up(store: Store, code: str, name: str, password: str, source: str, local: bool) -> Admin:
     """Spends a set-up code, and logs its holder in."""
     name, refusal = clean_name(name), "That code is wrong, used or over an hour old."
-    _guess(store, NOBODY, source, local, refusal, lambda: _code_owner(store, code) is not None)
+    _guess(store, NOBODY, source, local, refusal, lambda: code_matches(store.folder, code))
     hashed = _hashed(password)
     with store.transaction():
-        if (owner := _code_owner(store, code)) is None:
+        if (owner := _code_owner(store.folder, code)) is None:
             raise RefusedError(refusal)
         if owner and name_key(owner) != name_key(name):
             raise InputError(f"that code is for {owner} alone")
@@ -132,7 +141,7 @@ def set_up(store: Store, code: str, name: str, password: str, source: str, local
             )
         admin = _write(store, name, name, hashed, None)
         store.audit.add(admin.name, Action.LOGIN, None, f"from {source}, with a set-up code")
-        _code_file(store).unlink()  # under the write lock, so that it serves only once
+        _code_file(store.folder).unlink()  # under the write lock, so that it serves only once
     store.throttles.forgive_logins()
     return admin
 
@@ -201,9 +210,9 @@ def _require_another_admin(store: Store, leaving: Admin) -> None:
         raise InputError(f"{leaving.name} is the only full admin; add another first")
 
 
-def _code_owner(store: Store, typed: str) -> str | None:
+def _code_owner(folder: Path, typed: str) -> str | None:
     """The name that a valid code is for, which is empty if it is for a new admin."""
-    file = _code_file(store)
+    file = _code_file(folder)
     if not file.exists() or abs(time.time() - file.stat().st_mtime) > CODE_SECONDS:
         return None
     kept, code = file.read_bytes(), "".join(filter(str.isalnum, typed)).upper()
@@ -211,8 +220,8 @@ def _code_owner(store: Store, typed: str) -> str | None:
     return kept[_DIGEST_BYTES:].decode() if right else None
 
 
-def _code_file(store: Store) -> Path:
-    return store.folder / "setup-code"
+def _code_file(folder: Path) -> Path:
+    return folder / "setup-code"
 
 
 def _record(store: Store, actor: str, action: Action, detail: str = "") -> None:

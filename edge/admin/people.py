@@ -39,16 +39,19 @@ def search(store: Store, text: str, limit: int, offset: int = 0) -> tuple[list[A
 
 
 def add(store: Store, actor: str, name: str, terms: Terms, once: bool = False) -> Issued:
-    """A guest, who enters by number and PIN alone."""
+    """A guest, who enters by number and PIN alone unless `terms` say otherwise."""
     pin, pin_hash = make_pin()
     with editing(store):
-        token = write_person(store, actor, name, terms | {"pin_alone": True}).person.token
+        token = write_person(store, actor, name, Terms(pin_alone=True) | terms).person.token
         return Issued(write_pin(store, actor, token, pin_hash, once), pin)
 
 
-def write_person(store: Store, actor: str, name: str, terms: Terms) -> Account:
+def write_person(
+    store: Store, actor: str, name: str, terms: Terms, member_id: str | None = None
+) -> Account:
     """Adds them with their limits, in the caller's transaction."""
-    account = account_of(store, store.people.add(name, rules_under(terms, Rules())).token)
+    person = store.people.add(name, rules_under(terms, Rules()), member_id)
+    account = account_of(store, person.token)
     store.audit.add(
         actor, Action.ADDED, account.person.token, rules_in_words(account, account.rules)
     )

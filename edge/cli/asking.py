@@ -26,8 +26,12 @@ def secret(what: str, *, new: bool) -> str:
     return typed
 
 
+def agrees(question: str) -> bool:
+    return sys.stdin.isatty() and _answer(f"{question} [y/N] ").lower() in ("y", "yes")
+
+
 def go_ahead(question: str) -> None:
-    if sys.stdin.isatty() and _answer(f"{question} [y/N] ").lower() not in ("y", "yes"):
+    if sys.stdin.isatty() and not agrees(question):
         raise InputError("nothing was changed")
 
 

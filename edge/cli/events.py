@@ -1,6 +1,5 @@
 """`foveagate events` and `audit`."""
 
-import io
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
@@ -14,7 +13,7 @@ from edge.admin import reports
 from edge.admin.audit import audit_filter, in_words
 from edge.admin.reports import plain_time, stamp
 from edge.cli.context import actor, config_of, store_of
-from edge.cli.output import note
+from edge.cli.output import note, write_csv, write_lines
 from edge.store.audit import Entry
 from edge.store.events import Event
 
@@ -27,7 +26,7 @@ def events(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
         wanted = reports.event_filter(store, zone, **typed)
         if arguments.csv:
-            _write(reports.export_events(store, actor(), wanted, zone, limit), "utf-8")
+            write_csv(reports.export_events(store, actor(), wanted, zone, limit))
             return 0
         found = reports.all_events(store, wanted, limit)
         if arguments.json:
@@ -63,16 +62,9 @@ def _audit_line(entry: Entry, zone: tzinfo | None) -> str:
 
 
 def _write_json(records: Iterable[dict[str, Any]]) -> None:
-    _write((f"{to_json(record).decode()}\n" for record in records), "utf-8")
+    write_lines((f"{to_json(record).decode()}\n" for record in records), "utf-8")
 
 
 def _write_text(lines: Iterable[str], zone: tzinfo | None) -> None:
-    _write((f"{line}\n" for line in lines), sys.stdout.encoding)
+    write_lines((f"{line}\n" for line in lines), sys.stdout.encoding)
     note(f"Times are in {reports.zone_name(zone)}.")
-
-
-def _write(lines: Iterable[str], encoding: str) -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="")
-    sys.stdout.writelines(lines)
-    sys.stdout.flush()

@@ -1,5 +1,6 @@
 """Results go to standard output; progress and complaints to standard error."""
 
+import io
 import json
 import sys
 from collections.abc import Iterable, Iterator, Mapping
@@ -30,6 +31,17 @@ def note(text: str) -> None:
 
 def result(as_json: bool, record: Mapping[str, object], text: str) -> None:
     say(json.dumps(record) if as_json else text)
+
+
+def write_lines(lines: Iterable[str], encoding: str) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="")
+    sys.stdout.writelines(lines)
+    sys.stdout.flush()
+
+
+def write_csv(lines: Iterable[str]) -> None:
+    write_lines(lines, "utf-8")
 
 
 def count(number: int, one: str, many: str) -> str:
