@@ -91,7 +91,9 @@ def _ask_likely_face(accounts: tuple[Account, ...], situation: Situation) -> Rea
 def _weigh(claim: Claim, account: Account, situation: Situation) -> tuple[Reason, str]:
     """The way in that the claim satisfies, or else what it still needs; and any detail."""
     policy, face, token = situation.policy, claim.face, account.person.token
-    if face and token not in (person.token for person in face.likely):
+    if face and token not in (
+        person.token for person in ([face.certain] if face.certain else face.likely)
+    ):
         face = None
     face_counts = bool(face and policy & FACE_FIRST)
     card_with_face = claim.card and Policy.CARD_AND_FACE in policy

@@ -4,17 +4,18 @@ import logging
 import signal
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from logging.handlers import QueueHandler, QueueListener
 from queue import Queue
 
-from edge.cli.context import config_of, config_text_of, store_of
+from edge.cli.context import config_of, config_text_of, state_of, store_of
 from edge.door.service import Service
+from edge.errors import DamagedStoreError
 from edge.hardware import sockets
 from edge.hardware.cameras import camera_frames
 from edge.hardware.locks import open_lock, require_kernel_timer
-from edge.recognition.verified import VerifiedRecogniser
+from edge.recognition.recogniser import NETWORKS
 
 log = logging.getLogger(__name__)
 
@@ -22,9 +23,10 @@ log = logging.getLogger(__name__)
 def run(arguments: Namespace) -> int:
     config = config_of(arguments)
     config.require_inputs()
-    with store_of(arguments, create=True) as store:
-        config.door.require_liveness(store.setup() == VerifiedRecogniser.setup)
-        folder = store.folder
+    folder = state_of(arguments)
+    # With a lost store the service still runs, for the exit button and to show the fault.
+    with suppress(DamagedStoreError), store_of(arguments, create=True) as store:
+        config.door.require_liveness(store.setup() == NETWORKS)
     with sockets.claim(folder) as runtime:
         if config.lock.kind == "kernel":
             require_kernel_timer(config.door.unlock_seconds)
@@ -33,7 +35,7 @@ def run(arguments: Namespace) -> int:
         service.listen(runtime)
         if config.backup.folder:
             service.back_up(config.backup.folder, config_text_of(arguments))
-        log.info("policy %s, %s lock", config.door.policy, config.lock.kind)
+        log.info("policy %s, %s lock", config.door.policy_text, config.lock.kind)
         guard(service)
     return 0
 

@@ -1,68 +1,146 @@
-"""What the screen may ask of the door, and what an admin may. Neither can ask the other's."""
+"""What the screen, an admin and the bridge may each ask of the door. None can ask another's."""
 
 import base64
+import math
 import time
 from collections.abc import Callable
+from typing import Protocol
 
 import cv2
 
+from edge.access.authorise import Request
 from edge.access.cues import Cue
-from edge.access.decision import Decision, Reason
+from edge.access.decision import Decision
 from edge.access.keypad import KEYS
-from edge.access.lock import State, is_fresh
+from edge.access.lock import is_fresh
+from edge.access.modes import MAX_HOLD_SECONDS
+from edge.access.reasons import Reason
 from edge.config import Config
 from edge.door.camera import FrameGrabber
-from edge.door.controller import Controller, Input
-from edge.door.supervisor import Supervisor
+from edge.door.controller import Capture, Input, ReadCard, Release, Status
 from edge.hardware.frames import Frame
+from edge.hardware.panel import Switch
 from edge.hardware.sockets import Answer, Ask
 from edge.vision.warps import shrink
 
 PREVIEW_SIDE = 640
-Post = Callable[[Input], None]
+PICTURE_SECONDS = 5.0  # after the bell, for which the screen says that a picture is sent
+_REFUSALS = {
+    Reason.LOCKED_DOWN: "the door is in lockdown; end the lockdown first",
+    Reason.STORE_FAULT: "the door cannot read its store, so it stays locked",
+}
 
 
-def screen_counter(config: Config, door: Controller, eye: FrameGrabber, post: Post) -> Ask:
+class RunningDoor(Protocol):
+    status: Status
+    camera: FrameGrabber
+
+    def post(self, event: Input) -> None: ...
+
+    def ask(self, event: Input) -> object:
+        """Posts it, and waits for the controller's reply."""
+
+    def request(self, request: Request) -> Decision: ...
+
+    def follows_primary(self) -> bool: ...
+
+
+def screen_api(config: Config, door: RunningDoor) -> Ask:
     def view() -> Answer:
-        return door.display.view._asdict()
+        return door.status.view._asdict()
 
     def preview() -> Answer:
-        frame = eye.latest if door.display.view.cue is not Cue.ASLEEP else None
-        return _picture(frame, PREVIEW_SIDE, 70)
+        asleep = door.status.view.cue is Cue.ASLEEP
+        return _picture(None if asleep else door.camera.latest, PREVIEW_SIDE, 70)
 
     def key(key: str) -> Answer:
         if config.keypad.screen and key in KEYS:
-            post(key)
+            door.post(key)
         return {}
 
-    return _counter(view, preview, key)
+    def bell() -> Answer:
+        if config.web.bell:
+            door.post(Switch("bell", True))
+        return {}
+
+    return _api(view, preview, key, bell)
 
 
-def admin_counter(door: Controller, eye: FrameGrabber, supervisor: Supervisor, post: Post) -> Ask:
+def admin_api(door: RunningDoor) -> Ask:
     def health() -> Answer:
-        return {
-            "faults": {part: fault for part, fault in supervisor.faults.copy().items() if fault},
-            "frame_rate": round(eye.rate(), 1),
-            "lock": "unlocked" if door.keeper.state is State.UNLOCKED else "locked",
-            "open": door.contact.is_open,
-        }
+        return _health(door)
 
     def frame(prompt: str | None = None) -> Answer:
         """With a prompt, the screen shows it, and for a moment no face is judged."""
         if prompt is not None:
-            door.display.prompt(str(prompt), time.monotonic())
-        return _picture(eye.latest, None, 97)
+            door.post(Capture(str(prompt)))
+        return _picture(door.camera.latest, None, 97)
 
     def unlock(by: str) -> Answer:
-        post(Decision(time.monotonic(), Reason.BY_ADMIN, detail=str(by)))
+        return _request(door, Reason.BY_ADMIN, by)
+
+    def hold(by: str, seconds: float) -> Answer:
+        if not 0 < seconds <= MAX_HOLD_SECONDS:
+            return {"refused": f"a hold may last {MAX_HOLD_SECONDS} seconds at most"}
+        return _request(door, Reason.HOLD_OPEN, by, seconds)
+
+    def release(by: str) -> Answer:
+        door.ask(Release(str(by)))
         return {}
 
-    return _counter(health, frame, unlock)
+    def read_card() -> Answer:
+        return {"card": door.ask(ReadCard())}
+
+    return _api(health, frame, unlock, hold, release, read_card)
 
 
-def _counter(*verbs: Ask) -> Ask:
+def bridge_api(config: Config, door: RunningDoor) -> Ask:
+    def status() -> Answer:
+        return _health(door)
+
+    def unlock(by: str) -> Answer:
+        if not config.mqtt.unlock:
+            return {"refused": "remote unlock is off; set unlock = true under [mqtt]"}
+        return _request(door, Reason.REMOTE_UNLOCK, by)
+
+    def unlock_for_primary(by: str) -> Answer:
+        if not door.follows_primary():
+            return {"refused": "this door follows no other"}
+        return _request(door, Reason.BY_ADMIN, by)
+
+    def picture() -> Answer:
+        if not config.mqtt.picture:
+            return {"refused": "pictures are off; set picture = true under [mqtt]"}
+        if time.monotonic() - door.status.rang > PICTURE_SECONDS:
+            return {"refused": "a picture is taken only when the bell has just rung"}
+        return _picture(door.camera.latest, PREVIEW_SIDE, 80)
+
+    return _api(status, unlock, unlock_for_primary, picture)
+
+
+def _api(*verbs: Callable[..., Answer]) -> Ask:
     by_name = {verb.__name__: verb for verb in verbs}
     return lambda verb, **arguments: by_name[verb](**arguments)
+
+
+def _health(door: RunningDoor) -> Answer:
+    status = door.status
+    return {
+        "faults": dict(status.faults),
+        "frame_rate": round(door.camera.rate(), 1),
+        "lock": "unlocked" if status.unlocked else "locked",
+        "open": status.is_open,
+        "mode": status.mode,
+        "hold_seconds": math.ceil(status.hold_seconds),
+        "fire_alarm": status.fire_alarm,
+    }
+
+
+def _request(door: RunningDoor, reason: Reason, by: str, seconds: float = 0) -> Answer:
+    decision = door.request(Request(time.monotonic(), reason, str(by), seconds))
+    if decision.granted:
+        return {}
+    return {"refused": _REFUSALS.get(decision.reason, "the door was too slow to act; try again")}
 
 
 def _picture(frame: Frame | None, longest: int | None, quality: int) -> Answer:

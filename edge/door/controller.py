@@ -1,24 +1,75 @@
 """All that happens at the door, in order. Time is an argument, and nothing here waits."""
 
-from collections.abc import Callable
-from typing import TypeAlias
+import math
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple, TypeAlias
 
-from edge.access.contact import Contact
-from edge.access.decision import DENIALS, MISMATCHES, Decision, Reason
-from edge.access.keypad import Attempt, Keypad
-from edge.access.lock import State, is_fresh
-from edge.access.messages import WORDS
-from edge.access.visit import Mismatches, Repeats
+from edge.access.authorise import FACE_FIRST, Request, Situation, authorise
+from edge.access.cues import Cue, View
+from edge.access.decision import Alarm, Decision, Fault
+from edge.access.keypad import PIN_DIGITS
+from edge.access.lock import Contact, LockController, State, is_fresh
+from edge.access.modes import Mode, Modes
+from edge.access.observation import Observation
+from edge.access.person import Person
+from edge.access.reasons import Reason
+from edge.access.repeats import FailedFrames, Faults, Repeats
+from edge.access.session import NEVER, Attempt, Sessions
+from edge.access.throttling import TokenBucket
 from edge.config import Config
-from edge.door.feedback import Display
-from edge.door.lock import LockController
+from edge.door.checker import Checked
+from edge.door.feedback import Display, Surroundings
 from edge.hardware.locks import Lock
 from edge.hardware.panel import Switch
+from edge.hardware.readers import CardRead
 
-Input: TypeAlias = Decision | Switch | str  # the last is a key
-_SETTLING = {*DENIALS, Reason.PIN_NEEDED, Reason.ALREADY_ADMITTED, Reason.TOO_MANY_ATTEMPTS}
-_UNFIT = Reason.TOO_DARK, Reason.FROZEN
-_ALWAYS_LOGGED = {Reason.WRONG_PIN, Reason.HELD_OPEN, Reason.FORCED}
+MIN_PULSE_LEFT = 1.5  # seconds; with less, a card or a PIN waits for a pulse of its own
+MAX_QUEUED, MAX_QUEUED_SECONDS = 32, 3.0
+READ_CARD_SECONDS = 2.0
+_UNFIT = Reason.TOO_DARK, Reason.TOO_BRIGHT, Reason.FROZEN  # which only the log calls a refusal
+_MODE_CUES = {Mode.LOCKDOWN: Cue.LOCKDOWN, Mode.HOLD_OPEN: Cue.OPEN, Mode.UNLOCK_HOURS: Cue.OPEN}
+
+
+class Release(NamedTuple):
+    """Ends a hold."""
+
+    actor: str
+
+
+class Capture(NamedTuple):
+    """Shows a pose to somebody who is being enrolled. For a moment no face is judged."""
+
+    text: str
+
+
+class ReadCard(NamedTuple):
+    """For a moment a card decides nothing, and is the reply to the next of these."""
+
+
+Command: TypeAlias = Request | Release | Capture | ReadCard
+Sensed: TypeAlias = Observation | CardRead | Switch | str  # the last is a key
+Input: TypeAlias = Command | Sensed | Checked | Situation | Fault
+Loggable: TypeAlias = Decision | Alarm | Fault
+
+
+@dataclass(frozen=True)
+class Status:
+    """All that other threads may know of the door."""
+
+    view: View
+    led: bool
+    buzzer: bool
+    unlocked: bool
+    is_open: bool | None
+    mode: Mode
+    hold_seconds: float
+    fire_alarm: bool
+    faults: Mapping[str, str]
+    wants_faces: bool
+    holder: Person | None  # of the card that waits for a face
+    rang: float  # when the bell last did
 
 
 class Controller:
@@ -27,100 +78,291 @@ class Controller:
         config: Config,
         lock: Lock,
         check: Callable[[Attempt], None],
-        record: Callable[[Decision], None],
+        record: Callable[[Loggable], None],
     ) -> None:
-        """`check` takes a PIN away, and its decision comes back as an input. `record` logs."""
-        self._inputs, self._check, self._record = config.inputs, check, record
-        self.keeper = LockController(lock, config.door.unlock_seconds)
-        self.contact = Contact(config.inputs.held_open_seconds)
-        self._keypad, self._mismatches, self._repeats = Keypad(), Mismatches(), Repeats()
-        self._unfit = Mismatches()  # views that could not be judged, which only the log hears of
-        self.display = Display(self._keypad, self.contact)
-        self._waiting: Decision | None = None  # a grant that came while the door was resting
+        """`check` takes an attempt away, and the answer comes back as an input. `record` logs."""
+        self._config, self._relay, self._check, self._record = config, lock, check, record
+        self._lock, self._energised = LockController(config.door.unlock_seconds), False
+        self._contact = Contact(config.inputs.held_open_seconds)
+        self._modes = Modes(Situation(config.door.policy), config.door.unlock_seconds)
+        self._sessions = Sessions(self._log, config.has_keypad or config.reader.kind != "none")
+        self._display, self._repeats, self._faults = Display(config), Repeats(), Faults()
+        self._mismatches, self._unfit = FailedFrames(), FailedFrames()
+        self._queued: deque[Attempt] = deque(maxlen=MAX_QUEUED)  # cards and PINs, in order
+        self._checking: list[Attempt] = []
+        self._waiting: Decision | None = None  # a grant that came during the cooldown
+        self._entering: Decision | None = None  # a grant for which the door has not yet opened
+        self._fire_alarm = self._moving = False
         always = not (config.inputs.scan_button or config.inputs.motion_sensor)
-        self._scan_until, self._moving = float("inf" if always else "-inf"), False
+        self._scan_until = math.inf if always else NEVER
+        self._rings, self._rang = TokenBucket(2, 10), NEVER
+        self._read_until, self._card_read = NEVER, ""
+        self._now = NEVER
 
     @property
     def at_rest(self) -> bool:
         """Whether nobody is in the middle of anything."""
-        busy = self._keypad.claim or self._keypad.digits or self._mismatches.reasons
-        return self.keeper.free and not busy
+        busy = self._queued or self._checking or self._mismatches.reasons or self._waiting
+        return self._lock.state is State.LOCKED and not (busy or self._sessions.current.in_progress)
 
-    def scanning(self, now: float) -> bool:
-        return self._moving or now < self._scan_until
-
-    def take(self, event: Input, now: float) -> None:
-        self.advance(now)
-        if isinstance(event, Decision):
-            self._decide(event, now)
-        elif isinstance(event, Switch):
-            self._switch(event, now)
-        else:
-            self.display.key(now)
-            if attempt := self._keypad.press(event, now):
-                self._check(attempt)
+    def status(self, now: float) -> Status:
+        session, mode = self._sessions.current, self._modes.mode
+        faults = {part: cause for part, cause in self._faults.causes.items() if cause}
+        scanning = self._moving or now < self._scan_until
+        door = Surroundings(
+            unlocked=self._lock.unlocked,
+            mode=Cue.FIRE_ALARM if self._fire_alarm else _MODE_CUES.get(mode),
+            held_open=self._contact.held,
+            scanning=scanning,
+            blind="camera" in faults or "faces" in faults,
+            reading_card=now < self._read_until,
+        )
+        faces_first = scanning and self._config.door.policy & FACE_FIRST and not self._modes.hold
+        return Status(
+            *self._display.update(now, session, door),
+            unlocked=self._lock.unlocked,
+            is_open=self._contact.is_open,
+            mode=mode,
+            hold_seconds=self._modes.seconds_left(now),
+            fire_alarm=self._fire_alarm,
+            faults=faults,
+            wants_faces=bool(faces_first or session.holder) and not self._display.capturing(now),
+            holder=session.holder,
+            rang=self._rang,
+        )
 
     def advance(self, now: float) -> None:
-        self.keeper.advance(now)
-        if (waiting := self._waiting) and self.keeper.state is not State.COOLDOWN:
+        self._now = now
+        if self._modes.hold and not self._modes.renews(now):
+            self._end_hold(now)
+        self._lock.advance(now)
+        if (waiting := self._waiting) and self._lock.state is not State.COOLDOWN:
             self._waiting = None
-            self._grant(waiting, now)
-        if lapsed := self._keypad.advance(now):
-            self._log(lapsed, now)
-        if refusal := self._mismatches.conclude(now):
-            self.display.tell(refusal, now)
-            self._log(refusal, now)
-        if (unfit := self._unfit.conclude(now)) and self.at_rest:
-            self._log(unfit, now)
-        if alarm := self.contact.advance(now):
-            self._log(Decision(now, alarm), now)
+            self._open(waiting, now)
+        self._drive_relay()
+        self._sessions.advance(now, self._lock.unlocked, bool(self._contact.is_open))
+        refusal = self._mismatches.conclude(now)
+        if refusal and self._sessions.fail(refusal, now, stranger=True):
+            self._display.tell(refusal, now)
+        if unfit := self._unfit.conclude(now):
+            self._sessions.fail(unfit, now, stranger=False)
+        if alarm := self._contact.advance(now, self._lock.state):
+            self._record(Alarm(alarm))
+        for fault in self._faults.news(now):
+            self._record(fault)
+        self._hand_over(now)
 
-    def _decide(self, decision: Decision, now: float) -> None:
-        reason = decision.reason
-        if decision.granted or reason in _SETTLING:
-            self._mismatches.reasons.clear()
-        if reason not in (*_UNFIT, Reason.NO_FACE):
+    def take(self, event: Input, now: float) -> Decision | str | None:
+        """The reply is the decision on a request, or the card that was read for an admin."""
+        self.advance(now)
+        reply: Decision | str | None = None
+        match event:
+            case Observation():
+                self._observe(event, now)
+            case CardRead():
+                self._read_card(event, now)
+            case Switch():
+                self._switch(event, now)
+            case str():
+                self._press(event, now)
+            case Checked():
+                self._answer(event.attempt, event.decision, now)
+            case Request():
+                reply = self._request(event, now)
+            case Release() if self._modes.hold:
+                self._end_hold(now, event.actor)
+            case Situation():
+                self._follow(event, now)
+            case Fault():
+                self._faults.causes[event.part] = event.cause
+            case Capture():
+                self._display.capture(event.text, now)
+            case ReadCard():
+                reply = self._card_read if now < self._read_until else None
+                self._read_until, self._card_read = now + READ_CARD_SECONDS, ""
+        self.advance(now)
+        return reply or None
+
+    def close(self, now: float) -> None:
+        """Logs what was unfinished. The caller has locked."""
+        self._sessions.end(now)
+        if self._modes.hold:
+            self._record(Alarm(Reason.HOLD_ENDED))
+
+    # The visitor.
+
+    def _observe(self, seen: Observation, now: float) -> None:
+        if seen.track is None:
+            return
+        self._sessions.see(seen.track, now)
+        if seen.issue not in _UNFIT:
             self._unfit.reasons.clear()
-        if decision.granted:
-            self._grant(decision, now)
-        elif reason is Reason.PIN_NEEDED:
-            if self.keeper.free:  # or it is a frame from before their PIN was accepted
-                self._keypad.expect(decision)
-        elif reason in (*MISMATCHES, *_UNFIT):
-            (self._unfit if reason in _UNFIT else self._mismatches).add(decision)
-            self.display.hint(decision, now)
-        else:
-            self.display.tell(decision, now)
-            if reason in WORDS and reason not in (Reason.STALE, Reason.DOOR_BUSY):
-                self._log(decision, now)
+        if seen.issue:
+            self._fail(seen.issue, seen.time, now)
+        elif seen.face and not (attempt := self._sessions.recognise(seen.face, now)):
+            self._mismatches.reasons.clear()
+            self._display.hint(Reason.ALREADY_ADMITTED, now)
+        elif attempt and all(each.deliberate for each in self._checking):
+            self._submit(attempt)  # else the next frame will do
 
-    def _grant(self, grant: Decision, now: float) -> None:
-        if grant.reason is Reason.FACE_AND_PIN:
-            self._keypad.claim = None
-        if self.keeper.advance(now, grant):
-            self.display.tell(grant, now)
-            self._record(grant)
-        elif self.keeper.state is State.COOLDOWN and grant.reason is not Reason.RECOGNISED:
-            self._waiting = grant  # a face that is still there is granted again anyway
+    def _fail(self, issue: Reason, time: float, now: float) -> None:
+        self._display.hint(issue, now)
+        if issue.cue is Cue.NOT_RECOGNISED or issue is Reason.COVERED:
+            self._mismatches.add(issue, time)
+        elif issue in _UNFIT:
+            self._unfit.add(issue, time)
+
+    def _press(self, key: str, now: float) -> None:
+        self._display.key(now)
+        if not (attempt := self._sessions.press(key, now)):
+            return
+        if len(attempt.digits or "") < PIN_DIGITS:
+            self._display.too_short(attempt.by_number, now)
         else:
-            reason = Reason.DOOR_BUSY if is_fresh(grant.time, now) else Reason.STALE
-            self._log(Decision(now, reason, grant.person, detail=grant.detail), now)
+            self._queued.append(attempt)
+
+    def _read_card(self, read: CardRead, now: float) -> None:
+        if not is_fresh(read.time, now):
+            self._log(Decision(now, Reason.STALE))
+        elif now < self._read_until:
+            self._card_read = read.card
+        else:
+            self._display.key(now)
+            self._queued.append(self._sessions.tap(read.card, now))
+
+    def _hand_over(self, now: float) -> None:
+        """A card or a PIN is checked once its grant would be of use, and after any card before it."""
+        while self._queued:
+            attempt, lock = self._queued[0], self._lock
+            useful = lock.state is State.LOCKED or (
+                lock.unlocked and lock.until - now >= MIN_PULSE_LEFT
+            )
+            behind = any(each.tapped or (each.digits and attempt.digits) for each in self._checking)
+            late = now - attempt.time > MAX_QUEUED_SECONDS
+            if not late and (behind or not useful):
+                return
+            self._queued.popleft()
+            session = self._sessions.current
+            card = session.card if attempt.session == session.number else None
+            if late:
+                self._log(Decision(now, Reason.STALE))
+            else:
+                self._submit(attempt._replace(time=now, card=attempt.card or card))
+
+    def _submit(self, attempt: Attempt) -> None:
+        self._checking.append(attempt)
+        self._check(attempt)
+
+    def _answer(self, attempt: Attempt, decision: Decision, now: float) -> None:
+        self._checking.remove(attempt)
+        if decision.reason.cue is Cue.NOT_RECOGNISED and not attempt.deliberate:
+            self._fail(decision.reason, decision.time, now)
+            return
+        self._mismatches.reasons.clear()
+        session = self._sessions.current
+        was_asked, at_the_keys = session.prompt, session.digits or session.by_number
+        if decision.granted and decision.person:
+            # A face that is still there when the door has locked is granted again.
+            if (attempt.deliberate or self._lock.state is State.LOCKED) and self._open(
+                decision, now
+            ):
+                self._sessions.admit(attempt, decision.person, now)
+        elif self._sessions.answer(attempt, decision, now):
+            if session.prompt and not (was_asked or at_the_keys):
+                self._display.clear()
+        else:
+            if attempt.deliberate or not at_the_keys:
+                self._display.tell(decision, now)
+            counted = decision.reason in (Reason.WRONG_PIN, Reason.UNKNOWN_CARD)  # and so throttled
+            (self._record if counted else self._log)(decision)
+
+    # The lock and its modes.
+
+    def _request(self, request: Request, now: float) -> Decision:
+        decision = authorise(request, self._modes.situation)
+        if not decision.granted:
+            self._log(decision)
+        elif not is_fresh(decision.time, now):
+            self._log(decision := replace(decision, reason=Reason.STALE))
+        elif request.reason not in (Reason.HOLD_OPEN, Reason.UNLOCK_HOURS):
+            self._open(decision, now)
+        elif self._lock.hold(decision, now):
+            self._modes.begin(request, now)
+            self._drive_relay()
+            self._record(decision)
+        return decision
+
+    def _open(self, grant: Decision, now: float) -> bool:
+        """Whether the door is, or is about to be, unlocked for it."""
+        if not is_fresh(grant.time, now):
+            self._log(replace(grant, reason=Reason.STALE))
+            return False
+        if self._lock.state is State.COOLDOWN and not self._waiting:
+            self._waiting = grant
+        elif self._lock.pulse(grant, now) or (grant.person and self._lock.unlocked):
+            self._drive_relay()
+            self._display.tell(grant, now)
+            self._record(grant)
+            self._entering = grant if grant.person else self._entering
+            if self._contact.is_open is not False:
+                self._enter(now)
+        else:
+            self._log(replace(grant, reason=Reason.DOOR_BUSY))
+        return True
+
+    def _enter(self, now: float) -> None:
+        entry, self._entering = self._entering, None
+        if entry and self._lock.unlocked and self._modes.begins_unlock_hours(entry):
+            self._request(Request(now, Reason.UNLOCK_HOURS), now)
+
+    def _end_hold(self, now: float, actor: str = "") -> None:
+        self._modes.end(by_admin=bool(actor))
+        self._lock.relock(now)
+        self._drive_relay()
+        self._record(Alarm(Reason.HOLD_ENDED, actor=actor))
+
+    def _follow(self, situation: Situation, now: float) -> None:
+        if change := self._modes.follow(situation, now):
+            self._record(Alarm(change))
+        if change is Reason.LOCKDOWN:
+            if self._waiting and self._waiting.reason is not Reason.EXIT_BUTTON:
+                self._waiting = None
+            if self._lock.grant and self._lock.grant.reason is not Reason.EXIT_BUTTON:
+                self._lock.relock(now)
+
+    def _drive_relay(self) -> None:
+        if self._lock.unlocked != self._energised:
+            self._energised = self._lock.unlocked
+            self._relay.set(self._energised)
+        elif self._lock.state is State.HELD:
+            self._relay.renew()
+        if not self._energised:
+            self._entering = None
 
     def _switch(self, switch: Switch, now: float) -> None:
-        if switch.name == "exit_button":
-            if switch.active:
-                self._grant(Decision(now, Reason.EXIT_BUTTON), now)
-        elif switch.name == "door_contact":
-            if self.contact.is_open and not switch.active:
-                self.keeper.relock(now)
-            if alarm := self.contact.change(switch.active, now, released=not self.keeper.free):
-                self._log(Decision(now, alarm), now)
-        else:
-            if switch.active or (self._moving and switch.name == "motion_sensor"):
-                self._scan_until = now + self._inputs.scan_seconds
-            if switch.name == "motion_sensor":
-                self._moving = switch.active
+        match switch:
+            case Switch("exit_button", True):
+                self._request(Request(now, Reason.EXIT_BUTTON), now)
+            case Switch("door_contact", is_open):
+                if self._contact.is_open and not is_open and self._lock.state is State.UNLOCKED:
+                    self._lock.relock(now)
+                if alarm := self._contact.change(is_open, now, self._lock.state):
+                    self._record(Alarm(alarm))
+                if is_open:
+                    self._enter(now)
+            case Switch("bell", True):
+                self._display.ring(now)
+                if self._rings.take(now):
+                    self._rang = now
+                    self._record(Alarm(Reason.BELL))
+            case Switch("fire_alarm", active) if active != self._fire_alarm:
+                self._fire_alarm = active
+                self._record(Alarm(Reason.FIRE_ALARM if active else Reason.FIRE_ALARM_ENDED))
+            case Switch("motion_sensor", active) if active or self._moving:
+                self._moving, self._scan_until = active, now + self._config.inputs.scan_seconds
+            case Switch("scan_button", True):
+                self._scan_until = now + self._config.inputs.scan_seconds
 
-    def _log(self, decision: Decision, now: float) -> None:
-        if self._repeats.is_news(decision, now) or decision.reason in _ALWAYS_LOGGED:
+    def _log(self, decision: Decision) -> None:
+        if self._repeats.is_news(decision, self._now):
             self._record(decision)

@@ -1,89 +1,166 @@
 """Chooses the one thing that the visitor is told at each moment."""
 
-from edge.access.contact import Contact
-from edge.access.cues import Cue, View, signals
-from edge.access.decision import HINTS, MISMATCHES, Decision, Reason
-from edge.access.keypad import Keypad
+import math
+from typing import NamedTuple
 
-RESULT_SECONDS, HINT_SECONDS, PROMPT_SECONDS, CLICK_SECONDS = 2.5, 0.8, 1.5, 0.05
-_HINTS = HINTS | {Reason.ALREADY_ADMITTED: "to open again, step away and back"}
-_CHECKING = *MISMATCHES, Reason.TOO_FEW_FRAMES
-_Timed = tuple[View, float]  # and until when
+from edge.access.authorise import FACE_FIRST
+from edge.access.cues import Cue, View, signals
+from edge.access.decision import Decision
+from edge.access.reasons import Reason
+from edge.access.session import NEVER, Session
+from edge.config import Config
+
+RESULT_SECONDS, HINT_SECONDS, CLICK_SECONDS = 2.5, 0.8, 0.05
+CAPTURE_SECONDS = 1.5
+_NUMBER_FIRST = "Look at the camera first, or begin with your number"
+
+
+class Surroundings(NamedTuple):
+    """What the door itself is doing, as far as a visitor needs to know."""
+
+    unlocked: bool
+    mode: Cue | None  # the fire alarm, a lockdown or a hold
+    held_open: bool
+    scanning: bool
+    blind: bool
+    reading_card: bool
+
+
+class _Timed(NamedTuple):
+    view: View = View(Cue.IDLE)
+    until: float = NEVER
+
+    def at(self, now: float) -> View | None:
+        return self.view if now < self.until else None
 
 
 class Display:
-    def __init__(self, keypad: Keypad, contact: Contact) -> None:
-        self._keypad, self._contact = keypad, contact
-        self.view = View(Cue.IDLE)
-        self._since = self._last_key = float("-inf")
-        self._result: _Timed = (self.view, float("-inf"))
-        self._hint = self._prompt = self._result
+    def __init__(self, config: Config) -> None:
+        self._faces_first = bool(config.door.policy & FACE_FIRST)
+        self._next_step = _next_step(config)
+        self._bell_notice = "A picture of you is being sent" if config.mqtt.picture else ""
+        self._cue, self._since, self._last_key = Cue.IDLE, NEVER, NEVER
+        self._result = self._hint = self._capture = self._ringing = _Timed()
 
     def tell(self, decision: Decision, now: float) -> None:
-        if decision.granted:
-            name = decision.person.name if decision.person else ""
-            self._result = View(Cue.WELCOME, name), now + RESULT_SECONDS
-        elif cue := REFUSALS.get(decision.reason):
-            # Somebody who looks down at the keys may fail as a face, and is not interrupted.
-            of_a_face = decision.reason in (*MISMATCHES, Reason.TOO_MANY_ATTEMPTS)
-            if not (of_a_face and self._at_the_keys(now)):
-                self._result = View(cue, _advice(decision)), now + RESULT_SECONDS
-        else:
-            self.hint(decision, now)
+        reason, cue = decision.reason, decision.reason.cue
+        if cue is Cue.WELCOME:
+            self._show(View(cue, decision.person.name if decision.person else ""), now)
+        elif cue is Cue.NOT_RECOGNISED:
+            self._show(View(cue, self._next_step), now)
+        elif reason is Reason.COVERED:
+            self._show(View(Cue.NOT_RECOGNISED, _sentence(reason.hint)), now)
+        elif cue is Cue.WRONG_PIN:  # a right PIN without its face must look like a wrong one
+            alone = reason is Reason.FACE_NEEDED and not decision.person
+            self._show(View(cue, _NUMBER_FIRST if alone and self._faces_first else ""), now)
+        elif reason is Reason.TOO_MANY_CARDS:
+            self._show(View(Cue.WAIT, wait=math.ceil(decision.wait)), now)
+        elif cue is Cue.NO_ENTRY:
+            self._show(View(cue, _sentence(reason.hint)), now)
 
-    def hint(self, decision: Decision, now: float) -> None:
+    def too_short(self, by_number: bool, now: float) -> None:
+        text = (
+            "Type your number and then your six-digit PIN" if by_number else "A PIN has six digits"
+        )
+        self._show(View(Cue.WRONG_PIN, text), now)
+
+    def hint(self, issue: Reason, now: float) -> None:
         """Each stays long enough to be read."""
-        view, until = self._hint
-        if decision.reason in _HINTS and now >= until:
-            self._hint = View(Cue.HINT, _HINTS[decision.reason]), now + HINT_SECONDS
-        elif decision.reason in _CHECKING and (now >= until or view.cue is Cue.CHECKING):
-            self._hint = View(Cue.CHECKING), now + HINT_SECONDS
+        showing = self._hint.at(now + HINT_SECONDS / 2)
+        until = now + 1.5 * HINT_SECONDS
+        if issue.cue is Cue.HINT and not showing:
+            self._hint = _Timed(View(Cue.HINT, _sentence(issue.hint)), until)
+        elif issue.cue in (Cue.CHECKING, Cue.NOT_RECOGNISED) and not (showing and showing.text):
+            self._hint = _Timed(View(Cue.CHECKING), until)
+
+    def clear(self) -> None:
+        """Nothing that was said to an earlier visitor keeps this one waiting."""
+        if self._result.view.cue is not Cue.WELCOME:
+            self._result = _Timed()
 
     def key(self, now: float) -> None:
-        self._last_key, self._result = now, (self.view, now)
+        self._last_key, self._result, self._ringing = now, _Timed(), _Timed()
 
-    def prompt(self, text: str, now: float) -> None:
-        """For somebody who is being enrolled. Another thread may call it."""
-        self._prompt = View(Cue.CAPTURE, text), now + PROMPT_SECONDS
+    def ring(self, now: float) -> None:
+        self._ringing = _Timed(View(Cue.RINGING, self._bell_notice), now + 2 * RESULT_SECONDS)
 
-    def prompting(self, now: float) -> bool:
-        return now < self._prompt[1]
+    def capture(self, text: str, now: float) -> None:
+        """For somebody who is being enrolled."""
+        self._capture = _Timed(View(Cue.CAPTURE, text), now + CAPTURE_SECONDS)
 
-    def update(self, now: float, unlocked: bool, scanning: bool, blind: bool) -> tuple[bool, bool]:
-        """Renews `view`, and says whether the LED and the buzzer are on."""
-        view = self._choose(now, unlocked, scanning, blind)
-        if view.cue is not self.view.cue or self._since < 0:
-            self._since = now
-        self.view = view._replace(digits=len(self._keypad.digits))
+    def capturing(self, now: float) -> bool:
+        return now < self._capture.until
+
+    def update(self, now: float, session: Session, door: Surroundings) -> tuple[View, bool, bool]:
+        """The screen, and whether the LED and the buzzer are on."""
+        view = self._choose(now, session, door)
+        if view.cue is not self._cue or self._since == NEVER:
+            self._cue, self._since = view.cue, now
         led, buzzer = signals(view.cue, now - self._since)
-        return led, buzzer or now - self._last_key < CLICK_SECONDS
+        view = view._replace(digits=len(session.digits), session=session.number)
+        return view, led, buzzer or now - self._last_key < CLICK_SECONDS
 
-    def _choose(self, now: float, unlocked: bool, scanning: bool, blind: bool) -> View:
-        result, until = self._result
-        if unlocked:  # the name is soon gone, since the next person may be a stranger
-            return result if result.cue is Cue.WELCOME and now < until else View(Cue.WELCOME)
-        if self.prompting(now):  # a newcomer has just been refused as a stranger
-            return self._prompt[0]
-        if now < until and result.cue is not Cue.WELCOME:
-            return result
-        if self._keypad.claim:
-            return View(Cue.PIN)
-        if self._contact.held:
+    def _show(self, view: View, now: float) -> None:
+        self._result = _Timed(view, now + RESULT_SECONDS)
+
+    def _choose(self, now: float, session: Session, door: Surroundings) -> View:
+        result, asked = self._result.at(now), _ask(session, now)
+        welcome = result if result and result.cue is Cue.WELCOME else None
+        if asked and (session.digits or session.by_number) and (welcome or not result):
+            return asked  # somebody else's entry does not interrupt them
+        if door.unlocked and welcome:  # the name is soon gone: the next person may be a stranger
+            return welcome
+        if capture := self._capture.at(now):  # a newcomer has just been refused as a stranger
+            return capture
+        if door.reading_card:
+            return View(Cue.HINT, "Show the card to the reader")
+        if asked and asked.wait:
+            return asked
+        if result and not welcome and not (result.cue is Cue.NOT_RECOGNISED and door.unlocked):
+            return self._ringing.at(now) or result
+        if door.unlocked and not door.mode:
+            return View(Cue.WELCOME)
+        if asked and door.mode is not Cue.OPEN:
+            return asked
+        return self._ringing.at(now) or self._at_rest(now, door)
+
+    def _at_rest(self, now: float, door: Surroundings) -> View:
+        if door.mode:
+            return View(door.mode)
+        if door.held_open:
             return View(Cue.HELD_OPEN)
-        if blind:
+        if not self._faces_first:
+            return View(Cue.CARD, _sentence(Reason.CARD_NEEDED.hint))
+        if door.blind:
             return View(Cue.NO_FACES)
-        if not scanning:
+        if not door.scanning:
             return View(Cue.ASLEEP)
-        hint, until = self._hint
-        return (
-            hint if now < until + HINT_SECONDS / 2 and not self._keypad.digits else View(Cue.IDLE)
-        )
-
-    def _at_the_keys(self, now: float) -> bool:
-        return bool(self._keypad.claim) or now - self._last_key < 2 * RESULT_SECONDS
+        return self._hint.at(now) or View(Cue.IDLE)
 
 
-def _advice(refusal: Decision) -> str:
-    if refusal.reason is Reason.FACE_NEEDED and not refusal.person:
-        return "Look at the camera first, or begin with your number"
-    return refusal.detail if refusal.reason is Reason.TOO_MANY_GUESSES else ""
+def _ask(session: Session, now: float) -> View | None:
+    """What the session wants next."""
+    prompt = session.prompt
+    if now < session.wait_until:
+        return View(Cue.WAIT, wait=math.ceil(session.wait_until - now))
+    if session.by_number:
+        return View(Cue.NUMBER)
+    if prompt and prompt.reason is Reason.PIN_NEEDED:
+        return View(Cue.PIN, f"Or {prompt.detail}" if prompt.detail else "")
+    if session.digits:
+        return View(Cue.PIN)
+    return View(Cue.HINT, _sentence(prompt.reason.hint)) if prompt else None
+
+
+def _next_step(config: Config) -> str:
+    ways = {
+        "show your card": config.reader.kind != "none" and config.door.policy - FACE_FIRST,
+        "use your number and PIN": config.has_keypad,
+        "ring the bell": config.web.bell or config.inputs.bell,
+    }
+    others = [way for way, offered in ways.items() if offered] or ["ask whoever manages this door"]
+    return f"Step back and look straight at the camera, or {' or '.join(others)}"
+
+
+def _sentence(phrase: str) -> str:
+    return phrase[:1].upper() + phrase[1:]

@@ -1,17 +1,24 @@
-"""A recorded visit, through the real loop, on a simulated clock and lock."""
+"""A recorded visit, through the real controller, on a simulated clock and lock."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from edge.access.decision import DENIALS, HINTS, MISMATCHES, Decision, Reason
-from edge.config import DoorConfig
-from edge.door.lock import LockController
+from edge.access.cues import Cue
+from edge.access.decision import Decision
+from edge.access.keypad import ENTER
+from edge.access.reasons import Reason
+from edge.access.session import Attempt
+from edge.config import Config, InputsConfig, KeypadConfig
+from edge.door.checker import Checked, Checker, Lesson, lesson_of
+from edge.door.controller import Controller, Input
 from edge.door.pipeline import FacePipeline
 from edge.hardware.clock import WallClock, local_now
 from edge.hardware.frames import Frame
 from edge.hardware.locks import SimulatedLock
+from edge.hardware.readers import CardRead
 from edge.recognition.cache import GalleryCache
+from edge.store.store import Store
 
 TICK_SECONDS = 0.05
 
@@ -20,39 +27,85 @@ class Outcome(NamedTuple):
     decision: Decision  # the grant, or what best explains the refusal
     frames: int  # up to the grant, or all of them
     relay: list[tuple[float, bool]]  # when it changed, and whether to unlocked
+    lesson: Lesson | None = None  # what the door would learn from
 
 
 def replay(
     frames: Iterable[Frame],
-    config: DoorConfig,
+    config: Config,
+    store: Store,
     cache: GalleryCache,
     clock: WallClock = local_now,
-    noir: bool = False,
+    *,
+    pin: str | None = None,
+    card: str | None = None,
 ) -> Outcome:
-    """From a fresh start, until the door has opened and locked again or the frames end."""
-    now = 0.0
-    lock = SimulatedLock(lambda: now)
-    pipeline, keeper = (
-        FacePipeline(config, cache, clock, noir),
-        LockController(lock, config.unlock_seconds),
-    )
-    reasons: Counter[Reason] = Counter()
-    for frame in frames:
-        now = frame.time
-        decision = pipeline.decide(frame, now, keeper.free)
-        reasons[decision.reason] += 1
-        if keeper.advance(now, decision):
-            while lock.unlocked:
-                now += TICK_SECONDS
-                keeper.advance(now)
-            return Outcome(decision, reasons.total(), list(lock.changes))
-    return Outcome(Decision(now, _explain(reasons)), reasons.total(), list(lock.changes))
+    """From a fresh start, until the door has opened and locked again or the frames end.
+
+    The card is shown as the visit begins, and the PIN is typed once, when it is asked for.
+    The store is left as it is.
+    """
+    keypad = KeypadConfig(usb=True) if pin else config.keypad
+    config = config.model_copy(update={"inputs": InputsConfig(), "keypad": keypad})
+    pipeline = FacePipeline(config, cache.recogniser, cache.gallery)
+    door = _SimulatedDoor(config, store, clock)
+    issues: Counter[Reason] = Counter()
+    count = 0
+    for count, frame in enumerate(frames, 1):  # noqa: B007 (it is the result)
+        door.now = frame.time
+        if card:
+            door.take(CardRead(card, frame.time))
+            card = None
+        if not door.lock.unlocked and (status := door.controller.status(door.now)).wants_faces:
+            door.take(seen := pipeline.observe(frame, door.now, status.holder))
+            issues.update([seen.issue] if seen.issue else [])
+        if pin and door.controller.status(door.now).view.cue is Cue.PIN:
+            for key in [*pin, ENTER]:
+                door.take(key)
+            pin = None
+        if door.lock.unlocked:
+            grant = door.answers[-1]
+            door.run_out()
+            return Outcome(grant.decision, count, list(door.lock.changes), lesson_of(grant))
+    return Outcome(Decision(door.now, _explain(door.answers, issues)), count, [])
 
 
-def _explain(reasons: Counter[Reason]) -> Reason:
-    """The commonest thing that counted against the visitor, or else that did not count."""
-    unjudged = *HINTS, Reason.FROZEN, Reason.TOO_FEW_FRAMES
-    for group in (*DENIALS, Reason.PIN_NEEDED), MISMATCHES, unjudged:
-        if reasons[commonest := max(group, key=reasons.__getitem__)]:
-            return commonest
-    return Reason.NO_FACE
+class _SimulatedDoor:
+    """The service's wiring, on one thread."""
+
+    def __init__(self, config: Config, store: Store, clock: WallClock) -> None:
+        self.now = 0.0
+        self.answers: list[Checked] = []
+        self.lock = SimulatedLock(lambda: self.now)
+        self._attempts: deque[Attempt] = deque()
+        self.controller = Controller(config, self.lock, self._attempts.append, lambda _: None)
+        self._store, self._checker = store, Checker(config, clock, lambda: self.now, dry_run=True)
+
+    def take(self, event: Input) -> None:
+        self.controller.take(event, self.now)
+        while self._attempts:
+            self.answers.append(self._checker.check(self._store, self._attempts.popleft()))
+            self.controller.take(self.answers[-1], self.now)
+
+    def run_out(self) -> None:
+        while self.lock.unlocked:
+            self.now += TICK_SECONDS
+            self.controller.advance(self.now)
+
+
+def _explain(answers: list[Checked], issues: Counter[Reason]) -> Reason:
+    """The answer to a PIN or a card, or else the commonest thing that held the visitor up."""
+    asking = Reason.PIN_NEEDED, Reason.FACE_NEEDED
+    for attempt, decision, _ in reversed(answers):
+        if attempt.digits or (attempt.tapped and decision.reason not in asking):
+            return decision.reason
+    decided = Counter(each.decision.reason for each in answers)
+    unmet = decided.pop(Reason.FACE_NEEDED, 0)
+    mismatches = [
+        each for each in issues if each.cue is Cue.NOT_RECOGNISED or each is Reason.COVERED
+    ]
+    unjudged = [each for each in issues if each not in (Reason.NO_FACE, Reason.STALE)]
+    for counts, group in (decided, list(decided)), (issues, mismatches), (issues, unjudged):
+        if group:
+            return max(group, key=counts.__getitem__)
+    return Reason.FACE_NEEDED if unmet else Reason.NO_FACE

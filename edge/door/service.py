@@ -1,166 +1,221 @@
 """Starts the workers, and keeps the door on the thread that called it."""
 
-import logging
 import time
-from collections.abc import Iterator
+from concurrent.futures import Future
 from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from queue import Empty, Full, Queue, SimpleQueue
+from queue import Empty, SimpleQueue
+from typing import cast
 
-from edge.access.decision import Decision, Reason
-from edge.access.keypad import Attempt
-from edge.access.lock import State
-from edge.admin.setups import outdated, rebuild, recogniser_of
+from edge.access.authorise import FACE_FIRST, Request
+from edge.access.decision import Decision
+from edge.access.policy import Policy
+from edge.access.reasons import Reason
+from edge.access.session import Attempt
+from edge.admin.modes import read_situation
 from edge.config import Config
-from edge.door.api import admin_counter, screen_counter
+from edge.door.api import admin_api, bridge_api, screen_api
 from edge.door.camera import MAX_FAILURES, Camera, FrameGrabber
+from edge.door.checker import Checked, Checker, lesson_of
 from edge.door.controller import Controller, Input
 from edge.door.event_writer import EventWriter
-from edge.door.pins import check_pin
-from edge.door.pipeline import FacePipeline
-from edge.door.supervisor import EXPECTED, Pause, Supervisor, open_store
+from edge.door.faces import FaceWorker
+from edge.door.maintenance import Maintenance
+from edge.door.supervisor import EXPECTED, Pause, SharedStore, Supervisor, cause_of, open_store
 from edge.errors import HardwareError
 from edge.hardware import sockets, systemd
 from edge.hardware.clock import Clock
 from edge.hardware.keypads import Keypads
 from edge.hardware.locks import Lock
 from edge.hardware.panel import READ_SECONDS, Panel
-from edge.recognition.cache import GalleryCache
-from edge.store.people import Entry
+from edge.hardware.readers import open_reader
 
 TICK_SECONDS = 0.02
-REBUILD_SECONDS = 600  # for the few people in hand, who may each have 100 faces
-log = logging.getLogger(__name__)
+SETTINGS_SECONDS = 0.1  # between looks for a lockdown
+REPLY_SECONDS = 2.0
 
 
 class Service:
     def __init__(self, config: Config, folder: Path, camera: Camera, lock: Lock) -> None:
         self._config, self._folder, self._lock = config, folder, lock
         self._clock, self._panel = Clock(config.clock), Panel(config)
-        self._inputs: SimpleQueue[Input] = SimpleQueue()
-        self._attempts: Queue[Attempt] = Queue(4)
-        self._stopping = self._seen_all = False
-        self.supervisor = Supervisor(self._inputs.put)
-        self._grabber = FrameGrabber(camera, self.supervisor)
-        self._event_writer = EventWriter(folder, config.retention, self._clock, self.supervisor)
-        self._door = Controller(config, lock, self._hand_over, self._event_writer.record)
-        self.screen = screen_counter(config, self._door, self._grabber, self._inputs.put)
-        self.admin = admin_counter(self._door, self._grabber, self.supervisor, self._inputs.put)
+        self._inputs: SimpleQueue[tuple[Input, Future[object] | None]] = SimpleQueue()
+        # Hashing a PIN is slow, so PINs have a queue of their own and delay no face or card.
+        self._pins: SimpleQueue[Attempt] = SimpleQueue()
+        self._credentials: SimpleQueue[Attempt] = SimpleQueue()
+        self._stopping = False
+        self._supervisor, self._settings = Supervisor(self.post), SharedStore(folder)
+        self.camera = FrameGrabber(camera, self._supervisor)
+        self._faces = FaceWorker(config, folder, self.camera, self._supervisor)
+        self._events = EventWriter(folder, config.retention, self._clock)
+        self._door = Controller(config, lock, self._hand_over, self._events.record)
+        self.status = self._door.status(time.monotonic())
+        self.screen, self.admin = screen_api(config, self), admin_api(self)
+        self.bridge = bridge_api(config, self)
 
     def listen(self, runtime: Path) -> None:
-        for name, counter in {"screen": self.screen, "admin": self.admin}.items():
-            serve = partial(sockets.serve, runtime / f"{name}.sock", counter)
-            self.supervisor.keep_trying(f"{name} socket", serve, watched=False)
+        for name, api in ("screen", self.screen), ("admin", self.admin), ("bridge", self.bridge):
+            serve = partial(sockets.serve, runtime / f"{name}.sock", api)
+            self._supervisor.keep_trying(f"{name} socket", serve, watched=False)
 
     def back_up(self, folder: Path, config: str | None) -> None:
-        from edge.admin.automatic_backup import (
-            Stick,  # a door without a stick never loads the ciphers
-        )
+        from edge.admin.automatic_backup import Stick  # a door without one never loads the ciphers
 
         def follow(pause: Pause) -> None:
             with open_store(self._folder) as store:
                 while True:
                     stick.update(store)
-                    self.supervisor.report("backup", None)
+                    self._supervisor.report("backup", None)
                     pause(1)
 
         stick = Stick(folder, config)
-        self.supervisor.keep_trying("backup", follow, watched=False)
+        self._supervisor.keep_trying("backup", follow, watched=False)
+
+    def run(self) -> None:
+        """Until it is stopped, the frames end or anything fails. It leaves the door locked."""
+        try:
+            self._start_workers()
+            self._keep_door()
+        finally:
+            self._lock.close()
+            self._door.close(time.monotonic())
+            self._panel.close()
+            systemd.notify("STOPPING=1")
+            self._supervisor.stop(3)
+
+    # For other threads.
 
     def stop(self) -> None:
         """Safe in a signal handler."""
         self._stopping = True
 
-    def run(self) -> None:
-        """Until it is stopped, the frames end or anything fails. It leaves the door locked."""
-        try:
-            self.supervisor.keep_trying("faces", self._judge_faces)
-            self.supervisor.keep_trying("store", self._event_writer.keep_books)
-            self.supervisor.start("pins", self._check_pins)
-            if self._config.keypad.usb:
-                self.supervisor.keep_trying("keypad", self._read_keys)
-            self._keep_door()
-        finally:
-            self._lock.close()
-            self._panel.close()
-            systemd.notify("STOPPING=1")
-            self.supervisor.stop(3)
+    def post(self, event: Input) -> None:
+        self._inputs.put((event, None))
+
+    def ask(self, event: Input) -> object:
+        reply: Future[object] = Future()
+        self._inputs.put((event, reply))
+        return reply.result(REPLY_SECONDS)
+
+    def request(self, request: Request) -> Decision:
+        """A lockdown that began or ended a moment ago counts."""
+        if not self._read_settings():
+            return Decision(request.time, Reason.STORE_FAULT)
+        return cast(Decision, self.ask(request))
+
+    def follows_primary(self) -> bool:
+        with suppress(*EXPECTED), self._settings.opened() as store:
+            return store.doors.primary_name() is not None
+        return False
+
+    # The door's own thread.
+
+    def _start_workers(self) -> None:
+        config, supervisor = self._config, self._supervisor
+        if config.door.policy & {*FACE_FIRST, Policy.CARD_AND_FACE} or config.mqtt.picture:
+            supervisor.keep_trying(
+                "faces", partial(self._faces.run, lambda: self.status, self.post)
+            )
+        else:
+            supervisor.report("faces", None)
+        supervisor.keep_trying("store", partial(self._events.run, supervisor))
+        supervisor.start("settings", self._follow_settings)
+        checker = Checker(config, self._clock)
+        supervisor.start("credentials", partial(self._check, checker, self._credentials))
+        supervisor.start("pins", partial(self._check, checker, self._pins))
+        maintenance = Maintenance(
+            self._folder,
+            config.retention,
+            self._clock,
+            self._events,
+            lambda: self._faces.recogniser,
+        )
+        supervisor.keep_trying("maintenance", partial(maintenance.run, supervisor), watched=False)
+        if config.keypad.usb:
+            supervisor.keep_trying("keypad", self._read_keys)
+        if config.reader.kind != "none":
+            supervisor.keep_trying("reader", self._read_cards)
 
     def _keep_door(self) -> None:
         door, watchdog = self._door, systemd.Watchdog()
         tick = READ_SECONDS if self._panel.has_inputs else TICK_SECONDS
         while not self._stopping:
-            events: list[Input] = []
+            event = reply = answer = None
             with suppress(Empty):
-                events.append(self._inputs.get(timeout=tick))
+                event, reply = self._inputs.get(timeout=tick)
             now = time.monotonic()
             door.advance(now)
-            self.supervisor.require_progress(now, watchdog.patience)
-            for event in [*events, *self._panel.changes(now)]:
-                door.take(event, now)
-            faults = self.supervisor.faults.copy()
-            blind = bool(faults.get("camera") or faults.get("faces"))
-            unlocked = door.keeper.state is State.UNLOCKED
-            self._panel.show(*door.display.update(now, unlocked, door.scanning(now), blind))
-            if "faces" in faults:  # they are judged now, or it is known why not
-                watchdog.feed(now, "; ".join(filter(None, faults.values())) or "working")
-            if door.at_rest and not self._attempts.unfinished_tasks and self._inputs.empty():
-                if self._seen_all:
+            self._supervisor.require_progress(now, watchdog.patience)
+            if event is not None:
+                answer = door.take(event, now)
+            for switch in self._panel.changes(now):
+                door.take(switch, now)
+            self.status = status = door.status(now)
+            if reply:
+                reply.set_result(answer)
+            self._panel.show(status.led, status.buzzer)
+            if self._supervisor.has_heard_from("faces"):  # they are judged, or it is known why not
+                watchdog.feed(now, "; ".join(status.faults.values()) or "working")
+            ended, broken = self._faces.ended, self.camera.failures >= MAX_FAILURES
+            if (ended or broken) and self._inputs.empty() and door.at_rest:
+                if ended:
                     return
-                if self._grabber.failures >= MAX_FAILURES:
-                    raise HardwareError(f"the camera has failed {MAX_FAILURES} times; restarting")
-
-    def _judge_faces(self, pause: Pause) -> None:
-        def paced(people: list[Entry]) -> Iterator[Entry]:
-            self.supervisor.report("faces", "the templates are being rebuilt")
-            for person in people:
-                pause(0)
-                self.supervisor.allow("faces", REBUILD_SECONDS)
-                yield person
-
-        with open_store(self._folder) as store:
-            recogniser = recogniser_of(store)
-            if people := outdated(store, recogniser):
-                for doubt in rebuild(store, recogniser, paced(people)):
-                    log.warning("%s", doubt)
-            cache = GalleryCache(store, recogniser)
-            pipeline = FacePipeline(self._config.door, cache, self._clock, self._config.camera.noir)
-            self.supervisor.report("faces", None)
-            self._grabber.open()
-            while (frame := self._grabber.next_frame(0.2)) or not self._grabber.ended:
-                pause(0)
-                now = time.monotonic()
-                cache.gallery()  # so that a change is loaded before anybody waits for it
-                if frame and self._door.scanning(now) and not self._door.display.prompting(now):
-                    self._inputs.put(
-                        pipeline.decide(frame, time.monotonic(), self._door.keeper.free)
-                    )
-                    self._grabber.exposure.follow(frame.picture, pipeline.face, now)
-            self._seen_all = True
+                raise HardwareError(f"the camera has failed {MAX_FAILURES} times; restarting")
 
     def _hand_over(self, attempt: Attempt) -> None:
-        with suppress(Full):
-            self._attempts.put_nowait(attempt)
+        (self._credentials if attempt.digits is None else self._pins).put(attempt)
 
-    def _check_pins(self, pause: Pause) -> None:
-        while True:
-            pause(0)
-            with suppress(Empty):
-                self._inputs.put(self._check_pin(self._attempts.get(timeout=0.2)))
-                self._attempts.task_done()
+    # Workers.
 
-    def _check_pin(self, attempt: Attempt) -> Decision:
-        try:
-            with open_store(self._folder) as store:
-                return check_pin(attempt, store, self._clock)
-        except EXPECTED as error:  # a guess that cannot be counted is not checked
-            return Decision(time.monotonic(), Reason.STORE_FAULT, detail=str(error))
+    def _follow_settings(self, pause: Pause) -> None:
+        with closing(self._settings):
+            while True:
+                pause(SETTINGS_SECONDS if self._read_settings() else 1)
 
-    def _read_keys(self, pause: Pause) -> None:
-        with closing(Keypads()) as keypads:
+    def _read_settings(self) -> bool:
+        """The event writer reports a store that cannot be read."""
+        with suppress(*EXPECTED), self._settings.opened() as store:
+            situation = read_situation(store, self._config, self._clock())
+            if situation.moment:  # loading the holidays is slow, so no visitor is left to do it
+                situation.calendar.holidays(situation.moment.year)
+            self.post(situation)
+            return True
+        return False
+
+    def _check(self, checker: Checker, attempts: SimpleQueue[Attempt], pause: Pause) -> None:
+        with closing(SharedStore(self._folder)) as shared:
             while True:
                 pause(0)
-                self.supervisor.report("keypad", None if keypads.connect() else Keypads.ABSENT)
+                try:
+                    attempt = attempts.get(timeout=0.2)
+                except Empty:
+                    with suppress(*EXPECTED), shared.opened():  # ready, and never a replaced file
+                        pass
+                    continue
+                try:
+                    with shared.opened() as store:
+                        checked = checker.check(store, attempt)
+                except EXPECTED as error:  # a guess that cannot be counted is not checked
+                    fault = Decision(attempt.time, Reason.STORE_FAULT, detail=cause_of(error))
+                    checked = Checked(attempt, fault)
+                self.post(checked)
+                if (lesson := lesson_of(checked)) and (learner := self._faces.learner):
+                    learner.offer(*lesson, moment.date() if (moment := self._clock()) else None)
+
+    def _read_keys(self, pause: Pause) -> None:
+        reader = self._config.reader
+        with closing(Keypads(reader.device if reader.kind == "usb" else None)) as keypads:
+            while True:
+                pause(0)
+                self._supervisor.report("keypad", None if keypads.connect() else Keypads.ABSENT)
                 for key in keypads.keys(0.5):
-                    self._inputs.put(key)
+                    self.post(key)
+
+    def _read_cards(self, pause: Pause) -> None:
+        with closing(open_reader(self._config.reader)) as reader:
+            while True:
+                pause(0)
+                for read in reader.read(0.5):
+                    self.post(read)
+                self._supervisor.report("reader", reader.fault())

@@ -3,18 +3,18 @@
 import sqlite3
 import threading
 import time
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TypeAlias
 
-from edge.access.decision import Decision, Reason
-from edge.errors import FoveagateError, HardwareError
-from edge.store.database import FILE_NAME, cause
-from edge.store.people import Store
+from edge.access.decision import Fault
+from edge.errors import DamagedStoreError, FoveagateError, HardwareError
+from edge.store import database
+from edge.store.store import Store
 
 RETRY_SECONDS = 2.0
-STORE_SECONDS = 3.0  # spent waiting for another writer: well inside the watchdog's time
+STORE_SECONDS = 8.0  # spent waiting for another writer: well inside the watchdog's time
 EXPECTED = FoveagateError, sqlite3.Error, OSError
 
 Pause: TypeAlias = Callable[[float], None]  # shows progress and waits; it raises to stop a worker
@@ -25,9 +25,10 @@ class _StopError(Exception):
 
 
 class Supervisor:
-    def __init__(self, post: Callable[[Decision], None]) -> None:
-        self.faults: dict[str, str | None] = {}  # each part that has reported; None if it works
-        self._post, self._stopping = post, threading.Event()
+    def __init__(self, post: Callable[[Fault], None]) -> None:
+        self._stopping = threading.Event()
+        self._post = post
+        self._reported: dict[str, str | None] = {}
         self._threads: list[threading.Thread] = []
         self._progress: dict[str, float] = {}
         self._failure: Exception | None = None
@@ -53,8 +54,9 @@ class Supervisor:
                     self.report(name, error)
             self._progress.pop(name, None)
 
-        self._threads.append(threading.Thread(target=run, name=name, daemon=True))
-        self._threads[-1].start()
+        thread = threading.Thread(target=run, name=name, daemon=True)
+        thread.start()
+        self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
 
     def keep_trying(
         self, part: str, work: Callable[[Pause], None], *, watched: bool = True
@@ -76,13 +78,13 @@ class Supervisor:
         self._progress[name] = time.monotonic() + seconds
 
     def report(self, part: str, fault: Exception | str | None) -> None:
-        text = cause(fault) if isinstance(fault, sqlite3.Error) else str(fault or "") or None
-        before, self.faults[part] = self.faults.get(part), text
-        if text != before:
-            reason = Reason.FAULT if text else Reason.RECOVERED
-            self._post(
-                Decision(time.monotonic(), reason, detail=f"{part}: {text}" if text else part)
-            )
+        text = cause_of(fault) if fault else None
+        if text != self._reported.get(part):
+            self._post(Fault(part, text))
+        self._reported[part] = text
+
+    def has_heard_from(self, part: str) -> bool:
+        return part in self._reported
 
     def require_progress(self, now: float, patience: float) -> None:
         if self._failure:
@@ -98,8 +100,40 @@ class Supervisor:
             thread.join(max(0, deadline - time.monotonic()))
 
 
+def cause_of(fault: Exception | str) -> str:
+    return database.cause(fault) if isinstance(fault, sqlite3.Error) else str(fault) or repr(fault)
+
+
 def open_store(folder: Path) -> closing[Store]:
     """For one worker. A store that has gone is a fault, not an empty one."""
-    if not (folder / FILE_NAME).exists():
-        raise FoveagateError(f"{folder}: the store is missing; run `foveagate restore`")
+    if not database.exists(folder):
+        raise DamagedStoreError(f"{folder}: the store is missing; run `foveagate restore`")
     return closing(Store(folder, patience=STORE_SECONDS))
+
+
+class SharedStore:
+    """A connection that is kept open for whoever must answer at once, and renewed after a fault."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._turn = folder, threading.Lock()
+        self._store: Store | None = None
+
+    @contextmanager
+    def opened(self) -> Iterator[Store]:
+        with self._turn:
+            if self._store:
+                try:
+                    self._store.revision()  # which fails if a restore has replaced the file
+                except EXPECTED:
+                    self.close()
+            self._store = self._store or open_store(self._folder).__enter__()
+            try:
+                yield self._store
+            except EXPECTED:
+                self.close()
+                raise
+
+    def close(self) -> None:
+        store, self._store = self._store, None
+        if store:
+            store.close()

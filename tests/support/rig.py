@@ -1,6 +1,7 @@
 """A door on a bench: the real commands as processes, round fake hardware."""
 
 import itertools
+import json
 import os
 import select
 import socket
@@ -14,8 +15,8 @@ from fakes.evdev import ecodes
 
 from edge.errors import DoorDownError
 from edge.hardware.sockets import asker
-from edge.store.events import Events, Filter
-from edge.store.people import Store
+from edge.store.events import Filter
+from edge.store.store import Store
 
 
 def wait_for(condition, seconds=40):
@@ -74,6 +75,7 @@ class Rig:
         self.folder, self.state, self._scenes, self._gpio = folder, state, scenes, gpio
         self.config, self.kernel = folder / "door.toml", Kernel(folder / "root")
         self.admin, self.screen = asker(state, "admin"), asker(state, "screen")
+        self.bridge = asker(state, "bridge")
         self._processes = []
         (folder / "keypads").mkdir()
         os.mkfifo(folder / "keypads/event0")
@@ -84,8 +86,9 @@ class Rig:
         self.show("nobody")
 
     def configure(self, more="", *, policy="cmqe", seconds=0.5):
-        """`more` starts inside [door]."""
-        self.config.write_text(f'[door]\npolicy = "{policy}"\nunlock_seconds = {seconds}\n{more}')
+        """`more` starts inside [door]. With no `policy`, it is the default."""
+        chosen = f"policy = {json.dumps(policy)}\n" if policy else ""
+        self.config.write_text(f"[door]\n{chosen}unlock_seconds = {seconds}\n{more}")
         self.kernel.arm(seconds)
 
     def launch(self, *command):
@@ -140,7 +143,7 @@ class Rig:
 
     def events(self):
         with closing(Store(self.state)) as store:
-            return [(event.reason, event.name) for event in Events(store).all(Filter())]
+            return [(event.reason, event.name) for event in store.events.all(Filter())]
 
     def logged(self, reason, name=None, times=1):
         wait_for(lambda: self.events().count((reason, name)) >= times)

@@ -1,0 +1,259 @@
+"""A visitor's session: what one person has shown so far, whose it is, and when it ends."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from edge.access.decision import Decision
+from edge.access.keypad import CANCEL, CLEAR, DELETE, ENTER, MAX_DIGITS, NUMBER, PIN_DIGITS
+from edge.access.observation import FaceCredential
+from edge.access.person import Person
+from edge.access.reasons import Reason
+
+PROMPT_SECONDS = 15.0  # that a face or a card waits for the rest
+IDLE_SECONDS = 10.0  # without a key, after which digits are dropped
+MAX_SECONDS = 30.0  # that anything outlives its owner's last sign
+TYPING_SECONDS = 2.0  # after a key, in which another face takes nothing over
+STRANGER_SECONDS = 4.0  # the same for a face that fails, which may be the owner's, looking down
+NEVER = -math.inf
+_PROMPTS = Reason.PIN_NEEDED, Reason.FACE_NEEDED, Reason.TURN_HEAD
+
+
+class Attempt(NamedTuple):
+    """Credentials that are yet to be checked against the store."""
+
+    time: float
+    session: int | None  # None for a face that is not the owner's
+    face: FaceCredential | None = None
+    card: str | None = None
+    digits: str | None = None
+    by_number: bool = False  # nobody was asked for a PIN, so the digits should begin with a number
+    tapped: bool = False  # the card was shown just now
+
+    @property
+    def deliberate(self) -> bool:
+        """A face is checked on every frame, but these happen once."""
+        return self.tapped or self.digits is not None
+
+
+@dataclass
+class Session:
+    number: int = 0
+    track: int | None = None  # the owner's
+    face: FaceCredential | None = None
+    card: str | None = None
+    holder: Person | None = None  # of the card
+    prompt: Decision | None = None  # what the owner is being asked for
+    digits: str = ""
+    by_number: bool = False
+    refusal: Decision | None = None  # of their face, not logged while they may yet get in
+    answered: float = NEVER  # when their last PIN was; infinite while one is being checked
+    wait_until: float = NEVER
+    last_shown: float = NEVER  # a face or a card
+    last_key: float = NEVER
+
+    @property
+    def in_progress(self) -> bool:
+        return bool(self.prompt or self.card or self.digits or self.by_number)
+
+    def is_owner(self, face: FaceCredential, now: float) -> bool:
+        same_track = face.track == self.track
+        if self.holder:
+            return self.holder.token in _tokens(face) or (same_track and not face.certain)
+        if self.face:
+            alike = _tokens(face) & _tokens(self.face)
+            return bool(alike) and (same_track or face.certain == self.face.certain)
+        return same_track or now - self.last_key < TYPING_SECONDS
+
+    def add_face(self, face: FaceCredential) -> None:
+        """Somebody who was certain stays so as they look down at the keys."""
+        earlier = self.face if self.face and self.face.track == face.track else None
+        if earlier and earlier.certain and not face.certain and earlier.certain in face.likely:
+            face = replace(earlier, time=face.time)
+        if face.certain and not (self.digits or (self.face and self.face.certain)):
+            self.by_number, self.wait_until = False, NEVER
+        self.face, self.track, self.last_shown, self.refusal = face, face.track, face.time, None
+
+    def is_over(self, now: float, last_unlocked: float) -> bool:
+        at_keys = now - self.last_key < (MAX_SECONDS if now < self.wait_until else IDLE_SECONDS)
+        if self.prompt or self.card:
+            waiting = now - max(self.last_shown, last_unlocked) < PROMPT_SECONDS
+            return now - self.last_shown > MAX_SECONDS or not (at_keys or waiting)
+        if self.refusal:
+            return not at_keys and now - self.refusal.time > IDLE_SECONDS
+        return self.in_progress and not at_keys
+
+
+@dataclass
+class _Admitted:
+    """Whoever has just been let in, and may stand there holding the door."""
+
+    time: float = NEVER
+    track: int | None = None
+    tokens: set[str] = field(default_factory=set)  # of the people let in on this approach
+    faceless: bool = False  # by a card or a number, so their face is expected to fail
+
+
+class Sessions:
+    """One at a time."""
+
+    def __init__(self, log: Callable[[Decision], None], other_ways_in: bool) -> None:
+        self.current = Session()
+        self._log, self._other_ways_in = log, other_ways_in
+        self._track: int | None = None  # the one in view
+        self._admitted = _Admitted()
+        self._door_in_use = False
+        self._last_seen = self._last_unlocked = self._last_refusal = NEVER
+
+    def advance(self, now: float, unlocked: bool, is_open: bool) -> None:
+        self._door_in_use = unlocked or is_open
+        if unlocked:
+            self._last_unlocked = now
+        if now - self._last_seen > TYPING_SECONDS:
+            self._track = None
+        session = self.current
+        if now - session.last_key > IDLE_SECONDS:
+            session.digits = ""
+        if session.is_over(now, self._last_unlocked):
+            self.end(now)
+
+    def end(self, now: float, *, log: bool = True) -> None:
+        """What it left unfinished is logged, unless that is only the tail of an entry."""
+        session, self.current = self.current, Session(self.current.number + 1, self._track)
+        if log and session.refusal:
+            self._last_refusal = now
+            self._log(session.refusal)
+        elif log and session.prompt and session.answered == NEVER and not self._is_tail(session):
+            self._log(session.prompt)
+
+    def see(self, track: int, now: float) -> None:
+        self._track, self._last_seen, admitted = track, now, self._admitted
+        if self.current.track is None and now - self.current.last_key < TYPING_SECONDS:
+            self.current.track = track
+        if track != admitted.track and self._door_in_use:  # a track is lost as they turn to it
+            admitted.faceless &= admitted.track is None
+            admitted.track = track
+
+    def recognise(self, face: FaceCredential, now: float) -> Attempt | None:
+        """None for somebody who has been let in on this approach."""
+        owner = self.current.is_owner(face, now)
+        if not owner and now - self.current.last_key >= TYPING_SECONDS:
+            self.end(now)
+            owner = True
+        session, admitted = self.current, self._admitted
+        if owner:
+            session.add_face(face)
+        card = session.card if owner and session.holder else None
+        people = {face.certain.token} if face.certain else _tokens(face)
+        if face.track == admitted.track and people & admitted.tokens and not card:
+            return None
+        return Attempt(face.time, session.number if owner else None, face, card)
+
+    def fail(self, refusal: Decision, now: float, *, stranger: bool) -> bool:
+        """For frames that named nobody. Says whether the visitor should hear of it."""
+        session, admitted = self.current, self._admitted
+        if session.holder and session.prompt and session.prompt.reason is Reason.FACE_NEEDED:
+            if not stranger or now - session.last_key < STRANGER_SECONDS:
+                return False
+            self.end(now, log=False)
+            self._log(replace(refusal, person=session.holder))
+            return True
+        if self._door_in_use or (admitted.faceless and admitted.track == self._track):
+            return False
+        if session.in_progress:
+            replaced = stranger and self._track != session.track
+            if not replaced or now - session.last_key < STRANGER_SECONDS:
+                return False
+            self.end(now)
+        if not self._other_ways_in or now - self._last_refusal < IDLE_SECONDS:
+            self._last_refusal = now
+            self._log(refusal)
+        elif stranger or not self.current.refusal:
+            began = (self.current.refusal or refusal).time
+            self.current.refusal, self.current.track = replace(refusal, time=began), self._track
+        return True
+
+    def press(self, key: str, now: float) -> Attempt | None:
+        """Enter gives an attempt, however few its digits."""
+        session = self.current
+        if key == CANCEL or (key == CLEAR and not session.digits):
+            session.prompt = None
+            self.end(now)
+            return None
+        session.last_key = now
+        if not session.prompt:
+            session.track, session.by_number = self._track, True
+        if key == NUMBER:
+            session.by_number = True
+        elif key in (DELETE, CLEAR):
+            session.digits = session.digits[:-1] if key == DELETE else ""
+        elif key != ENTER:
+            session.digits = (session.digits + key)[:MAX_DIGITS]
+        elif session.digits:
+            digits, session.digits = session.digits, ""
+            face = session.face if session.prompt else self._face_in_view(now)
+            session.by_number &= len(digits) > PIN_DIGITS or not (face or session.card)
+            if len(digits) >= PIN_DIGITS:
+                session.answered = math.inf
+            return Attempt(now, session.number, face, None, digits, session.by_number)
+        return None
+
+    def tap(self, card: str, now: float) -> Attempt:
+        """Whoever shows a card starts afresh, with the face that is in view."""
+        face, self.current.refusal = self._face_in_view(now), None
+        if face:
+            self.current.prompt = None
+        self.end(now, log=card != self.current.card)
+        session = self.current
+        session.card, session.face, session.last_key, session.last_shown = card, face, now, now
+        return Attempt(now, session.number, face, card, tapped=True)
+
+    def answer(self, attempt: Attempt, decision: Decision, now: float) -> bool:
+        """Takes a refusal. Says whether it only asks for more, and so is not yet one to log."""
+        reason, session = decision.reason, self.current
+        asks = attempt.digits is None and reason in _PROMPTS
+        if attempt.session != session.number:
+            return asks
+        if asks:
+            session.prompt, session.holder = decision, decision.person if attempt.card else None
+            if attempt.time > session.answered and not session.by_number:
+                session.wait_until = now + decision.wait
+        elif attempt.digits is not None:
+            session.answered, session.wait_until = now, now + decision.wait
+            if reason not in (Reason.WRONG_PIN, Reason.TOO_MANY_GUESSES, Reason.FACE_NEEDED):
+                self.end(now)
+        elif attempt.card:
+            self.end(now, log=False)
+        elif decision.person:
+            session.prompt = None
+        return asks
+
+    def admit(self, attempt: Attempt, person: Person, now: float) -> None:
+        """A number that somebody else is typing outlives the grant to a face."""
+        earlier, face = self._admitted, attempt.face
+        tokens = earlier.tokens if earlier.track == self._track else set()
+        faceless = not (face and person.token in _tokens(face))
+        self._admitted = _Admitted(now, self._track, tokens | {person.token}, faceless)
+        session = self.current
+        if attempt.session == session.number and (attempt.deliberate or not session.by_number):
+            self.end(now, log=False)
+        elif attempt.session == session.number:
+            session.prompt = None
+
+    def _face_in_view(self, now: float) -> FaceCredential | None:
+        face = self.current.face
+        return face if face and now - face.time < TYPING_SECONDS else None
+
+    def _is_tail(self, session: Session) -> bool:
+        admitted = self._admitted
+        if session.card or not session.face:
+            return False
+        same = _tokens(session.face) & admitted.tokens or (
+            admitted.faceless and session.track == admitted.track and not session.face.certain
+        )
+        return bool(same) and session.last_shown - admitted.time < 2 * MAX_SECONDS
+
+
+def _tokens(face: FaceCredential) -> set[str]:
+    return {person.token for person in face.likely}

@@ -1,0 +1,87 @@
+"""Unlocking from afar, holding the door open, unlock hours and lockdown."""
+
+from datetime import datetime
+
+from edge.access.authorise import Situation
+from edge.access.hours import Hours, parse_hours, stored_hours
+from edge.access.modes import MAX_HOLD_SECONDS
+from edge.config import Config
+from edge.errors import FoveagateError, MistypedError
+from edge.hardware.sockets import Ask
+from edge.store.audit import Action
+from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
+from edge.store.store import Store
+
+
+def read_situation(store: Store, config: Config, moment: datetime | None) -> Situation:
+    with store.snapshot():
+        return Situation(
+            policy=config.door.policy,
+            moment=moment,
+            keypad=config.has_keypad or config.asks_for_pins,
+            face_alone_hours=config.door.face_alone_hours,
+            calendar=store.settings.calendar(),
+            door=store.doors.own(),
+            lockdown=is_locked_down(store),
+            unlock_hours=unlock_hours(store),
+        )
+
+
+def is_locked_down(store: Store) -> bool:
+    return bool(store.settings.get(LOCKDOWN))
+
+
+def unlock_hours(store: Store) -> Hours | None:
+    return stored_hours(text) if (text := store.settings.get(UNLOCK_HOURS)) else None
+
+
+def unlock(store: Store, actor: str, ask: Ask) -> None:
+    _order(ask, "unlock", by=actor)
+    _note(store, actor, Action.UNLOCKED)
+
+
+def hold(store: Store, actor: str, ask: Ask, seconds: float) -> None:
+    """It takes the place of any hold that is running."""
+    if not 1 <= seconds <= MAX_HOLD_SECONDS:
+        raise MistypedError(f"the door can be held open for up to {MAX_HOLD_SECONDS // 3600} hours")
+    _order(ask, "hold", by=actor, seconds=seconds)
+    _note(store, actor, Action.HELD_OPEN, f"{seconds / 60:.4g} min")
+
+
+def release(store: Store, actor: str, ask: Ask) -> None:
+    """Ends a hold, or the unlock hours that are running."""
+    _order(ask, "release", by=actor)
+    _note(store, actor, Action.HOLD_ENDED)
+
+
+def set_lockdown(store: Store, actor: str, on: bool) -> None:
+    """It is stored, so it holds whether or not the door is running."""
+
+    def change() -> None:
+        if is_locked_down(store) != on:
+            store.settings.set(LOCKDOWN, on or None)
+            store.audit.add(actor, Action.LOCKDOWN if on else Action.LOCKDOWN_ENDED)
+
+    store.with_disk_reserve(change)
+
+
+def set_unlock_hours(store: Store, actor: str, text: str | None) -> Hours | None:
+    """Each door has its own."""
+    hours = parse_hours(text) if text and text.strip() else None
+
+    def change() -> None:
+        if unlock_hours(store) != hours:
+            store.settings.set(UNLOCK_HOURS, hours.text if hours else None)
+            store.audit.add(actor, Action.UNLOCK_HOURS_SET, detail=hours.text if hours else "none")
+
+    store.with_disk_reserve(change)
+    return hours
+
+
+def _order(ask: Ask, verb: str, **arguments: object) -> None:
+    if refused := ask(verb, **arguments).get("refused"):
+        raise FoveagateError(refused)
+
+
+def _note(store: Store, actor: str, action: Action, detail: str = "") -> None:
+    store.with_disk_reserve(lambda: store.audit.add(actor, action, detail=detail))

@@ -1,0 +1,86 @@
+"""`foveagate unlock`, `hold`, `lockdown`, `unlock-hours` and `mode`."""
+
+import math
+from argparse import Namespace
+from contextlib import suppress
+
+from edge.access.modes import Mode
+from edge.admin import modes
+from edge.cli.context import actor, clock_of, state_of, store_of
+from edge.cli.output import note, result
+from edge.errors import DoorDownError
+from edge.hardware.sockets import Answer, Ask, asker
+
+
+def unlock(arguments: Namespace) -> int:
+    with store_of(arguments, create=False) as store:
+        modes.unlock(store, actor(), _door(arguments))
+    return 0
+
+
+def hold(arguments: Namespace) -> int:
+    with store_of(arguments, create=False) as store:
+        if arguments.end:
+            modes.release(store, actor(), _door(arguments))
+            note("The door is no longer held open.")
+        else:
+            modes.hold(store, actor(), _door(arguments), arguments.minutes * 60)
+            note(f"The door stays unlocked for {arguments.minutes:g} min.")
+    return 0
+
+
+def lockdown(arguments: Namespace) -> int:
+    with store_of(arguments, create=True) as store:
+        modes.set_lockdown(store, actor(), not arguments.end)
+    note(
+        "The lockdown has ended."
+        if arguments.end
+        else "Only the exit button opens the door, until you run `foveagate lockdown --end`."
+    )
+    return 0
+
+
+def unlock_hours(arguments: Namespace) -> int:
+    changes = arguments.off or arguments.hours is not None
+    with store_of(arguments, create=changes) as store:
+        if changes:
+            modes.set_unlock_hours(store, actor(), arguments.hours)
+        hours = modes.unlock_hours(store)
+    text = f"Unlock hours: {hours.text}, from when somebody has come in." if hours else None
+    result(False, {}, text or "There are no unlock hours.")
+    if hours and not clock_of(arguments)():
+        note("The clock is not trusted, so the door stays locked; run `foveagate clock set`.")
+    return 0
+
+
+def mode(arguments: Namespace) -> int:
+    with store_of(arguments, create=False) as store:
+        locked_down, hours = modes.is_locked_down(store), modes.unlock_hours(store)
+    health: Answer = {}
+    with suppress(DoorDownError):
+        health = _door(arguments)("health")
+    held = health.get("mode") in (Mode.HOLD_OPEN, Mode.UNLOCK_HOURS)
+    now = Mode.LOCKDOWN if locked_down else Mode(health["mode"]) if held else Mode.NORMAL
+    seconds, fire_alarm = health.get("hold_seconds", 0), health.get("fire_alarm", False)
+    record = {
+        "mode": now,
+        "hold_seconds": seconds,
+        "unlock_hours": hours.text if hours else None,
+        "fire_alarm": fire_alarm,
+        "running": bool(health),
+    }
+    lines = {
+        "The door is in its normal mode.": now is Mode.NORMAL,
+        "The door is in lockdown.": now is Mode.LOCKDOWN,
+        f"The door is held open for {math.ceil(seconds / 60)} min more.": now is Mode.HOLD_OPEN,
+        "The door is unlocked until its unlock hours end.": now is Mode.UNLOCK_HOURS,
+        f"Unlock hours: {record['unlock_hours']}.": hours,
+        "The fire alarm is active.": fire_alarm,
+        "The door's service is not running.": not health,
+    }
+    result(arguments.json, record, "\n".join(line for line, shown in lines.items() if shown))
+    return 0
+
+
+def _door(arguments: Namespace) -> Ask:
+    return asker(state_of(arguments), "admin")

@@ -1,0 +1,172 @@
+"""Holds what a visitor has shown against the store as it is at this moment, and has it decided."""
+
+import hashlib
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from edge.access.authorise import ONE_TIME_PIN, Claim, authorise
+from edge.access.decision import Decision
+from edge.access.keypad import split_entry
+from edge.access.lock import is_fresh
+from edge.access.observation import FaceCredential
+from edge.access.person import Person
+from edge.access.reasons import Reason
+from edge.access.rules import Account
+from edge.access.session import Attempt
+from edge.access.throttling import TokenBucket
+from edge.admin.modes import read_situation
+from edge.config import Config
+from edge.hardware.clock import WallClock
+from edge.store import hashing
+from edge.store.store import Store
+from edge.store.throttles import KEYPAD, Throttle
+
+MAX_CHECK_SECONDS = 8.0  # after which whoever typed a PIN may have left
+FREE_CARDS, CARD_REFILL_SECONDS = 10, 10.0  # unknown ones
+
+
+class Checked(NamedTuple):
+    attempt: Attempt
+    decision: Decision
+    proof: str | None = None  # the PIN's hash or the card that a grant rests on
+
+
+class _Suspects(NamedTuple):
+    """Whose PIN this should be. Each `kind` is counted apart, so that no guess made in one way
+    delays somebody who comes in another."""
+
+    kind: str  # "face" (a certain one), "likely", "card", "number" or "prompt"
+    accounts: Sequence[Account]
+
+    @property
+    def named(self) -> Person | None:
+        """Against whom a wrong guess is logged."""
+        known = self.accounts and self.kind in ("face", "card", "number")
+        return self.accounts[0].person if known else None
+
+    def secret(self, account: Account) -> str:
+        """A new PIN starts a new count."""
+        pin = hashlib.sha256(f"{account.person.token} {account.pin_hash}".encode())
+        return f"{self.kind} {pin.hexdigest()[:24]}"
+
+    def throttle(self, store: Store) -> Throttle:
+        """The numbers that are nobody's share one count."""
+        secrets = [self.secret(account) for account in self.accounts] or [self.kind]
+        return store.throttles.of(secrets, KEYPAD, exempt=self.kind not in ("number", "prompt"))
+
+
+class Checker:
+    def __init__(
+        self,
+        config: Config,
+        clock: WallClock,
+        now: Callable[[], float] = time.monotonic,
+        *,
+        dry_run: bool = False,
+    ) -> None:
+        """A `dry_run` counts no guess and spends no PIN."""
+        self._config, self._clock, self._now, self._dry_run = config, clock, now, dry_run
+        self._unknown_cards = TokenBucket(FREE_CARDS, CARD_REFILL_SECONDS)
+
+    def check(self, store: Store, attempt: Attempt) -> Checked:
+        store.revision()  # which fails if the store has been deleted or replaced
+        holder = store.people.with_card(attempt.card) if attempt.card else None
+        if attempt.tapped and (wait := self._card_wait(attempt, holder)):
+            return Checked(attempt, Decision(attempt.time, Reason.TOO_MANY_CARDS, wait=wait))
+        if attempt.card and not holder:
+            return Checked(attempt, Decision(attempt.time, Reason.UNKNOWN_CARD))
+        suspects = _Suspects("card", [holder]) if holder else _seen(store, attempt.face)
+        if attempt.digits is not None:
+            return self._check_entry(store, attempt, suspects)
+        face = attempt.face if attempt.face and is_fresh(attempt.face.time, attempt.time) else None
+        claim = Claim(attempt.time, tuple(suspects.accounts), face, card=bool(holder))
+        decision = self._authorise(store, claim, self._clock())
+        if decision.reason is Reason.PIN_NEEDED and not self._dry_run:
+            decision = replace(decision, wait=suspects.throttle(store).wait(self._now()))
+        return Checked(attempt, decision, attempt.card)
+
+    def _card_wait(self, attempt: Attempt, holder: Account | None) -> float:
+        """While the reader is paused no card can be tried, unless its holder's face is certain."""
+        if holder and attempt.face and attempt.face.certain == holder.person:
+            return 0
+        wait = self._unknown_cards.wait(attempt.time)
+        if not holder:
+            self._unknown_cards.take(attempt.time)
+        return wait
+
+    def _check_entry(self, store: Store, attempt: Attempt, shown: _Suspects) -> Checked:
+        number, pin = split_entry(attempt.digits or "")
+        if number is None and not shown.accounts:  # it is nobody's PIN, so it is no guess
+            return Checked(attempt, Decision(self._now(), Reason.FACE_NEEDED))
+        own = [each for each in shown.accounts if number in (None, each.person.number)]
+        if own:
+            return self._guess(store, attempt, shown._replace(accounts=own), pin)
+        numbered = [each] if (each := store.people.numbered(number or 0)) else []
+        if attempt.by_number or not shown.accounts:
+            return self._guess(store, attempt, _Suspects("number", numbered), pin)
+        # At a prompt this is a guest's right entry, or else the owner's slip of the finger.
+        if numbered and numbered[0].rules.pin_alone:
+            checked = self._guess(store, attempt, _Suspects("prompt", numbered), pin)
+            if checked.decision.person:
+                return checked
+        return self._guess(store, attempt, shown, None)
+
+    def _guess(self, store: Store, attempt: Attempt, tried: _Suspects, pin: str | None) -> Checked:
+        throttle = None if self._dry_run else tried.throttle(store)
+
+        def refuse(reason: Reason, person: Person | None) -> Checked:
+            wait = throttle.wait(self._now()) if throttle else 0
+            return Checked(attempt, Decision(self._now(), reason, person, wait=wait))
+
+        if throttle and throttle.admit(self._now()):
+            return refuse(Reason.TOO_MANY_GUESSES, tried.named)
+        owner = next((each for each in tried.accounts if _has_pin(each, pin)), None)
+        current = store.people.get(owner.person.token) if owner else None  # the hash took a while
+        if not (owner and current and current.pin_hash == owner.pin_hash):
+            return refuse(Reason.WRONG_PIN, tried.named)
+        card = attempt.card in current.cards
+        claim = Claim(attempt.time, (current,), attempt.face, card=card, pin=True)
+        decision = self._authorise(store, claim, self._clock())
+        if decision.reason is Reason.FACE_NEEDED:  # it stays a miss, or a PIN could be probed
+            return refuse(decision.reason, decision.person)
+        if throttle:
+            throttle.was_right(clear=tried.secret(owner))
+        once = decision.granted and decision.detail == ONE_TIME_PIN and not self._dry_run
+        if once and not store.credentials.spend_pin(current):
+            return refuse(Reason.WRONG_PIN, tried.named)
+        decided = min(self._now(), attempt.time + MAX_CHECK_SECONDS)
+        return Checked(attempt, replace(decision, time=decided), current.pin_hash)
+
+    def _authorise(self, store: Store, claim: Claim, moment: datetime | None) -> Decision:
+        return authorise(claim, read_situation(store, self._config, moment))
+
+
+def _seen(store: Store, face: FaceCredential | None) -> _Suspects:
+    if not face:
+        return _Suspects("likely", [])
+    people = [face.certain] if face.certain else face.likely
+    accounts = [account for each in people if (account := store.people.get(each.token))]
+    return _Suspects("face" if face.certain else "likely", accounts)
+
+
+def _has_pin(account: Account, pin: str | None) -> bool:
+    return bool(pin and account.pin_hash and hashing.matches(account.pin_hash, pin))
+
+
+class Lesson(NamedTuple):
+    person: Person
+    view: Callable[[], bytes]
+    proof: str
+
+
+def lesson_of(checked: Checked) -> Lesson | None:
+    """A face that its owner's PIN or card has just vouched for."""
+    (attempt, decision, proof), face = checked, checked.attempt.face
+    person = decision.person if decision.granted else None
+    if not (person and proof and face and face.view and attempt.session is not None):
+        return None
+    seen = any(each.token == person.token for each in face.likely)
+    return Lesson(person, face.view, proof) if seen else None

@@ -1,0 +1,80 @@
+"""The worker that puts each frame through the face pipeline, and has the door learn."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from edge.access.observation import Observation
+from edge.access.person import Person
+from edge.admin.setups import gallery_cache, outdated, rebuild, recogniser_of
+from edge.config import Config
+from edge.door.camera import FrameGrabber
+from edge.door.controller import Status
+from edge.door.learning import Learner
+from edge.door.pipeline import FacePipeline
+from edge.door.supervisor import Pause, Supervisor, open_store
+from edge.recognition.recogniser import Recogniser
+from edge.store.store import Store
+
+REBUILD_SECONDS = 600  # for the few people in hand, who may each have 100 faces
+log = logging.getLogger(__name__)
+
+
+class FaceWorker:
+    def __init__(
+        self, config: Config, folder: Path, camera: FrameGrabber, supervisor: Supervisor
+    ) -> None:
+        self._config, self._folder = config, folder
+        self._camera, self._supervisor = camera, supervisor
+        self.recogniser: Recogniser | None = None
+        self.learner: Learner | None = None
+        self.ended = False  # as a recording does
+
+    def run(
+        self, status: Callable[[], Status], post: Callable[[Observation], None], pause: Pause
+    ) -> None:
+        with open_store(self._folder) as store:
+            recogniser = self._prepare(store, pause)
+            gallery = gallery_cache(store, recogniser).gallery
+            pipeline = FacePipeline(self._config, recogniser, gallery)
+            self._supervisor.report("faces", None)
+            self._camera.open()
+            with self._learning(recogniser):
+                while (frame := self._camera.next_frame(0.2)) or not self._camera.ended:
+                    pause(0)
+                    gallery()  # so that a change is loaded before anybody waits for it
+                    if frame and (door := status()).wants_faces:
+                        post(pipeline.observe(frame, time.monotonic(), door.holder))
+                        self._camera.exposure.follow(frame.picture, pipeline.face, frame.time)
+            self.ended = True
+
+    def _prepare(self, store: Store, pause: Pause) -> Recogniser:
+        def paced(people: list[Person]) -> Iterator[Person]:
+            self._supervisor.report("faces", "the templates are being rebuilt")
+            for person in people:
+                pause(0)
+                self._supervisor.allow("faces", REBUILD_SECONDS)
+                yield person
+
+        recogniser = recogniser_of(store)
+        people = outdated(store, recogniser)
+        # The doubts name people, which the journal must not.
+        if people and (doubts := rebuild(store, recogniser, paced(people))):
+            log.warning("the rebuild left %d doubts; run `foveagate doctor`", len(doubts))
+        return recogniser
+
+    @contextmanager
+    def _learning(self, recogniser: Recogniser) -> Iterator[None]:
+        """A learner for as long as this store and this recogniser serve."""
+        learner, stop = Learner(self._folder, recogniser, self._config), threading.Event()
+        self.recogniser, self.learner = recogniser, learner
+        self._supervisor.report("learning", None)
+        self._supervisor.start("learning", lambda _: learner.run(stop), watched=False)
+        try:
+            yield
+        finally:
+            self.recogniser = self.learner = None
+            stop.set()
