@@ -9,7 +9,7 @@ from edge.cli.output import say
 from edge.errors import UsageError
 from edge.hardware.clock import local_now, parse_moment, set_clock
 
-LONGEST_LEAP = timedelta(days=30)
+MAX_LEAP = timedelta(days=30)
 
 
 def show(arguments: Namespace) -> int:
@@ -20,7 +20,7 @@ def show(arguments: Namespace) -> int:
 def set_(arguments: Namespace) -> int:
     zone = config_of(arguments, "clock").clock.zone
     moment = parse_moment(" ".join(arguments.time), zone)
-    if (leap := moment - local_now(zone)) > LONGEST_LEAP and not arguments.sure:
+    if (leap := moment - local_now(zone)) > MAX_LEAP and not arguments.sure:
         raise UsageError(
             f"that is {leap.days} days ahead of the clock, and a date too late erases old events "
             "and the faces of people whose access has ended; if it is right, add --sure"

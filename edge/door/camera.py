@@ -10,12 +10,19 @@ from typing import TypeAlias
 from edge.access.lock import is_fresh
 from edge.door.supervisor import Pause, Supervisor
 from edge.errors import HardwareError
-from edge.hardware.cameras import CAPTURE_SECONDS
+from edge.hardware.board import ask_for_reboot
+from edge.hardware.capture import (
+    CAPTURE_SECONDS,
+    KILL_SECONDS,
+    LOAD_SECONDS,
+    START_SECONDS,
+    StuckCameraError,
+)
 from edge.hardware.frames import Frame, Frames
 from edge.vision.exposure import Exposure
 
-LONGEST_PAUSE = 10.0  # seconds
-MAX_FAILURES = 30  # picamera2 leaks a pipe at each, and some faults need a new process anyway
+MAX_PAUSE = 10.0  # seconds between attempts
+STUCK_SECONDS = 120.0  # that a driver gets to let go before the board is rebooted
 
 Camera: TypeAlias = Callable[[Callable[[], float]], Frames]  # is given the exposure to follow
 
@@ -26,7 +33,6 @@ class FrameGrabber:
         self.exposure = Exposure()
         self.latest: Frame | None = None
         self._opened = self.ended = False  # a recording ends
-        self.failures = 0
         self._unjudged: SimpleQueue[Frame] = SimpleQueue()
         self._taken: deque[float] = deque(maxlen=30)
 
@@ -56,17 +62,21 @@ class FrameGrabber:
                 self._read(pause)
                 self.ended = True
             except HardwareError as error:
-                self.latest, self.failures = None, self.failures + 1
+                self.latest = None
                 self._supervisor.report("camera", error)
-                worked = time.monotonic() - opened > 2 * LONGEST_PAUSE
-                wait = 0 if worked else min(wait * 2 + 0.25, LONGEST_PAUSE)
+                if isinstance(error, StuckCameraError):
+                    _await_release(error, pause)
+                worked = time.monotonic() - opened > 2 * MAX_PAUSE
+                wait = 0 if worked else min(wait * 2 + 0.25, MAX_PAUSE)
                 pause(wait)
 
     def _read(self, pause: Pause) -> None:
         last_fresh = None
+        self._supervisor.allow("camera", LOAD_SECONDS + START_SECONDS)
         with closing(self._camera(lambda: self.exposure.stops)) as frames:
             for frame in frames:
                 pause(0)
+                self._supervisor.allow("camera", CAPTURE_SECONDS + KILL_SECONDS)
                 now = time.monotonic()
                 if is_fresh(frame.time, now):
                     self.latest, last_fresh = frame, now
@@ -76,3 +86,12 @@ class FrameGrabber:
                     self._unjudged.put(frame)
                 elif now - (last_fresh := last_fresh or now) > CAPTURE_SECONDS:
                     raise HardwareError("the camera gives only old frames")
+
+
+def _await_release(stuck: StuckCameraError, pause: Pause) -> None:
+    """No new process can have the camera meanwhile. The keypad, the reader and the buttons work."""
+    deadline = time.monotonic() + STUCK_SECONDS
+    while stuck.process.poll() is None:
+        if time.monotonic() >= deadline:
+            ask_for_reboot()
+        pause(1)

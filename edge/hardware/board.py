@@ -1,12 +1,39 @@
 """The board's own files."""
 
 import os
+import time
+from contextlib import suppress
 from pathlib import Path
+
+from edge.paths import SYSTEM_RUNTIME
+
+MIN_UPTIME_SECONDS = 3600
 
 
 def system_path(path: str) -> Path:
     """A file of the kernel or the system. $FOVEAGATE_ROOT stands for / where there is no board."""
     return Path(os.environ.get("FOVEAGATE_ROOT", "/"), path.lstrip("/"))
+
+
+def power_fault() -> str | None:
+    """The firmware's alarm, which the kernel shows for two seconds after each dip."""
+    for sensor in system_path("/sys/class/hwmon").glob("*"):
+        with suppress(OSError):
+            is_supply = (sensor / "name").read_text().strip() == "rpi_volt"
+            if is_supply and (sensor / "in0_lcrit_alarm").read_text().strip() == "1":
+                return (
+                    "under-voltage; use Raspberry Pi's own power supply, and another for the strike"
+                )
+    return None
+
+
+def ask_for_reboot() -> None:
+    """The door has no privileges, so foveagate-reboot.path watches for this file. In a boot's
+    first hour nothing happens, which limits the rate without a clock that could be wrong.
+    """
+    if time.monotonic() >= MIN_UPTIME_SECONDS:
+        with suppress(FileNotFoundError, PermissionError):  # the door was started by hand
+            system_path(f"{SYSTEM_RUNTIME}/reboot").touch()
 
 
 def temperature() -> float | None:

@@ -3,7 +3,7 @@
 import subprocess
 import time
 from collections.abc import Callable
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import TypeAlias
 
 from edge.config import ClockConfig
@@ -11,6 +11,7 @@ from edge.errors import HardwareError, MistypedError
 from edge.hardware.board import system_path
 
 RTC_TOLERANCE_SECONDS = 300
+MIN_TIME = datetime(2026, 1, 1, tzinfo=UTC).timestamp()  # this program is younger
 _SYNCHRONISED = "/run/systemd/timesync/synchronized"
 _SAVED_TIME = "/var/lib/systemd/timesync/clock"
 _SET_BY_HAND = "/run/foveagate-clock-set"  # like the above, it is gone after a reboot
@@ -27,6 +28,8 @@ class Clock:
 
     def authority(self) -> str | None:
         """What vouches for the time, if anything does."""
+        if time.time() < MIN_TIME:
+            return None
         if system_path(_SYNCHRONISED).exists():
             return "the network"
         if system_path(_SET_BY_HAND).exists():
@@ -85,9 +88,13 @@ def _timedatectl(*arguments: str) -> str:
 
 
 def _rtc_agrees() -> bool:
-    """One with a flat battery cannot be read, or lags the time that the system restored at boot."""
+    """One with a flat battery cannot be read, or lags the time that was saved before this boot.
+    It may have set the system's clock itself, so agreeing with that is not enough.
+    """
+    saved = system_path(_SAVED_TIME)
     try:
         seconds = int(system_path("/sys/class/rtc/rtc0/since_epoch").read_text())
+        lag = saved.stat().st_mtime - seconds if saved.exists() else 0
     except OSError:
         return False
-    return abs(seconds - time.time()) < RTC_TOLERANCE_SECONDS
+    return max(lag, abs(seconds - time.time())) < RTC_TOLERANCE_SECONDS

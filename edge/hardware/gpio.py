@@ -22,6 +22,7 @@ class Header:
         except OSError:
             raise HardwareError("lgpio needs a working directory that it can write to") from None
         self._lgpio, self._chip = lgpio, _open_chip(lgpio)
+        self._callbacks: list[Any] = []
 
     def claim_output(self, pin: int, high: bool) -> None:
         """Direction and level in one request: set apart, they blip an active-low relay."""
@@ -31,6 +32,16 @@ class Header:
         pull = self._lgpio.SET_PULL_UP if pull_up else self._lgpio.SET_PULL_DOWN
         self._call(self._lgpio.gpio_claim_input, pin, pull)
 
+    def on_falling_edge(self, pin: int, callback: Callable[[float], None]) -> None:
+        """Calls back from another thread, with the kernel's stamp on the monotonic clock."""
+        lgpio = self._lgpio
+
+        def stamped(chip: int, gpio: int, level: int, nanoseconds: int) -> None:
+            callback(nanoseconds / 1e9)
+
+        self._call(lgpio.gpio_claim_alert, pin, lgpio.FALLING_EDGE, lgpio.SET_PULL_UP)
+        self._callbacks.append(lgpio.callback(self._chip, pin, lgpio.FALLING_EDGE, stamped))
+
     def write(self, pin: int, high: bool) -> None:
         self._call(self._lgpio.gpio_write, pin, int(high))
 
@@ -38,6 +49,8 @@ class Header:
         return bool(self._call(self._lgpio.gpio_read, pin))
 
     def close(self) -> None:
+        for callback in self._callbacks:
+            callback.cancel()
         self._lgpio.gpiochip_close(self._chip)
 
     def _call(self, function: Callable[..., int], pin: int, *arguments: int) -> int:

@@ -4,12 +4,13 @@ import select
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from edge.access.keypad import CLEAR, DELETE, ENTER
 from edge.errors import HardwareError
 
-OLDEST_SECONDS = 3.0  # of a key that waited out a freeze: whoever pressed it may have left
+MAX_KEY_AGE = 3.0  # seconds; after a freeze, whoever pressed it may have left
 _KEYS = {
     **{f"KEY_{row}{digit}": digit for row in ("", "KP") for digit in "0123456789"},
     **dict.fromkeys(("KEY_ENTER", "KEY_KPENTER"), ENTER),
@@ -19,15 +20,25 @@ _KEYS = {
 _SHIFTED = {"3": ENTER, "8": CLEAR}  # how a telephone-style pad sends # and *
 
 
+def load_evdev() -> Any:
+    try:
+        import evdev
+    except ImportError:
+        raise HardwareError("evdev is missing; install python3-evdev with apt") from None
+    return evdev
+
+
+def unless_late(key: str, age: float) -> str:
+    return CLEAR if age > MAX_KEY_AGE else key
+
+
 class Keypads:
     ABSENT = "no USB keypad is plugged in, or this user is not in group input"
 
-    def __init__(self) -> None:
-        try:
-            import evdev
-        except ImportError:
-            raise HardwareError("evdev is missing; install python3-evdev with apt") from None
-        self._evdev, codes = evdev, evdev.ecodes.ecodes
+    def __init__(self, reader: Path | None = None) -> None:
+        """`reader` is the device of a card reader, which looks like a keypad and is left alone."""
+        self._evdev, self._reader = load_evdev(), reader
+        codes = self._evdev.ecodes.ecodes
         self._keys = {codes[name]: key for name, key in _KEYS.items()}
         self._shift_keys = {codes["KEY_LEFTSHIFT"], codes["KEY_RIGHTSHIFT"]}
         self._shifted = False
@@ -37,6 +48,10 @@ class Keypads:
     def connect(self) -> int:
         """Takes each keypad that has been plugged in, and says how many there are."""
         ecodes, paths = self._evdev.ecodes, set(self._evdev.list_devices())
+        if self._reader:
+            paths.discard(reader := str(self._reader.resolve()))
+            if taken := self._devices.pop(reader, None):  # before udev had named it
+                taken.close()
         self._others &= paths
         for path in paths - self._devices.keys() - self._others:
             with suppress(OSError):
@@ -65,10 +80,9 @@ class Keypads:
             for event in events:
                 if event.code in self._shift_keys:
                     self._shifted = event.value > 0
-                elif time.time() - event.timestamp() > OLDEST_SECONDS:
-                    yield CLEAR
                 elif event.value == 1 and (key := self._keys.get(event.code)):  # 2 is a repeat
-                    yield _SHIFTED.get(key, key) if self._shifted else key
+                    key = _SHIFTED.get(key, key) if self._shifted else key
+                    yield unless_late(key, time.time() - event.timestamp())
 
     def close(self) -> None:
         for device in self._devices.values():

@@ -1,10 +1,13 @@
 """The relay that releases the lock, and its simulated twin."""
 
+import ctypes
+import os
 import shutil
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Protocol
 
@@ -19,6 +22,9 @@ GROUP = "foveagate"
 
 class Lock(Protocol):
     def set(self, unlocked: bool) -> None: ...
+
+    def renew(self) -> None:
+        """Keeps an unlock going. Once the calls stop, the kernel locks within one pulse."""
 
     def close(self) -> None:
         """Locks, and lets go of the hardware."""
@@ -35,6 +41,9 @@ class SimulatedLock:
             self.unlocked = unlocked
             self.changes.append((self._clock(), unlocked))
 
+    def renew(self) -> None:
+        pass
+
     def close(self) -> None:
         self.set(False)
 
@@ -47,6 +56,9 @@ class GpioLock:
     def set(self, unlocked: bool) -> None:
         self._header.write(self._config.pin, unlocked == self._config.active_high)
 
+    def renew(self) -> None:
+        pass
+
     def close(self) -> None:
         self.set(False)
         self._header.close()
@@ -56,11 +68,26 @@ class KernelLock:
     """The pin as an LED with the transient trigger: the kernel ends each pulse, come what may."""
 
     def __init__(self) -> None:
+        self._started: float | None = None  # the running pulse
         self.set(False)
 
     def set(self, unlocked: bool) -> None:
+        self._started = time.monotonic() if unlocked else None
         with _led() as led:
             (led / "activate").write_text(str(int(unlocked)))
+
+    def renew(self) -> None:
+        """The kernel ignores a second 1, so a pulse that is half over is ended and started again."""
+        if self._started is None or time.monotonic() - self._started < self._pulse_seconds / 2:
+            return
+        self._started = time.monotonic()
+        with _led() as led, (led / "activate").open("wb", buffering=0) as activate:
+            _write_each(activate.fileno(), b"0", b"1")
+
+    @cached_property
+    def _pulse_seconds(self) -> float:
+        with _led() as led:
+            return int((led / "duration").read_text()) / 1000
 
     def close(self) -> None:
         self.set(False)
@@ -95,6 +122,15 @@ def require_kernel_timer(seconds: float) -> None:
                     f"{led / name} is not {value}; run `sudo foveagate lock --arm`, which "
                     "restarting the unit does too"
                 )
+
+
+def _write_each(handle: int, *values: bytes) -> None:
+    """Microseconds apart, which a relay does not notice. Between two calls of `os.write`, another
+    thread could take the GIL for milliseconds; PyDLL keeps it, and `map` runs no Python.
+    """
+    write = partial(ctypes.PyDLL(None, use_errno=True).write, handle)
+    if -1 in list(map(write, values, map(len, values))):
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def _timer_settings(seconds: float) -> dict[str, str]:

@@ -9,7 +9,8 @@ from edge.hardware.gpio import Header
 AGREEING_READS = 7  # in a row, so that neither bounce nor a spike on a long wire counts
 READ_SECONDS = 0.007  # between them: out of step with the mains, whose hum would then agree
 OUTPUTS = "led", "buzzer"
-_ACTIVE_HIGH = {"door_contact", "motion_sensor"}  # the contact is active when the door is open
+# The contact opens with the door, and the alarm's opens in a fire or when its wire is cut.
+_ACTIVE_HIGH = {"door_contact", "fire_alarm", "motion_sensor"}
 
 
 class Switch(NamedTuple):
@@ -31,7 +32,7 @@ class Panel:
                 self._header.claim_input(pin, pull_up=name != "motion_sensor")
                 self._reads[name] = deque(maxlen=AGREEING_READS)
         # A button that is stuck or shorted at the start has not been pressed.
-        self._states["exit_button"] = True
+        self._states |= {"exit_button": True, "bell": True}
 
     @property
     def has_inputs(self) -> bool:

@@ -15,7 +15,7 @@ from edge.errors import DoorDownError, FoveagateError
 from edge.paths import SYSTEM_RUNTIME, SYSTEM_STATE
 
 TIMEOUT_SECONDS = 3.0
-LONGEST_QUESTION = 4096  # bytes
+MAX_QUESTION = 4096  # bytes
 
 Answer: TypeAlias = dict[str, Any]
 Ask: TypeAlias = Callable[..., Answer]  # a verb, and its arguments by name
@@ -65,14 +65,14 @@ def serve(path: Path, answer: Ask, pause: Callable[[float], None]) -> None:
             ):
                 caller.settimeout(TIMEOUT_SECONDS / 4)
                 with caller.makefile("rb") as reader:
-                    question = json.loads(reader.readline(LONGEST_QUESTION))
+                    question = json.loads(reader.readline(MAX_QUESTION))
                 # One that waited out a freeze of this process has been given up on.
                 if time.monotonic() - question.pop("sent") < TIMEOUT_SECONDS / 2:
                     caller.sendall(json.dumps(answer(**question)).encode())
 
 
 def asker(state: Path, name: str) -> Ask:
-    """Asks the socket `name`, "screen" or "admin"."""
+    """Asks the socket `name`, "screen", "admin" or "bridge"."""
 
     def ask(verb: str, **arguments: object) -> Answer:
         try:
@@ -82,7 +82,7 @@ def asker(state: Path, name: str) -> Ask:
                 question = {"verb": verb, "sent": time.monotonic(), **arguments}
                 door.sendall(json.dumps(question).encode() + b"\n")
                 return json.load(reader)
-        except (OSError, ValueError) as error:
-            raise DoorDownError(f"the door's service does not answer ({error})") from None
+        except (OSError, ValueError):
+            raise DoorDownError("the door's service is not running or does not answer") from None
 
     return ask

@@ -1,7 +1,8 @@
+import struct
+import subprocess
 import sys
 from contextlib import closing
 
-import cv2
 import numpy as np
 import pytest
 from people import drawn, write, write_video
@@ -9,9 +10,11 @@ from people import drawn, write, write_video
 from edge.config import CameraConfig
 from edge.errors import HardwareError
 from edge.hardware.cameras import camera_frames
+from edge.hardware.drivers import Device, load_driver, sensor_mode
 from edge.vision.exposure import Exposure
 
 RED = np.full((480, 640, 3), (0, 0, 255), np.uint8)
+PI = Device("picamera2", 0, (640, 480), None, False)
 
 
 @pytest.mark.parametrize("source", ["picamera2", "usb", "folder", "video"])
@@ -19,12 +22,9 @@ def test_every_source_gives_contiguous_bgr(source, fakes, tmp_path, monkeypatch)
     folder = write(tmp_path / "frames", [RED])[0].parent
     video = write_video(tmp_path / "red.mp4", [RED])
     monkeypatch.setenv("FAKE_CAMERA", str(folder))
-    if source == "usb":
-        webcam = cv2.VideoCapture(str(video))
-        monkeypatch.setattr(cv2, "VideoCapture", lambda index: webcam)
     path = {"folder": folder, "video": video}.get(source)
     with closing(
-        camera_frames(CameraConfig(kind="recording" if path else source, path=path))
+        camera_frames(CameraConfig(kind="recording" if path else source, path=path, device=video))
     ) as it:
         picture = next(it).picture
     assert picture.flags.c_contiguous
@@ -36,11 +36,35 @@ def test_a_missing_pi_camera_is_named(fakes):
         next(camera_frames(CameraConfig()))
 
 
-def test_a_missing_usb_camera_is_named(monkeypatch):
-    unopened = cv2.VideoCapture()
-    monkeypatch.setattr(cv2, "VideoCapture", lambda index: unopened)
-    with pytest.raises(HardwareError, match="USB camera 3 is absent"):
-        next(camera_frames(CameraConfig(kind="usb", index=3)))
+def test_a_busy_pi_camera_gives_its_cause(fakes, monkeypatch):
+    monkeypatch.setenv("FAKE_CAMERA", "")
+    monkeypatch.setenv("FAKE_CAMERA_BUSY", "1")
+    with pytest.raises(HardwareError, match="did not complete: Failed to acquire camera"):
+        next(camera_frames(CameraConfig()))
+
+
+def test_a_usb_camera_is_followed_when_its_number_moves(tmp_path, monkeypatch):
+    def plug(name, number, picture):
+        write_video(tmp_path / "clip.mp4", [picture]).replace(tmp_path / f"dev/video{number}")
+        (link := by_id / f"usb-{name}-video-index0").unlink(missing_ok=True)
+        link.symlink_to(f"../../video{number}")
+        return link
+
+    def redness():
+        return next(camera_frames(CameraConfig(kind="usb", index=2))).picture[..., 2].mean()
+
+    monkeypatch.setenv("FOVEAGATE_ROOT", str(tmp_path))
+    monkeypatch.setattr("edge.hardware.cameras._stable_paths", {})
+    (by_id := tmp_path / "dev/v4l/by-id").mkdir(parents=True)
+    plug("inside", 0, RED * 0)
+    plug("door", 2, RED)
+    assert redness() > 200
+    plug("inside", 2, RED * 0)
+    link = plug("door", 4, RED)
+    assert redness() > 200
+    link.unlink()
+    with pytest.raises(HardwareError, match="usb-door-video-index0 is absent"):
+        redness()
 
 
 @pytest.mark.parametrize(("rotation", "corner"), [(90, (0, -1)), (180, (-1, -1)), (270, (-1, 0))])
@@ -51,9 +75,9 @@ def test_rotation_is_clockwise(fakes, tmp_path, monkeypatch, rotation, corner):
     assert next(camera_frames(CameraConfig(rotation=rotation))).picture[corner].min() > 200
 
 
-def test_a_noir_tuning_reaches_the_camera_and_a_wrong_one_is_named(fakes, scenes, monkeypatch):
-    monkeypatch.setenv("FAKE_CAMERA", str(scenes / "nobody"))
-    next(camera_frames(CameraConfig(noir=True, tuning="imx219_noir.json")))
+def test_a_noir_tuning_reaches_the_camera_and_a_wrong_one_is_named(fakes, monkeypatch, tmp_path):
+    monkeypatch.setenv("FAKE_CAMERA", str(write(tmp_path / "frames", [RED])[0].parent))
+    next(load_driver(PI._replace(tuning="imx219_noir.json"))(float))
     assert sys.modules["picamera2"].opened[0].tuning == {"from": "imx219_noir.json"}
     with pytest.raises(HardwareError, match=r"camera\.tuning"):
         next(camera_frames(CameraConfig(tuning="typo")))
@@ -64,7 +88,7 @@ def test_exposure_follows_a_backlit_face_and_then_lets_go(
     fakes, tmp_path, monkeypatch, recogniser, light, brightened
 ):
     picture, exposure = np.full_like(RED, 255), Exposure()
-    [face] = recogniser.locator.faces(drawn(1, 0))
+    [face] = recogniser.detector.faces(drawn(1, 0))
     picture[60:420, 160:480] = drawn(1, 0)[60:420, 160:480] * light
     monkeypatch.setenv("FAKE_CAMERA", str(write(tmp_path / "frames", [picture])[0].parent))
     frames = camera_frames(CameraConfig(), lambda: exposure.stops)
@@ -76,12 +100,59 @@ def test_exposure_follows_a_backlit_face_and_then_lets_go(
     assert exposure.stops == 0
 
 
-def test_the_whole_view_is_used_and_a_dead_camera_gives_no_last_frame(fakes, tmp_path, monkeypatch):
+def test_a_hung_camera_gives_no_last_frame_and_its_process_is_ended(fakes, tmp_path, monkeypatch):
     [file] = write(tmp_path / "frames", [RED])
     monkeypatch.setenv("FAKE_CAMERA", str(file.parent))
-    monkeypatch.setattr("edge.hardware.cameras.CAPTURE_SECONDS", 0.01)
+    monkeypatch.setattr("edge.hardware.capture.CAPTURE_SECONDS", 0.3)
+    started, real = [], subprocess.Popen
+    monkeypatch.setattr(
+        "subprocess.Popen", lambda *a, **k: started.append(real(*a, **k)) or started[0]
+    )
     next(frames := camera_frames(CameraConfig()))
-    assert sys.modules["picamera2"].opened[0].sensor["output_size"] == (1640, 1232)
     file.unlink()
     with pytest.raises(HardwareError, match="gives no frames"):
         next(frames)
+    assert [process.returncode for process in started] == [-9]
+
+
+def test_the_cameras_process_loads_neither_the_configuration_nor_the_vision():
+    script = "import sys, edge.hardware.capture; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"cv2", "onnxruntime", "PIL", "pydantic"} & set(loaded)
+
+
+MODULE_1 = [(640, 480, 58, 2560, 1920), (1296, 972, 43, 2592, 1944), (1920, 1080, 30, 1928, 1080)]
+MODULE_1 += [(2592, 1944, 15, 2592, 1944)]
+MODULE_3 = [(1536, 864, 120, 3072, 1728), (2304, 1296, 56, 4608, 2592)]
+MODULE_3 += [(4608, 2592, 14, 4608, 2592)]
+
+
+@pytest.mark.parametrize(
+    ("sensor", "width", "chosen"),
+    [(MODULE_1, 640, 1296), (MODULE_1, 320, 640), (MODULE_3, 640, 2304), (MODULE_3, 1920, 2304)],
+)
+def test_the_sensor_mode_is_whole_fast_and_twice_as_wide(sensor, width, chosen):
+    modes = [
+        {"size": mode[:2], "fps": mode[2], "bit_depth": 10, "crop_limits": (0, 0, *mode[3:])}
+        for mode in sensor
+    ]
+    assert sensor_mode(modes, width)["output_size"][0] == chosen
+
+
+def test_hdr_is_set_both_ways_and_needs_module_3(fakes, tmp_path, monkeypatch):
+    monkeypatch.setenv("FAKE_CAMERA", str(write(tmp_path / "frames", [RED])[0].parent))
+    monkeypatch.setenv("FOVEAGATE_ROOT", str(tmp_path))
+    with pytest.raises(HardwareError, match="needs a Camera Module 3"):
+        next(camera_frames(CameraConfig(hdr=True)))
+    for number, module in enumerate(["dw9807_vcm", "imx708"]):
+        driver = tmp_path / f"sys/class/video4linux/v4l-subdev{number}/device/driver"
+        driver.mkdir(parents=True)
+        (driver / "module").symlink_to(f"/sys/module/{module}")
+        (tmp_path / "dev").mkdir(exist_ok=True)
+        (tmp_path / f"dev/v4l-subdev{number}").touch()
+    controls = []
+    monkeypatch.setattr("fcntl.ioctl", lambda node, _, data: controls.append((node.name[-1], data)))
+    for hdr in True, False:
+        next(load_driver(PI._replace(hdr=hdr))(float))
+    assert controls == [("1", struct.pack("Ii", 0x009A0915, on)) for on in (1, 0)]
+    assert sys.modules["picamera2"].opened[0].sensor["output_size"] == (1640, 1232)

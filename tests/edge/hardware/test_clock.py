@@ -25,6 +25,22 @@ def test_a_battery_clock_counts_if_it_is_declared_and_has_kept_time(board, sourc
     assert (Clock(ClockConfig(source=source))() is not None) == trusted
 
 
+@pytest.mark.parametrize("source", ["rtc", "system"])
+def test_a_clock_that_has_gone_back_to_2000_is_not_trusted(board, monkeypatch, source):
+    (board / "sys/class/rtc/rtc0/since_epoch").write_text("946684900\n")
+    monkeypatch.setattr("time.time", lambda: 946684900)
+    assert Clock(ClockConfig(source=source))() is None
+
+
+@pytest.mark.parametrize(("saved_ago", "trusted"), [(86400, True), (-86400, False)])
+def test_a_battery_clock_behind_the_saved_time_is_not_trusted(board, saved_ago, trusted):
+    (board / "sys/class/rtc/rtc0/since_epoch").write_text(f"{time.time():.0f}\n")
+    (saved := board / "var/lib/systemd/timesync/clock").parent.mkdir(parents=True)
+    saved.touch()
+    os.utime(saved, (0, time.time() - saved_ago))
+    assert (Clock(ClockConfig(source="rtc"))() is not None) == trusted
+
+
 def test_setting_it_by_hand(board, foveagate, monkeypatch):
     (board / "bin/timedatectl").write_text(f'#!/bin/sh\necho "$@" >> {board}/calls; echo yes')
     (board / "bin/timedatectl").chmod(0o755)

@@ -1,4 +1,7 @@
+import time
+
 import pytest
+from fakes.kernel import Kernel
 
 from edge.config import LockConfig
 from edge.errors import HardwareError
@@ -38,3 +41,36 @@ def test_root_arms_the_timer_and_gives_the_service_only_its_switch(
     written = {file.name: file.read_text() for file in led.iterdir()}
     assert written == {"trigger": "transient", "state": "1", "duration": "5000", "activate": "0"}
     assert given == [("activate", "foveagate")]
+
+
+@pytest.fixture
+def kernel(tmp_path, monkeypatch):
+    monkeypatch.setenv("FOVEAGATE_ROOT", str(tmp_path))
+    yield (kernel := Kernel(tmp_path))
+    kernel.halted = True
+
+
+def test_a_hold_is_one_pulse_of_the_relay_and_ends_when_the_renewals_do(kernel):
+    kernel.arm(1)
+    lock = open_lock(LockConfig())
+    lock.renew()  # locked, so there is nothing to renew
+    lock.set(True)
+    while len(kernel.timers) < 4:
+        lock.renew()
+        time.sleep(0.01)
+    while kernel.on:
+        time.sleep(0.01)
+    [(start, end)] = kernel.pulses
+    assert end - start > 2
+    assert end - kernel.timers[-1][0] == pytest.approx(1)
+
+
+def test_a_second_start_does_not_extend_a_pulse(kernel):
+    kernel.arm(1)
+    lock = open_lock(LockConfig())
+    lock.set(True)
+    time.sleep(0.1)
+    lock.set(True)
+    while not kernel.timers or kernel.on:
+        time.sleep(0.01)
+    assert [end - start for start, end in kernel.timers] == pytest.approx([1])

@@ -9,6 +9,8 @@ _CODES = {f"KEY_{digit}": code for code, digit in enumerate("1234567890", 2)}
 _CODES |= {f"KEY_KP{d}": c for c, d in enumerate("789-456+1230", 71) if d.isdigit()}
 _CODES |= {"KEY_ESC": 1, "KEY_BACKSPACE": 14, "KEY_ENTER": 28, "KEY_LEFTSHIFT": 42}
 _CODES |= {"KEY_RIGHTSHIFT": 54, "KEY_KPASTERISK": 55, "KEY_KPDOT": 83, "KEY_KPENTER": 96}
+_CODES |= {"KEY_A": 30, "KEY_B": 48, "KEY_C": 46, "KEY_D": 32, "KEY_E": 18, "KEY_F": 33}
+_CODES |= {"KEY_COMMA": 51}
 ecodes = SimpleNamespace(ecodes=_CODES, EV_KEY=1, BUS_USB=3)
 grabbed = set()
 
@@ -26,7 +28,7 @@ class InputDevice:
         return {1: list(_CODES.values())}
 
     def grab(self):
-        grabbed.add(Path(self.path).name)
+        grabbed.add(Path(self.path).resolve().name)
 
     def fileno(self):
         return self._handle

@@ -1,24 +1,29 @@
 """picamera2 with its documented traps. It shows the pictures of the folder $FAKE_CAMERA in a loop.
 
-While that is empty, it behaves as when its ribbon comes loose. With $FAKE_CAMERA_DEAF, it then
-ignores its time-out too.
+While that is empty, it behaves as when its ribbon comes loose. It then hangs as libcamera
+does, holding the GIL, once it has made the file $FAKE_CAMERA_HUNG if that is set.
+Importing it takes $FAKE_CAMERA_IMPORT seconds, also with the GIL held.
 """
 
+import ctypes
 import itertools
 import os
-import threading
 import time
 from pathlib import Path
 
 import cv2
 
-opened = []
+opened, _libc = [], ctypes.PyDLL(None)
+_libc.sleep(int(os.environ.get("FAKE_CAMERA_IMPORT", 0)))
 
 
 class Picamera2:
     def __init__(self, index=0, tuning=None):
         if "FAKE_CAMERA" not in os.environ:
             raise RuntimeError(f"No camera number {index} found")
+        if "FAKE_CAMERA_BUSY" in os.environ:
+            cause = RuntimeError("Failed to acquire camera: Device or resource busy")
+            raise RuntimeError("Camera __init__ sequence did not complete.") from cause
         self.camera_controls = {"ExposureValue": (-8.0, 8.0, 0.0)}  # Module 2: it cannot focus
         self.sensor_modes = [
             {"size": (640, 480), "bit_depth": 10, "crop_limits": (1000, 752, 1280, 960)},
@@ -27,7 +32,7 @@ class Picamera2:
         ]
         self._kept = None
         self.controls, self.tuning = {}, tuning
-        self._stuck, self._count = False, itertools.count()
+        self._count = itertools.count()
         opened[:] = [self]
 
     @staticmethod
@@ -51,7 +56,7 @@ class Picamera2:
     def start(self):
         pass
 
-    def capture_arrays(self, names, wait=None):
+    def capture_arrays(self, names):
         if files := sorted(Path(os.environ["FAKE_CAMERA"]).resolve().iterdir()):
             time.sleep(0.08)
             picture = cv2.imread(str(files[next(self._count) % len(files)]))[..., self._channels]
@@ -63,13 +68,7 @@ class Picamera2:
         if frame := self._kept:  # of any age
             self._kept = None
             return frame
-        self._stuck = True
-        threading.Event().wait(None if "FAKE_CAMERA_DEAF" in os.environ else wait)
-        raise TimeoutError
-
-    def cancel_all_and_flush(self):
-        self._stuck = False
-
-    def close(self):
-        if self._stuck:
-            threading.Event().wait()
+        if sign := os.environ.get("FAKE_CAMERA_HUNG"):
+            Path(sign).touch()
+        while True:
+            _libc.pause()
