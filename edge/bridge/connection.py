@@ -175,7 +175,7 @@ class Connection:
 
     def _on_message(self, _client: Client, _data: None, message: MQTTMessage) -> None:
         if not message.dup:
-            self._inputs.append(Message(message.topic, message.payload, message.retain))
+            self._inputs.append(Message(message.topic, bytes(message.payload), message.retain))
 
     def _on_unsubscribe(self, _client: Client, _data: None, number: int, *_: Any) -> None:
         if topics := self._fetches.pop(number, None):

@@ -2,10 +2,9 @@
 
 import json
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from edge.store import Store
+from edge.store.subject import Subject
 
 SCHEMA = [
     # A row for each record that a primary has published, or that a follower has taken.
@@ -20,10 +19,7 @@ SCHEMA = [
 MEMBERSHIP = "membership"
 
 
-class Replication:
-    def __init__(self, store: "Store") -> None:
-        self._sql = store.sql
-
+class Replication(Subject):
     def primary(self) -> str | None:
         """The name of the door that this one follows."""
         return (self.get(MEMBERSHIP) or {}).get("primary")
@@ -38,6 +34,9 @@ class Replication:
     def reset(self) -> None:
         self._sql.execute("DELETE FROM replica")
         self._sql.execute("DELETE FROM bridge_state")
+
+    def forget_doors(self) -> None:
+        self._sql.execute("DELETE FROM doors")
 
     def revisions(self) -> dict[str, int]:
         return dict(self._sql.execute("SELECT key, revision FROM replica").fetchall())
@@ -54,5 +53,10 @@ class Replication:
         self._sql.execute("REPLACE INTO replica VALUES (?, ?, ?, ?)", row)
 
     def receipts(self) -> list[bytes]:
-        query = "SELECT receipt FROM replica WHERE receipt IS NOT NULL"
-        return [receipt for (receipt,) in self._sql.execute(query)]
+        return self._column("SELECT receipt FROM replica WHERE receipt IS NOT NULL")
+
+    def spent_pins(self) -> dict[str, str]:
+        """The one-time PINs that were used here and are still on the primary's list, by owner."""
+        query = "SELECT key, one_time_pin FROM replica WHERE one_time_pin IS NOT NULL"
+        rows = self._sql.execute(query).fetchall()
+        return {key: pin for key, pin in rows if self._store.throttles.is_spent(pin)}

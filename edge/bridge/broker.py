@@ -1,0 +1,49 @@
+"""The certificate and the accounts of the Mosquitto that a primary can run.
+
+Every account that may ever be needed exists from the start, with a password that only the
+primary can compute. So joining needs no restart, and a restored primary lets in the doors that
+joined after its backup.
+"""
+
+import base64
+import hashlib
+from collections.abc import Collection
+from pathlib import Path
+
+from edge.bridge.connection import Account, pinned
+from edge.files import replacing
+from edge.formats.site_keys import MAX_DOORS, SiteKeys, derive
+from edge.store.doors import Door
+
+FOLDER = "broker"  # in the state folder; systemd hands its files to the broker
+_ROUNDS = 101  # Mosquitto's own number; the passwords are random
+
+
+def account(host: str, port: int, number: int, password: bytes, certificate: str) -> Account:
+    return Account(host, port, pinned(certificate), f"door{number}", password.hex())
+
+
+def own_account(keys: SiteKeys, port: int) -> Account:
+    return account("127.0.0.1", port, 0, keys.broker_password(0), keys.broker_identity()[1])
+
+
+def write_files(state: Path, keys: SiteKeys, doors: Collection[Door]) -> None:
+    """Only those that differ, since a change restarts the broker."""
+    closed = {door.number for door in doors if door.expelled}
+    closed -= {door.number for door in doors if not door.expelled}
+    accounts = [_entry(keys, number) for number in range(MAX_DOORS + 1) if number not in closed]
+    (state / FOLDER).mkdir(0o700, exist_ok=True)
+    for name, lines in {"tls.pem": keys.broker_identity(), "passwords": accounts}.items():
+        path, text = state / FOLDER / name, "".join(lines).encode()
+        if not path.exists() or path.read_bytes() != text:
+            with replacing(path) as file:
+                file.write(text)
+
+
+def _entry(keys: SiteKeys, number: int) -> str:
+    """A line as mosquitto_passwd writes it."""
+    password = keys.broker_password(number)
+    salt = derive(password, "salt", 12)
+    digest = hashlib.pbkdf2_hmac("sha512", password.hex().encode(), salt, _ROUNDS)
+    fields = "$".join(base64.b64encode(each).decode() for each in (salt, digest))
+    return f"door{number}:$7${_ROUNDS}${fields}\n"

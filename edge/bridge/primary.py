@@ -1,0 +1,137 @@
+"""The primary's side: it publishes the list, and answers each follower's reports."""
+
+import logging
+import secrets
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from edge.admin.doors import DoorStatus, due_orders, settle_orders
+from edge.bridge import joining
+from edge.bridge.connection import Connected, Connection, Input, Message
+from edge.bridge.protocol import SILENCE_SECONDS, Answer, Report, Topics
+from edge.bridge.publisher import Publisher
+from edge.formats.site_keys import SiteKeys, seal, unseal
+from edge.store.doors import Door
+from edge.store.store import Store
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Follower:
+    status: DoorStatus
+    heard: float = field(default_factory=time.time)
+    heard_at: float = field(default_factory=time.monotonic)
+    challenge: bytes = field(default_factory=lambda: secrets.token_bytes(16))
+    revision: int = -1
+
+
+class Primary:
+    def __init__(
+        self, store: Store, keys: SiteKeys, connection: Connection, last: dict[str, DoorStatus]
+    ) -> None:
+        """`last` is what was known of the followers when the bridge last ran."""
+        self._store, self._keys, self._connection = store, keys, connection
+        self._topics = Topics.of(keys.public_key)
+        self._publisher = Publisher(store, keys, connection)
+        self._followers = {token: _Follower(status) for token, status in last.items()}
+        self._announced: set[str] = set()
+
+    @property
+    def is_busy(self) -> bool:
+        return self._publisher.is_busy
+
+    @property
+    def doors(self) -> dict[str, Door]:
+        return self._publisher.doors
+
+    def take(self, event: Input, now: float) -> None:
+        self._publisher.take(event)
+        match event:
+            case Connected():
+                self._connection.subscribe(self._topics.under("from/+/+"))
+                self._connection.subscribe(joining.TOPICS.under("from/+/+"))
+                for door in self._publisher.doors.values():
+                    self._summon(door.token)
+            case Message(topic) if topic.startswith(joining.TOPICS.under("from/")):
+                with suppress(ValueError):
+                    if reply := joining.answer(self._store, self._keys, event):
+                        self._connection.publish(reply.topic, reply.payload)
+            case Message(topic, payload) if topic.startswith(self._topics.under("from/")):
+                token = topic.rpartition("/")[2]
+                try:
+                    plain = unseal(self._keys.door_key(token), topic, payload)
+                    report = Report.model_validate_json(plain)
+                except ValueError:
+                    if follower := self._followers.get(token):
+                        follower.status.warn("an altered report was refused")
+                else:
+                    self._answer(topic, token, report)
+
+    def tick(self, now: float) -> None:
+        self._publisher.tick()
+        orders = due_orders(self._store)
+        for order in orders:
+            if order.id not in self._announced:
+                self._summon(order.door)
+        self._announced = {order.id for order in orders}
+
+    def statuses(self, now: float) -> dict[str, DoorStatus]:
+        for follower in self._followers.values():
+            follower.status.current &= follower.revision == self._publisher.revision
+            if now - follower.heard_at > SILENCE_SECONDS or not self._connection.is_up:
+                follower.status.silent_since = follower.status.silent_since or follower.heard
+        return {token: follower.status for token, follower in self._followers.items()}
+
+    def _summon(self, token: str) -> None:
+        """An empty message makes a follower report at once."""
+        if door := self._publisher.doors.get(token):
+            self._connection.publish(self._topics.to_door(door.number, token), b"")
+
+    def _answer(self, topic: str, token: str, report: Report) -> None:
+        publisher = self._publisher
+        if token in publisher.doors and publisher.doors[token].expelled:
+            return
+        unheard = DoorStatus(silent_since=time.time())
+        follower = self._followers.setdefault(token, _Follower(unheard))
+        fresh = report.challenge == follower.challenge
+        if fresh and report.generation == publisher.generation and report.diverged:
+            log.warning("A follower knows of later changes, so the list is published afresh.")
+            publisher.start_again()
+        # A door from before a restore gets the key once it has told what was revoked.
+        admitted = report.receipts is not None or publisher.has_made(report.generation)
+        if report.receipts or report.spent_pins:
+            publisher.learn(report.receipts or [], report.spent_pins)
+        door = publisher.doors.get(token)
+        if admitted and (not door or door.expelled):
+            return
+        if admitted and report.events:
+            self._store.events.add_from(token, [each.event() for each in report.events])
+        if fresh:
+            self._hear(token, follower, report)
+        answer = Answer(
+            nonce=report.nonce,
+            challenge=follower.challenge,
+            generation=publisher.generation,
+            site_key=self._keys.site_key(publisher.generation) if admitted else None,
+            manifest=publisher.manifest.to_bytes(),
+            last_event=self._store.events.last_from(token),
+            orders=[order for order in due_orders(self._store) if order.door == token],
+            heard=fresh,
+        )
+        back = topic.replace("/from/", "/to/")
+        self._connection.publish(back, seal(self._keys.door_key(token), back, answer.to_bytes()))
+
+    def _hear(self, token: str, follower: _Follower, report: Report) -> None:
+        if not report.status.warning:
+            report.status.warning = follower.status.warning
+        report.status.silent_since = None
+        same_list = report.generation == self._publisher.generation
+        follower.status, follower.revision = report.status, report.revision if same_list else -1
+        follower.heard, follower.heard_at = time.time(), time.monotonic()
+        follower.challenge = secrets.token_bytes(16)
+        if same_list:
+            self._publisher.send_again(report.missing)
+        if report.outcomes:
+            settle_orders(self._store, token, report.outcomes)

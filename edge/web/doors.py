@@ -1,0 +1,64 @@
+"""The Doors page: every door of the site at a primary, and a follower's own standing."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from edge.admin import doors
+from edge.web.site import actor, for_operators, login, site, store, tell
+
+pages = Blueprint("doors", __name__)
+
+
+@pages.get("/doors")
+@for_operators
+def page() -> str:
+    config = site().config
+    return render_template(
+        "doors.html",
+        doors=doors.overview(store(), site().admin, config.clock.zone),
+        problem=doors.bridge_status(store()).problem,
+        primary=doors.primary_name(store()),
+        has_broker=config.mqtt.host or config.mqtt.broker,
+        invitation=login().held.pop("invitation", None),
+    )
+
+
+@pages.post("/doors/invite")
+def invite() -> Response:
+    command = doors.invite(store(), actor(), site().config.mqtt, request.form["name"])
+    login().held["invitation"] = command
+    return _back()
+
+
+@pages.post("/doors/expel")
+def expel() -> Response:
+    doors.expel(store(), actor(), name := request.args["name"])
+    tell(f"{name} is expelled. {doors.AFTER_EXPELLING}")
+    return _back()
+
+
+@pages.post("/doors/leave")
+def leave() -> Response:
+    doors.leave(store(), actor())
+    tell("This door is on its own again. Expel it at the primary too.")
+    return _back()
+
+
+@pages.post("/doors/unlock")
+@for_operators
+def unlock() -> Response:
+    return _order("unlock")
+
+
+@pages.post("/doors/lockdown")
+def lockdown() -> Response:
+    return _order("end_lockdown" if "end" in request.args else "lockdown")
+
+
+def _order(action: doors.OrderAction) -> Response:
+    tell(doors.give_order(store(), actor(), request.args["name"], action, site().admin))
+    return _back()
+
+
+def _back() -> Response:
+    return redirect(url_for(".page"), 303)

@@ -1,0 +1,148 @@
+"""The primary's own Mosquitto as it is installed, and what a wrong connection says."""
+
+import os
+import re
+import shutil
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from edge.admin import doors
+from edge.bridge import broker, joining
+from edge.bridge.connection import Connected, Connection, Fetched, Message
+from edge.bridge.protocol import Topics
+from edge.config import MqttConfig
+from edge.errors import FoveagateError, MistypedError
+from edge.formats.site_keys import Code
+from tools.benchmark.simulated_site import until
+
+OWN = {"host": None, "tls": True}
+
+
+@pytest.fixture
+def front(make_door, idle_mosquitto):
+    door = make_door("Front", broker=True, **OWN)
+    door.start()
+    door.invite("Back")
+    until((door.folder / "broker/passwords").exists)
+    idle_mosquitto.configure_as_installed(door.folder)
+    idle_mosquitto.start()
+    return door
+
+
+def outcome(account):
+    with closing(Connection(account)) as connection:
+        until(lambda: Connected() in connection.receive(0.05) or connection.problem)
+        return connection.problem
+
+
+def account_of(door):
+    member = joining.Membership.model_validate(door.store.replication.get("membership"))
+    return joining.account_of(door.config.mqtt, member.number, member.broker)
+
+
+def test_a_door_joins_with_no_settings_and_its_account_ends_when_it_is_expelled(
+    make_door, front, idle_mosquitto
+):
+    front.store.people.add("Ann")
+    back, side = make_door("Back", **OWN), make_door("Side", **OWN)
+    for door in back, side:
+        door.join(front.invite(door.folder.name))
+        door.start()
+    until(lambda: back.store.people.named("Ann"))
+
+    topics = Topics.of(doors.site_keys(front.store).public_key)
+    with closing(Connection(account_of(back))) as connection:
+        until(lambda: Connected() in connection.receive(0.05))
+        connection.publish(topics.manifest, b"from a follower", retain=True)
+        connection.fetch(topics.under("#"))
+        got = []
+        until(lambda: got.extend(connection.receive(0.05)) or Fetched(topics.under("#")) in got)
+    retained = {each.topic: each.payload for each in got if isinstance(each, Message)}
+    assert retained[topics.manifest] != b"from a follower"
+    assert all("/list/" in topic or "/to/door1/" in topic for topic in retained)
+
+    passwords = front.folder / "broker/passwords"
+    doors.expel(front.store, "admin", "Back")
+    until(lambda: "door1:" not in passwords.read_text())
+    idle_mosquitto.kill()  # as foveagate-broker.path has it
+    idle_mosquitto.start()
+    front.store.people.add("Bob")
+    until(lambda: side.store.people.named("Bob"))
+    assert "refuses this door" in outcome(account_of(back))
+
+
+def test_a_code_is_not_sent_to_another_sites_broker(make_door, front):
+    code = make_door("Elsewhere", broker=True, **OWN).invite("Back")
+    with pytest.raises(FoveagateError, match="not the one that made this code"):
+        make_door("Back", **OWN).join(code)
+
+
+def test_the_brokers_files_are_the_same_after_a_restore(front, tmp_path):
+    broker.write_files(tmp_path, doors.site_keys(front.store), [])
+    for name in "tls.pem", "passwords":
+        files = [folder / "broker" / name for folder in (front.folder, tmp_path)]
+        assert files[0].read_bytes() == files[1].read_bytes()
+
+
+def test_tls_is_the_default_and_an_unknown_certificate_is_refused(front, idle_mosquitto):
+    config = MqttConfig(host="127.0.0.1", port=idle_mosquitto.port)
+    assert "certificate that is not trusted" in outcome(joining.account_of(config, 1, None))
+
+
+def test_a_broker_without_tls_is_named_as_such(mosquitto):
+    config = MqttConfig(host="127.0.0.1", port=mosquitto.port)
+    assert "does not speak TLS" in outcome(joining.account_of(config, 1, None))
+
+
+@pytest.mark.parametrize("saved", [b"hunter 22", b"\xef\xbb\xbfhunter 22\r\n"])
+def test_a_password_is_read_as_editors_save_it_and_is_never_shown(idle_mosquitto, tmp_path, saved):
+    accounts, file = tmp_path / "accounts", tmp_path / "password"
+    subprocess.run(["mosquitto_passwd", "-c", "-b", accounts, "door", "hunter 22"], check=True)
+    idle_mosquitto.configure(f"password_file {accounts}")
+    idle_mosquitto.start()
+    file.write_bytes(saved)
+    where = {"host": "127.0.0.1", "port": idle_mosquitto.port, "tls": False, "password_file": file}
+    right, wrong = (
+        joining.account_of(MqttConfig(username=name, **where), 1, None) for name in ("door", "gate")
+    )
+    assert outcome(right) is None
+    assert "refuses this door" in outcome(wrong)
+    assert "hunter" not in outcome(wrong) + repr(wrong)
+
+
+@pytest.mark.parametrize("typed", ["", "é", "ABCDE", Code(1, bytes(10)).text[:-1] + "Q"])
+def test_a_mistyped_code_is_refused_at_once(typed):
+    with pytest.raises(MistypedError):
+        Code.parse(typed)
+
+
+@pytest.mark.parametrize(
+    ("settings", "command", "cause"),
+    [
+        ("", ["bridge"], "no broker is set"),
+        ("", ["doors", "invite", "Back"], "need a broker"),
+        ("", ["doors", "join", Code(1, bytes(10)).text], "no broker is set"),
+        ("", ["doors", "join", Code(1, bytes(10), bytes(8), bytes(8)).text], "--primary"),
+        ('host = "127.0.0.1"\nca_file = "/missing"', ["bridge"], "/missing: No such file"),
+    ],
+)
+def test_wrong_settings_say_what_to_do(foveagate, tmp_path, settings, command, cause):
+    (config := tmp_path / "door.toml").write_text(f"[mqtt]\n{settings}")
+    done = foveagate("--config", config, *command)
+    assert done.status == 2 and cause in done.err
+
+
+def test_joining_does_not_erase_people_unasked(foveagate, store):
+    done = foveagate("doors", "join", Code(1, bytes(10)).text)
+    assert done.status == 1 and "--replace" in done.err
+
+
+@pytest.mark.parametrize("unit", ["bridge", "broker"])
+def test_the_units_are_hardened(root, unit):
+    if not shutil.which("systemd-analyze"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs systemd-analyze")
+    line = ["systemd-analyze", "security", "--offline=true", f"systemd/foveagate-{unit}.service"]
+    report = subprocess.run(line, cwd=root, capture_output=True, text=True, check=True).stdout
+    assert float(re.search(r"Overall exposure level for \S+: ([\d.]+)", report)[1]) <= 2.5
