@@ -17,7 +17,7 @@ from edge.hardware.frames import Frame, Frames
 from edge.hardware.sockets import Ask
 from edge.recognition.crops import make_crop
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.same_person import same_person
+from edge.recognition.same_person import odd_ones_out, same_person
 from edge.recognition.stills import SIMILAR_SIZE
 from edge.store.faces import Origin
 from edge.vision.covering import is_covered
@@ -97,14 +97,20 @@ class Guide:
         """Only if it is the person of the earlier views."""
         crop, label = make_crop(frame.picture, seen), f"pose {len(self.taken) + 1}"
         face = crop_face(crop, label, Origin.CAMERA, self._recogniser)
-        known = [each.views for each in self.taken]
-        if known and not same_person([face.views], known, self._recogniser):
+        if self.taken and not self._agree(face):
             self._mismatches += 1
             self.prompt = POSES[0].prompt  # a view from the front settles it
             return False
         self._mismatches = 0
         self.taken.append(face)
         return True
+
+    def _agree(self, face: NewFace) -> bool:
+        """Strangers in one light can be alike by the door's bar, but not as one person's views."""
+        known, recogniser = [each.views for each in self.taken], self._recogniser
+        return same_person([face.views], known, recogniser) and not odd_ones_out(
+            [*known, face.views], [], recogniser
+        )
 
     def _look(self, frame: Frame) -> Face | str:
         """The face, or what to do about it."""

@@ -257,7 +257,9 @@ def require_folders_agree(name: str, faces: list[NewFace], recogniser: Recognise
 def _require_same_person(
     name: str, faces: list[NewFace], known: list[Views], recogniser: Recogniser
 ) -> None:
-    if not same_person([face.views for face in faces], known, recogniser):
+    views = [face.views for face in faces]
+    all_odd = len(odd_ones_out(views, known, recogniser)) == len(views)
+    if all_odd or not same_person(views, known, recogniser):
         raise InputError(
             f"{name}: left out, because another person seems to be enrolled under that name. "
             "Give a namesake a name of their own; add to the enrolled person with "

@@ -173,7 +173,7 @@ def _guess(
     check: Callable[[], Proof | None],
 ) -> Proof:
     """Guesses from the network cannot shut out somebody at the door's own computer."""
-    throttle = store.throttles.of(f"{LOGINS} {local} {source}", LOGINS, exempt=local)
+    throttle = store.throttles.of([f"{LOGINS} {local} {source}"], LOGINS, exempt=local)
     if wait := throttle.admit(time.monotonic()):
         raise ThrottledError(wait)
     if not (proof := check()):
