@@ -15,6 +15,7 @@ from edge.errors import InputError, UsageError
 
 MAX_FILE = 1 << 16  # bytes
 _WITH_PIN = {Policy.FACE_AND_PIN, Policy.CARD_AND_PIN}
+_WITH_LIVENESS = {Policy.FACE, Policy.CARD_AND_FACE}
 _WITH_CARD = {Policy.CARD, Policy.CARD_AND_PIN, Policy.CARD_AND_FACE}
 
 
@@ -37,7 +38,7 @@ def _policies(named: object) -> frozenset[Policy]:
     if not names or any(name not in list(Policy) for name in names):
         choices = ", ".join(f'"{policy}"' for policy in Policy)
         raise ValueError(f"write one of {choices}, or a list of them")
-    return frozenset(map(Policy, names))
+    return frozenset(Policy(str(name)) for name in names)
 
 
 _Pin = Annotated[int, Field(ge=2, le=27)]
@@ -69,9 +70,10 @@ class DoorConfig(_Section):
 
     def require_liveness(self, available: bool) -> None:
         """Refuses a policy whose needs are not met; stepping down is the owner's choice alone."""
-        if not available and (Policy.FACE in self.policy or self.face_alone_hours):
-            what = "face_alone_hours" if self.face_alone_hours else 'the policy "face"'
-            raise UsageError(f"{what} needs the networks; run `foveagate models install`")
+        needs = [f'the policy "{policy}"' for policy in sorted(self.policy & _WITH_LIVENESS)]
+        needs += ["face_alone_hours"] * bool(self.face_alone_hours)
+        if needs and not available:
+            raise UsageError(f"{needs[0]} needs the networks; run `foveagate models install`")
 
 
 class CameraConfig(_Section):

@@ -10,12 +10,11 @@ import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 from people import ANN, BOB, RESIDENTS, STRANGER, drawn, visit, write
-from rig import Rig
 
 from edge.cli.main import main
 from edge.models.install import install
 from edge.recognition.recogniser import Recogniser
-from edge.store.people import Store
+from edge.store.store import Store
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = int(os.environ.get("FOVEAGATE_EXAMPLES", 150))
@@ -132,6 +131,8 @@ def scenes(tmp_path_factory):
 def rig(tmp_path, store, state, scenes, fakes, monkeypatch):
     if sys.platform == "win32":
         pytest.skip("needs POSIX signals and sockets")
+    from rig import Rig
+
     bench = Rig(tmp_path, state, scenes, fakes, monkeypatch)
     yield bench
     bench.close()

@@ -11,6 +11,10 @@ class Closure(NamedTuple):
     first_day: date
     last_day: date  # the whole of it counts
 
+    def __str__(self) -> str:
+        first, last = self
+        return f"on {first}" if first == last else f"from {first} to {last}"
+
 
 @dataclass(frozen=True)
 class Calendar:

@@ -45,7 +45,7 @@ def readings(data: bytes) -> Iterator[Table]:
     if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
         return iter(_sheets(data))
     text = _decoded(data)
-    return (_split(text, each) for each in _SEPARATORS if each == "," or each in text)
+    return (_split(text, each) for each in _SEPARATORS if each in ",;" or each in text)
 
 
 def _decoded(data: bytes) -> str:

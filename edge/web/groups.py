@@ -1,0 +1,89 @@
+"""Groups, holidays and closure dates, and each person's groups."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from edge.access.rules import Group, parse_day
+from edge.admin import groups, people
+from edge.admin.terms import parse_terms, shown
+from edge.errors import InputError
+from edge.web.people import PERSON, account_of, back_to
+from edge.web.site import actor, store, tell, today
+
+pages = Blueprint("groups", __name__)
+pages.add_app_template_global(shown, "terms_shown")
+
+
+@pages.app_template_global()
+def all_groups() -> list[Group]:
+    return store().groups.all()
+
+
+@pages.get("/groups")
+def page() -> str:
+    calendar = store().settings.calendar()
+    return render_template(
+        "groups.html",
+        sizes=store().groups.sizes(),
+        doors=[door for door in store().doors.all() if not door.expelled],
+        calendar=calendar,
+        holidays=groups.coming_holidays(calendar, today()),
+    )
+
+
+@pages.post("/groups")
+def save() -> ResponseReturnValue:
+    form, old = request.form, request.form.get("group")
+    terms = groups.GroupTerms(
+        hours=groups.parse_group_hours(form["hours"]),
+        on_holidays="on_holidays" in form,
+        on_closures="on_closures" in form,
+    )
+    if old:
+        terms["name"] = form["name"]
+    if "where" in form:
+        chosen = form.getlist("door")
+        if form["where"] == "some" and not chosen:
+            raise InputError("tick at least one door")
+        terms["doors"] = frozenset(chosen) if form["where"] == "some" else None
+    group = groups.save_group(store(), actor(), old or form["name"], terms, new=not old)
+    return _done(f"{group.name}: {groups.group_in_words(store(), group)}.")
+
+
+@pages.post("/groups/remove")
+def remove() -> ResponseReturnValue:
+    groups.remove_group(store(), actor(), request.form["group"])
+    return _done("The group is removed.")
+
+
+@pages.post("/holidays")
+def holidays() -> ResponseReturnValue:
+    groups.set_country(store(), actor(), request.form["country"], request.form["region"])
+    return _done("The public holidays are saved.")
+
+
+@pages.post("/closures")
+def close() -> ResponseReturnValue:
+    first, last = request.form["first_day"], request.form["last_day"]
+    groups.close(store(), actor(), parse_day(first), parse_day(last or first))
+    return _done("The closure is saved.")
+
+
+@pages.post("/closures/remove")
+def reopen() -> ResponseReturnValue:
+    groups.reopen(store(), actor(), *(parse_day(request.form[key]) for key in ("first", "last")))
+    return _done("The closure is taken away.")
+
+
+@pages.post(f"{PERSON}/groups")
+def membership(number: int) -> ResponseReturnValue:
+    terms = parse_terms(store(), today(), groups=request.form.getlist("group"))
+    token = account_of(number).person.token
+    saved = people.set_terms(store(), actor(), token, terms, None, request.form["shown"])
+    tell("Saved." if saved.groups else "They are in no group, so only their own limits apply.")
+    return back_to(number)
+
+
+def _done(text: str) -> ResponseReturnValue:
+    tell(text)
+    return redirect(url_for(".page"), 303)

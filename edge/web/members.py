@@ -1,0 +1,88 @@
+"""The members' list: a preview, the import with its sheet of PINs, and the download."""
+
+import re
+import secrets
+import tempfile
+from pathlib import Path
+
+from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from edge.admin import members
+from edge.admin.enrolment import Options
+from edge.admin.standing import consent_text
+from edge.errors import InputError
+from edge.formats.spreadsheet import MAX_BYTES
+from edge.web import uploads
+from edge.web.site import actor, csv_download, login, site, store, tell, today
+
+MAX_PHOTOS = 500
+MAX_LINES = 1000  # of a preview, for each of new and changed people
+pages = Blueprint("members", __name__)
+
+
+@pages.get("/members")
+def page() -> str:
+    consent = consent_text(site().config)
+    return render_template("members.html", consent=consent, most=MAX_PHOTOS, uploads=uploads)
+
+
+@pages.get("/members.csv")
+def download() -> Response:
+    return csv_download(members.export(store(), actor()), "members.csv")
+
+
+@pages.post("/members")
+def upload() -> ResponseReturnValue:
+    [file] = uploads.files("list", 1)
+    data, source = file.read(MAX_BYTES + 1), file.filename or "the list"
+    plan = members.preview(store(), site().config, today(), data, source)
+    if any(photo.filename for photo in request.files.getlist("photos")):
+        if "consented" not in request.form:
+            raise InputError("faces are enrolled only with consent; tick the box to confirm it")
+        _add_photos(plan)
+    login().held["members"] = plan, secrets.token_hex(8)
+    return redirect(url_for(".preview"), 303)
+
+
+@pages.get("/members/preview")
+def preview() -> ResponseReturnValue:
+    if "members" not in login().held:
+        return redirect(url_for(".page"), 303)
+    plan, ticket = login().held["members"]
+    return render_template(
+        "members_preview.html", plan=plan, lines=plan.lines(), ticket=ticket, most=MAX_LINES
+    )
+
+
+@pages.post("/members/import")
+def apply() -> ResponseReturnValue:
+    plan, ticket = login().held.get("members", (None, None))
+    if not plan or request.form["ticket"] != ticket:
+        abort(409, "This preview is out of date. Upload the list again.")
+    imported = members.apply(store(), actor(), plan, "suspend_missing" in request.form)
+    del login().held["members"]
+    tell("The list is imported.")
+    if not imported.pins:
+        return redirect(url_for("people.everybody"), 303)
+    login().held["pins"] = imported.pins
+    return redirect(url_for(".pins"), 303)
+
+
+@pages.get("/members/pins")
+def pins() -> str:
+    return render_template("members_pins.html", pins=login().held.pop("pins", []))
+
+
+def _add_photos(plan: members.ListImport) -> None:
+    with tempfile.TemporaryDirectory() as folder, site().recogniser() as recogniser:
+        photos = []
+        for place, file in enumerate(uploads.files("photos", MAX_PHOTOS)):
+            name = re.split(r"[/\\]", file.filename or "")[-1].replace("\0", "")
+            if name and not name.startswith(".") and len(name.encode()) < 250:
+                photos.append(Path(folder, str(place), name))  # apart, since names may repeat
+                photos[-1].parent.mkdir()
+                file.save(photos[-1])
+        members.add_photos(store(), recogniser, plan, photos, Options(twin="twin" in request.form))
+        inside = re.compile(rf"{re.escape(folder)}/[0-9]+/")
+        plan.refused = [InputError(inside.sub("", str(each))) for each in plan.refused]

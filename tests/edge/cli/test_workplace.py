@@ -1,0 +1,218 @@
+"""The members' list, groups, cards and the report, as a manager uses them."""
+
+import re
+import shutil
+from contextlib import closing
+from datetime import UTC, date, datetime
+
+import pytest
+from people import drawn, write
+
+from edge.access.rules import refusal
+from edge.admin import members
+from edge.config import Config
+from edge.errors import InputError
+from edge.store import hashing
+from edge.store.events import Event
+from edge.store.store import Store
+
+MARCH = """name,id,group,card,until
+ann,1,Staff,1001,
+bob,2,Members,1002,2099-12-31
+cy,3,Members,,
+"""
+
+
+@pytest.fixture
+def imported(foveagate, tmp_path):
+    def run(text, *options):
+        (tmp_path / "list.csv").write_text(text)
+        return foveagate("import", tmp_path / "list.csv", *options)
+
+    return run
+
+
+@pytest.fixture
+def door(imported, state):
+    """An empty door after its first list."""
+    assert imported(MARCH).status == 0
+    with closing(Store(state)) as store:
+        yield store
+
+
+def rows(foveagate):
+    return [line.rstrip(",") for line in foveagate("people", "--csv").out.splitlines()[1:]]
+
+
+def test_a_preview_changes_nothing(imported, state):
+    done = imported(MARCH, "--dry-run")
+    assert "New: bob: until 2099-12-31; in Members; gets the card 1002" in done.out
+    assert "The group Staff is new" in done.out
+    assert not state.exists()
+
+
+def test_the_list_comes_out_as_it_went_in_and_again_changes_nothing(door, foveagate, imported):
+    assert rows(foveagate) == [
+        "ann,1,Staff,1001",
+        "bob,2,Members,1002,,,2099-12-31",
+        "cy,3,Members",
+    ]
+    written = foveagate("people", "--csv").out
+    before = door.revision(), len(list(door.audit.all()))
+    assert all("nothing to change" in imported(text).out for text in (MARCH, written))
+    assert (door.revision(), len(list(door.audit.all()))) == before
+
+
+def test_next_months_list(door, foveagate, imported):
+    token = door.people.named("bob").person.token
+    april = "id,name,card\n002,robert,1001\n3,cy,1002\n4,dee,\n"
+    done = imported(april)
+    assert "No longer on the list: ann." in done.out
+    assert not door.people.named("ann").rules.suspended
+    assert door.people.named("robert").person.token == token
+    assert rows(foveagate) == [
+        "ann,1,Staff",
+        "cy,3,Members,1002",
+        "dee,4",
+        "robert,2,Members,1001,,,2099-12-31",
+    ]
+    foveagate("add", "guest")
+    imported(april, "--suspend-missing")
+    assert [each.person.name for each in door.people.all() if each.rules.suspended] == ["ann"]
+
+
+def test_a_list_brings_back_nothing_that_was_taken_away(door, foveagate, imported):
+    foveagate("remove", "ann")
+    foveagate("suspend", "cy")
+    foveagate("card", "bob", "--revoke")
+    foveagate("card", "bob", "2002")
+    done = imported(MARCH.replace("ann,", "anne,"))
+    assert "anne is left out" in done.out
+    assert "does not get the card 1002" in done.out
+    assert rows(foveagate) == ["bob,2,Members,2002,,,2099-12-31", "cy,3,Members"]
+    assert door.people.named("cy").rules.suspended
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ("DEE,5,,,", "the name DEE is in row 2 too"),
+        ("eve,4,,,", "the id 4 is in row 2 too"),
+        ("eve,5,,77,", "the card 77 is in row 2 too"),
+        ("eve,5,,2002,", "the card 2002 belongs to cy"),
+        ("bob,9,,,", "another bob, with the id 2"),
+        ("bob,1,,,", "another bob, with the id 2"),
+    ],
+)
+def test_one_bad_row_stops_the_whole_list(door, foveagate, imported, row, cause):
+    foveagate("card", "cy", "2002")
+    before = door.revision()
+    done = imported(f"name,id,group,card,until\ndee,4,New,77,\n{row}\n")
+    assert (done.status, door.revision()) == (1, before)
+    assert re.search(f"row 3: .*{cause}", done.err)
+
+
+def test_a_failure_half_way_leaves_nothing(door, foveagate, imported, monkeypatch):
+    def fail(*arguments, **options):
+        raise OSError("the card was pulled")
+
+    before = rows(foveagate)
+    monkeypatch.setattr(members, "write_card", fail)
+    assert imported("name,group,card\ndee,New,\neve,,5\n").status == 1
+    assert (rows(foveagate), len(door.groups.all())) == (before, 2)
+
+
+def test_a_removal_during_the_preview_is_not_undone(door, foveagate):
+    plan = members.preview(door, Config(), date.today(), b"name,card\nann,5\n", "list")
+    foveagate("remove", "ann")
+    with pytest.raises(InputError, match="since the preview"):
+        members.apply(door, "manager", plan, False)
+    assert not door.people.named("ann")
+
+
+def test_badge_photos_and_the_sheet_of_pins(foveagate, imported, photos, tmp_path, state):
+    badges = tmp_path / "badges"
+    [unknown] = write(badges, [drawn(0, 0)])
+    for name, title in {"ann": "obrien_zoe.JPG", "bob": "0002.jpg", "cy": "cy (1).jpg"}.items():
+        shutil.copy(photos / name / "000.jpg", badges / title)
+    text = "name,id,consent\nZoë O'Brien,1,yes\nbob,2,2026-05-01\ncy,3,\n"
+    done = imported(text, "--photos", badges)
+    assert (done.status, unknown.name in done.err) == (1, True)
+    assert "cy has not consented" in done.out
+    sheet = {name: pin for pin, name in re.findall(r"^(\d{6})  (.*)", done.out, re.M)}
+    assert sheet.keys() == {"Zoë O'Brien", "bob"}
+    with closing(Store(state)) as store:
+        assert hashing.matches(store.people.named("bob").pin_hash, sheet["bob"])
+        assert [each.faces for each in store.people.all()] == [1, 0, 1]
+    [seen] = foveagate("identify", "--json", photos / "bob/001.jpg").records
+    assert seen["candidates"][0]["person"] == "bob"
+
+    assert "nothing to change" in imported(text, "--photos", badges).out
+    foveagate("remove", "bob", "--faces")
+    assert "nothing to change" in imported(text, "--photos", badges).out
+
+
+def test_groups_holidays_and_closures(door, foveagate):
+    def refused(name, moment):
+        when = datetime.fromisoformat(moment)
+        return refusal(door.people.named(name), when, door.settings.calendar(), door.doors.own())
+
+    foveagate("group", "members", "--hours", "Mon-Fri 17:00-22:00")
+    foveagate("group", "staff", "--holidays")
+    foveagate(
+        "holidays", "--country", "de", "--region", "by", "--close", "2027-08-02", "2027-08-06"
+    )
+    moments = "2027-01-05 18:00", "2027-01-05 12:00", "2027-01-06 18:00", "2027-08-06 18:00"
+    assert [refused("bob", each) for each in moments] == [
+        None,
+        "outside_hours",
+        "holiday",
+        "closed",
+    ]
+    assert [refused("ann", each) for each in moments] == [None, None, None, "closed"]
+    foveagate("holidays", "--reopen", "2027-08-04")
+    assert refused("ann", moments[-1]) is None
+
+    assert "still has members" in foveagate("group", "staff", "--remove").err
+    assert "not a region of DE" in foveagate("holidays", "--region", "XX").err
+    assert "not a known country" in foveagate("holidays", "--country", "Narnia").err
+    assert [(g["name"], g["members"]) for g in foveagate("groups", "--json").records] == [
+        ("Members", 2),
+        ("Staff", 1),
+    ]
+    actions = {row["action"] for row in foveagate("audit", "--json").records}
+    assert {"group_saved", "calendar_set", "card_assigned", "list_imported"} <= actions
+
+
+def test_cards_by_hand(door, foveagate):
+    assert foveagate("card", "ann", "1:1", "--json").records[0]["cards"] == ["1001", "65537"]
+    assert "belongs to ann" in foveagate("card", "cy", "1001").err
+    assert "has no card 1002" in foveagate("card", "ann", "1002", "--revoke").err
+    assert "no card reader" in foveagate("card", "ann", "--tap").err
+    foveagate("card", "ann", "1001", "--revoke")
+    assert door.people.with_card("1001") is None
+
+
+def test_a_months_report_follows_the_doors_zone(door, foveagate, tmp_path):
+    def event(moment, reason, name=None):
+        owner = door.people.named(name).person[:2] if name else ()
+        time = datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp()
+        return Event(time, True, reason, *owner)
+
+    events = [
+        event("2027-02-28 22:30", "card", "cy"),
+        event("2027-02-28 23:30", "card", "ann"),
+        event("2027-03-02 10:00", "face_and_pin", "ann"),
+        event("2027-03-02 10:01", "exit_button"),
+        event("2027-03-02 10:02", "outside_hours", "bob"),
+        event("2027-03-31 22:30", "card", "bob"),
+    ]
+    door.events.add(events, 100)
+    (tmp_path / "door.toml").write_text('[clock]\nzone = "Europe/Rome"')
+    command = "--config", tmp_path / "door.toml", "report", "2027-03"
+    [report] = foveagate(*command, "--json").records
+    assert report["by_person"] == {"ann": 2}
+    assert [day for day, times in report["by_day"].items() if times] == ["2027-03-01", "2027-03-02"]
+    assert (report["refusals"], report["absent"]) == ({"outside_hours": 1}, ["bob", "cy"])
+    assert foveagate(*command, "--csv").out.splitlines()[1].startswith("ann,2,1,1,0,")
+    assert "Did not come\n  bob\n  cy" in foveagate(*command).out
