@@ -1,34 +1,38 @@
-"""Puts the pages together behind one gate, which is shut unless a page is named as public."""
+"""Puts the pages together behind one gate, and turns each failure into a plain sentence."""
 
-import ipaddress
 import secrets
-import socket
 import sqlite3
-from urllib.parse import urlsplit
 
-from flask import (
-    Flask,
-    Response,
-    abort,
-    g,
-    jsonify,
-    make_response,
-    redirect,
-    render_template,
-    request,
-    url_for,
-)
+from flask import Flask, Response, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 
-from edge.errors import FoveagateError, InputError
-from edge.store.database import cause
-from edge.web import backup, door, enrolment, events, login, people, screen, uploads, why
-from edge.web.logins import Logins, current
-from edge.web.site import Site, close_store, site
+from edge.admin.logins import RefusedError, ThrottledError
+from edge.errors import DamagedStoreError, FoveagateError, InputError
+from edge.store.database import DAMAGED, cause
+from edge.web import (
+    attendance,
+    backup,
+    cards,
+    door,
+    doors,
+    enrolment,
+    events,
+    gate,
+    groups,
+    login,
+    members,
+    more,
+    people,
+    screen,
+    uploads,
+    why,
+)
+from edge.web.site import Site, by_script, close_store
 
-PUBLIC = {"static", "login.log_in", "login.set_up"}
+_EVERYDAY = login, door, people, enrolment, events, why, backup, more
+_WORKPLACE = members, groups, cards, attendance, doors
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
@@ -38,6 +42,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
+_STATUSES = {RefusedError: 403, ThrottledError: 429, InputError: 400}
 
 
 def create_app(served: Site, *, local: bool) -> Flask:
@@ -53,17 +58,17 @@ def create_app(served: Site, *, local: bool) -> Flask:
         SESSION_COOKIE_SECURE=not local,
         WTF_CSRF_TIME_LIMIT=None,  # the login expires instead
     )
-    app.extensions |= {"site": served, "logins": Logins()}
-    app.before_request(lambda: _check_host(local))
-    app.before_request(_gate)
+    app.extensions |= {"site": served, "logins": {}}
+    app.before_request(gate.check_host)
+    app.before_request(gate.admit)
     csrf = CSRFProtect(app)  # after the gate, so that a stranger's upload is never parsed
-    for part in login, door, people, enrolment, events, why, backup:
+    for part in *_EVERYDAY, *_WORKPLACE:
         app.register_blueprint(part.pages, url_prefix="/admin")
     if local:
         app.register_blueprint(csrf.exempt(screen.pages(served)))  # it takes JSON alone
     else:
         app.add_url_rule("/", "home", lambda: redirect(url_for("door.overview")))
-    app.context_processor(lambda: {"login": g.get("login")})
+    app.context_processor(gate.page_context)
     for kind in HTTPException, FoveagateError, sqlite3.Error, OSError:
         app.register_error_handler(kind, _refuse)
     app.after_request(_finish)
@@ -71,49 +76,31 @@ def create_app(served: Site, *, local: bool) -> Flask:
     return app
 
 
-def _check_host(local: bool) -> None:
-    """A foreign name may be a web page's trick for reaching this one. An address cannot be."""
-    try:
-        host = urlsplit(f"//{request.host}").hostname or ""
-    except ValueError:
-        abort(400)
-    own = socket.gethostname()
-    names = ["localhost"] if local else ["localhost", own, f"{own}.local", *site().config.web.names]
-    try:
-        known = ipaddress.ip_address(host).is_loopback or not local
-    except ValueError:
-        known = host in map(str.lower, names)
-    if not known:
-        abort(400, "This door does not go by that name; add it to names under [web].")
-
-
-def _gate() -> ResponseReturnValue | None:
-    public = request.endpoint in PUBLIC or request.blueprint == "screen"
-    admitted = not public and current() is not None
-    uploads.limit(admitted)
-    if public or admitted or request.routing_exception:
-        return None
-    if request.method not in ("GET", "HEAD") or "X-Script" in request.headers:
-        abort(401, "Your login has expired. Log in again.")
-    return redirect(url_for("login.log_in"), 303)
-
-
 def _refuse(error: Exception) -> ResponseReturnValue:
-    if isinstance(error, CSRFError):
-        status, text = 403, "This page is out of date. Reload it, and try again."
-    elif isinstance(error, HTTPException):
-        status = error.code or 500
-        text = uploads.RULES if status == 413 else str(error.description)
-    else:
-        status = 400 if isinstance(error, InputError) else 503
-        text = cause(error) if isinstance(error, sqlite3.Error) else str(error)
-    if "X-Script" in request.headers or request.blueprint == "screen":
-        return jsonify(error=text), status
-    return make_response(render_template("error.html", text=text), status)
+    status, text = _in_words(error)
+    damaged = isinstance(error, DamagedStoreError) or (status == 503 and DAMAGED in text)
+    if by_script() or request.blueprint == "screen":
+        # The script keeps what was typed, and loads the page again.
+        reload = status == 401 or isinstance(error, CSRFError)
+        return jsonify(error=text, reload=reload), status
+    return render_template("recover.html" if damaged else "error.html", text=text), status
+
+
+def _in_words(error: Exception) -> tuple[int, str]:
+    match error:
+        case CSRFError():
+            return 403, "This page was out of date. Try again."
+        case HTTPException():
+            return error.code or 500, uploads.RULES if error.code == 413 else str(error.description)
+        case sqlite3.Error():
+            return 503, cause(error)
+        case OSError():
+            return 503, f"The door's computer reports: {error.strerror or error}."
+    return next((n for kind, n in _STATUSES.items() if isinstance(error, kind)), 503), str(error)
 
 
 def _finish(response: Response) -> Response:
-    if response.status_code == 303 and "X-Script" in request.headers:
+    if response.status_code == 303 and by_script():
         response.status_code, response.mimetype = 200, "application/json"
         response.data = jsonify(next=response.headers.pop("Location")).data
     response.headers.update(_HEADERS)

@@ -1,50 +1,62 @@
-"""Backup, and restore in two steps: see what the file holds, and then agree."""
+"""Backup, and restore in two steps: see what will change, and then agree."""
 
 import secrets
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import closing
-from functools import partial
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin import restoring
-from edge.errors import InputError
-from edge.formats.backup import backup_bytes, read_backup
-from edge.formats.encryption import SHORTEST_PASSPHRASE, new_key
+from edge.admin import automatic_backup, backup, logins
+from edge.errors import DamagedStoreError, InputError
+from edge.formats.encryption import MIN_PASSPHRASE
 from edge.hardware.clock import local_time
-from edge.store.people import Store
-from edge.web import uploads
-from edge.web.logins import admitted, tell
-from edge.web.people import today
-from edge.web.site import site
+from edge.web import gate, uploads
+from edge.web.login import typed_twice
+from edge.web.site import actor, download, login, site, store, tell, today
 
+MAX_LINES = 500  # of a preview
 pages = Blueprint("backup", __name__)
 
 
 @pages.get("/backup")
 def page() -> str:
-    admitted().held.pop("restore", None)  # as after Cancel
-    stick = site().config.backup.folder
+    login().held.pop("restore", None)  # as after Cancel
+    if login().code:
+        return render_template("recover.html", restored=not _is_damaged(), uploads=uploads)
+    stick, zone = site().config.backup.folder, site().config.clock.zone
     return render_template(
-        "backup.html", shortest=SHORTEST_PASSPHRASE, stick=stick, uploads=uploads
+        "backup.html",
+        shortest=MIN_PASSPHRASE,
+        stick=stick and automatic_backup.status(store(), stick),
+        copies=[(copy, local_time(copy.taken, zone)) for copy in backup.copies(site().folder)],
+        uploads=uploads,
     )
 
 
-@pages.post("/backup")
-def download() -> Response:
-    if request.form["passphrase"] != request.form["again"]:
-        raise InputError("the two passphrases differ")
-    key, folder, config = new_key(request.form["passphrase"]), site().folder, site().config_text()
+@pages.post("/backup/download")
+def make() -> Response:
+    config, passphrase = site().config_text(), typed_twice("passphrase")
+    pieces = backup.download(site().folder, actor(), config, passphrase)
+    return download(pieces, f"foveagate-{today()}.backup", "application/octet-stream")
 
-    def pieces() -> Iterator[bytes]:
-        with closing(Store(folder)) as store:
-            yield from backup_bytes(store, config, key)
 
-    name = {"Content-Disposition": f"attachment; filename=foveagate-{today()}.backup"}
-    return Response(pieces(), mimetype="application/octet-stream", headers=name)
+@pages.post("/backup/passphrase")
+def set_passphrase() -> ResponseReturnValue:
+    automatic_backup.set_passphrase(store(), actor(), typed_twice("passphrase"))
+    tell("The passphrase is set. Keep it somewhere safe, away from the door.")
+    return redirect(url_for(".page"), 303)
+
+
+@pages.post("/recover")
+def recover() -> ResponseReturnValue:
+    """A damaged store has no admins to log in, so a set-up code stands for one."""
+    if not _is_damaged():
+        raise InputError("the store is not damaged; reload this page, and log in")
+    if not logins.code_matches(site().folder, request.form["code"]):
+        abort(403, "That code is wrong, used or over an hour old.")
+    gate.begin_recovery(request.form["code"])
+    return redirect(url_for(".page"), 303)
 
 
 @pages.post("/restore/upload")
@@ -52,28 +64,60 @@ def upload() -> ResponseReturnValue:
     [sent] = uploads.files("backup", 1)
     file = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the login holds it
     shutil.copyfileobj(sent.stream, file)
-    read = partial(read_backup, file, str(sent.filename), request.form["passphrase"])
-    admitted().held["restore"] = read, restoring.plan(site().folder, read()), secrets.token_hex()
-    return redirect(url_for(".preview"), 303)
+    return _preview_of(backup.from_file(file, str(sent.filename), request.form["passphrase"]))
+
+
+@pages.post("/restore/undo")
+def undo() -> ResponseReturnValue:
+    copies = {copy.place.name: copy.place for copy in backup.copies(site().folder)}
+    place = copies.get(request.form["copy"]) or abort(404, "That copy is no longer kept.")
+    return _preview_of(backup.from_copy(place))
 
 
 @pages.get("/restore")
 def preview() -> str:
-    _, plan, ticket = admitted().held.get("restore") or abort(404, "Upload the backup first.")
-    made = local_time(plan.cover.made, site().config.clock.zone)
-    lists = {"It restores": plan.restored} | plan.remarks()
-    return render_template("restore.html", made=made, lists=lists, ticket=ticket)
+    plan, ticket = _held()
+    made = local_time(plan.made, site().config.clock.zone)
+    return render_template("restore.html", plan=plan, made=made, ticket=ticket, most=MAX_LINES)
 
 
 @pages.post("/restore")
 def restore() -> ResponseReturnValue:
-    read, plan, ticket = admitted().held.pop("restore", None) or abort(
-        404, "Upload the backup first."
-    )
+    plan, ticket = _held()
     if request.form["ticket"] != ticket:
-        raise InputError("another backup has been uploaded since this page; upload this one again")
-    notes = restoring.restore(site().folder, read())
-    if plan.cover.config not in (None, site().config_text()):
-        notes.append(restoring.restore_config(plan.cover.config or "", None, site().folder))
-    tell(" ".join(["Restored.", *notes]))
-    return redirect(url_for("people.everybody"), 303)
+        raise InputError("another backup has been opened since this page; reload it")
+    if plan.differences and "differences" not in request.form:
+        raise InputError("the settings differ from the backup's; tick the box to restore anyway")
+    try:
+        result = backup.restore(site().folder, actor(), plan)
+    except backup.StalePlanError:
+        tell(
+            "The door's people have changed, so nothing was restored. Here is a new preview.",
+            "problem",
+        )
+        return _preview_of(plan.source)
+    login().held.pop("restore", None)
+    notes = [*plan.differences, *result.notes]
+    if plan.config and plan.config != site().config_text():
+        notes.append(backup.restore_config(plan.config, None, site().folder))
+    text = "The people are restored." + " You can undo this on this page." * bool(result.undo)
+    tell("\n".join([text, *notes]), "warning" if notes else "done")
+    return redirect(url_for(".page"), 303)
+
+
+def _preview_of(source: backup.Source) -> ResponseReturnValue:
+    plan = backup.plan(site().folder, source, site().config_text())
+    login().held["restore"] = plan, secrets.token_hex()
+    return redirect(url_for(".preview"), 303)
+
+
+def _held() -> tuple[backup.Plan, str]:
+    return login().held.get("restore") or abort(404, "Upload the backup first.")
+
+
+def _is_damaged() -> bool:
+    try:
+        store().require_whole()
+    except DamagedStoreError:
+        return True
+    return False

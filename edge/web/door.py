@@ -1,48 +1,85 @@
-"""The console's first page: health, and unlocking."""
+"""The console's first page: health, unlocking and the door's modes."""
 
-from flask import Blueprint, Response, redirect, render_template, url_for
+import math
+
+from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin import diagnostics
+from edge.admin import diagnostics, modes
 from edge.errors import DoorDownError
-from edge.store.events import Events, Filter
-from edge.web.events import rows_of
-from edge.web.logins import admitted, tell
+from edge.store.events import Filter
+from edge.web.events import latest
 from edge.web.screen import jpeg_of
-from edge.web.site import site, store
+from edge.web.site import actor, for_operators, site, store, tell
 
+HOLDS = {15: "15 minutes", 30: "30 minutes", 60: "1 hour", 120: "2 hours", 240: "4 hours"}
 pages = Blueprint("door", __name__)
 
 
 @pages.get("")
+@for_operators
 def overview() -> str:
     try:
-        findings = diagnostics.of_service(site().admin("health"))
+        health = site().admin("health")
     except DoorDownError:
-        findings = [
-            diagnostics.Finding("door", False, "its service is not running, so it stays locked")
-        ]
-    findings += [
-        diagnostics.of_temperature(),
-        diagnostics.of_clock(site().config),
-        diagnostics.of_disk(site().folder),
-    ]
-    recent = rows_of(Events(store()).newest(Filter(), 5))
-    return render_template("door.html", findings=findings, events=recent)
+        health = {}
+    return render_template(
+        "door.html",
+        findings=diagnostics.overview(site().folder, site().config, site().admin),
+        events=latest(Filter()),
+        health=health,
+        hold_minutes=math.ceil((health.get("hold_seconds") or 0) / 60),
+        holds=HOLDS,
+        locked_down=modes.is_locked_down(store()),
+        unlock_hours=modes.unlock_hours(store()),
+    )
 
 
 @pages.get("/")
+@for_operators
 def overview_with_a_slash() -> ResponseReturnValue:
     return redirect(url_for(".overview"), 303)
 
 
 @pages.get("/camera.jpg")
+@for_operators
 def camera() -> Response:
     return jpeg_of(site().screen("preview"))
 
 
 @pages.post("/unlock")
+@for_operators
 def unlock() -> ResponseReturnValue:
-    site().admin("unlock", by=admitted().admin.name)
-    tell("The door was told to unlock.")
+    modes.unlock(store(), actor(), site().admin)
+    return _done("The door was told to unlock.")
+
+
+@pages.post("/hold")
+def hold() -> ResponseReturnValue:
+    modes.hold(store(), actor(), site().admin, 60 * request.form.get("minutes", 0, int))
+    return _done("The door was told to stay unlocked.")
+
+
+@pages.post("/release")
+def release() -> ResponseReturnValue:
+    modes.release(store(), actor(), site().admin)
+    return _done("The door was told to lock.")
+
+
+@pages.post("/lockdown")
+def lockdown() -> ResponseReturnValue:
+    begins = request.form["lockdown"] == "begin"
+    modes.set_lockdown(store(), actor(), begins)
+    return _done("The lockdown has begun." if begins else "The lockdown has ended.")
+
+
+@pages.post("/unlock-hours")
+def unlock_hours() -> ResponseReturnValue:
+    modes.set_unlock_hours(store(), actor(), request.form["hours"].strip() or None)
+    hours = modes.unlock_hours(store())
+    return _done(f"The unlock hours are {hours.text}." if hours else "There are no unlock hours.")
+
+
+def _done(text: str) -> ResponseReturnValue:
+    tell(text)
     return redirect(url_for(".overview"), 303)

@@ -1,123 +1,155 @@
 """Adding people and faces, at the door's camera or from photos."""
 
-from dataclasses import replace
+import secrets
+from collections.abc import Sequence
 
-from flask import Blueprint, Response, jsonify, render_template, request
+from flask import Blueprint, Response, abort, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
-from edge.access.permission import Permission
+from edge.access.rules import Rules
+from edge.admin import people, standing, terms
 from edge.admin.capture import POSES, Guide, borrowed_frames
-from edge.admin.enrolment import Faces, enrol
+from edge.admin.changes import require_primary
+from edge.admin.enrolment import Doubt, Enrolled, Options, enrol
+from edge.admin.intake import NewFace, uploaded_face
 from edge.errors import InputError
-from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.stills import sole_face
-from edge.store.accounts import Accounts
 from edge.store.names import clean_name
-from edge.vision.photos import decode_photo
 from edge.web import uploads
-from edge.web.logins import tell
-from edge.web.people import PERSON, account_of, back_to, checked, needs_pin, today, typed_permission
-from edge.web.site import site, store
+from edge.web.people import PERSON, account_of, back_to, erases_before, show_once, typed_terms
+from edge.web.site import actor, login, site, store, tell, today
 
 pages = Blueprint("enrolment", __name__)
-_OPTIONS = {
-    "enrol with --same-person": 'tick "These are all of this person"',
-    "give --twin": 'tick "A twin of somebody enrolled"',
+_BOXES = {
+    "same_person": 'tick "These are all of this person" under "Special cases"',
+    "twin": 'tick "A twin of somebody enrolled" under "Special cases"',
 }
 
 
 @pages.get("/people/new")
 def form() -> str:
-    return render_template("new.html", uploads=uploads)
+    require_primary(store())
+    consent, groups = standing.consent_text(site().config), store().groups.all()
+    return render_template("new.html", uploads=uploads, consent=consent, groups=groups)
 
 
 @pages.post("/people/new")
 def add() -> ResponseReturnValue:
-    name, accounts = clean_name(request.form["name"]), Accounts(store())
-    permission, problems = typed_permission(Permission()), list[str]()
-    accounts.require_new(name)
-    if request.form["source"] == "pin":
-        account = accounts.add_without_face(name, replace(permission, pin_alone=True))
+    name, source = clean_name(request.form["name"]), request.form["source"]
+    typed = typed_terms(pin_alone=source == "pin", groups=request.form.getlist("groups"))
+    # Both are checked again as they are written. Here it spares somebody a capture in vain.
+    terms.rules_under(typed, Rules())
+    if namesake := store().people.named(name):
+        raise InputError(f"{namesake.person.name} is enrolled already")
+    if source in ("pin", "card"):
+        once = source == "pin" and "once" in request.form
+        account, pin = people.add(store(), actor(), name, typed, once)
     else:
-        _require_consent()
-        with site().cache() as cache:
-            faces = _faces(cache.recogniser, problems)
-            with store().transaction():  # so that they are never enrolled without their limits
-                accounts.require_new(name)
-                _enrol(cache, name, faces, problems)
-                account = accounts.named(name)
-                accounts.set_permission(account.person.id, checked(account, permission))
-                accounts.set_consent(account.person.id, today())
-        account = accounts.named(name)
+        require_consent()
+        enrolled = _enrol_from_form(name, None, typed)
+        account, pin = enrolled.account, enrolled.pin or ""
+    if pin and standing.needs_pin(account, site().config):
+        show_once(people.Issued(account, pin))
     tell(f"{name} is added.")
-    if needs_pin(account):
-        tell(accounts.new_pin(account.person.id), "pin")
-    return _done(account.person.id, problems)
+    return back_to(account.person.number)
 
 
 @pages.post(f"{PERSON}/faces")
 def add_faces(number: int) -> ResponseReturnValue:
-    consented, problems = account_of(number).consent_day, list[str]()
-    if not consented:
-        _require_consent()
-    with site().cache() as cache:
-        faces = _faces(cache.recogniser, problems)
-        with store().transaction():  # they may have been erased during the capture
-            added = _enrol(cache, account_of(number).person.name, faces, problems)
-            Accounts(store()).set_consent(number, consented or today())
-    tell(f"Faces added: {added}.")
-    return _done(number, problems)
+    account = account_of(number)
+    if not account.consent_day:
+        require_consent()
+    enrolled = _enrol_from_form(account.person.name, account.person.token, terms.Terms())
+    tell(f"Faces added: {enrolled.added}.")
+    return back_to(number)
 
 
 @pages.get("/capture")
 def progress() -> Response:
-    guide = site().guide
-    taken, prompt = (len(guide.taken), guide.prompt) if guide else (0, "One moment")
-    return jsonify(prompt=prompt, taken=taken, of=len(POSES))
+    guide = login().guide
+    return (
+        jsonify(prompt=guide.prompt, taken=len(guide.taken), of=len(POSES))
+        if guide
+        else jsonify({})
+    )
 
 
-def _require_consent() -> None:
-    if "consent" not in request.form:
+@pages.post("/capture/cancel")
+def cancel() -> Response:
+    if guide := login().guide:
+        guide.cancel()
+    login().held.pop("capture", None)
+    return Response(status=204)
+
+
+def require_consent() -> None:
+    if "consented" not in request.form:
         raise InputError("a face is enrolled only with its owner's consent; tick the box for it")
 
 
-def _faces(recogniser: Recogniser, problems: list[str]) -> Faces:
-    if request.form["source"] == "camera":
-        site().guide = guide = Guide(recogniser, site().config.door.least_face_share)
-        try:
-            return guide.capture(borrowed_frames(site().admin, lambda: guide.prompt))
-        finally:
-            site().guide = None
-    faces = {}
-    for photo in uploads.files("photos", uploads.MAX_PHOTOS):
-        try:
-            faces[sole_face(decode_photo(photo.stream)[0], recogniser)] = str(photo.filename)
-        except InputError as error:
-            problems.append(f"{photo.filename}: {error}")
-    return faces
-
-
-def _enrol(cache: GalleryCache, name: str, faces: Faces, problems: list[str]) -> int:
-    options = {option: option in request.form for option in ("twin", "same_person")}
+def enrol_faces(
+    recogniser: Recogniser,
+    name: str,
+    token: str | None,
+    faces: Sequence[NewFace],
+    typed: terms.Terms,
+    unusable: Sequence[InputError] = (),
+) -> Enrolled:
+    """Without a token, the person is new."""
+    options = Options(
+        twin="twin" in request.form,
+        same_person="same_person" in request.form,
+        terms=typed,
+        pin=not token and (site().config.asks_for_pins or "twin" in request.form),
+        new=not token,
+        token=token,
+        today=today(),
+        erases_before=erases_before(),
+    )
     try:
-        added = enrol(
-            cache, name, faces, lambda e: problems.append(str(e)), trained=None, **options
-        )
+        enrolled = enrol(store(), actor(), recogniser, name, faces, options)
     except InputError as error:
-        added, problems = 0, [*problems, str(error)]
-    if not added:
-        raise InputError(_for_the_console("\n".join(problems)) or "they have these faces already")
-    return added
+        raise InputError("\n".join(map(_in_words, [*unusable, error]))) from None
+    refused = list(map(_in_words, [*unusable, *enrolled.refused]))
+    if not enrolled.added:
+        raise InputError("\n".join(refused) or "they have these faces already")
+    for text in refused:
+        tell(f"Left out {text}", "problem")
+    return enrolled
 
 
-def _done(number: int, problems: list[str]) -> ResponseReturnValue:
-    for problem in problems:
-        tell(f"Left out {_for_the_console(problem)}", "problem")
-    return back_to(number)
+def _enrol_from_form(name: str, token: str | None, typed: terms.Terms) -> Enrolled:
+    require_primary(store())
+    faces, unusable = list[NewFace](), list[InputError]()
+    with site().recogniser() as recogniser:
+        if request.form["source"] == "camera":
+            return enrol_faces(recogniser, name, token, _captured(recogniser), typed)
+        for photo in uploads.files("photos", uploads.MAX_PHOTOS):
+            try:
+                faces.append(uploaded_face(photo.stream, str(photo.filename), recogniser))
+            except InputError as error:
+                unusable.append(error)
+        return enrol_faces(recogniser, name, token, faces, typed, unusable)
 
 
-def _for_the_console(message: str) -> str:
-    for option, box in _OPTIONS.items():
-        message = message.replace(option, box)
-    return message
+def _captured(recogniser: Recogniser) -> list[NewFace]:
+    """A capture takes two requests, so that a page that has been left enrols nobody.
+
+    The first is answered with a ticket for the faces, and the second brings it back.
+    """
+    if "capture" in request.form:
+        ticket, faces = login().held.pop("capture", (None, []))
+        if ticket != request.form["capture"]:
+            raise InputError("the capture was cancelled, and nothing was stored")
+        return list(faces)
+    login().guide = guide = Guide(recogniser, site().config.door.least_face_share)
+    try:
+        faces = guide.capture(borrowed_frames(site().admin, lambda: guide.prompt))
+    finally:
+        login().guide = None
+    login().held["capture"] = (ticket := secrets.token_hex()), faces
+    abort(jsonify(capture=ticket))
+
+
+def _in_words(error: InputError) -> str:
+    return error.naming(_BOXES[error.override]) if isinstance(error, Doubt) else str(error)

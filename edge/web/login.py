@@ -1,63 +1,59 @@
-"""Logging in and out, and setting a password with a one-time code."""
+"""Logging in and out, and each admin's own password."""
 
-import math
-import time
-
-from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
+from flask import Blueprint, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.admin import logins
 from edge.errors import InputError
-from edge.store import hashing
-from edge.store.admins import SHORTEST_PASSWORD, Admins
-from edge.store.misses import LOGINS, Throttle
-from edge.web import logins
-from edge.web.site import store
+from edge.web import gate
+from edge.web.site import actor, for_operators, login, store, tell
 
 pages = Blueprint("login", __name__)
 
 
 @pages.route("/login", methods=["GET", "POST"])
 def log_in() -> ResponseReturnValue:
-    admins = Admins(store())
-    if request.method != "POST":
-        if not admins.names():
-            return redirect(url_for(".set_up"), 303)
-        return render_template("login.html")
-    admin, password, guard = admins.named(request.form["name"]), request.form["password"], _guess()
-    # The same work either way, so that the time taken does not say who is an admin.
-    right = hashing.matches(admin.hash, password) if admin else not hashing.slow_hash(password)
-    if not (admin and right):
-        abort(403, "Wrong name or password.")
-    guard.was_right()
-    logins.begin(admin)
-    return redirect(url_for("door.overview"), 303)
+    if request.method == "POST":
+        form = request.form
+        return gate.begin(logins.log_in(store(), form["name"], form["password"], *_source()))
+    if not store().admins.all():
+        return redirect(url_for(".set_up"), 303)
+    return render_template("login.html")
 
 
 @pages.route("/setup", methods=["GET", "POST"])
 def set_up() -> ResponseReturnValue:
     if request.method != "POST":
-        return render_template("setup.html", shortest=SHORTEST_PASSWORD)
-    form, admins = request.form, Admins(store())
-    if form["password"] != form["again"]:
-        raise InputError("the two passwords differ")
-    guard = _guess()
-    if not admins.code_matches(form["code"]):
-        abort(403, "That code is wrong, used or over an hour old.")
-    guard.was_right()
-    logins.begin(admins.set_password(form["name"], form["password"]))
-    return redirect(url_for("door.overview"), 303)
+        return render_template("setup.html", shortest=logins.MIN_PASSWORD)
+    code, name = request.form["code"], request.form["name"]
+    return gate.begin(logins.set_up(store(), code, name, typed_twice("password"), *_source()))
+
+
+@pages.route("/password", methods=["GET", "POST"])
+@for_operators
+def password() -> ResponseReturnValue:
+    if request.method != "POST":
+        return render_template("password.html", shortest=logins.MIN_PASSWORD)
+    old, new = request.form["old"], typed_twice("password")
+    login().admin = logins.change_password(store(), actor(), old, new, *_source())
+    tell("Your password is changed, and your other logins have ended.")
+    return redirect(url_for("more.page"), 303)
 
 
 @pages.post("/logout")
+@for_operators
 def log_out() -> ResponseReturnValue:
-    logins.end()
+    gate.end()
+    logins.log_out(store(), actor())
     return redirect(url_for(".log_in"), 303)
 
 
-def _guess() -> Throttle:
-    """Guesses from the network cannot shut out somebody at the door's own computer."""
-    local = current_app.config["LOCAL"]
-    guard = Throttle(store(), f"{LOGINS} {local} {request.remote_addr}", LOGINS, exempt=local)
-    if wait := guard.admit(time.monotonic()):
-        abort(429, f"Too many wrong tries. Wait {math.ceil(wait)} seconds.")
-    return guard
+def typed_twice(field: str) -> str:
+    if request.form[field] != request.form["again"]:
+        raise InputError(f"the two {field}s differ")
+    return request.form[field]
+
+
+def _source() -> tuple[str, bool]:
+    """The caller's address, and whether they are at the door's own computer."""
+    return str(request.remote_addr), current_app.config["LOCAL"]

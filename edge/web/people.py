@@ -1,24 +1,21 @@
 """Who is enrolled, and each one's access."""
 
 import io
-from dataclasses import replace
+import math
+from collections.abc import Callable
 from datetime import date
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.access.hours import parse_hours
-from edge.access.permission import Permission, parse_day
-from edge.admin.reports import export_person
+from edge.access.rules import Account
+from edge.admin import faces, people, reports, standing, terms
 from edge.errors import InputError
-from edge.hardware.clock import local_now
-from edge.store import removals
-from edge.store.accounts import Account, Accounts
-from edge.store.events import Events, Filter
+from edge.hardware.clock import Clock
+from edge.store.events import Filter
 from edge.web import uploads
-from edge.web.events import rows_of
-from edge.web.logins import tell
-from edge.web.site import site, store
+from edge.web.events import latest
+from edge.web.site import actor, by_script, for_operators, login, site, store, tell, today
 
 PAGE = 50
 PERSON = "/people/<int(max=999999999):number>"
@@ -26,134 +23,180 @@ pages = Blueprint("people", __name__)
 
 
 @pages.get("/people")
+@for_operators
 def everybody() -> str:
-    search, page = request.args.get("search", ""), request.args.get("page", 0, int) % 10**6
-    found = Accounts(store()).search(search, PAGE + 1, page * PAGE)
+    search = request.args.get("search", "").strip()
+    last = math.ceil(store().people.count(search) / PAGE) or 1
+    page = min(max(request.args.get("page", 1, int), 1), last)
+    accounts, total = people.search(store(), search, PAGE, (page - 1) * PAGE)
     return render_template(
         "people.html",
-        accounts=found[:PAGE],
+        accounts=accounts,
+        total=total,
         search=search,
         page=page,
-        more=len(found) > PAGE,
-        today=today(),
-        needs_pin=needs_pin,
+        last=last,
+        standing=_standing(),
     )
 
 
 @pages.get(PERSON)
+@for_operators
 def person(number: int) -> str:
+    account, config = account_of(number), site().config
+    token = account.person.token
     return render_template(
         "person.html",
-        account=account_of(number),
-        events=rows_of(Events(store()).newest(Filter(person=number), 5)),
-        today=today(),
-        needs_pin=needs_pin,
-        face_days=site().config.retention.face_days,
+        account=account,
+        standing=_standing()(account),
+        issued=None if by_script() else login().held.pop(f"pin {token}", None),
+        faces=store().faces.of(token),
+        events=latest(Filter(person=token)),
+        face_days=config.retention.face_days,
+        consent=None if account.consent_day else standing.consent_text(config),
+        shown=terms.shown(account),
         uploads=uploads,
-        editable=editable,
     )
 
 
-@pages.get(f"{PERSON}/faces/<int:place>.jpg")
-def face(number: int, place: int) -> Response:
-    faces = store().faces(account_of(number).person.name)
-    return Response(faces[place] if place < len(faces) else abort(404), mimetype="image/jpeg")
+@pages.get(f"{PERSON}/portrait.jpg", defaults={"id": None})
+@pages.get(f"{PERSON}/faces/<int:id>.jpg")
+@for_operators
+def face(number: int, id: int | None) -> Response:
+    token, stored = _token(number), store().faces
+    found = next(iter(stored.enrolled(token)), None) if id is None else stored.get(token, id)
+    return Response(found.crop if found else abort(404), mimetype="image/jpeg")
 
 
 @pages.post(f"{PERSON}/access")
 def access(number: int) -> ResponseReturnValue:
-    accounts, consent = Accounts(store()), typed_day("consent")
-
-    def change() -> None:
-        if request.form["shown"] != editable(account := account_of(number)):
-            raise InputError("their access has changed since this page was opened; reload it")
-        accounts.set_permission(number, checked(account, typed_permission(account.permission)))
-        accounts.set_consent(number, consent)
-
-    store().with_disk_reserve(change)
-    tell("Saved.")
+    typed = typed_terms(consent=_typed("consent"), pin_alone="pin_alone" in request.form)
+    shown = request.form["shown"]
+    account = people.set_terms(store(), actor(), _token(number), typed, erases_before(), shown)
+    tell(f"Saved. When they may enter: {standing.when(account)}.")
     return back_to(number)
 
 
-@pages.post(f"{PERSON}/suspension")
-def suspension(number: int) -> ResponseReturnValue:
-    suspended = request.form["suspended"] == "yes"
+@pages.post(f"{PERSON}/suspend")
+def suspend(number: int) -> ResponseReturnValue:
+    people.suspend(store(), actor(), _token(number))
+    tell("Suspended. The door refuses them from now on.")
+    return back_to(number)
 
-    def change() -> None:
-        permission = replace(account_of(number).permission, suspended=suspended)
-        Accounts(store()).set_permission(number, permission)
 
-    store().with_disk_reserve(change)
-    tell("Suspended. The door refuses them from now on." if suspended else "No longer suspended.")
+@pages.post(f"{PERSON}/resume")
+def resume(number: int) -> ResponseReturnValue:
+    people.resume(store(), actor(), _token(number))
+    tell("They are no longer suspended.")
     return back_to(number)
 
 
 @pages.post(f"{PERSON}/pin")
 def pin(number: int) -> ResponseReturnValue:
-    tell(Accounts(store()).new_pin(number), "pin")
+    show_once(people.new_pin(store(), actor(), _token(number), "once" in request.form))
     return back_to(number)
 
 
-@pages.get(f"{PERSON}/export")
+@pages.post(f"{PERSON}/name")
+def rename(number: int) -> ResponseReturnValue:
+    account = people.rename(store(), actor(), _token(number), request.form["name"])
+    tell(f"Their name is now {account.person.name}.")
+    return back_to(number)
+
+
+@pages.post(f"{PERSON}/clear-twin")
+def clear_twin(number: int) -> ResponseReturnValue:
+    people.clear_twin(store(), actor(), _token(number))
+    tell("They are no longer marked as a twin.")
+    return back_to(number)
+
+
+@pages.post(f"{PERSON}/export")
 def export(number: int) -> Response:
     file = io.BytesIO()
-    export_person(store(), account_of(number), site().config.clock.zone, file)
+    reports.export_person(store(), actor(), _token(number), site().config.clock.zone, file)
     file.seek(0)
     return send_file(file, as_attachment=True, download_name=f"person-{number}.zip")
 
 
-@pages.post(f"{PERSON}/erase")
-def erase(number: int) -> ResponseReturnValue:
-    name = account_of(number).person.name
-    removals.remove(store(), name)
-    tell(f"{name} is erased.")
-    return redirect(url_for(".everybody"), 303)
+@pages.post(f"{PERSON}/faces/<int:id>/remove")
+def remove_face(number: int, id: int) -> ResponseReturnValue:
+    with site().recogniser() as recogniser:
+        faces.remove_face(store(), actor(), _token(number), id, recogniser)
+    tell("That face is erased.")
+    return back_to(number)
+
+
+@pages.post(f"{PERSON}/remove-learned")
+def remove_learned(number: int) -> ResponseReturnValue:
+    with site().recogniser() as recogniser:
+        faces.remove_learned(store(), actor(), _token(number), recogniser)
+    tell("The faces that the door had learned are erased.")
+    return back_to(number)
 
 
 @pages.post(f"{PERSON}/erase-faces")
 def erase_faces(number: int) -> ResponseReturnValue:
-    removals.erase_faces(store(), account_of(number).person.name)
-    tell("Their faces are erased. To let them in, allow their number and PIN alone.")
+    people.erase_faces(store(), actor(), _token(number))
+    tell("Their faces are erased.")
     return back_to(number)
 
 
-def checked(account: Account, permission: Permission) -> Permission:
-    if account.would_lose_faces(permission, site().config.retention.erases_before(today())):
-        raise InputError("that last day is so long ago that their faces would be erased at once")
-    return permission
-
-
-def editable(account: Account) -> str:
-    """What the access form shows, so that an old page cannot lift a newer limit."""
-    return repr((replace(account.permission, suspended=False), account.consent_day))
+@pages.post(f"{PERSON}/erase")
+def erase(number: int) -> ResponseReturnValue:
+    erased = account_of(number).person
+    people.remove(store(), actor(), erased.token)
+    tell(f"{erased.name} is erased.")
+    return redirect(url_for(".everybody"), 303)
 
 
 def account_of(number: int) -> Account:
-    return Accounts(store()).numbered(number) or abort(404, "Nobody has that number.")
+    return store().people.numbered(number) or abort(404, "Nobody has that number.")
 
 
 def back_to(number: int) -> ResponseReturnValue:
     return redirect(url_for("people.person", number=number), 303)
 
 
-def needs_pin(account: Account) -> bool:
-    return site().config.asks_for_pins or account.relies_on_pin
+def show_once(issued: people.Issued) -> None:
+    """On that person's own page, and no other."""
+    login().held[f"pin {issued.account.person.token}"] = issued
 
 
-def today() -> date:
-    return local_now(site().config.clock.zone).date()
+def erases_before() -> date:
+    return site().config.retention.erases_before(today())
 
 
-def typed_day(field: str) -> date | None:
-    return parse_day(typed) if (typed := request.form.get(field, "").strip()) else None
-
-
-def typed_permission(before: Permission) -> Permission:
-    hours = request.form.get("hours", "").strip()
-    return replace(
-        before,
-        hours=parse_hours(hours) if hours else None,
-        first_day=typed_day("first_day"),
-        last_day=typed_day("last_day"),
-        pin_alone="pin_alone" in request.form,
+def typed_terms(
+    consent: str | None = None, pin_alone: bool | None = None, groups: list[str] | None = None
+) -> terms.Terms:
+    """These, with the form's hours and its first and last day."""
+    return terms.parse_terms(
+        store(),
+        today(),
+        hours=_typed("hours"),
+        start=_typed_moment("first"),
+        end=_typed_moment("last"),
+        groups=groups,
+        consent=consent,
+        pin_alone=pin_alone,
     )
+
+
+def _typed(field: str) -> str:
+    return request.form.get(field, "").strip() or "none"
+
+
+def _typed_moment(end: str) -> str:
+    day, time = _typed(f"{end}_day"), request.form.get(f"{end}_time", "").strip()
+    if time and day == "none":
+        raise InputError(f"the time {time} needs a date; fill in the {end} day")
+    return f"{day} {time}"
+
+
+def _token(number: int) -> str:
+    return account_of(number).person.token
+
+
+def _standing() -> Callable[[Account], standing.Standing]:
+    return standing.standing(store(), site().config, Clock(site().config.clock)())

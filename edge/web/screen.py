@@ -1,6 +1,7 @@
 """The kiosk screen. It is given the screen's line to the door, and no other."""
 
 import base64
+import secrets
 import threading
 import time
 from collections.abc import Callable
@@ -16,15 +17,26 @@ def pages(site: Site) -> Blueprint:
     screen, ask, config = Blueprint("screen", __name__), site.screen, site.config
     latest_view = _at_most_every(0.05, lambda: ask("view"))
     latest_preview = _at_most_every(0.08, lambda: ask("preview"))
-    one_key = threading.Lock()
+    one_tap = threading.Lock()
+    edition = secrets.token_hex(8)  # a page from before a restart loads itself again
+
+    def tap(verb: str, **arguments: str) -> Response:
+        with one_tap:
+            time.sleep(0.02)  # no finger is faster, and a flood must not reach the door
+            return jsonify(ask(verb, **arguments))
 
     @screen.get("/")
     def page() -> str:
-        return render_template("screen.html", config=config)
+        return render_template(
+            "screen.html",
+            config=config,
+            page=edition,
+            sends_picture=config.mqtt.host and config.mqtt.picture,
+        )
 
     @screen.get("/screen/view")
     def view() -> Response:
-        return jsonify(latest_view())
+        return jsonify(latest_view() | {"page": edition})
 
     @screen.get("/screen/preview.jpg")
     def preview() -> Response:
@@ -35,9 +47,14 @@ def pages(site: Site) -> Blueprint:
         pressed = request.get_json()  # which no other site can send without leave
         if not (isinstance(pressed, str) and pressed in KEYS and config.keypad.screen):
             abort(400, "The screen has no such key.")
-        with one_key:
-            time.sleep(0.02)  # no finger is faster, and a flood must not reach the door
-            return jsonify(ask("key", key=pressed))
+        return tap("key", key=pressed)
+
+    @screen.post("/screen/bell")
+    def bell() -> Response:
+        request.get_json()  # as for a key
+        if not config.web.bell:
+            abort(400, "The screen has no bell.")
+        return tap("bell")
 
     return screen
 

@@ -1,23 +1,28 @@
-"""What every page works with."""
+"""What every page works with: the door's site, the request's store and the admin's login."""
 
+import itertools
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
+from typing import Any, TypeVar
 
-from flask import current_app, g
+from flask import Response, current_app, g, request
 
 from edge.admin.capture import Guide
 from edge.admin.setups import recogniser_of
 from edge.config import Config, config_text
 from edge.errors import InputError
+from edge.hardware.clock import local_now
 from edge.hardware.sockets import Ask
-from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
-from edge.store.people import Store
+from edge.store.admins import Admin
+from edge.store.store import Store
 
 BUSY_SECONDS = 20
+View = TypeVar("View", bound=Callable[..., Any])
 
 
 @dataclass
@@ -27,7 +32,7 @@ class Site:
     folder: Path
     screen: Ask
     admin: Ask
-    guide: Guide | None = None  # of the capture in progress
+    demo: str | None = None  # the line with which every page of the demo says that it is one
     _recogniser: Recogniser | None = None
     _working: threading.Lock = field(default_factory=threading.Lock)
 
@@ -35,16 +40,33 @@ class Site:
         return config_text(self.config_path) if self.config_path else None
 
     @contextmanager
-    def cache(self) -> Iterator[GalleryCache]:
+    def recogniser(self) -> Iterator[Recogniser]:
         """For one request at a time, so that photos take one core and little memory."""
         if not self._working.acquire(timeout=BUSY_SECONDS):
             raise InputError("the console is busy with other photos; try again in a moment")
         try:
             if not self._recogniser or self._recogniser.setup != store().setup():
                 self._recogniser = recogniser_of(store())
-            yield GalleryCache(store(), self._recogniser)
+            yield self._recogniser
         finally:
             self._working.release()
+
+
+@dataclass
+class Login:
+    admin: Admin
+    began: float
+    seen: float
+    code: str | None = None  # the set-up code that stands for an admin while the store is damaged
+    notices: list[tuple[str, str]] = field(default_factory=list)  # each kind and text, shown once
+    held: dict[str, Any] = field(default_factory=dict)  # between two steps, and never on the card
+    guide: Guide | None = None  # of the capture in progress
+
+    def take_notices(self) -> list[tuple[str, str]]:
+        if by_script():  # a page that refreshes itself does not show them
+            return []
+        notices, self.notices = self.notices, []
+        return notices
 
 
 def site() -> Site:
@@ -61,3 +83,49 @@ def store() -> Store:
 def close_store(error: BaseException | None) -> None:
     if opened := g.pop("store", None):
         opened.close()
+
+
+def download(pieces: Iterable[bytes] | Iterable[str], name: str, mimetype: str) -> Response:
+    """A file that is made while it is sent. The request's store stays open until its end."""
+    headers = {"Content-Disposition": f"attachment; filename={name}"}
+    response = Response(pieces, mimetype=mimetype, headers=headers)
+    response.call_on_close(store().close)
+    g.pop("store")
+    return response
+
+
+def csv_download(lines: Iterable[str], name: str) -> Response:
+    def chunks(rest: Iterator[str]) -> Iterator[str]:
+        yield "\ufeff"  # or Excel misreads every accent
+        while chunk := "".join(itertools.islice(rest, 1000)):
+            yield chunk
+
+    return download(chunks(iter(lines)), name, "text/csv")
+
+
+def login() -> Login:
+    """For the pages behind the gate."""
+    return g.login
+
+
+def actor() -> str:
+    return login().admin.name
+
+
+def tell(text: str, kind: str = "done") -> None:
+    """On the next page. The other kinds are "warning" and "problem"."""
+    login().notices.append((kind, text))
+
+
+def today() -> date:
+    return local_now(site().config.clock.zone).date()
+
+
+def by_script() -> bool:
+    return "X-Script" in request.headers
+
+
+def for_operators(view: View) -> View:
+    """Opens a page to the role that may only look and unlock. All others need a full admin."""
+    view.__dict__["for_operators"] = True
+    return view

@@ -1,35 +1,87 @@
-"""Why a face is or is not recognised."""
+"""Why a face is or is not let in."""
+
+import secrets
+from contextlib import closing
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.admin import standing
 from edge.admin.capture import borrowed_frames
-from edge.admin.explanations import explain
+from edge.admin.explanations import Explanation, explain
+from edge.admin.terms import Terms
+from edge.errors import InputError
 from edge.vision.photos import decode_photo
 from edge.web import uploads
-from edge.web.logins import admitted
-from edge.web.site import site
+from edge.web.enrolment import enrol_faces, require_consent
+from edge.web.people import back_to
+from edge.web.site import for_operators, login, site, store, tell
 
 pages = Blueprint("why", __name__)
 
 
 @pages.get("/why")
+@for_operators
 def page() -> str:
-    return render_template("why.html", explanation=admitted().held.get("why"), uploads=uploads)
+    return render_template(
+        "why.html",
+        explanation=_held(),
+        ticket=login().held.get("why ticket"),
+        consent=standing.consent_text(site().config),
+        uploads=uploads,
+    )
 
 
 @pages.post("/why")
+@for_operators
 def judge() -> ResponseReturnValue:
-    with site().cache() as cache:
-        if request.form["source"] == "camera":
-            picture = next(borrowed_frames(site().admin, lambda: None)).picture
+    login().held.pop("why", None)
+    at_door = request.form["source"] == "camera"
+    with site().recogniser() as recogniser:
+        if at_door:
+            with closing(borrowed_frames(site().admin, lambda: None)) as frames:
+                picture = next(frames).picture
         else:
             picture = decode_photo(uploads.files("photo", 1)[0].stream)[0]
-        admitted().held["why"] = explain(picture, cache, site().config.door.security)
+        explanation = explain(store(), recogniser, site().config, picture, at_door)
+    login().held |= {"why": explanation, "why ticket": secrets.token_hex()}
     return redirect(url_for(".page"), 303)
 
 
 @pages.get("/why.png")
+@for_operators
 def picture() -> Response:
-    explanation = admitted().held.get("why") or abort(404)
-    return Response(explanation.png, mimetype="image/png")
+    return Response((_held() or abort(404)).png, mimetype="image/png")
+
+
+@pages.get("/why.jpg")
+def face() -> Response:
+    return Response(((_held() or abort(404)).face or abort(404)).crop, mimetype="image/jpeg")
+
+
+@pages.post("/why/face")
+def add_face() -> ResponseReturnValue:
+    explanation = _held()
+    if (
+        not (explanation and explanation.face)
+        or request.form["ticket"] != login().held["why ticket"]
+    ):
+        raise InputError("this page's picture is no longer held; press Explain again")
+    account = store().people.named(request.form["name"])
+    if not account:
+        raise InputError(f"nobody called {request.form['name']} is enrolled")
+    require_consent()
+    person = account.person
+    with site().recogniser() as recogniser:
+        enrol_faces(recogniser, person.name, person.token, [explanation.face], Terms())
+    login().held.pop("why", None)
+    tell("The face is added.")
+    return back_to(person.number)
+
+
+def _held() -> Explanation | None:
+    """Nothing is shown of somebody who has since been erased, by whatever means."""
+    held = login().held
+    if "why" in held and not held["why"].is_current(store()):
+        held.pop("why", None)
+    return held.get("why")

@@ -1,19 +1,57 @@
+import { dropDrafts, keepDrafts, restoreDrafts } from "./drafts.js";
 import { play, sleep } from "./video.js";
 
 const headers = { "X-Script": "1" };
 const dialog = document.querySelector("dialog");
 
+function reloadWithDrafts() {
+  keepDrafts();
+  location.reload();
+}
+
+// Gives the console's answer: `next`, `error`, `reload`, or the ticket of a `capture`.
+async function ask(action, method, body) {
+  const query = method === "get" ? `?${new URLSearchParams(body)}` : "";
+  const response = await fetch(action + query, { method, headers, body: query ? null : body });
+  const file = response.headers.get("Content-Disposition")?.match(/filename="?([^";]+)/);
+  if (!file) return response.json();
+  const href = URL.createObjectURL(await response.blob());
+  Object.assign(document.createElement("a"), { href, download: file[1] }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  return {};
+}
+
 async function followCapture() {
   const video = dialog.querySelector("img");
-  dialog.oncancel = (event) => event.preventDefault();
-  dialog.showModal();
   play(video, video.dataset.source, 100, () => dialog.open);
   while (dialog.open) {
-    const { prompt, taken, of } = await (await fetch(dialog.dataset.progress, { headers })).json();
-    dialog.querySelector("h2").textContent = prompt;
+    const { prompt, taken = 0, of = 1 } = await ask(dialog.dataset.progress, "get", {}).catch(() => ({}));
+    dialog.querySelector("h2").textContent = prompt ?? "One moment";
     Object.assign(dialog.querySelector("progress"), { max: of, value: taken });
     await sleep(200);
   }
+}
+
+// The first request only takes the faces. Unless this page is still here to send the second,
+// nothing is stored.
+async function capture(action, body) {
+  const cancel = () => navigator.sendBeacon(dialog.dataset.cancel, new URLSearchParams({ csrf_token: body.get("csrf_token") }));
+  dialog.onclose = cancel;
+  window.onpagehide = () => (cancel(), dialog.close());
+  dialog.querySelector("button").onclick = () => dialog.close();
+  dialog.showModal();
+  followCapture();
+  let answer;
+  try {
+    answer = await ask(action, "post", body);
+    if (!dialog.open) return { error: "The capture was cancelled, and nothing was stored." };
+  } finally {
+    dialog.onclose = window.onpagehide = null;
+    dialog.close();
+  }
+  if (!answer.capture) return answer;
+  body.set("capture", answer.capture);
+  return ask(action, "post", body);
 }
 
 function objection(form) {
@@ -21,56 +59,63 @@ function objection(form) {
     const bytes = [...input.files].reduce((sum, file) => sum + file.size, 0);
     if (bytes > input.dataset.mostBytes) return input.dataset.tooMuch;
   }
-  const first = form.querySelector("[type=password]");
-  if (form.elements.again && form.elements.again.value !== first.value) return "The two differ.";
 }
 
 // Sent by script, so that a refusal appears in place and nothing typed is lost.
-async function send(form) {
-  const body = new FormData(form);
-  if (dialog && body.get("source") === "camera") followCapture();
+async function send(form, button) {
+  const action = button?.getAttribute("formaction") ?? form.getAttribute("action");
+  const body = new FormData(form, button);
+  const captures = dialog && body.get("source") === "camera";
+  form.inert = true;
   try {
-    const response = await fetch(form.action, { method: "POST", body, headers });
-    const { next, error } = await response.json();
-    if (next) location.assign(next);
-    else if (response.status === 401) location.reload();
+    const { next, error, reload } = await (captures ? capture(action, body) : ask(action, form.method, body));
+    if (reload) reloadWithDrafts();
+    if (next) {
+      keepDrafts(form);
+      location.assign(next);
+    }
     return error;
   } catch {
     return "The door's computer does not answer.";
   } finally {
-    dialog?.close();
+    form.inert = false;
   }
 }
 
 document.addEventListener("submit", async (event) => {
-  const form = event.target;
-  const notice = form.querySelector(".problem");
-  if (!notice) return;
-  let problem = objection(form);
-  notice.hidden = true;
-  if (!problem && "download" in form.dataset) return;
+  const { target: form, submitter: button } = event;
+  if ("logout" in form.dataset) dropDrafts();
+  const notice = form.querySelector(":scope > [role=alert]");
+  if (!notice || (form.method === "get" && !button?.hasAttribute("formaction"))) return;
   event.preventDefault();
-  if (!problem && (!form.dataset.confirm || confirm(form.dataset.confirm))) {
-    form.inert = true;
-    problem = await send(form);
-    form.inert = false;
-  }
+  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
+  // What an earlier action said would be taken for the result of this one.
+  for (const old of [...document.querySelectorAll(".earlier"), ...form.querySelectorAll(".unsaved")]) old.remove();
+  for (const old of document.querySelectorAll("form > [role=alert]")) old.hidden = true;
+  const problem = objection(form) ?? (await send(form, button));
   Object.assign(notice, { textContent: problem ?? "", hidden: !problem });
   if (problem) notice.scrollIntoView({ block: "nearest" });
 });
 
+restoreDrafts();
 for (const video of document.querySelectorAll("[data-video]")) play(video, video.dataset.video, 150);
+for (const button of document.querySelectorAll("[data-print]")) button.onclick = () => print();
 
-while (document.querySelector("[data-live]")) {
+const received = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.outerHTML]));
+while (received.size) {
   await sleep(2000);
   if (document.hidden) continue;
   const response = await fetch(location.href, { headers }).catch(() => null);
-  if (response?.status === 401) location.reload();
+  const text = await response?.text().catch(() => "");
+  // The login has ended, or what this page showed has gone. The new page says which.
+  if ([401, 404, 503].includes(response?.status)) reloadWithDrafts();
   document.body.classList.toggle("stale", !response?.ok);
   if (!response?.ok) continue;
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  for (const old of document.querySelectorAll("[data-live]")) {
-    const fresh = page.getElementById(old.id);
-    if (fresh && !fresh.isEqualNode(old)) old.replaceWith(fresh);
+  const page = new DOMParser().parseFromString(text, "text/html");
+  for (const [id, before] of received) {
+    const fresh = page.getElementById(id);
+    if (!fresh || fresh.outerHTML === before) continue;
+    received.set(id, fresh.outerHTML);
+    document.getElementById(id).replaceWith(fresh);
   }
 }

@@ -1,50 +1,57 @@
+// The door's session decides what is shown. This page only draws it and passes keys on.
 import { play, sleep } from "./video.js";
 
-const PAD_MS = 10000;
-const QUIET = ["idle", "asleep", "hint", "checking", "no_faces", "held_open"];
-const all = (selector) => document.querySelectorAll(selector);
-let padUntil = 0;
+const KEYBOARD = { Enter: "enter", "#": "enter", Backspace: "delete", Delete: "delete", Escape: "cancel", "*": "cancel" };
+const all = (selector) => [...document.querySelectorAll(selector)];
+const cues = new Set(all("[data-for]").flatMap((part) => part.dataset.for.split(" ")));
 let sent = Promise.resolve();
 let shown = "";
 
-function show({ cue, text = "", digits = 0 }) {
-  if (cue === "welcome") padUntil = 0;
-  const padOpen = performance.now() < padUntil;
-  // Somebody who has come to type a number is not interrupted by what the camera makes of them.
-  const ofTheFace = cue === "not_recognised" || (cue === "wait" && !text);
-  if ((QUIET.includes(cue) && (digits || padOpen)) || (ofTheFace && padOpen)) cue = "number";
-  if (shown === (shown = JSON.stringify([cue, text, digits]))) return;
+function show({ cue, text = "", digits = 0, wait = 0 }) {
+  const seconds = Math.ceil(wait);
+  if (!cues.has(cue)) cue = text ? "hint" : "idle";
+  if (shown === (shown = JSON.stringify([cue, text, digits, seconds]))) return;
   document.body.dataset.cue = cue;
   for (const part of all("[data-for]")) {
     part.classList.toggle("shown", part.dataset.for.split(" ").includes(cue));
   }
-  for (const part of all("[data-text]")) part.textContent = text || part.dataset.otherwise || "";
+  for (const part of all("[data-text]")) part.textContent = text || part.dataset.text;
+  document.querySelector(".countdown").textContent =
+    `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
   const dots = Array.from({ length: Math.max(digits, 6) }, () => document.createElement("i"));
   dots.slice(0, digits).forEach((dot) => dot.classList.add("typed"));
   document.querySelector(".dots").replaceChildren(...dots);
 }
 
-function press(key) {
-  padUntil = performance.now() + PAD_MS;
+function post(address, value) {
   const request = {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(key),
-    signal: AbortSignal.timeout(3000),
+    body: JSON.stringify(value),
+    signal: AbortSignal.timeout(5000),
   };
-  sent = sent.then(() => fetch("/screen/key", request)).catch(() => {}); // in order
+  sent = sent.then(() => fetch(address, request)).catch(() => {}); // in order
 }
 
-for (const key of all("[data-key]")) key.onpointerdown = () => press(key.dataset.key);
-for (const button of all(".use-pin")) button.onclick = () => press("clear");
+for (const key of all("[data-key]")) key.onpointerdown = () => post("/screen/key", key.dataset.key);
+for (const bell of all(".ring")) bell.onpointerdown = () => post("/screen/bell", null);
 document.oncontextmenu = () => false;
+document.onkeydown = (event) => {
+  const key = /^\d$/.test(event.key) ? event.key : KEYBOARD[event.key];
+  if (!key || event.ctrlKey || event.metaKey || !document.querySelector(".pad")) return;
+  event.preventDefault();
+  if (!event.repeat) post("/screen/key", key);
+};
 
 const video = document.querySelector("[data-video]");
 play(video, video.dataset.video, 60);
 for (;;) {
   try {
     const response = await fetch("/screen/view", { signal: AbortSignal.timeout(3000) });
-    show(response.ok ? await response.json() : { cue: "down" });
+    const view = await response.json();
+    // The pages have restarted, perhaps with another configuration or version.
+    if (view.page && view.page !== document.body.dataset.page) location.reload();
+    show(response.ok ? view : { cue: "down" });
   } catch {
     show({ cue: "down" });
   }

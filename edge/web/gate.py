@@ -1,0 +1,126 @@
+"""Who may see which page. A page is for full admins, unless it is marked otherwise.
+
+The cookie holds only a key to a login in memory, so that logging out is final.
+"""
+
+import ipaddress
+import secrets
+import socket
+import time
+from urllib.parse import urlsplit
+
+from flask import abort, current_app, g, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from edge.admin import logins
+from edge.store.admins import Admin, Role
+from edge.web import uploads
+from edge.web.site import Login, by_script, site, store
+
+IDLE_SECONDS, MAX_SECONDS = 30 * 60, 12 * 3600
+PUBLIC = {"static", "login.log_in", "login.set_up", "backup.recover"}
+RECOVERY = {"backup.page", "backup.upload", "backup.preview", "backup.restore"}
+
+
+def check_host() -> None:
+    """A foreign name may be a web page's trick for reaching this one. An address cannot be."""
+    try:
+        host = urlsplit(f"//{request.host}").hostname or ""
+    except ValueError:
+        abort(400)
+    own, local = socket.gethostname(), current_app.config["LOCAL"]
+    names = ["localhost"] if local else ["localhost", own, f"{own}.local", *site().config.web.names]
+    try:
+        known = ipaddress.ip_address(host).is_loopback or not local
+    except ValueError:
+        known = host in map(str.lower, names)
+    if not known:
+        abort(400, "This door does not go by that name; add it to names under [web].")
+
+
+def admit() -> ResponseReturnValue | None:
+    public = request.endpoint in PUBLIC or request.blueprint == "screen"
+    g.login = None if public else _current()
+    uploads.limit(g.login is not None)
+    if public or request.routing_exception:
+        return None
+    if g.login is None:
+        return _ask_to_log_in()
+    view = current_app.view_functions[str(request.endpoint)]
+    if g.login.admin.role != Role.ADMIN and not hasattr(view, "for_operators"):
+        abort(403, "An operator may only look and unlock. Ask an admin to do this.")
+    g.follower = None if g.login.code else store().doors.primary_name()
+    return None
+
+
+def page_context() -> dict[str, object]:
+    """What every template may show or hide things by."""
+    login, follower = g.get("login"), g.get("follower")
+    manages = bool(login and login.admin.role == Role.ADMIN)
+    return {
+        "login": login,
+        "manages": manages,
+        "follower": follower,  # the primary's name, at a door that follows one
+        "edits": manages and not follower,
+        "has_reader": site().config.reader.kind != "none",
+        "demo": site().demo,
+    }
+
+
+def begin(admin: Admin) -> ResponseReturnValue:
+    """Logs in, and goes on to the page that was wanted."""
+    wanted = session.get("wanted") or url_for("door.overview")
+    _begin(admin, None)
+    return redirect(wanted, 303)
+
+
+def begin_recovery(code: str) -> None:
+    """A login that can only restore a backup, and only while the code is good."""
+    _begin(Admin("(holder of a set-up code)", ""), code)
+
+
+def end() -> None:
+    _logins().pop(session.get("login", ""), None)
+    session.clear()
+
+
+def _begin(admin: Admin, code: str | None) -> None:
+    current, now = _logins(), time.monotonic()
+    for key in [key for key, login in current.copy().items() if _has_ended(login, now)]:
+        current.pop(key, None)
+    end()
+    session["login"] = secrets.token_urlsafe()
+    current[session["login"]] = Login(admin, now, now, code)
+
+
+def _ask_to_log_in() -> ResponseReturnValue:
+    if request.method not in ("GET", "HEAD") or by_script():
+        abort(401, "Your login has ended. Log in again.")
+    if request.accept_mimetypes.best == "text/html":  # and not a picture on a page
+        session["wanted"] = request.full_path.rstrip("?")
+    return redirect(url_for("login.log_in"), 303)
+
+
+def _current() -> Login | None:
+    login, now = _logins().get(session.get("login", "")), time.monotonic()
+    if not login or _has_ended(login, now) or not _is_vouched_for(login):
+        return None
+    polled = by_script() or request.endpoint == "door.camera"
+    if request.method != "GET" or not polled:
+        login.seen = now
+    return login
+
+
+def _is_vouched_for(login: Login) -> bool:
+    """A new password or role ends an admin's logins, and so does their removal."""
+    if login.code:
+        return request.endpoint in RECOVERY and logins.code_matches(site().folder, login.code)
+    return store().admins.named(login.admin.name) == login.admin
+
+
+def _has_ended(login: Login, now: float) -> bool:
+    return now - login.seen >= IDLE_SECONDS or now - login.began >= MAX_SECONDS
+
+
+def _logins() -> dict[str, Login]:
+    return current_app.extensions["logins"]

@@ -1,0 +1,87 @@
+"""The pages that are seldom needed: their index, the admins and the audit trail."""
+
+from flask import Blueprint, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from edge.admin import audit, logins, reports
+from edge.errors import InputError
+from edge.hardware.clock import local_time
+from edge.store.admins import Role
+from edge.web.events import PAGE, older_than
+from edge.web.login import typed_twice
+from edge.web.site import actor, for_operators, site, store, tell
+
+pages = Blueprint("more", __name__)
+
+
+@pages.get("/more")
+@for_operators
+def page() -> str:
+    return render_template("more.html")
+
+
+@pages.get("/audit")
+def trail() -> str:
+    admin = request.args.get("admin", "").strip()
+    found, problem = [], None
+    try:
+        found = audit.newest(store(), PAGE + 1, older_than(), admin or None)
+    except InputError as error:
+        problem = str(error)
+    zone = site().config.clock.zone
+    return render_template(
+        "audit.html",
+        rows=[
+            (local_time(row.time, zone), row.actor, reports.whose(row), audit.in_words(row))
+            for row in found[:PAGE]
+        ],
+        older=found[PAGE - 1].id if len(found) > PAGE else None,
+        admin=admin,
+        problem=problem,
+        zone=reports.zone_name(zone),
+    )
+
+
+@pages.get("/admins")
+def admins() -> str:
+    everybody = store().admins.all()
+    return render_template("admins.html", admins=everybody, shortest=logins.MIN_PASSWORD)
+
+
+@pages.post("/admins")
+def add_admin() -> ResponseReturnValue:
+    logins.add(store(), actor(), request.form["name"], typed_twice("password"), _role())
+    return _done(f"{request.form['name']} can now log in.")
+
+
+@pages.post("/admins/role")
+def set_role() -> ResponseReturnValue:
+    logins.set_role(store(), actor(), request.form["name"], _role())
+    return _done(f"{request.form['name']} is now an {_role()}, and must log in again.")
+
+
+@pages.post("/admins/code")
+def reset_password() -> ResponseReturnValue:
+    name = request.form["name"]
+    code = logins.new_code(store(), actor(), name)
+    return _done(
+        f"Give {name} the code {code}. It works once, within an hour, under "
+        '"New here, or forgotten your password?" on the login page.'
+    )
+
+
+@pages.post("/admins/remove")
+def remove_admin() -> ResponseReturnValue:
+    logins.remove(store(), actor(), request.form["name"])
+    return _done(f"{request.form['name']} can no longer log in.")
+
+
+def _role() -> Role:
+    if request.form["role"] not in list(Role):
+        raise InputError("choose a role")
+    return Role(request.form["role"])
+
+
+def _done(text: str) -> ResponseReturnValue:
+    tell(text)
+    return redirect(url_for(".admins"), 303)

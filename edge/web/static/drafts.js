@@ -1,0 +1,42 @@
+// What was typed and not sent outlives a page that the console replaces, in this tab alone.
+const KEY = "drafts";
+const NOT_KEPT = ["password", "file", "hidden"];
+
+const fields = (form) => [...form.querySelectorAll("input, select, textarea")];
+const isTick = (field) => ["checkbox", "radio"].includes(field.type);
+const keyOf = (form) => form.getAttribute("action") ?? location.pathname;
+const nameOf = (field) => (isTick(field) ? `${field.name}=${field.value}` : field.name);
+const stateOf = (field) => (isTick(field) ? field.checked : field.value);
+const atFirst = new Map([...document.forms].flatMap(fields).map((field) => [field, stateOf(field)]));
+
+export function keepDrafts(except) {
+  const drafts = {};
+  for (const form of [...document.forms].filter((form) => form !== except)) {
+    const changed = fields(form).filter((field) => atFirst.has(field) && atFirst.get(field) !== stateOf(field));
+    const kept = changed.filter((field) => !NOT_KEPT.includes(field.type));
+    if (changed.length) drafts[keyOf(form)] = Object.fromEntries(kept.map((field) => [nameOf(field), stateOf(field)]));
+  }
+  // The login page passes on the drafts of the page that led to it.
+  if ("login" in document.body.dataset) sessionStorage.setItem(KEY, JSON.stringify(drafts));
+}
+
+export const dropDrafts = () => sessionStorage.removeItem(KEY);
+
+export function restoreDrafts() {
+  if (!("login" in document.body.dataset)) return;
+  const drafts = JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
+  dropDrafts();
+  for (const form of document.forms) {
+    const draft = drafts[keyOf(form)];
+    if (!draft) continue;
+    for (const field of fields(form).filter((field) => nameOf(field) in draft)) {
+      field[isTick(field) ? "checked" : "value"] = draft[nameOf(field)];
+      field.closest("details")?.setAttribute("open", "");
+    }
+    if (form.method !== "post") continue;
+    const note = Object.assign(document.createElement("p"), { className: "notice warning unsaved" });
+    const lost = form.querySelector("[type=file], [type=password]");
+    note.textContent = `This form has not been sent yet.${lost ? " Any file or password must be entered again." : ""}`;
+    form.append(note);
+  }
+}
