@@ -62,7 +62,7 @@ def system_zone() -> str | None:
     """The name of the time zone that a door without one in its configuration goes by."""
     path = os.environ.get("TZ", "").lstrip(":") or os.path.realpath("/etc/localtime")
     name = path.rpartition("zoneinfo/")[2].removeprefix("Etc/")
-    return None if os.path.isabs(name) else name
+    return None if Path(name).is_absolute() else name
 
 
 class Stick:

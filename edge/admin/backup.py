@@ -1,6 +1,5 @@
 """Backing up and restoring, for the console and the command line alike."""
 
-import os
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -210,7 +209,7 @@ def _replace_damaged(folder: Path, actor: str, plan: Plan) -> Path:
                 )
         ledger.append(folder, ledger.read(draft))
         aside = Snapshots(folder).set_aside()
-        os.replace(draft / FILE_NAME, folder / FILE_NAME)
+        (draft / FILE_NAME).replace(folder / FILE_NAME)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return aside

@@ -65,7 +65,7 @@ class Backup:
 
 
 class Restore:
-    """What a backup makes of a store. Make it inside one snapshot; only `write` changes anything."""
+    """What a backup makes of a store. Make it in one snapshot; only `write` changes anything."""
 
     def __init__(self, store: Store, backup: Backup, ledger: Iterable[Revocation]) -> None:
         self.backup, self.version = backup, (store.identity(), store.revision())

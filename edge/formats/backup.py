@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from datetime import date
 from typing import Annotated, Any, BinaryIO, NamedTuple
 
-from pydantic import Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from edge.errors import InputError
 from edge.formats.encryption import Key, seal, unseal
 from edge.formats.records import (
+    BYTES_AS_BASE64,
     FaceRecord,
     Name,
     Number,
     PersonRecord,
-    Record,
     TemplateRecord,
     Token,
     record_of,
@@ -34,7 +34,9 @@ _COVER_PIECE, _MAX_COVER_PIECES = 8 << 20, 64
 Moment = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970
 
 
-class Cover(Record):
+class Cover(BaseModel):
+    model_config = BYTES_AS_BASE64
+
     made: Moment
     setup: str
     config: str | None = None
@@ -125,7 +127,9 @@ def _read_format_2(records: Iterator[bytes]) -> Contents:
     return Contents(cover, map(PersonRecord.unpack, records))
 
 
-class _CoverOfFormat1(Record):
+class _CoverOfFormat1(BaseModel):
+    model_config = BYTES_AS_BASE64
+
     made: Moment
     setup: str
     config: str | None
@@ -133,7 +137,9 @@ class _CoverOfFormat1(Record):
     removed: list[tuple[bytes, bytes | None]]
 
 
-class _PersonOfFormat1(Record):
+class _PersonOfFormat1(BaseModel):
+    model_config = BYTES_AS_BASE64
+
     id: int
     token: bytes
     name: str

@@ -21,13 +21,12 @@ Token = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 Number = Annotated[int, Field(ge=0, lt=10**9)]
 Name = Annotated[str, AfterValidator(clean_name)]
 Blob = Annotated[bytes, Field(exclude=True)]  # it follows the JSON, as it is
+BYTES_AS_BASE64 = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
 
-class Record(BaseModel):
-    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+class FaceRecord(BaseModel):
+    model_config = BYTES_AS_BASE64
 
-
-class FaceRecord(Record):
     day: date | None
     origin: str
     digest: bytes
@@ -43,7 +42,7 @@ class FaceRecord(Record):
         return FaceDigests(self.origin, self.digest, self.source_digest)
 
 
-class TemplateRecord(Record):
+class TemplateRecord(BaseModel):
     """It saves training, and may be of no use to the reader."""
 
     fingerprint: str
@@ -51,7 +50,7 @@ class TemplateRecord(Record):
     index_vector: Blob = b""
 
 
-class PersonRecord(Record):
+class PersonRecord(BaseModel):
     token: Token
     number: Annotated[Number, Field(ge=1)]
     name: Name

@@ -180,7 +180,8 @@ class People(Subject):
     def vacate(self, tokens: Iterable[str]) -> None:
         """Frees their names, numbers and ids, so that `put` may swap them in this transaction."""
         self._sql.executemany(
-            "UPDATE people SET number = -number, name_key = token, member_key = NULL WHERE token = ?",
+            """UPDATE people SET number = -number, name_key = token, member_key = NULL
+            WHERE token = ?""",
             zip(tokens),
         )
 

@@ -108,11 +108,9 @@ class Tombstones(Subject):
             limits, account = store.revocations.limits(former), store.people.get(token)
             if not (limits and account and token in store.change.added):
                 continue
-            rules = rules_from_json(limits["rules"])
-            if account.rules == Rules():
-                store.people.set_rules(token, replace(rules, pin_alone=False))
-            elif rules.suspended:  # the admin has just given them their other rules
-                store.people.set_rules(token, replace(account.rules, suspended=True))
+            store.people.set_rules(
+                token, _inherited(rules_from_json(limits["rules"]), account.rules)
+            )
             if limits.get("groups") and not account.groups:
                 store.people.set_groups(token, filter(self._revive, limits["groups"]))
             store.revocations.record_people([token])
@@ -129,6 +127,16 @@ class Tombstones(Subject):
     def has(self, digests: Iterable[bytes]) -> bool:
         query = "SELECT 1 FROM tombstones WHERE digest = ?"
         return any(self._column(query, each) for each in digests)
+
+
+def _inherited(former: Rules, given: Rules) -> Rules:
+    """The limits that the admin has just given, and for the rest the former ones."""
+    rules = replace(
+        given, hours=given.hours or former.hours, suspended=given.suspended or former.suspended
+    )
+    if given.first_day or given.last_day:
+        return rules
+    return replace(former, hours=rules.hours, suspended=rules.suspended, pin_alone=given.pin_alone)
 
 
 def _of(kind: str, key: str) -> bytes:

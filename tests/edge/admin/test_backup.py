@@ -1,63 +1,186 @@
+import io
+import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
+from datetime import date
 
 import pytest
 from people import BOB, drawn, write
 
+from edge.admin import automatic_backup
+from edge.admin import backup as backups
+from edge.errors import FoveagateError
+from edge.formats import encryption
 from edge.formats.encryption import new_key, seal
-from edge.store import removals
-from edge.store.accounts import Accounts
-from edge.store.people import Store
+from edge.store import snapshots
+from edge.store.doors import Door
+from edge.store.events import Event, Filter
+from edge.store.faces import Origin, StoredFace
+from edge.store.store import Store
+from edge.store.templates import templates_of
 from tools import build_gallery
 
 SECRET = "a lóng passphrase"
 
 
-@pytest.fixture
-def backup(foveagate, store, tmp_path, typing):
-    (tmp_path / "door.toml").write_text("[lock]\npin = 22\n")
-    foveagate("access", "ann", "--hours", "Sat 22:00-06:00", "--consent", "today")
-    foveagate("add", "guest", "--until", "2031-01-01")
-    typing(f"{SECRET}\n")
-    assert foveagate("--config", tmp_path / "door.toml", "backup", tmp_path / "b").status == 0
-    return tmp_path / "b"
+@pytest.fixture(autouse=True)
+def _quick_keys(monkeypatch):
+    derive = encryption.hash_secret_raw
+    monkeypatch.setattr(
+        encryption,
+        "hash_secret_raw",
+        lambda secret, salt, _, __, *rest: derive(secret, salt, 1, 8, *rest),
+    )
 
 
 @pytest.fixture
-def restore(foveagate, typing):
-    def run(file, *options, secret=f"\ufeff{SECRET}\r\n"):
-        typing(secret)
-        return foveagate(*options, "restore", file)
+def back_up(foveagate, typing, tmp_path):
+    def run(name, *options):
+        typing(f"{SECRET}\n")
+        assert foveagate(*options, "backup", tmp_path / name).status == 0
+        return tmp_path / name
 
     return run
 
 
+@pytest.fixture
+def backup(foveagate, store, tmp_path, back_up):
+    (tmp_path / "door.toml").write_text("[lock]\npin = 22\n")
+    foveagate("access", "ann", "--hours", "Sat 22:00-06:00", "--consent", "today")
+    foveagate("add", "guest", "--until", "2031-01-01")
+    return back_up("b", "--config", tmp_path / "door.toml")
+
+
+@pytest.fixture
+def restore(foveagate, typing):
+    def run(file, *options, secret=f"\ufeff{SECRET}\r\n", flags=()):
+        typing(secret)
+        return foveagate(*options, "restore", *flags, file)
+
+    return run
+
+
+@pytest.fixture
+def card(tmp_path):
+    """The options for a new card."""
+    return "--state", tmp_path / "card"
+
+
+def contents(folder):
+    with closing(Store(folder, read_only=True)) as store:
+        return [
+            (each, [face[1:] for face in store.faces.of(each.person.token)])
+            for each in store.people.all()
+        ]
+
+
 def accounts(folder):
-    with closing(Store(folder)) as store:
-        return [(each, store.faces(each.person.name)) for each in Accounts(store).search("", 99, 0)]
+    return {account.person.name: account for account, _ in contents(folder)}
 
 
-def names(folder):
-    return [account.person.name for account, _ in accounts(folder)]
+def plan_of(folder, file, config=None):
+    source = backups.from_file(io.BytesIO(file.read_bytes()), "b", SECRET)
+    return backups.plan(folder, source, config)
 
 
 def test_a_new_card_gets_people_rules_and_configuration(
-    backup, restore, foveagate, state, tmp_path
+    backup, restore, foveagate, state, tmp_path, card
 ):
     assert not [word for word in (b"guest", b"JFIF", b"[lock]") if word in backup.read_bytes()]
-    card = "--state", tmp_path / "card"
     done = restore(backup, *card, "--config", tmp_path / "new.toml")
-    assert (done.status, "Made on" in done.out, "ann, bob, cy, guest" in done.out) == (
-        0,
-        True,
-        True,
-    )
+    assert done.status == 0
+    assert "guest will be added (last day: 2031-01-01)." in done.out
+    assert "Remove, suspend or limit again" in done.out
     assert f"its policy, replaces {tmp_path / 'new.toml'}" in done.out
-    assert accounts(tmp_path / "card") == accounts(state)
+    assert contents(card[1]) == contents(state)
     assert (tmp_path / "new.toml").read_text() == "[lock]\npin = 22\n"
     [photo] = write(tmp_path / "p", [drawn(BOB, 10)])
     assert foveagate(*card, "identify", "--json", photo).records[0]["person"] == "bob"
+
+
+def test_a_new_card_gets_groups_cards_settings_learned_faces_and_the_trail(
+    back_up, restore, foveagate, store, state, card
+):
+    for command in [
+        ("group", "staff", "--hours", "Mon-Fri 08:00-18:00"),
+        ("access", "ann", "--group", "staff"),
+        ("card", "ann", "1234"),
+        ("holidays", "--close", "2030-12-24"),
+    ]:
+        assert foveagate(*command).status == 0
+    bob = store.people.named("bob").person.token
+    crop = store.faces.of(bob)[0].crop + b" "
+    store.faces.add(bob, [StoredFace(0, crop, date.today(), Origin.LEARNED)])
+    store.settings.set("lockdown", True)
+    store.doors.put(Door("d" * 32, "Back", 1))
+    restore(back_up("b"), *card)
+    with closing(Store(card[1])) as new:
+        assert contents(card[1]) == contents(state)
+        assert (new.settings.shared(), new.doors.all()) == (
+            store.settings.shared(),
+            store.doors.all(),
+        )
+        assert not new.settings.get("lockdown")
+        *trail, last = new.audit.all()
+        assert (trail, last.action) == (list(store.audit.all()), "restored")
+        assert trail[-1].action == "backed_up"
+
+
+def test_the_differences_of_zone_policy_and_security_come_first(
+    back_up, restore, store, tmp_path, monkeypatch
+):
+    (tmp_path / "old.toml").write_text('[door]\npolicy = "face"\nsecurity = "strict"\n')
+    monkeypatch.setenv("TZ", "Europe/Rome")
+    file = back_up("b", "--config", tmp_path / "old.toml")
+    plan = plan_of(tmp_path / "card", file, '[clock]\nzone = "Asia/Tokyo"\n')
+    assert plan.differences == [
+        "The backup's time zone is Europe/Rome, but this door's is Asia/Tokyo.",
+        "The backup's policy is face, but this door's is face+pin.",
+        "The backup's security level is strict, but this door's is standard.",
+    ]
+    assert restore(file, flags=["--dry-run"]).out.splitlines()[1:3] == plan.differences[1:]
+    assert plan_of(tmp_path / "card", file, (tmp_path / "old.toml").read_text()).differences == []
+
+
+def test_the_preview_has_one_true_line_for_each_person(backup, foveagate, state):
+    for command in [
+        ("remove", "cy"),
+        ("suspend", "bob"),
+        ("add", "dee"),
+        ("rename", "ann", "anne"),
+        ("access", "anne", "--hours", "always"),
+        ("remove", "guest"),
+        ("add", "guest"),
+    ]:
+        assert foveagate(*command).status == 0
+    plan = plan_of(state, backup)
+    assert dict(plan.people) == {
+        "dee": "will be dropped, because the backup does not have them.",
+        "guest": "will be dropped as enrolled here; the backup's guest will be left out, because "
+        "this door has removed them.",
+        "cy": "will be left out, because this door has removed them.",
+        "ann": "will have their name changed from anne to ann; will have their hours changed from "
+        "none to Sat 22:00-06:00 (next day).",
+        "bob": "keeps this door's later change to their suspension.",
+    }
+    assert (len(plan.people), plan.total, plan.warnings) == (5, 2, [])
+
+
+def test_a_stale_preview_is_refused_but_not_for_what_it_does_not_show(
+    backup, foveagate, store, state
+):
+    plan = plan_of(state, backup)
+    foveagate("add", "dee")
+    with pytest.raises(backups.StalePlanError):
+        backups.restore(state, "me", plan)
+    assert ("dee" in accounts(state), backups.copies(state)) == (True, [])
+    plan = backups.plan(state, plan.source, None)
+    store.settings.set("lockdown", True)
+    undo = backups.restore(state, "me", plan).undo
+    assert ("dee" in accounts(state), store.settings.get("lockdown")) == (False, True)
+    assert [copy.place for copy in backups.copies(state)] == [undo]
 
 
 def test_no_removal_or_suspension_is_undone_but_the_restore_can_be(
@@ -65,14 +188,12 @@ def test_no_removal_or_suspension_is_undone_but_the_restore_can_be(
 ):
     for command in ("remove", "cy"), ("remove", "guest"), ("add", "guest"), ("suspend", "bob"):
         foveagate(*command)
-    before, done = accounts(state), restore(backup)
-    assert "has removed them: cy, guest" in done.out
-    assert [(a.person.name, a.permission.suspended) for a, _ in accounts(state)] == [
-        ("ann", False),
-        ("bob", True),
-    ]
+    before = contents(state)
+    restore(backup)
+    suspended = {name: each.rules.suspended for name, each in accounts(state).items()}
+    assert suspended == {"ann": False, "bob": True}
     assert restore(*state.glob("kept/before-restore-*")).status == 0
-    assert accounts(state) == before
+    assert contents(state) == before
 
 
 def test_a_running_door_follows_a_restore(backup, restore, foveagate, rig, tmp_path, scenes):
@@ -93,9 +214,9 @@ def test_a_wrong_passphrase_or_a_damaged_file_changes_nothing(
     spoiled = {
         "cut off": data[:-20],
         "damaged": data[:-99] + bytes([data[-99] ^ 1]) + data[-98:],
-        "newer Foveagate": data.replace(b"backup 1", b"backup 2", 1),
+        "newer Foveagate": data.replace(b"backup 2", b"backup 3", 1),
         "not a Foveagate backup": b"",
-        "damaged (": b"".join(seal([b"{}"], new_key(SECRET))),
+        "damaged (": b"".join(seal([b"\0\0\0\1", b"{}"], new_key(SECRET))),
     }
     for cause, content in spoiled.items():
         (tmp_path / "bad").write_bytes(content)
@@ -104,23 +225,27 @@ def test_a_wrong_passphrase_or_a_damaged_file_changes_nothing(
     assert (store.revision(), list(state.glob("kept/*"))) == (revision, [])
 
 
-@pytest.mark.parametrize("left", [0, 100, 200_000])
-def test_a_damaged_store_is_restored_without_those_it_removed(
-    backup, restore, foveagate, store, state, left
+@pytest.mark.parametrize("left", [None, 0, 100, 200_000])
+def test_a_damaged_store_is_restored_with_every_later_revocation(
+    backup, restore, foveagate, store, state, photos, left
 ):
-    foveagate("remove", "bob")
-    foveagate("suspend", "cy")
+    old_pin = accounts(state)["guest"].pin_hash
+    for command in ("remove", "bob"), ("suspend", "cy"), ("pin", "guest"):
+        foveagate(*command)
+    foveagate("access", "ann", "--hours", "Sat 22:00-23:00")
     store.close()
-    with (state / "foveagate.db").open("r+b") as file:
-        file.truncate(left)
-    assert (restore(backup).status, names(state)) == (0, ["ann", "cy", "guest"])
-    assert (
-        accounts(state)[1][0].permission.suspended,
-        removals.was_removed(Store(state), "bob"),
-    ) == (
-        True,
-        True,
-    )
+    if left is None:
+        (state / "foveagate.db").unlink()
+    else:
+        os.truncate(state / "foveagate.db", left)
+    for command in ["people"], ["enrol", "--from", photos]:
+        done = foveagate(*command)
+        assert (done.status, "foveagate restore" in done.err) == (1, True)
+    assert restore(backup).status == 0
+    assert foveagate("enrol", "--from", photos).status == 1
+    ann, cy, guest = accounts(state).values()
+    assert (ann.rules.hours.text, cy.rules.suspended) == ("Sat 22:00-23:00", True)
+    assert (bool(old_pin), guest.pin_hash) == (True, None)
 
 
 def test_removal_reaches_every_file_of_the_state_folder(
@@ -128,58 +253,100 @@ def test_removal_reaches_every_file_of_the_state_folder(
 ):
     assert build_gallery.main([str(photos), str(tmp_path / "gallery")]) == 0
     assert restore(backup).status == foveagate("import", tmp_path / "gallery").status == 0
-    (state / "kept/before-upgrade").mkdir()
-    with closing(sqlite3.connect(state / "kept/before-upgrade/foveagate.db")) as copy:
-        store.sql.backup(copy)
-    [(template,)] = store.sql.execute("SELECT units FROM templates WHERE person = 2")
+    snapshots.copy_store(state, state / "kept/before-upgrade")
+    bob = store.people.named("bob").person.token
+    [(template, _)] = templates_of(store, bob).values()
+    foveagate("rename", "bob", "Robert Renamed")
     traces = [
         blob[start : start + 32]
-        for blob in [*store.faces("bob"), template]
+        for blob in [*(face.crop for face in store.faces.of(bob)), template]
         for start in range(900, len(blob) - 32, 2000)
     ]
+    traces += [b"Robert", b"robert"]
 
     def holders():
         files = [file for file in state.rglob("*") if file.is_file()]
         return [file for file in files if any(map(file.read_bytes().__contains__, traces))]
 
     assert len(holders()) >= 4
-    assert (foveagate("remove", "bob").status, holders()) == (0, [])
-    assert [names(copy) for copy in state.glob("kept/*")] == [["ann", "cy", "guest"]] * 3
+    assert (foveagate("remove", "Robert Renamed").status, holders()) == (0, [])
+    assert [list(accounts(copy)) for copy in state.glob("kept/*")] == [["ann", "cy", "guest"]] * 3
 
 
-def test_later_limits_stay_and_later_hours_are_named(backup, restore, foveagate, store, state):
+def test_every_later_limit_stays(backup, restore, foveagate, store, state):
     foveagate("access", "guest", "--until", "2020-01-01", "--no-pin-alone")
     foveagate("pin", "guest")
     foveagate("remove", "cy", "--faces")
-    store.mark_twins(["bob"])
-    before = accounts(state)
-    foveagate("access", "ann", "--hours", "8-9")
-    done = restore(backup)
-    assert ("limit: bob, cy, guest" in done.out, "or PIN: ann\n" in done.out) == (True, True)
-    assert accounts(state) == before
+    foveagate("access", "bob", "--hours", "Mon 08:00-10:00")
+    store.people.set_twins([store.people.named("bob").person.token])
+    ann = store.people.named("ann").person.token
+    store.faces.remove(ann, store.faces.of(ann)[1].id)
+    store.settings.set("unlock_hours", None)
+    foveagate("holidays", "--close", "2030-12-24")
+    before = contents(state), store.settings.shared()
+    assert restore(backup).status == 0
+    assert (contents(state), store.settings.shared()) == before
+    assert foveagate("doctor", "--offline").err == ""
 
 
-@pytest.fixture
-def back_up(foveagate, typing, tmp_path):
-    def run(name, *options):
-        typing(f"{SECRET}\n")
-        assert foveagate(*options, "backup", tmp_path / name).status == 0
-        return tmp_path / name
-
-    return run
-
-
-def test_a_resident_who_was_let_back_is_not_shut_out_again(
-    back_up, restore, foveagate, store, state, tmp_path
+def test_what_was_granted_since_goes_back_and_the_preview_says_so(
+    back_up, restore, foveagate, store, state
 ):
     foveagate("access", "ann", "--until", "2020-01-01", "--sure")
     foveagate("suspend", "bob")
-    old = back_up("old")
+    old, then = back_up("old"), contents(state)
     foveagate("access", "ann", "--until", "none")
     foveagate("resume", "bob")
-    before = accounts(state)
-    assert ("limit: ann, bob" in restore(old).out, accounts(state)) == (True, before)
-    assert "erase their faces: ann" in restore(old, "--state", tmp_path / "card").out
+    before, done = contents(state), restore(old)
+    assert "bob will be suspended." in done.out
+    assert "to 2020-01-01; is past their last day, so the door will erase" in done.out
+    assert contents(state) == then
+    restore(state / "kept/before-restore-1")
+    assert contents(state) == before
+
+
+@pytest.mark.parametrize("folder", ["bob", "Robert"])
+def test_someone_whom_a_restore_drops_is_enrolled_again_with_their_limits(
+    back_up, restore, foveagate, state, photos, tmp_path, folder
+):
+    foveagate("enrol", "ann", photos / "ann")
+    old = back_up("old")
+    foveagate("enrol", "bob", photos / "bob")
+    foveagate("group", "staff", "--hours", "Mon 08:00-10:00")
+    foveagate("access", "bob", "--group", "staff", "--until", "2090-01-01")
+    foveagate("suspend", "bob")
+    before = accounts(state)["bob"]
+    assert (restore(old).status, list(accounts(state))) == (0, ["ann"])
+    shutil.copytree(photos / "bob", tmp_path / "again" / folder)
+    assert foveagate("enrol", "--from", tmp_path / "again").status == 0
+    again = accounts(state)[folder]
+    assert (again.rules, again.groups) == (before.rules, before.groups)
+    assert again.rules.suspended
+
+
+def test_a_testers_event_names_nobody_and_the_others_keep_their_names(
+    backup, restore, foveagate, card
+):
+    for name in "tester", "fitter":
+        foveagate(*card, "add", name)
+    with closing(Store(card[1])) as new:
+        fitter, tester = (each.person for each in new.people.all())
+        new.events.add([Event(1.0, True, "pin_alone", *each[:2]) for each in (tester, fitter)], 9)
+        foveagate(*card, "remove", "tester")
+        restore(backup, *card)
+        assert new.people.numbered(tester.number).person.name == "ann"
+        owners = [(event.name, event.number) for event in new.events.all(Filter())]
+        assert owners == [(None, None), ("fitter", None)]
+        assert foveagate(*card, "remove", "fitter").status == 0
+        assert "fitter" not in foveagate(*card, "events").out + foveagate(*card, "audit").out
+    assert not [f for f in card[1].rglob("*") if f.is_file() and b"fitter" in f.read_bytes()]
+
+
+def test_faces_that_the_clock_erased_come_back(backup, restore, store, state):
+    before = contents(state)
+    store.faces.expire(store.people.named("ann").person.token)
+    assert accounts(state)["ann"].faces == 0
+    assert (restore(backup).status, contents(state)) == (0, before)
 
 
 def test_undoing_a_restore_brings_back_someone_who_was_enrolled_again(
@@ -188,55 +355,54 @@ def test_undoing_a_restore_brings_back_someone_who_was_enrolled_again(
     foveagate("remove", "cy")
     old = back_up("old")
     foveagate("enrol", "cy", photos / "cy")
-    before = accounts(state)
+    before = contents(state)
     restore(old)
     restore(old)
-    assert names(state) == ["ann", "bob"]
+    assert list(accounts(state)) == ["ann", "bob"]
     restore(state / "kept/before-restore-1")
-    assert accounts(state) == before
+    assert contents(state) == before
 
 
-def test_a_new_cards_revocation_outlasts_a_backup_with_more_edits(
-    backup, back_up, restore, foveagate, tmp_path
+@pytest.mark.parametrize("journal", ["DELETE", "WAL"])
+@pytest.mark.parametrize("sample", ["store-1.db", "store-2.db"])
+def test_a_dry_run_leaves_a_kept_copy_as_it_is(root, foveagate, store, state, sample, journal):
+    (copy := state / "kept/before-upgrade").mkdir(parents=True)
+    file = shutil.copy(root / "tests/samples" / sample, copy / "foveagate.db")
+    with closing(sqlite3.connect(file)) as old:
+        old.execute(f"PRAGMA journal_mode={journal}")
+    before = file.read_bytes()
+    assert "Zoë will be added" in foveagate("restore", "--dry-run", copy).out
+    assert (list(copy.iterdir()), file.read_bytes()) == ([file], before)
+
+
+def test_each_cards_revocations_hold_when_both_have_changed(
+    backup, back_up, restore, foveagate, state, card
 ):
-    card = "--state", tmp_path / "card"
     restore(backup, *card)
-    for hours in "8-9", "8-10", "8-11":
-        foveagate("access", "guest", "--hours", hours)
+    foveagate("access", "guest", "--hours", "08:00-11:00")
+    foveagate("pin", "guest")
+    foveagate("access", "bob", "--hours", "Mon 08:00-11:00")
     foveagate(*card, "access", "guest", "--until", "2030-01-01")
-    foveagate(*card, "pin", "guest")
-    before = accounts(tmp_path / "card")[3][0]
-    restore(back_up("later"), *card)
-    guest = accounts(tmp_path / "card")[3][0]
-    assert (guest.pin_hash, guest.permission.last_day.year) == (before.pin_hash, 2030)
-    assert guest.permission.hours.text == "8-11"
-
-
-def test_someone_let_back_keeps_the_terms_on_which_they_were(
-    back_up, restore, foveagate, store, state
-):
-    foveagate("access", "ann", "--until", "2040-01-01")
-    foveagate("suspend", "bob")
-    old = back_up("old")
-    foveagate("access", "ann", "--from", "2041-07-01", "--until", "2041-07-14")
-    foveagate("access", "bob", "--hours", "Sat 10:00-12:00")
-    foveagate("resume", "bob")
-    before = accounts(state)
-    assert (restore(old).status, accounts(state)) == (0, before)
+    foveagate(*card, "access", "bob", "--hours", "Tue 08:00-11:00")
+    for file in back_up("later"), backup:
+        restore(file, *card)
+        there, (_, bob, _, guest) = accounts(state)["guest"], accounts(card[1]).values()
+        assert (guest.pin_hash, guest.rules.hours) == (there.pin_hash, there.rules.hours)
+        assert (guest.rules.last_day.year, guest.rules.suspended) == (2030, False)
+        assert bob.rules.suspended  # since no hours are both cards'
 
 
 def test_a_last_day_from_either_card_outlasts_an_undo_and_an_older_backup(
-    backup, back_up, restore, foveagate, tmp_path, monkeypatch
+    backup, back_up, restore, foveagate, monkeypatch, card
 ):
     def last_day():
-        return str(accounts(tmp_path / "card")[3][0].permission.last_day)
+        return str(accounts(card[1])["guest"].rules.last_day)
 
-    card = "--state", tmp_path / "card"
     restore(backup, *card)
     foveagate("access", "guest", "--until", "none")
     restore(back_up("lifted"), *card)
     assert last_day() == "None"
-    monkeypatch.chdir(tmp_path / "card/kept/before-restore-1")
+    monkeypatch.chdir(card[1] / "kept/before-restore-1")
     restore(".", *card)
     assert last_day() == "2031-01-01"
     own = back_up("own", *card)
@@ -246,56 +412,68 @@ def test_a_last_day_from_either_card_outlasts_an_undo_and_an_older_backup(
     assert last_day() == "2030-01-01"
 
 
-def test_someone_enrolled_twice_keeps_their_limits(backup, restore, foveagate, tmp_path):
-    card = "--state", tmp_path / "card"
+def test_someone_enrolled_twice_keeps_their_limits(backup, restore, foveagate, card):
     foveagate(*card, "add", "Bob", "--until", "2030-01-01")
     foveagate(*card, "suspend", "bob")
     foveagate(*card, "add", "guest")
     foveagate(*card, "access", "guest", "--no-pin-alone")
     for _ in range(2):
         restore(backup, *card)
-        rules = accounts(tmp_path / "card")[1][0].permission
-        assert (rules.suspended, rules.last_day.year) == (True, 2030)
-        assert not accounts(tmp_path / "card")[3][0].permission.pin_alone
+        _, bob, _, guest = (each.rules for each in accounts(card[1]).values())
+        assert (bob.suspended, bob.last_day.year, guest.pin_alone) == (True, 2030, False)
 
 
 def test_removals_and_returns_travel_between_cards(
-    back_up, restore, foveagate, store, state, photos, tmp_path
+    back_up, restore, foveagate, store, state, photos, tmp_path, card
 ):
-    card = "--state", tmp_path / "card"
     foveagate("remove", "cy")
     restore(back_up("old"), *card)
     foveagate("enrol", "cy", photos / "cy")
     restore(back_up("new"), *card)
-    assert accounts(tmp_path / "card") == accounts(state)
+    assert contents(card[1]) == contents(state)
     foveagate(*card, "remove", "cy")
     restore(back_up("without", *card))
     restore(tmp_path / "new")
-    assert (foveagate("enrol", "--from", photos).status, names(state)) == (1, ["ann", "bob"])
+    assert foveagate("enrol", "--from", photos).status == 1
+    assert list(accounts(state)) == ["ann", "bob"]
 
 
-def test_a_spare_card_takes_a_newer_backups_pin(
-    backup, back_up, restore, foveagate, state, tmp_path
-):
-    spare = "--state", tmp_path / "spare"
-    restore(backup, *spare)
+def test_a_spare_card_takes_a_newer_backups_pin(backup, back_up, restore, foveagate, state, card):
+    restore(backup, *card)
     foveagate("pin", "guest")
-    restore(back_up("b"), *spare)
-    assert accounts(tmp_path / "spare") == accounts(state)
+    restore(back_up("b"), *card)
+    assert contents(card[1]) == contents(state)
+
+
+def test_a_used_pin_a_lost_card_and_an_expelled_door_stay_so(
+    back_up, restore, foveagate, store, state
+):
+    bob = store.people.named("bob").person.token
+    store.credentials.set_pin(bob, "hash", once=True)
+    foveagate("card", "ann", "1234")
+    store.doors.put(door := Door("d" * 32, "Back", 1))
+    old = back_up("old")
+    assert store.credentials.spend_pin(store.people.get(bob))
+    foveagate("card", "ann", "1234", "--revoke")
+    foveagate("card", "ann", "5678")
+    store.doors.put(door._replace(expelled=True))
+    assert restore(old).status == 0
+    ann, bob, _ = accounts(state).values()
+    assert (ann.cards, store.people.named("bob").pin_hash) == (("5678",), None)
+    assert store.doors.all()[0].expelled
 
 
 @pytest.mark.parametrize(("command", "left"), [("remove", []), ("suspend", [True])])
 def test_being_dropped_by_a_restore_hides_nobody_from_a_revocation(
-    backup, restore, foveagate, state, tmp_path, typing, command, left
+    backup, back_up, restore, foveagate, state, command, left
 ):
     foveagate("add", "zed")
-    typing(f"{SECRET}\n")
-    foveagate("backup", tmp_path / "later")
+    later = back_up("later")
     foveagate("suspend", "zed")
     restore(backup)
     foveagate(command, "zed")
-    restore(tmp_path / "later")
-    assert [account.permission.suspended for account, _ in accounts(state)[4:]] == left
+    restore(later)
+    assert [each.rules.suspended for each in accounts(state).values()][4:] == left
 
 
 def test_a_door_in_use_keeps_its_configuration(backup, restore, state, tmp_path):
@@ -305,12 +483,34 @@ def test_a_door_in_use_keeps_its_configuration(backup, restore, state, tmp_path)
     assert (state / "restored.toml").read_text() == "[lock]\npin = 22\n"
 
 
-def test_a_slip_overwrites_nothing(backup, foveagate, state, tmp_path, typing, photos):
-    card, photo = (
-        ("--state", tmp_path / "card"),
-        shutil.copy(photos / "ann/000.jpg", tmp_path / "a.png"),
-    )
-    foveagate(*card, "admin", "--code")
+def test_the_automatic_backup_tells_its_true_state(foveagate, store, tmp_path):
+    folder = tmp_path / "stick"
+    stick = automatic_backup.Stick(folder, None)
+
+    def status():
+        found = automatic_backup.status(store, folder)
+        assert found.is_current == found.text.startswith("Up to date")
+        return found.text
+
+    assert status() == "Not being written, because no passphrase has been set."
+    automatic_backup.set_passphrase(store, "me", SECRET)
+    assert "not yet in" in status()
+    with pytest.raises(FoveagateError):
+        stick.update(store)
+    assert status().startswith("Not being written: ")
+    folder.mkdir()
+    stick.update(store)
+    assert "Up to date" in status()
+    assert automatic_backup.status(store, folder).written == pytest.approx(time.time(), abs=600)
+    foveagate("suspend", "ann")
+    assert "not yet in" in status()
+    stick.update(store)
+    assert plan_of(store.folder, *folder.iterdir()).people == []
+
+
+def test_a_slip_overwrites_nothing(backup, foveagate, state, tmp_path, typing, photos, card):
+    photo = shutil.copy(photos / "ann/000.jpg", tmp_path / "a.png")
+    Store(card[1]).close()
     (state / "kept/damaged").mkdir(parents=True)
     slips = [
         (*card, "backup", backup),
@@ -320,9 +520,9 @@ def test_a_slip_overwrites_nothing(backup, foveagate, state, tmp_path, typing, p
         ("explain", photo, "-o", tmp_path / "card/../a.png"),
         ("remove", "anm"),
     ]
-    before = backup.read_bytes(), photo.read_bytes(), accounts(state)
+    before = backup.read_bytes(), photo.read_bytes(), contents(state)
     for slip in slips:
         typing(f"{SECRET}\n")
         assert foveagate(*slip).status
-    assert (backup.read_bytes(), photo.read_bytes(), accounts(state)) == before
+    assert (backup.read_bytes(), photo.read_bytes(), contents(state)) == before
     assert (state / "kept/damaged").exists()
