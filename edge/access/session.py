@@ -66,6 +66,11 @@ class Session:
             return bool(alike) and (same_track or face.certain == self.face.certain)
         return same_track or now - self.last_key < TYPING_SECONDS
 
+    def yields_to(self, face: FaceCredential, now: float) -> bool:
+        """Somebody who steps up behind does not take over a PIN that is half typed."""
+        nothing_lost = bool(face.certain) and not (self.digits or self.card)
+        return nothing_lost or now - self.last_key >= TYPING_SECONDS
+
     def add_face(self, face: FaceCredential) -> None:
         """Somebody who was certain stays so as they look down at the keys."""
         earlier = self.face if self.face and self.face.track == face.track else None
@@ -138,7 +143,7 @@ class Sessions:
     def recognise(self, face: FaceCredential, now: float) -> Attempt | None:
         """None for somebody who has been let in on this approach."""
         owner = self.current.is_owner(face, now)
-        if not owner and now - self.current.last_key >= TYPING_SECONDS:
+        if not owner and self.current.yields_to(face, now):
             self.end(now)
             owner = True
         session, admitted = self.current, self._admitted

@@ -231,7 +231,7 @@ class Controller:
             self._queued.append(self._sessions.tap(read.card, now))
 
     def _hand_over(self, now: float) -> None:
-        """A card or a PIN is checked once its grant would be of use, and after any card before it."""
+        """A card or a PIN is checked in its turn, and once its grant would be of use."""
         while self._queued:
             attempt, lock = self._queued[0], self._lock
             useful = lock.state is State.LOCKED or (

@@ -51,7 +51,7 @@ def replay(
     door = _SimulatedDoor(config, store, clock)
     issues: Counter[Reason] = Counter()
     count = 0
-    for count, frame in enumerate(frames, 1):  # noqa: B007 (it is the result)
+    for count, frame in enumerate(frames, 1):
         door.now = frame.time
         if card:
             door.take(CardRead(card, frame.time))

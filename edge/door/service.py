@@ -16,14 +16,13 @@ from edge.access.session import Attempt
 from edge.admin.modes import read_situation
 from edge.config import Config
 from edge.door.api import admin_api, bridge_api, screen_api
-from edge.door.camera import MAX_FAILURES, Camera, FrameGrabber
+from edge.door.camera import Camera, FrameGrabber
 from edge.door.checker import Checked, Checker, lesson_of
 from edge.door.controller import Controller, Input
 from edge.door.event_writer import EventWriter
 from edge.door.faces import FaceWorker
 from edge.door.maintenance import Maintenance
 from edge.door.supervisor import EXPECTED, Pause, SharedStore, Supervisor, cause_of, open_store
-from edge.errors import HardwareError
 from edge.hardware import sockets, systemd
 from edge.hardware.clock import Clock
 from edge.hardware.keypads import Keypads
@@ -157,11 +156,8 @@ class Service:
             self._panel.show(status.led, status.buzzer)
             if self._supervisor.has_heard_from("faces"):  # they are judged, or it is known why not
                 watchdog.feed(now, "; ".join(status.faults.values()) or "working")
-            ended, broken = self._faces.ended, self.camera.failures >= MAX_FAILURES
-            if (ended or broken) and self._inputs.empty() and door.at_rest:
-                if ended:
-                    return
-                raise HardwareError(f"the camera has failed {MAX_FAILURES} times; restarting")
+            if self._faces.ended and self._inputs.empty() and door.at_rest:
+                return
 
     def _hand_over(self, attempt: Attempt) -> None:
         (self._credentials if attempt.digits is None else self._pins).put(attempt)
@@ -204,8 +200,7 @@ class Service:
                     learner.offer(*lesson, moment.date() if (moment := self._clock()) else None)
 
     def _read_keys(self, pause: Pause) -> None:
-        reader = self._config.reader
-        with closing(Keypads(reader.device if reader.kind == "usb" else None)) as keypads:
+        with closing(Keypads(self._config.reader.device)) as keypads:
             while True:
                 pause(0)
                 self._supervisor.report("keypad", None if keypads.connect() else Keypads.ABSENT)

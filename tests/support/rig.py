@@ -3,15 +3,14 @@
 import itertools
 import json
 import os
-import select
 import socket
 import subprocess
 import sys
-import threading
 import time
 from contextlib import closing
 
 from fakes.evdev import ecodes
+from fakes.kernel import Kernel
 
 from edge.errors import DoorDownError
 from edge.hardware.sockets import asker
@@ -30,44 +29,6 @@ def wait_for(condition, seconds=40):
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
-
-
-class Kernel(threading.Thread):
-    """An LED with the transient trigger: a second 1 does not extend a pulse, and 0 ends it."""
-
-    def __init__(self, root):
-        super().__init__(daemon=True)
-        self.led = root / "sys/class/leds/foveagate-door"
-        self.led.mkdir(parents=True)
-        os.mkfifo(self.led / "activate")
-        self._writes = os.open(self.led / "activate", os.O_RDWR)
-        self.pulses = []  # each one's start, and its end if it has ended
-        self.on = self.halted = False
-        self.arm(5)
-        self.start()
-
-    def arm(self, seconds):
-        (self.led / "trigger").write_text("none timer oneshot [transient]\n")
-        (self.led / "state").write_text("1\n")
-        (self.led / "duration").write_text(f"{round(seconds * 1000)}\n")
-
-    def run(self):
-        due = 0
-        while not self.halted:
-            if self.on and time.monotonic() >= due:
-                self._end(due)
-            if select.select([self._writes], [], [], 0.01)[0]:
-                now, value = time.monotonic(), os.read(self._writes, 1)
-                if value == b"1" and not self.on:
-                    due = now + int((self.led / "duration").read_text()) / 1000
-                    self.pulses.append([now, None])
-                    self.on = True
-                elif value == b"0" and self.on:
-                    self._end(min(now, due))
-        os.close(self._writes)
-
-    def _end(self, now):
-        self.pulses[-1][1], self.on = now, False
 
 
 class Rig:

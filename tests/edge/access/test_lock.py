@@ -1,30 +1,40 @@
 import pytest
 
-from edge.access.decision import GRANTS, Decision, Person, Reason
-from edge.access.lock import Door, State
+from edge.access.decision import Decision
+from edge.access.lock import LockController, State
+from edge.access.reasons import Reason, result, words
 
-
-def grant(time):
-    return Decision(time, Reason.RECOGNISED, Person(1, "ann"))
+# Written out, so that a slip in the table of reasons cannot pass.
+OPENING = {
+    *("recognised", "face_and_pin", "pin_alone", "card", "card_and_pin", "card_and_face"),
+    *("exit_button", "by_admin", "remote_unlock", "hold_open", "unlock_hours"),
+}
 
 
 def test_a_pulse_has_its_length_however_many_grants_come():
-    door, states = Door(unlock_seconds=2), []
+    lock, states = LockController(unlock_seconds=2), []
     for now in 0, 1, 1.9, 2, 2.4, 2.5:
-        door.advance(now, grant(now))
-        states.append(door.state)
+        lock.advance(now)
+        lock.pulse(Decision(now, Reason.RECOGNISED), now)
+        states.append(lock.state)
     assert states == [*[State.UNLOCKED] * 3, *[State.COOLDOWN] * 2, State.UNLOCKED]
 
 
-@pytest.mark.parametrize("reason", [each for each in Reason if each not in GRANTS])
-def test_no_refusal_unlocks(reason):
-    door = Door(2)
-    door.advance(0, Decision(0, reason))
-    assert door.state is State.LOCKED
+@pytest.mark.parametrize("start", [LockController.pulse, LockController.hold])
+def test_these_reasons_unlock_and_no_other(start):
+    def unlocks(reason):
+        start(lock := LockController(2), Decision(0, reason), 0)
+        return lock.unlocked
+
+    assert set(filter(unlocks, Reason)) == OPENING
 
 
+@pytest.mark.parametrize("start", [LockController.pulse, LockController.hold])
 @pytest.mark.parametrize("taken", [8.5, 11.5, float("nan")])
-def test_a_grant_from_another_moment_opens_nothing(taken):
-    door = Door(2)
-    door.advance(10, grant(taken))
-    assert door.state is State.LOCKED
+def test_a_grant_from_another_moment_opens_nothing(start, taken):
+    start(lock := LockController(2), Decision(taken, Reason.RECOGNISED), 10)
+    assert lock.state is State.LOCKED
+
+
+def test_a_reason_from_a_later_version_is_shown_as_it_is():
+    assert (words("tailgating"), result("tailgating")) == ("tailgating", "note")

@@ -1,162 +1,278 @@
-"""The door's thread, on a simulated clock."""
+"""The lock, its modes and the faults, on a simulated clock."""
 
-import itertools
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.access.cues import Cue, View, signals
-from edge.access.decision import Decision, Person, Reason
+from edge.access.authorise import Request
+from edge.access.cues import Cue
+from edge.access.decision import Fault
 from edge.access.keypad import KEYS
-from edge.config import Config, DoorConfig, InputsConfig
-from edge.door.controller import Controller
-from edge.hardware.locks import SimulatedLock
+from edge.access.reasons import Reason
+from edge.admin import modes
+from edge.door.controller import Release
 from edge.hardware.panel import Switch
 
-ANN, BOB = Person(1, "ann"), Person(2, "bob")
 SECONDS, TICK = 2, 0.05
-SWITCHES = ["exit_button", "door_contact", "scan_button", "motion_sensor"]
-
-
-class Bench:
-    def __init__(self, **inputs):
-        self.now, self.attempts, self.log = 100.0, [], []
-        self.lock = SimulatedLock(lambda: self.now)
-        config = Config(door=DoorConfig(unlock_seconds=SECONDS), inputs=InputsConfig(**inputs))
-        self.door = Controller(config, self.lock, self.attempts.append, self.log.append)
-
-    def take(self, *events):
-        for event in events:
-            self.door.take(event, self.now)
-
-    def see(self, reason, person=None, seconds=0.1):
-        for _ in range(round(seconds * 10)):
-            claimants = (person,) if reason is Reason.PIN_NEEDED else ()
-            self.take(Decision(self.now, reason, person, claimants))
-            self.wait(0.1)
-
-    def wait(self, seconds):
-        for _ in range(round(seconds / TICK)):
-            self.now += TICK
-            self.door.advance(self.now)
-
-    def view(self):
-        self.door.display.update(self.now, self.lock.unlocked, True, False)
-        return self.door.display.view
-
-    def reasons(self):
-        return [decision.reason for decision in self.log]
-
-
-@given(
-    st.lists(
-        st.one_of(
-            st.tuples(st.sampled_from(Reason), st.sampled_from([0, 0.5, 1.5, -1.5, 1e6])),
-            st.builds(Switch, st.sampled_from(SWITCHES), st.booleans()),
-            st.sampled_from(sorted(KEYS)),
-            st.floats(0, 3),
-        ),
-        min_size=20,
-        max_size=80,
-    )
+NOON = datetime(2027, 3, 1, 12)
+NAMES = ["ann", "bob", "cy"]
+SWITCHES = ["exit_button", "door_contact", "scan_button", "motion_sensor", "bell", "fire_alarm"]
+NEEDS = {
+    "face+pin": {"likely", "pin"},
+    "face": {"live and certain"},
+    "card": {"card"},
+    "card+pin": {"card", "pin"},
+    "card+face": {"card", "live"},
+}
+_names, _flags = st.sampled_from(NAMES), st.booleans()
+STEPS = st.one_of(
+    st.tuples(st.just("face"), _names, st.integers(1, 3), _flags, _flags, _flags),
+    st.tuples(st.just("issue"), st.sampled_from([Reason.UNKNOWN, Reason.TOO_FAR, Reason.FROZEN])),
+    st.tuples(st.just("pin"), _names),
+    st.tuples(st.just("card and"), st.sampled_from(["pin", "face"]), _names, _names),
+    st.tuples(st.just("card"), _names | st.none(), st.sampled_from([0, 0, 0.5, 1.5, -1.5])),
+    st.tuples(st.just("key"), st.sampled_from(sorted(KEYS - set("1234")))),
+    st.tuples(st.just("switch"), st.builds(Switch, st.sampled_from(SWITCHES), _flags)),
+    st.tuples(st.just("unlock"), st.sampled_from([0, 1.5, 1e6])),
+    st.tuples(st.sampled_from(["lockdown", "clock"]), _flags),
+    st.tuples(st.just("hold"), st.sampled_from([0, 1, 4])),
+    st.tuples(st.just("wait"), st.sampled_from([0.1, 0.6, 1.5, 3, 6])),
 )
-def test_in_any_order_the_relay_moves_only_for_a_fresh_grant_and_never_for_longer(steps):
-    bench, grants = Bench(scan_button=24), []
-    for step in steps:
-        if isinstance(step, float):
-            bench.wait(step)
-        elif isinstance(step, Switch | str):
-            grants += [bench.now] * (step == Switch("exit_button", True))
-            bench.take(step)
-        else:
-            decision = Decision(bench.now - step[1], step[0], ANN)
-            grants += [decision.time] * (decision.granted and abs(step[1]) <= 1)
-            bench.take(decision)
-        assert bench.view().text != "ann" or bench.lock.unlocked
-    bench.wait(SECONDS + 1)
-    times = [time for time, _ in bench.lock.changes]
-    starts, ends = times[::2], times[1::2]
-    assert (
-        len(starts) == len(ends) == sum(decision.granted for decision in bench.log) <= len(grants)
+
+
+class Oracle:
+    """What has been shown, and so until when the relay may be on. Cy is suspended."""
+
+    def __init__(self, door, policy, unlock_hours):
+        self.door, self.unlock_hours = door, unlock_hours
+        self.ways = [NEEDS[each] for each in policy] + [NEEDS["face+pin"]] * ("face" in policy)
+        self.shown = {name: {} for name in NAMES}
+        self.exit = self.asked = self.entered = self.hold_until = -1
+        self.lockdown = self.in_hours = False
+
+    def show(self, name, *credentials):
+        now, shown = self.door.now, self.shown[name]
+        shown |= dict.fromkeys(credentials, now)
+        recent = {each for each, at in shown.items() if now - at <= 30}
+        if name != "cy" and any(way <= recent for way in self.ways):
+            self.entered = now
+
+    def check(self):
+        door, now = self.door, self.door.now
+        lately = now - (SECONDS + 2 + 2 * TICK)  # a card may wait out another's pulse
+        self.in_hours |= self.unlock_hours and self.entered > lately
+        self.in_hours &= bool(door.noon) and not self.lockdown
+        others = max(self.asked, self.entered) > lately or now < self.hold_until or self.in_hours
+        assert not door.lock.unlocked or self.exit > lately or (others and not self.lockdown)
+        assert door.view().text not in NAMES or door.lock.unlocked
+
+    def take(self, kind, *values):
+        door = self.door
+        match kind, *values:
+            case "face", name, track, certain, live, moved:
+                proof = ["live"] * live + ["live and certain"] * (live and certain and moved)
+                self.show(name, "likely", *proof)
+                door.see(name, track, certain=certain, live=live, moved=moved)
+            case "issue", reason:
+                door.see(reason, seconds=0.4)
+            case "pin", name:
+                self.show(name, "pin")
+                door.type(str(door.people[name].number) * 6)
+            case "card", name, age:
+                if name and abs(age) <= 1:
+                    self.show(name, "card")
+                door.tap(100 + door.people[name].number if name else 999, age)
+            case "card and", second, holder, name:
+                self.take("card", holder, 0)
+                self.take(second, name, *[1, False, True, False] * (second == "face"))
+            case "key", key:
+                door.take(key)
+            case "switch", switch:
+                self.exit = door.now if switch == ("exit_button", True) else self.exit
+                door.take(switch)
+            case "unlock", age:
+                self.asked = self.asked if age or self.lockdown else door.now
+                door.take(Request(door.now - age, Reason.REMOTE_UNLOCK))
+            case "hold", 0:
+                door.take(Release("root"))
+                self.hold_until = -1
+            case "hold", seconds:
+                self.hold_until = -1 if self.lockdown else door.now + seconds + TICK
+                door.ask(Reason.HOLD_OPEN, seconds)
+            case "lockdown", on:
+                modes.set_lockdown(door.store, "root", on)
+                self.lockdown, self.hold_until = on, -1 if on else self.hold_until
+                door.follow()
+            case "clock", trusted:
+                door.noon = NOON if trusted else None
+                door.follow()
+            case "wait", seconds:
+                for _ in range(round(seconds / TICK)):
+                    door.wait(TICK)
+                    self.check()
+        self.check()
+
+
+def test_in_any_order_the_relay_is_on_only_for_a_fresh_grant_or_a_mode(bench):
+    door, seen = bench(dry_run=True), set()
+    door.rules("cy", suspended=True)
+
+    @given(
+        st.lists(st.sampled_from(sorted(NEEDS)), min_size=1, max_size=2),
+        st.booleans(),
+        st.lists(STEPS, min_size=20, max_size=60),
     )
-    for start, end in zip(starts, ends, strict=True):
-        assert any(0 <= start - grant <= 1 + 1e-9 for grant in grants)
-        assert end - start <= SECONDS + TICK + 1e-6
-    assert all(start - end >= 0.5 - 1e-6 for end, start in zip(ends, starts[1:], strict=False))
+    def play(policy, unlock_hours, steps):
+        modes.set_lockdown(door.store, "root", False)
+        modes.set_unlock_hours(door.store, "root", "09:00-17:00" if unlock_hours else None)
+        door.start(policy, SECONDS)
+        oracle = Oracle(door, policy, unlock_hours)
+        for step in steps:
+            oracle.take(*step)
+        grants = [each for each in door.log if getattr(each, "granted", False)]
+        seen.update(each.reason for each in grants)
+        times = [time for time, _ in door.lock.changes]
+        assert len(times[::2]) <= len(grants)
+        if not any(each.reason.cue is Cue.OPEN for each in grants):
+            pulses = zip(times[::2], times[1::2], strict=False)
+            assert all(end - start <= SECONDS + TICK + 1e-6 for start, end in pulses)
+            rests = zip(times[1::2], times[2::2], strict=False)
+            assert all(start - end >= 0.5 - 1e-6 for end, start in rests)
+
+    play()
+    assert seen >= {"card", "card_and_pin", "card_and_face", "face_and_pin", "recognised"}
+    assert seen >= {"exit_button", "remote_unlock", "hold_open", "unlock_hours"}
 
 
-def test_a_stranger_who_stays_is_one_event_and_a_residents_bad_start_is_none():
-    bench = Bench()
-    bench.see(Reason.NOT_LIVE, seconds=60)
-    assert (bench.reasons(), bench.view()) == ([Reason.NOT_LIVE], View(Cue.NOT_RECOGNISED))
-    bench.wait(20)
-    bench.log.clear()
-    bench.see(Reason.FROZEN, seconds=0.5)
-    bench.see(Reason.UNKNOWN, seconds=0.5)
-    bench.see(Reason.RECOGNISED, ANN)
-    assert bench.view() == View(Cue.WELCOME, "ann")
-    bench.wait(5)
-    assert (bench.reasons(), bench.view()) == ([Reason.RECOGNISED], View(Cue.IDLE))
-    bench.see(Reason.TOO_DARK, seconds=2)
-    assert (bench.reasons()[1:], bench.view().cue) == ([Reason.TOO_DARK], Cue.HINT)
+def test_the_exit_button_is_not_lost_while_the_door_rests(bench):
+    door = bench("cmqe")
+    door.see("ann")
+    door.wait(SECONDS)
+    door.take(Switch("exit_button", True))
+    assert not door.lock.unlocked
+    door.wait(0.6)
+    assert door.lock.unlocked
 
 
-def test_a_face_waits_for_its_pin_without_a_name_and_not_for_ever():
-    bench = Bench()
-    bench.see(Reason.PIN_NEEDED, ANN)
-    bench.take(*"123")
-    bench.see(Reason.PIN_NEEDED, BOB)  # behind her
-    bench.see(Reason.UNKNOWN, seconds=2)  # as she looks down
-    assert bench.view() == View(Cue.PIN, "", 3)
-    bench.take(*"459", "delete", "6", "enter")
-    bench.wait(16)
-    bench.take(*"12", "enter", *"654321", "enter")
-    assert [each[1:] for each in bench.attempts] == [(None, "123456", (ANN,)), (12, "654321", ())]
-    assert bench.reasons()[-1] is Reason.PIN_NEEDED
-
-
-def test_the_exit_button_is_not_lost_while_the_door_rests():
-    bench = Bench()
-    bench.see(Reason.RECOGNISED, ANN)
-    bench.wait(SECONDS)
-    bench.take(Switch("exit_button", True))
-    assert not bench.lock.unlocked
-    bench.wait(0.6)
-    assert bench.lock.unlocked
-
-
-def test_a_motion_sensor_keeps_the_camera_looking_for_a_while():
-    bench, looking = Bench(motion_sensor=25), []
+def test_a_motion_sensor_keeps_the_camera_looking_for_a_while(bench):
+    door, looking = bench(inputs={"motion_sensor": 25}), []
     for active, seconds in (False, 1), (True, 40), (False, 14), (None, 2):
-        bench.take(*[Switch("motion_sensor", active)] * (active is not None))
-        bench.wait(seconds)
-        looking.append(bench.door.scanning(bench.now))
+        if active is not None:
+            door.take(Switch("motion_sensor", active))
+        door.wait(seconds)
+        looking.append(door.status().wants_faces)
     assert looking == [False, True, True, False]
 
 
-@pytest.mark.parametrize("output", [0, 1])
-def test_the_led_or_the_buzzer_alone_tells_the_main_states_apart(output):
-    cues = Cue.IDLE, Cue.PIN, Cue.WELCOME, Cue.NOT_RECOGNISED, Cue.HELD_OPEN if output else Cue.HINT
-    for pair in itertools.combinations(cues, 2):
-        first, second = ([signals(cue, t / 10 + 0.05)[output] for t in range(30)] for cue in pair)
-        assert first != second
+def test_a_hold_has_its_length_whatever_the_door_does_and_raises_no_alarm(bench):
+    door = bench(inputs={"held_open_seconds": 5})
+    door.take(Switch("door_contact", False))
+    door.ask(Reason.HOLD_OPEN, 60)
+    door.take(*(Switch("door_contact", is_open) for is_open in (True, False, True)))
+    door.wait(59)
+    assert (door.view().cue, round(door.status().hold_seconds)) == (Cue.OPEN, 1)
+    door.wait(7)
+    assert [time - 1000 for time, _ in door.lock.changes] == pytest.approx([0, 60], abs=0.06)
+    assert door.events() == ["hold_open", "hold_ended", "held_open"]
 
 
-def test_a_guest_after_a_resident_types_as_always_and_a_late_frame_asks_for_no_more():
-    bench = Bench()
-    bench.see(Reason.PIN_NEEDED, ANN)
-    bench.take("4", "enter", *"654321", "enter")
-    assert [each[1:3] for each in bench.attempts] == [(4, "654321")]
-    bench.see(Reason.FACE_AND_PIN, ANN)
-    bench.see(Reason.PIN_NEEDED, ANN)
-    bench.wait(20)
-    assert bench.reasons() == [Reason.FACE_AND_PIN]
+@pytest.mark.parametrize("trouble", ["a freeze", "no news from the store"])
+def test_a_hold_does_not_outlive(bench, trouble):
+    door = bench()
+    door.ask(Reason.HOLD_OPEN, 600)
+    for step in [SECONDS + 0.1] if trouble == "a freeze" else [0.5] * 11:
+        door.now += step
+        door.door.advance(door.now)
+    door.wait(1)
+    assert (door.lock.unlocked, door.events()) == (False, ["hold_open", "hold_ended"])
 
 
-def test_a_newcomer_sees_the_first_pose_and_not_their_refusal_as_a_stranger():
-    bench = Bench()
-    bench.see(Reason.UNKNOWN, seconds=3)
-    assert bench.view().cue is Cue.NOT_RECOGNISED
-    bench.door.display.prompt("Look straight at the camera", bench.now)
-    assert bench.view() == View(Cue.CAPTURE, "Look straight at the camera")
+@pytest.fixture
+def shop(bench):
+    door = bench("card")
+    modes.set_unlock_hours(door.store, "root", "Mon-Fri 09:00-12:01")
+    door.follow()
+    return door
+
+
+def test_unlock_hours_begin_once_a_member_has_come_in_and_end_on_time(shop):
+    shop.rules("cy", suspended=True)
+    shop.store.credentials.set_pin(shop.people["dee"].token, "444444", once=True)
+    shop.take(Switch("door_contact", False), Switch("exit_button", True))
+    shop.wait(3)
+    shop.tap(103)
+    shop.type("4444444")
+    shop.take(Switch("door_contact", True), Switch("door_contact", False))
+    shop.wait(3)
+    shop.tap(102)  # and he does not open the door
+    shop.wait(3)
+    assert (shop.lock.unlocked, shop.status().mode) == (False, "normal")
+    shop.tap(101)
+    shop.take(Switch("door_contact", True), Switch("door_contact", False))
+    shop.wait(50)
+    assert (shop.lock.unlocked, shop.status().mode) == (True, "unlock_hours")
+    shop.wait(1.2)
+    assert shop.events()[-3:] == ["card ann", "unlock_hours", "hold_ended"]
+    assert not shop.lock.unlocked
+
+
+def test_unlock_hours_end_with_the_trust_in_the_clock(shop):
+    shop.tap(101)
+    shop.noon = None
+    shop.wait(1)
+    shop.tap(101)
+    shop.wait(3)
+    assert shop.events() == ["card ann", "unlock_hours", "hold_ended", "card ann"]
+    assert not shop.lock.unlocked
+
+
+def test_unlock_hours_that_an_admin_ended_stay_ended_until_the_next(shop):
+    shop.tap(101)
+    shop.take(Release("root"))
+    shop.wait(1)
+    shop.tap(102)
+    shop.wait(3)
+    assert not shop.lock.unlocked
+    shop.wait(60)
+    shop.noon += timedelta(hours=22)
+    shop.wait(1)
+    shop.tap(102)
+    assert shop.status().mode == "unlock_hours"
+
+
+def test_a_lockdown_ends_a_hold_outlives_a_restart_and_never_stops_the_exit_button(bench):
+    door = bench(["card", "face"])
+    door.ask(Reason.HOLD_OPEN, 600)
+    modes.set_lockdown(door.store, "root", True)
+    door.follow()
+    assert (door.lock.unlocked, door.events()) == (False, ["hold_open", "lockdown", "hold_ended"])
+    door.start(["card", "face"])
+    assert door.view().cue is Cue.LOCKDOWN
+    door.tap(101)
+    door.type("4444444")
+    door.see("bob")
+    asked = Reason.BY_ADMIN, Reason.REMOTE_UNLOCK, Reason.HOLD_OPEN
+    assert ({door.ask(reason, 9) for reason in asked}, door.pulses()) == ({"locked_down"}, 0)
+    door.take(Switch("exit_button", True))
+    door.wait(SECONDS - 0.1)
+    assert door.lock.unlocked
+
+
+def test_a_fire_alarm_is_logged_and_shown_and_moves_nothing(bench):
+    door = bench()
+    door.take(Switch("fire_alarm", False), Switch("fire_alarm", True))
+    assert (door.view().cue, door.status().fire_alarm) == (Cue.FIRE_ALARM, True)
+    door.take(Switch("fire_alarm", False))
+    assert (door.events(), door.pulses()) == (["fire_alarm", "fire_alarm_ended"], 0)
+
+
+def test_the_log_ends_on_the_state_that_a_flapping_part_is_in(bench):
+    door = bench()
+    flap = Fault("camera", None), Fault("camera", "unplugged")
+    door.take(*flap * 2)
+    assert door.events() == ["fault", "recovered", "fault"]
+    door.take(*flap * 500)
+    door.wait(61)
+    assert (len(door.log) < 15, door.log[-1], door.view().cue) == (True, flap[1], Cue.NO_FACES)

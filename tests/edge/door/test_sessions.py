@@ -1,0 +1,238 @@
+"""What a visitor is told, and what is logged of them."""
+
+import itertools
+
+import pytest
+
+from edge.access.cues import Cue, signals
+from edge.access.reasons import Reason
+from edge.door.controller import Capture
+from edge.hardware.panel import Switch
+
+NO_KEYPAD = {"keypad": {}}
+
+
+def test_a_stranger_who_stays_is_told_what_to_do_and_is_one_event(bench):
+    door = bench()
+    for _ in range(6):
+        door.see(Reason.UNKNOWN, seconds=10)
+        assert door.view().cue is Cue.NOT_RECOGNISED
+    assert "number and PIN" in door.view().text
+    door.wait(20)
+    assert (door.events(), door.view().cue) == (["unknown"], Cue.IDLE)
+
+
+def test_a_residents_bad_start_is_no_event_and_a_dark_face_is_one(bench):
+    door = bench("cmqe", **NO_KEYPAD)
+    door.see(Reason.FROZEN, seconds=0.5)
+    door.see(Reason.UNKNOWN, seconds=0.5)
+    door.see("ann")
+    assert door.view()[:2] == (Cue.WELCOME, "ann")
+    door.wait(5)
+    assert (door.events(), door.view().cue) == (["recognised ann"], Cue.IDLE)
+    door.see(Reason.TOO_DARK, 2, seconds=2)
+    assert (door.events()[1:], door.view().cue) == (["too_dark"], Cue.HINT)
+
+
+def test_a_covered_face_is_asked_to_lower_its_mask(bench):
+    door = bench()
+    door.see(Reason.COVERED, seconds=3)
+    assert "mask" in door.view().text
+
+
+def test_a_face_waits_for_its_pin_without_a_name_while_it_looks_down(bench):
+    door = bench()
+    door.see("ann")
+    door.take(*"111")
+    door.see("bob", 2)  # behind her
+    door.see(Reason.UNKNOWN, 3, seconds=2)
+    assert door.view()[:3] == (Cue.PIN, "", 3)
+    door.take(*"119", "delete", "1", "enter")
+    assert door.events() == ["face_and_pin ann"]
+
+
+def test_a_prompt_runs_out_and_is_then_one_event(bench):
+    door = bench()
+    door.see("ann")
+    door.wait(16)
+    door.type("111111")
+    assert (door.events(), door.pulses()) == (["pin_needed ann", "face_needed"], 0)
+
+
+def test_keys_do_not_keep_a_face_for_ever(bench):
+    door = bench()
+    door.see("ann")
+    for _ in range(7):
+        door.take("1", "delete")
+        door.wait(5)
+    door.type("111111")
+    assert door.pulses() == 0
+
+
+def test_the_wait_shows_at_once_counts_down_and_is_there_when_they_come_back(bench):
+    door = bench()
+    for wait in 0, 0, 5, 10, 20:
+        door.see("ann", seconds=door.view().wait + 0.1)
+        door.type("999999")
+        assert (door.view().cue, door.view().wait) == (Cue.WAIT if wait else Cue.WRONG_PIN, wait)
+    door.see("ann", seconds=5.5)
+    door.take("number")
+    assert (door.view().cue, door.view().wait) == (Cue.WAIT, 15)
+    door.take("cancel")
+    door.see("ann", 2)
+    assert door.view().cue is Cue.WAIT
+    door.see("ann", 2, seconds=15)
+    assert door.view().cue is Cue.PIN
+    door.type("111111")
+    assert door.events() == ["wrong_pin ann"] * 5 + ["face_and_pin ann"]
+
+
+@pytest.mark.parametrize("track", [1, 2], ids=["in view throughout", "after turning away"])
+def test_a_resident_who_holds_the_door_is_one_event(bench, track):
+    door = bench()
+    door.see("ann")
+    door.type("111111")
+    door.see("ann", track, seconds=25)
+    assert door.view().cue is Cue.HINT
+    door.see("ann", 3, seconds=3)
+    door.wait(40)
+    assert (door.events(), door.pulses()) == (["face_and_pin ann"], 1)
+
+
+@pytest.mark.parametrize("face", [Reason.UNKNOWN, "bob"], ids=["unknown", "likely"])
+def test_a_guest_is_one_event(bench, face):
+    door = bench()
+    door.see(face, seconds=4, certain=False)
+    for key in [*"4444444", "enter"]:
+        door.see(face, seconds=1, certain=False)
+        door.take(key)
+    door.see(face, seconds=20, certain=False)
+    assert door.view().cue is not Cue.NOT_RECOGNISED
+    door.wait(40)
+    assert door.events() == ["pin_alone dee"]
+
+
+@pytest.mark.parametrize("other", ["2", "4"], ids=["a resident's number", "a guest's number"])
+def test_a_doubled_first_digit_is_ones_own_wrong_pin(bench, other):
+    door = bench()
+    door.store.credentials.set_pin(door.people["ann"].token, other + "98765")
+    for _ in range(3):
+        door.see("ann")
+        door.type(other * 2 + "98765")
+    assert (door.events(), door.view().wait) == (["wrong_pin ann"] * 3, 5)
+    door.take("cancel")
+    door.type("4444444")
+    assert door.events()[-1] == "pin_alone dee"
+
+
+def test_a_residents_prompt_buys_no_extra_guesses_at_a_guests_pin(bench):
+    door = bench()
+    for track in range(3):
+        door.see("ann", track)
+        door.type("4000000")
+        door.type("111111")
+        door.wait(2.6 if track < 2 else 0)
+    door.see("bob", 9)
+    door.type("4444444")
+    assert door.events()[-1] == "wrong_pin bob"
+
+
+@pytest.mark.parametrize("first", [Reason.UNKNOWN, "ann"])
+@pytest.mark.parametrize("second", [Reason.UNKNOWN, "bob"])
+def test_the_next_visitor_starts_clean(bench, first, second):
+    door = bench()
+    door.see(first)
+    door.take(*"12")
+    before = door.view().session
+    door.wait(3)
+    door.see(second, 2, seconds=1.5)
+    cue = Cue.PIN if second == "bob" else Cue.NOT_RECOGNISED
+    assert (door.view().cue, door.view().digits, door.view().session > before) == (cue, 0, True)
+    door.type("999999")
+    assert door.events()[-1] == ("wrong_pin bob" if second == "bob" else "face_needed")
+
+
+@pytest.mark.parametrize("keys", [["cancel"], ["clear", "clear"]])
+def test_the_next_visitor_can_cancel(bench, keys):
+    door = bench()
+    door.see("ann")
+    door.take(*"11", *keys)
+    assert door.view()[:3] == (Cue.IDLE, "", 0)
+    door.type("111111")
+    assert door.events() == ["face_needed"]
+
+
+def test_a_face_seen_during_anothers_unlock_is_asked_for_its_pin_afterwards(bench):
+    door = bench(seconds=10)
+    door.see("ann")
+    door.type("111111")
+    door.see("bob", 2)
+    door.see(Reason.NOT_FACING, 2, seconds=18)
+    assert door.view().cue is Cue.PIN
+    door.type("222222")
+    assert (door.events(), door.pulses()) == (["face_and_pin ann", "face_and_pin bob"], 2)
+
+
+def test_enter_after_five_digits_says_so_and_typing_goes_on_under_a_message(bench):
+    door = bench()
+    door.see("ann")
+    door.type("11111")
+    assert door.view()[:3] == (Cue.WRONG_PIN, "A PIN has six digits", 0)
+    door.type("999999")
+    door.take("1")
+    assert door.view()[:3] == (Cue.PIN, "", 1)
+    door.type("11111")
+    assert door.events() == ["wrong_pin ann", "face_and_pin ann"]
+
+
+def test_a_guests_number_outlives_a_residents_welcome(bench):
+    door = bench("face", seconds=5)
+    door.take("number", "number", *"444")
+    door.see("ann", seconds=0.5)
+    assert door.view()[:3] == (Cue.NUMBER, "", 3)
+    door.type("4444")
+    assert door.events() == ["recognised ann", "pin_alone dee"]
+
+
+def test_a_face_is_granted_once_an_approach_even_if_it_looks_away(bench):
+    door = bench("face")
+    door.see("ann")
+    door.see(Reason.TOO_DARK, seconds=3)
+    door.see("ann", seconds=5)
+    assert (door.pulses(), "step away" in door.view().text) == (1, True)
+    door.see("ann", 2)
+    assert door.pulses() == 2
+
+
+@pytest.mark.parametrize(("keypad", "cue"), [({"usb": True}, Cue.PIN), ({}, Cue.HINT)])
+def test_a_still_face_is_asked_to_turn_or_for_its_pin_and_is_not_refused(bench, keypad, cue):
+    door = bench("face", keypad=keypad)
+    door.see("ann", seconds=5, moved=False)
+    assert (door.view().cue, "your head" in door.view().text, door.events()) == (cue, True, [])
+    door.see("ann")
+    door.wait(40)
+    assert door.events() == ["recognised ann"]
+
+
+def test_a_newcomer_sees_the_first_pose_and_not_their_refusal_as_a_stranger(bench):
+    door = bench()
+    door.see(Reason.UNKNOWN, seconds=3)
+    door.take(Capture("Look straight at the camera"))
+    assert door.view()[:2] == (Cue.CAPTURE, "Look straight at the camera")
+    assert not door.status().wants_faces
+
+
+@pytest.mark.parametrize("picture", [False, True])
+def test_the_bell_is_shown_with_its_notice_and_cannot_flood_the_log(bench, picture):
+    door = bench(mqtt={"picture": picture})
+    door.take(*[Switch("bell", True), Switch("bell", False)] * 30)
+    assert (door.view().cue, "picture" in door.view().text) == (Cue.RINGING, picture)
+    assert (door.events(), door.pulses()) == (["bell"] * 2, 0)
+
+
+@pytest.mark.parametrize("output", [0, 1])
+def test_the_led_or_the_buzzer_alone_tells_the_main_states_apart(output):
+    cues = Cue.IDLE, Cue.PIN, Cue.WELCOME, Cue.NOT_RECOGNISED, Cue.HELD_OPEN if output else Cue.HINT
+    for pair in itertools.combinations(cues, 2):
+        first, second = ([signals(cue, t / 10 + 0.05)[output] for t in range(30)] for cue in pair)
+        assert first != second
