@@ -49,6 +49,9 @@ class Limit(NamedTuple):
         return f"{self.day} {self.at:%H:%M}" if self.at else str(self.day or "")
 
 
+UNLIMITED = Limit()
+
+
 @dataclass(frozen=True)
 class Member:
     name: str
@@ -56,8 +59,8 @@ class Member:
     groups: tuple[str, ...] = ()
     cards: tuple[str, ...] = ()
     hours: Hours | None = None
-    first: Limit = Limit()
-    last: Limit = Limit()
+    first: Limit = UNLIMITED
+    last: Limit = UNLIMITED
     consent: date | bool | None = None  # its day, or a plain yes or no
     row: int = 0  # as the spreadsheet numbers it
 
@@ -136,7 +139,7 @@ def member_lines(members: Iterable[Member]) -> Iterator[str]:
 def parse_limit(typed: str) -> Limit:
     """A date as any country writes it, unless two countries would read it differently."""
     if typed.lower() in _NO_LIMIT:
-        return Limit()
+        return UNLIMITED
     year_first = re.match(r"[0-9]{4}", typed)
     dotted = re.match(r"[0-9]{1,2}\. ?[0-9]{1,2}\.", typed)
     orders = [False] if year_first else [True] if dotted else [True, False]

@@ -9,24 +9,25 @@ from pathlib import Path
 import cv2
 from threadpoolctl import threadpool_limits
 
-from edge.cli.main import exit_status
-from edge.cli.output import say
 from edge.errors import UsageError
 from tools.benchmark import (
     agreement,
     commands,
     flood,
-    frames,
+    identify,
     pages,
     scenes,
     search,
     service,
+    visits,
     yardstick,
 )
 from tools.benchmark.bench import Bench
+from tools.console import exit_status, say
 
 PARTS = {
-    "frames": frames.time_frames,
+    "visits": visits.time_visits,
+    "identify": identify.time_identify,
     "yardstick": yardstick.time_yunet,
     "scenes": scenes.time_scenes,
     "search": search.time_search,
@@ -45,6 +46,7 @@ def benchmark(arguments: Namespace) -> int:
     with ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))
         work = arguments.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        work.mkdir(parents=True, exist_ok=True)
         bench = Bench(arguments, work)
         stack.callback(bench.close)
         for part in arguments.parts:
@@ -57,9 +59,9 @@ def main(argv: list[str] | None = None) -> int:
     parser = ArgumentParser("python -m tools.benchmark", description=__doc__)
     add = parser.add_argument
     add("--faces", type=Path, required=True, metavar="DIR", help="the sets of docs/accuracy.md")
-    add("--networks", type=Path, metavar="DIR", help="STATE/networks, to time that set-up too")
-    add("--peer-python", type=Path, metavar="FILE", help="a Python that has dlib and LBPH")
-    add("--yunet", type=Path, metavar="FILE", help="its maker's file, to compare with a Pi 4")
+    add("--models", type=Path, metavar="DIR", help="the makers' files, to time the networks too")
+    add("--peer-python", type=Path, metavar="FILE", help="a Python with dlib, OpenCV 4 and ncnn")
+    add("--native", type=Path, metavar="DIR", help="the native peer's four .param files")
     add("--sizes", type=int, nargs="+", default=[10, 100, 1000, 10_000], metavar="PEOPLE")
     add("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
     add("--keep", type=Path, metavar="DIR", help="keep the galleries here, for the next run")

@@ -3,39 +3,43 @@
 import shutil
 from argparse import Namespace
 from contextlib import closing
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.access.policy import Policy
-from edge.cli.intake import trained
-from edge.cli.output import Problems
-from edge.config import DoorConfig
-from edge.formats.gallery import Trained
-from edge.models.installed import FOLDER_NAME
+from edge.admin.setups import gallery_cache, keep_template
+from edge.config import Config, KeypadConfig
+from edge.formats.gallery import GalleryFace, Trained
+from edge.models.install import install
+from edge.models.installed import networks_folder
 from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.verified import VerifiedRecogniser
-from edge.store.people import Store
+from edge.recognition.workers import on_every_core
+from edge.store.faces import Origin, StoredFace
+from edge.store.store import Store
 from edge.vision.photos import files_under
 from tools.datasets import ENROLLED_PHOTOS, Subject, subjects_in
 from tools.protocols.crowd import crowd_of
 from tools.protocols.plans import clips_by_day
-from tools.protocols.visits import fill
+from tools.protocols.stills import enrol
 
 STILLS = ["faces96", "orl", "yale", "london", "gt"]
 OUTSIDERS = 10  # the last people of the last set, who are in no gallery
+USUAL_SIZE = 100
+CONFIG = Config(keypad=KeypadConfig(screen=True))  # the default policy
 
 
 class Door(NamedTuple):
+    store: Store
     cache: GalleryCache
     size: int
 
     @property
-    def config(self) -> DoorConfig:
-        return DoorConfig(policy=Policy.FACE if self.cache.recogniser.is_live else Policy.CMQE)
+    def recogniser(self) -> Recogniser:
+        return self.cache.recogniser
 
     def __str__(self) -> str:
-        return f"{self.cache.recogniser.setup}, {self.size:,} people"
+        return f"{self.recogniser.setup}, {self.size:,} people"
 
 
 class Bench:
@@ -43,11 +47,11 @@ class Bench:
 
     def __init__(self, arguments: Namespace, work: Path) -> None:
         self.faces: Path = arguments.faces
-        self.networks: Path | None = arguments.networks
+        self.models: Path | None = arguments.models
         self.peer: Path | None = arguments.peer_python
-        self.yunet: Path | None = arguments.yunet
+        self.native: Path | None = arguments.native
         self.sizes: list[int] = sorted(set(arguments.sizes))
-        self.work, faces, networks = work, self.faces, self.networks
+        self.work, faces = work, self.faces
         days = clips_by_day(faces / "nuaa/live")
         clips = {
             name: [clip for day in each.values() for clip in day] for name, each in days.items()
@@ -60,12 +64,15 @@ class Bench:
         for name in STILLS:
             subjects += [s._replace(name=f"{name} {s.name}") for s in subjects_in(faces / name)]
         self.residents, self.outsiders = subjects[:-OUTSIDERS], subjects[-OUTSIDERS:]
-        self.recognisers = [Recogniser(), *([VerifiedRecogniser(networks)] if networks else [])]
+        self.recognisers = [Recogniser.embedded()]
+        if self.models:
+            install(networks_folder(work), self.models)
+            self.recognisers.append(Recogniser.with_networks(networks_folder(work)))
         self.doors = [door for each in self.recognisers for door in self._doors(each)]
 
     def close(self) -> None:
         for door in self.doors:
-            door.cache.store.close()
+            door.store.close()
 
     def doors_near(self, size: int) -> list[Door]:
         """One for each set-up."""
@@ -78,16 +85,38 @@ class Bench:
         for size in self.sizes:
             folder = self.work / f"{recogniser.setup}-{recogniser.fingerprint[:8]}-{size}"
             with closing(Store(folder)) as store:
-                if not store.people():
+                if not store.people.count():
                     people = people or self._people(recogniser)
                     fill(store, people[:size], recogniser)
-            if self.networks and recogniser.verifies:
-                shutil.copytree(self.networks, folder / FOLDER_NAME, dirs_exist_ok=True)
-            doors.append(Door(GalleryCache(Store(folder), recogniser), size))
+            if recogniser.verifies:
+                networks = networks_folder(self.work), networks_folder(folder)
+                shutil.copytree(*networks, dirs_exist_ok=True)
+            store = Store(folder)
+            doors.append(Door(store, gallery_cache(store, recogniser), size))
         return doors
 
     def _people(self, recogniser: Recogniser) -> list[Trained]:
-        photos = {each.name: each.enrolment for each in self.residents[: self.sizes[-1]]}
-        real = list(trained(photos, recogniser, Problems()))
+        real = trained(self.residents[: self.sizes[-1]], recogniser)
         others = files_under(self.faces / "fairface/train")
         return real + crowd_of(others, self.sizes[-1] - len(real), recogniser, copies=True)
+
+
+def trained(subjects: list[Subject], recogniser: Recogniser) -> list[Trained]:
+    found = on_every_core(lambda each: enrol(each.enrolment, recogniser), subjects)
+    return [
+        Trained(subject.name, [GalleryFace(crop, None) for crop in each.crops], each.template)
+        for subject, each in zip(subjects, found, strict=True)
+        if each
+    ]
+
+
+def fill(store: Store, people: list[Trained], recogniser: Recogniser) -> None:
+    """Without enrolment's checks, which would refuse the synthetic copies."""
+    with store.transaction():
+        store.switch(recogniser.setup, recogniser.fingerprint)
+        for name, faces, template in people:
+            token, today = store.people.add(name).token, date.today()
+            store.faces.add(
+                token, [StoredFace(0, f.crop, today, Origin.PHOTO, None) for f in faces]
+            )
+            keep_template(store, recogniser, token, template)

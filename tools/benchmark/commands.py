@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 import cv2
 
-from edge.cli.intake import trained
-from edge.cli.output import Problems, progress
 from edge.errors import FoveagateError
 from edge.formats.gallery import write_archive
 from edge.vision.photos import read_photo
-from tools.benchmark.bench import Bench
+from tools.benchmark.bench import Bench, trained
 from tools.benchmark.timings import show, timed
+from tools.console import progress
 
 REPEATS = 3
 HUGE = 8000, 6000
@@ -35,15 +34,16 @@ def foveagate(*arguments: object) -> list[str]:
 def time_commands(bench: Bench) -> None:
     times: dict[str, _Times] = defaultdict(lambda: _Times([], []))
     embedded, huge, archive = bench.recognisers[0], bench.work / "huge.jpg", bench.work / "gallery"
-    for name, _, photos, _ in progress(bench.outsiders[:REPEATS], "rounds"):
+    for subject in progress(bench.outsiders[:REPEATS], "rounds"):
+        name, photos = subject.name, subject.enrolment
         cv2.imwrite(str(huge), cv2.resize(read_photo(photos[0]), HUGE))
-        write_archive(archive, embedded.fingerprint, trained({name: photos}, embedded, Problems()))
+        write_archive(archive, embedded.fingerprint, trained([subject], embedded))
         _run(times["--help"], "--help")
         for door in bench.doors:
-            with door.cache.store.transaction():  # or `import` would refuse them on a second run
-                door.cache.store.sql.execute("DELETE FROM removed")
+            with door.store.transaction():  # or `import` would refuse them on a second run
+                door.store.sql.execute("DELETE FROM tombstones")
             for label, arguments in _script(name, photos, huge, archive):
-                _run(times[f"{label}, {door}"], "--state", door.cache.store.folder, *arguments)
+                _run(times[f"{label}, {door}"], "--state", door.store.folder, *arguments)
     for label in sorted(times, key=lambda label: label.split(",")[0]):
         wall, cpu = times[label]
         show(f"{label} (CPU {median(cpu):.0f})", wall)

@@ -16,18 +16,19 @@ from multiprocessing.sharedctypes import Synchronized
 
 import numpy as np
 
+from edge.access.policy import Policy
 from edge.arrays import Picture
-from edge.cli.output import say
-from edge.config import Config
+from edge.config import Config, DoorConfig
 from edge.door.replay import replay
 from edge.door.service import Service
 from edge.hardware import sockets
 from edge.hardware.frames import Frame, Frames
 from edge.hardware.locks import SimulatedLock
 from edge.vision.photos import read_photo
-from tools.benchmark.bench import Bench, Door
+from tools.benchmark.bench import CONFIG, Bench, Door
 from tools.benchmark.commands import foveagate
 from tools.benchmark.timings import show
+from tools.console import say
 
 RATE, VISITS, CLIENTS = 30, 24, 32
 _REQUESTS = [
@@ -48,7 +49,7 @@ def time_flood(bench: Bench) -> None:
     answered = spawning.Value("i", 0)
     flood = spawning.Process(target=_flood, args=(port, answered), daemon=True)
     flood.start()
-    command = foveagate("--state", door.cache.store.folder, "--config", config, "web")
+    command = foveagate("--state", door.store.folder, "--config", config, "web")
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as web:
 
         def arrange(condition: str) -> None:
@@ -67,10 +68,17 @@ def time_flood(bench: Bench) -> None:
     say(f"  {door}; {answered.value:,} requests answered; visits refused: {dict(missed) or 0}")
 
 
+def _config(door: Door) -> Config:
+    policy = Policy.FACE if door.recogniser.liveness else Policy.CMQE
+    return Config(
+        door=DoorConfig(policy=frozenset([policy]), unlock_seconds=0.1), keypad=CONFIG.keypad
+    )
+
+
 def _welcome_clips(bench: Bench, door: Door) -> list[list[Picture]]:
     def opens(clip: list[Picture]) -> bool:
         frames = (Frame(picture, index / RATE) for index, picture in enumerate(clip))
-        return replay(frames, door.config, door.cache).decision.granted
+        return replay(frames, _config(door), door.store, door.cache).decision.granted
 
     clips = ([read_photo(file) for file in clip] for clip in bench.clips)
     return list(itertools.islice(filter(opens, clips), VISITS))
@@ -102,10 +110,8 @@ def _visit(
                 else:
                     missed[condition] += 1
 
-    config = Config(door=door.config.model_copy(update={"unlock_seconds": 0.1}))
-    config = config.model_copy(update={"keypad": config.keypad.model_copy(update={"screen": True})})
-    with sockets.claim(door.cache.store.folder) as runtime:
-        service = Service(config, door.cache.store.folder, camera, lock)
+    with sockets.claim(door.store.folder) as runtime:
+        service = Service(_config(door), door.store.folder, camera, lock)
         service.listen(runtime)
         service.run()
     return times, missed

@@ -7,19 +7,19 @@ import numpy as np
 
 from edge.admin.setups import keep_template
 from edge.arrays import Array, Grey
-from edge.cli.output import progress
 from edge.cmqe.cmqe import Masks
 from edge.cmqe.model import MaskModel
 from edge.cmqe.settings import COMPACT, PAPER, Settings
 from edge.recognition.recogniser import Probe, Recogniser
 from edge.recognition.stills import sight
-from edge.store import removals
-from edge.store.people import Store
+from edge.store.store import Store
+from edge.store.templates import Templates
 from edge.vision.align import align
 from edge.vision.photos import read_photo
 from tools.benchmark.bench import Bench, Door
 from tools.benchmark.peer import peer
 from tools.benchmark.timings import show, timed
+from tools.console import progress
 
 SIZE = 1000
 CHANGES = 20
@@ -31,7 +31,7 @@ def time_search(bench: Bench) -> None:
     size, embedded = doors[0].size, bench.recognisers[0]
     pictures = [read_photo(clip[0]) for clip in bench.clips]
     probes: dict[Door, list[Probe]] = {
-        door: [seen.probe for each in pictures if (seen := sight(each, door.cache.recogniser))]
+        door: [seen.probe for each in pictures if (seen := sight(each, door.recogniser))]
         for door in doors
     }
     paper = MaskModel(PAPER, None, np.empty(0))
@@ -44,13 +44,13 @@ def time_search(bench: Bench) -> None:
     np.save(bench.work / "aligned.npy", _aligned(pictures, embedded, COMPACT))
     with ExitStack() as stack:
         lbph = bench.peer and stack.enter_context(
-            peer(bench.peer, "lbph", size, bench.work / "aligned.npy")
+            peer(bench.peer, "LBPH", size, bench.work / "aligned.npy")
         )
         for index, each in enumerate(progress(descriptors, "probes")):
             with timed(theirs["the paper's configuration"]):
                 np.concatenate([batch.cmqe(each) for batch in masks]).argmin()
             if lbph and (time := lbph(index)):
-                theirs["LBPH"].append(time)
+                theirs["LBPH"].append(time.cpu)
             for door in doors:
                 for probe in probes[door][index : index + 1]:
                     with timed(ours[door]):
@@ -67,22 +67,23 @@ def _aligned(pictures: list[Array], recogniser: Recogniser, settings: Settings) 
     return [
         align(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), face, settings.side, settings.span)
         for picture in pictures
-        for face in recogniser.locator.faces(picture)[:1]
+        for face in recogniser.detector.faces(picture)[:1]
     ]
 
 
 def _changes(door: Door) -> list[float]:
     """The door's pause after another connection has added one person, or removed one."""
-    recogniser = door.cache.recogniser
+    recogniser = door.recogniser
     times: list[float] = []
-    with closing(Store(door.cache.store.folder)) as store:
-        template = store.template(1, recogniser.fingerprint) or b""
+    with closing(Store(door.store.folder)) as store:
+        first = store.people.search("", 1)[0].person.token
+        template = Templates(store, recogniser.fingerprint).template(first) or b""
         for _ in range(CHANGES // 2):
-            store.save("newcomer", [], recogniser.fingerprint, template)
-            keep_template(store, recogniser, "newcomer", template)
+            token = store.people.add("newcomer").token
+            keep_template(store, recogniser, token, template)
             with timed(times):
                 door.cache.gallery()
-            removals.remove(store, "newcomer")
+            store.people.remove(token)
             with timed(times):
                 door.cache.gallery()
     return times

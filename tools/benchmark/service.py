@@ -10,11 +10,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from edge.cli.output import say
 from edge.errors import FoveagateError
 from tools.benchmark.bench import Bench, Door
 from tools.benchmark.commands import REPEATS, foveagate
 from tools.benchmark.timings import show, timed
+from tools.console import say
 
 PATIENCE_SECONDS = 60
 
@@ -35,13 +35,13 @@ def _serve(door: Door, recording: Path, starts: list[float]) -> int:
     ):
         config, address = Path(scratch, "door.toml"), f"{scratch}/notify"
         config.write_text(
-            f'[door]\npolicy = "{door.config.policy}"\nunlock_seconds = 0.5\n'
+            "[keypad]\nscreen = true\n"
             f'[camera]\nkind = "recording"\npath = {json.dumps(str(recording))}\n'
             '[lock]\nkind = "simulated"\n'
         )
         systemd.bind(address)
         systemd.settimeout(PATIENCE_SECONDS)
-        command = foveagate("--state", door.cache.store.folder, "--config", config, "run")
+        command = foveagate("--state", door.store.folder, "--config", config, "run")
         environment = os.environ | {"NOTIFY_SOCKET": address}
         with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as process:
             try:
@@ -58,8 +58,15 @@ def _serve(door: Door, recording: Path, starts: list[float]) -> int:
 def _peak_memory(process: "subprocess.Popen[bytes]") -> int:
     peak = 0
     while process.poll() is None:
-        status = Path(f"/proc/{process.pid}/status").read_text()
-        peak = max([peak, *(1024 * int(kb) for kb in re.findall(r"VmHWM:\s*(\d+)", status))])
+        with suppress(OSError):
+            peak = max(peak, _memory(process.pid))
         with suppress(subprocess.TimeoutExpired):
-            process.wait(0.1)
+            process.wait(0.05)
     return peak
+
+
+def _memory(pid: int) -> int:
+    """With its children. A page that several processes have in common is shared among them."""
+    children = " ".join(each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/children"))
+    own = re.findall(r"^Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)
+    return 1024 * sum(map(int, own)) + sum(_memory(int(child)) for child in children.split())

@@ -1,16 +1,33 @@
 """Collects times in milliseconds, and prints them."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import NamedTuple
 
 import numpy as np
 
-from edge.cli.output import say
+from tools.console import say
+
+
+class Cost(NamedTuple):
+    cpu: float  # of all the process's threads
+    wall: float
+
+    @staticmethod
+    def total(costs: Iterable["Cost"]) -> "Cost":
+        return Cost(*map(sum, zip(*costs, strict=True)))
 
 
 @contextmanager
-def timed(times: list[float], clock: Callable[[], float] = time.thread_time) -> Iterator[None]:
+def costed(costs: list[Cost]) -> Iterator[None]:
+    cpu, wall = time.process_time(), time.perf_counter()
+    yield
+    costs.append(Cost((time.process_time() - cpu) * 1000, (time.perf_counter() - wall) * 1000))
+
+
+@contextmanager
+def timed(times: list[float], clock: Callable[[], float] = time.process_time) -> Iterator[None]:
     """By default in CPU time, which other work on the machine disturbs least."""
     start = clock()
     yield

@@ -4,20 +4,20 @@ from statistics import median
 
 import cv2
 
-from edge.cli.output import say
 from edge.vision.photos import read_photo
 from tools.benchmark.bench import Bench
 from tools.benchmark.timings import show, timed
+from tools.console import say
 from tools.yunet import YuNet
 
 PI_4_MILLISECONDS = 6.23  # OpenCV Zoo's figure
 
 
 def time_yunet(bench: Bench) -> None:
-    if not bench.yunet:
-        say("not timed without --yunet")
+    if not bench.models:
+        say("not timed without --models")
         return
-    yunet = YuNet(bench.yunet)
+    yunet = YuNet(bench.models / "face_detection_yunet_2023mar.onnx")
     times: list[float] = []
     for picture in [cv2.resize(read_photo(clip[0]), (160, 120)) for clip in bench.clips] * 5:
         with timed(times):

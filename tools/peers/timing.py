@@ -1,62 +1,119 @@
-"""Times one peer for `tools.benchmark`: `tuned` or `default` dlib, or `lbph`; then the people.
+"""Times one peer for `tools.benchmark`: its name, the number of people, and any file it needs.
 
-Each line on standard input is a task: a frame for dlib, or the number of an aligned face for LBPH.
-Each line out is its milliseconds of CPU time, or "none" if dlib saw no face.
+Each line on standard input is a task: a frame, or for LBPH the number of an aligned face. Each line
+out is its milliseconds of CPU time and by the wall clock, or "none" if the peer saw no face.
 """
 
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import cv2
-import dlib
 import numpy as np
 
-from tools.peers.dlib_models import load
-
 PHOTOS = 5  # of each person, for LBPH
-Timer = Callable[[str], float | None]
+Work = Callable[[], bool]  # says whether it saw a face
+Peer = Callable[[str], Work]  # prepares a task, which is not timed
+
+# The layer lists of Q-engineering's pipeline, with each one's input size.
+_NATIVE = {
+    "retinaface": (240, 320),
+    "mobilefacenet": (112, 112),
+    "liveness-1": (80, 80),
+    "liveness-2": (80, 80),
+}
 
 
-def dlib_timer(people: int, tuned: bool) -> Timer:
-    """Tuned is at half size with no upsampling. Decoding and shrinking are not timed."""
-    detect, embed = load()
-    gallery = np.random.default_rng(0).normal(size=(people, 128))
+def _gallery(people: int) -> np.ndarray:
+    return np.random.default_rng(0).normal(size=(people, 128)).astype(np.float32)
 
-    def timer(file: str) -> float | None:
+
+def dlib_peer(people: int, tuned: bool) -> Peer:
+    """Tuned is at half size with no upsampling. Its shrinking is not timed."""
+    import dlib
+
+    from tools.peers.dlib_models import load
+
+    (detect, embed), gallery = load(), _gallery(people)
+
+    def work(image: np.ndarray) -> bool:
+        if boxes := detect(image, 0 if tuned else 1):
+            np.linalg.norm(gallery - embed(image, boxes[0]), axis=1).argmin()
+        return bool(boxes)
+
+    def prepare(file: str) -> Work:
         image = dlib.load_rgb_image(file)
-        image = dlib.resize_image(image, 0.5) if tuned else image
-        start = time.process_time()
-        if not (boxes := detect(image, 0 if tuned else 1)):
-            return None
-        np.linalg.norm(gallery - embed(image, boxes[0]), axis=1).argmin()
-        return time.process_time() - start
+        return partial(work, dlib.resize_image(image, 0.5) if tuned else image)
 
-    return timer
+    return prepare
 
 
-def lbph_timer(people: int, file: str) -> Timer:
-    cv2.setNumThreads(1)
+def opencv_peer(people: int, models: str) -> Peer:
+    """YuNet at half size, and SFace. Its shrinking is not timed."""
+    yunet = f"{models}/face_detection_yunet_2023mar.onnx"
+    detector = cv2.FaceDetectorYN.create(yunet, "", (320, 240), 0.6)
+    sface = cv2.FaceRecognizerSF.create(f"{models}/face_recognition_sface_2021dec_int8bq.onnx", "")
+    gallery = _gallery(people)
+
+    def work(image: np.ndarray) -> bool:
+        if (faces := detector.detect(image)[1]) is not None:
+            (gallery @ sface.feature(sface.alignCrop(image, faces[0]))[0]).argmax()
+        return faces is not None
+
+    return lambda file: partial(work, cv2.resize(cv2.imread(file), (320, 240)))
+
+
+def native_peer(people: int, layers: str) -> Peer:
+    """Its four networks alone, with empty weights. Leaving out the rest favours it."""
+    import ncnn
+
+    networks = []
+    for name, size in _NATIVE.items():
+        network, pixels = ncnn.Net(), np.zeros((3, *size), np.float32)
+        network.opt.num_threads = 1
+        network.load_param(str(Path(layers, f"{name}.param")))
+        network.load_model(ncnn.DataReaderFromEmpty())
+        networks.append((network, pixels))
+
+    def work() -> bool:
+        for network, pixels in networks:
+            with network.create_extractor() as extractor:
+                extractor.input("data", ncnn.Mat(pixels))
+                for output in network.output_names():
+                    if extractor.extract(output)[0]:
+                        sys.exit(f"ncnn could not compute {output}")
+        return True
+
+    return lambda file: work
+
+
+def lbph_peer(people: int, file: str) -> Peer:
     faces, numbers = np.load(file), np.arange(people * PHOTOS, dtype=np.int32)
     lbph = cv2.face.LBPHFaceRecognizer.create()
     lbph.train(list(faces[numbers % len(faces)]), numbers // PHOTOS)
+    return lambda number: lambda: bool(lbph.predict(faces[int(number)]))
 
-    def timer(number: str) -> float:
-        start = time.process_time()
-        lbph.predict(faces[int(number)])
-        return time.process_time() - start
 
-    return timer
+PEERS: dict[str, Callable[..., Peer]] = {
+    "tuned dlib": partial(dlib_peer, tuned=True),
+    "default dlib": partial(dlib_peer, tuned=False),
+    "OpenCV": opencv_peer,
+    "the native peer": native_peer,
+    "LBPH": lbph_peer,
+}
 
 
 def main() -> None:
-    mode, people = sys.argv[1], int(sys.argv[2])
-    timer = (
-        lbph_timer(people, sys.argv[3]) if mode == "lbph" else dlib_timer(people, mode == "tuned")
-    )
+    cv2.setNumThreads(1)
+    peer = PEERS[sys.argv[1]](int(sys.argv[2]), *sys.argv[3:])
     for line in sys.stdin:
-        seconds = timer(line.rstrip("\n"))
-        print("none" if seconds is None else seconds * 1000, flush=True)
+        work = peer(line.rstrip("\n"))
+        cpu, wall = time.process_time(), time.perf_counter()
+        found = work()
+        seconds = time.process_time() - cpu, time.perf_counter() - wall
+        print(*([1000 * each for each in seconds] if found else ["none"]), flush=True)
 
 
 if __name__ == "__main__":

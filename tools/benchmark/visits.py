@@ -1,0 +1,93 @@
+"""A visit beside three frames of each peer. Each contestant takes a whole clip in its turn."""
+
+from collections import defaultdict
+from contextlib import ExitStack
+from statistics import median
+from typing import NamedTuple
+
+from edge.access.reasons import Reason
+from edge.access.voting import FRAMES_TO_AGREE
+from edge.door.pipeline import FacePipeline
+from edge.hardware.frames import Frame
+from edge.hardware.recordings import frames_of
+from tools.benchmark.bench import CONFIG, USUAL_SIZE, Bench, Door
+from tools.benchmark.peer import peer
+from tools.benchmark.timings import Cost, costed, show
+from tools.console import progress, say
+
+ROUNDS = 3
+_UNFIT = {Reason.NO_FACE, Reason.TOO_FAR, Reason.TOO_DARK, Reason.NOT_FACING, Reason.BLURRED}
+
+
+class Visit(NamedTuple):
+    judged: list[Cost]  # each frame, from the first that is fit to judge
+    needed: int | None  # of those, until the face was recognised
+
+
+def time_visits(bench: Bench) -> None:
+    """A visit counts if the door recognised the face and every peer saw it."""
+    ours: dict[Door, list[Visit]] = defaultdict(list)
+    theirs: dict[str, list[list[Cost | None]]] = defaultdict(list)
+    with ExitStack() as stack:
+        peers = {
+            name: stack.enter_context(peer(bench.peer, name, USUAL_SIZE, *files))
+            for name, files in _peers(bench).items()
+            if bench.peer
+        }
+        for clip in progress(bench.clips * ROUNDS, "clips"):
+            frames = list(frames_of(clip))
+            for door in bench.doors:
+                ours[door].append(play(frames, door))
+            for name, ask in peers.items():
+                theirs[name].append([ask(file) for file in clip[:FRAMES_TO_AGREE]])
+    for door, visits in ours.items():
+        counted = [
+            place
+            for place, visit in enumerate(visits)
+            if visit.needed and all(all(each[place]) for each in theirs.values())
+        ]
+        totals = [Cost.total(visits[n].judged[: visits[n].needed]) for n in counted]
+        rivals = {
+            name: [Cost.total(filter(None, each[n])) for n in counted]
+            for name, each in theirs.items()
+        }
+        _report(door, visits, totals, rivals)
+
+
+def play(frames: list[Frame], door: Door) -> Visit:
+    """Under the default policy, until the door would ask for the PIN, and on to the clip's end."""
+    pipeline, judged = FacePipeline(CONFIG, door.recogniser, door.cache.gallery), list[Cost]()
+    needed = None
+    for frame in frames:
+        with costed(judged):
+            seen = pipeline.observe(frame, frame.time)
+        if len(judged) == 1 and seen.issue in _UNFIT:
+            judged.clear()
+        needed = needed or (len(judged) if seen.face else None)
+    return Visit(judged, needed)
+
+
+def _report(
+    door: Door, visits: list[Visit], totals: list[Cost], rivals: dict[str, list[Cost]]
+) -> None:
+    needed = [visit.needed for visit in visits if visit.needed]
+    quick = sum(count == FRAMES_TO_AGREE for count in needed)
+    say(f"{door}: {len(needed)} of {len(visits)} visits recognised, {quick} in the fewest frames")
+    cpu = {name: [cost.cpu for cost in costs] for name, costs in rivals.items()}
+    wall = {name: [cost.wall for cost in costs] for name, costs in rivals.items()}
+    show("  a visit's CPU time", [cost.cpu for cost in totals], cpu)
+    show("  a visit by the wall clock", [cost.wall for cost in totals], wall)
+    frames = [cost.cpu for visit in visits for cost in visit.judged]
+    one_frame = {name: [time / FRAMES_TO_AGREE for time in times] for name, times in cpu.items()}
+    show("  a judged frame's CPU time", frames, one_frame)
+    if frames:
+        say(f"  the slowest frame took {max(frames) / median(frames):.1f} times the median")
+
+
+def _peers(bench: Bench) -> dict[str, list[object]]:
+    peers: dict[str, list[object]] = {"tuned dlib": []}
+    if bench.native:
+        peers["the native peer"] = [bench.native]
+    if bench.models:
+        peers["OpenCV"] = [bench.models]
+    return peers
