@@ -75,12 +75,12 @@ def native_peer(people: int, layers: str) -> Peer:
         network.opt.num_threads = 1
         network.load_param(str(Path(layers, f"{name}.param")))
         network.load_model(ncnn.DataReaderFromEmpty())
-        networks.append((network, pixels))
+        networks.append((network, ncnn.Mat(pixels).clone()))
 
     def work() -> bool:
         for network, pixels in networks:
             with network.create_extractor() as extractor:
-                extractor.input("data", ncnn.Mat(pixels))
+                extractor.input("data", pixels)
                 for output in network.output_names():
                     if extractor.extract(output)[0]:
                         sys.exit(f"ncnn could not compute {output}")
