@@ -4,7 +4,7 @@ from argparse import Namespace
 from contextlib import closing
 from typing import NamedTuple
 
-from edge.access.decision import Person
+from edge.access.person import Person
 from edge.access.voting import VoteTally
 from edge.admin.setups import recogniser_of
 from edge.cli.asking import wait_for_enter
@@ -14,12 +14,14 @@ from edge.cli.output import note, result
 from edge.errors import UsageError
 from edge.hardware.frames import Frames
 from edge.recognition.recogniser import Recogniser
+from edge.vision.motion import Motion
 
 SECONDS = 12.0
 MIN_FRAMES = 20
+_ANYONE = Person("", 0, "")
 _MOVE = "Move it near and far, and tilt it, with its edges in view and out of view."
 _TRIALS = {
-    "your face": "Stand at the door and look at the camera.",
+    "your face": "Stand at the door, look at the camera, and turn your head a little.",
     "a print": f"Hold up a life-size colour print of a face, with your own out of view. {_MOVE}",
     "a phone video": f"Play a video of a face on a phone, at full brightness. {_MOVE}",
 }
@@ -39,7 +41,7 @@ def spoof_check(arguments: Namespace) -> int:
     share = config_of(arguments).door.least_face_share
     with store_of(arguments, create=False) as store:
         recogniser = recogniser_of(store)
-    if not recogniser.is_live:
+    if not recogniser.liveness:
         raise UsageError("the spoof check needs the networks; run `foveagate models install`")
     passed = True
     for shown, instruction in _TRIALS.items():
@@ -56,22 +58,23 @@ def spoof_check(arguments: Namespace) -> int:
 
 def _watch(frames: Frames, recogniser: Recogniser, share: float) -> Tally:
     """By the door's own rule of evidence, as if every frame named a resident."""
-    assert recogniser.is_live
-    tally, evidence, start = Tally(0, 0, False), VoteTally(), None
+    assert recogniser.liveness
+    tally, votes, motion, start = Tally(0, 0, False), VoteTally(), Motion(), None
     with closing(frames):
         for picture, taken in frames:
-            if taken - (start := start or taken) > SECONDS:
+            start = taken if start is None else start
+            if taken - start > SECONDS:
                 break
-            for face in recogniser.locator.faces(picture)[:1]:
-                if face.size < share * min(picture.shape[:2]) or recogniser.quality_issue(
-                    picture, face
-                ):
+            for face in recogniser.detector.faces(picture)[:1]:
+                far = face.size < share * min(picture.shape[:2])
+                if far or recogniser.quality_issue(picture, face):
                     continue
-                live = recogniser.is_live(picture, face)
-                evidence.add(Person(0, "") if live else None, taken)
-                tally = Tally(
-                    tally.judged + 1, tally.live + live, tally.opens or evidence.convincing
-                )
+                live = recogniser.liveness(picture, face)
+                if live and not motion.bent:
+                    motion.bends(picture, face)
+                agreed = votes.add([_ANYONE] * live, taken, near_miss=True)
+                opens = tally.opens or (bool(agreed) and motion.bent)
+                tally = Tally(tally.judged + 1, tally.live + live, opens)
     return tally
 
 
@@ -82,5 +85,8 @@ def _verdict(shown: str, tally: Tally) -> tuple[bool, str]:
     if tally.judged < MIN_FRAMES:
         return False, "too few to tell, so come closer and try again"
     if real and not tally.opens:
-        return False, "residents would be locked out, so add light; the camera must see colour"
+        return (
+            False,
+            "residents would be locked out; light the face evenly, without glare, in colour",
+        )
     return True, "accepted" if real else "refused"

@@ -90,14 +90,17 @@ class FacePipeline:
         """A picture makes way for a face behind it, if that one is near enough to count."""
         tracks = list(visitors)
         near = [track for track in tracks if self._near_enough(picture, track.face)]
-        for track in near[:-1]:
+        if len(near) < 2:
+            return (near or tracks)[0]
+        for track in near:
             if not track.motion.bent:
                 track.motion.bends(picture, track.face)
+        for track in near[:-1]:
             if visitors[track] and not track.motion.bent:
                 continue
             if track.spoofed_frames < SPOOFED_FRAMES or self._is_live(picture, track) is not False:
                 return track
-        return near[-1] if near else tracks[0]
+        return near[-1]
 
     def _near_enough(self, picture: Picture, face: Face) -> bool:
         return face.size >= self._config.door.least_face_share * min(picture.shape[:2])

@@ -15,13 +15,15 @@ from edge.arrays import Array, Picture
 from edge.vision.face import Face
 from edge.vision.warps import cut, window
 
-MIN_BEND = 0.09  # pixels of a view: half as much again as the most that a moved photo has shown
+MIN_BEND = 0.1  # pixels of a view. Moved photos reach 0.02, or 0.08 if small, dark and noisy
 NOISE_WEIGHT = 0.25  # the bend that noise mimics, as a share of the misfit that no bend explains
-MAX_MISFIT = 0.3  # of a view's variance. More than this may be another face
+MAX_MISFIT = 0.3  # of a view's variance. More than this may be another face, or a wrong fit
 MAX_GROWTH = 1.5  # a much smaller face lacks the detail to be compared with
-MAX_STEPS, SETTLED = 8, 0.02  # the fit's iterations, and the step in pixels at which they end
+MAX_STEPS, SETTLED = 10, 0.04  # the fit's iterations, and the step in pixels at which they end
 
-_SIDE, _SPAN = 72, 1.3  # a view's pixels, and the face sizes that they cover
+# A view's pixels, and the face sizes that they cover. The margin leaves room for the fit.
+_SIDE, _SPAN = 100, 1.8
+_COARSE, _FINE = (2.0, 5.0), (0.6, 2.5)  # bands of detail, as the sigmas of two blurs
 _RADIUS, _MIDDLE = _SIDE / _SPAN / 2, (_SIDE - 1) / 2
 _TO_PIXELS = np.array([[_RADIUS, 0, _MIDDLE], [0, _RADIUS, _MIDDLE], [0, 0, 1]])
 _FROM_PIXELS = np.linalg.inv(_TO_PIXELS)
@@ -82,68 +84,74 @@ class _Basis:
         return self.weights(images) @ self.images
 
 
+class _Band:
+    """One band of a reference view's detail, to which other views are fitted."""
+
+    def __init__(self, view: Array, sigmas: tuple[float, float]) -> None:
+        self._sigmas, detail = sigmas, _detail(view, sigmas)
+        self._pixels = pixels = detail[_OVAL]
+        orders = (1, 0), (0, 1), (2, 0), (1, 1), (0, 2)
+        dx, dy, *focus = (cv2.Sobel(detail, -1, *order)[_OVAL] / 8 for order in orders)
+        outward = dx * _X + dy * _Y
+        homography = dx * _X, dx * _Y, dx, dy * _X, dy * _Y, dy, -outward * _X, -outward * _Y
+        self.gradients = np.array([dx, dy])
+        # How a flat picture can change: by a homography, in its lighting, and in its focus.
+        self.flat = _Basis(np.array([*homography, pixels, pixels * _X, pixels * _Y, *focus]))
+
+    def fit(self, view: Array, homography: Array) -> tuple[Array, Array | None]:
+        """Improves `homography`, and gives the misfit that it leaves, if the search settles."""
+        detail, flags = _detail(view, self._sigmas), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        for _ in range(MAX_STEPS):
+            matrix = _TO_PIXELS @ homography @ _FROM_PIXELS
+            warped = cv2.warpPerspective(
+                detail, matrix, view.shape, None, flags, cv2.BORDER_REFLECT
+            )
+            difference = warped[_OVAL] - self._pixels
+            weights = self.flat.weights(difference)
+            step = weights[:8] / max(1 + weights[8], 0.3)  # the ninth is the change of contrast
+            if abs(step).max() < SETTLED:
+                break
+            # To first order, the inverse of the step.
+            homography = homography @ (np.eye(3) - np.append(step / _RADIUS, 0).reshape(3, 3))
+        settled = abs(step).max() < 5 * SETTLED
+        return homography, difference - weights @ self.flat.images if settled else None
+
+
 class _Reference:
     """Its bases are made when first needed, since most views from a walk up never are."""
 
     def __init__(self, view: Array, size: float) -> None:
-        self._view, self._pixels, self.size = view, view[_OVAL], size
+        self._view, self.size = view, size
 
     def bend(self, view: Array) -> float | None:
         """The flow that no homography gives, in pixels. None if `view` cannot be fitted at all."""
-        misfit = self._misfit(view)
+        coarse, fine, bending = self._bases
+        # From poor landmarks, the fine detail alone may settle on a wrong fit, which looks bent.
+        start, _ = coarse.fit(view, np.eye(3))
+        _, misfit = fine.fit(view, start)
         if misfit is None or not np.mean(misfit**2) < MAX_MISFIT:
             return None
-        explained = self._bending.fitted(misfit)
+        explained = bending.fitted(misfit)
         signal, noise = np.linalg.norm(explained), np.linalg.norm(misfit - explained)
-        slope = np.linalg.norm(self._gradients) / math.sqrt(2)
+        slope = np.linalg.norm(fine.gradients) / math.sqrt(2)
         return float((signal - NOISE_WEIGHT * noise) / (slope + 1e-6))
 
-    def _misfit(self, view: Array) -> Array | None:
-        """What the best homography leaves of the difference, if the search for it settles."""
-        homography, flags = np.eye(3), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        for _ in range(MAX_STEPS):
-            matrix = _TO_PIXELS @ homography @ _FROM_PIXELS
-            warped = cv2.warpPerspective(
-                view, matrix, view.shape, None, flags, cv2.BORDER_REPLICATE
-            )
-            difference = warped[_OVAL] - self._pixels
-            weights = self._flat.weights(difference)
-            step = weights[:8] / max(1 + weights[8], 0.3)  # the ninth is the change of contrast
-            if abs(step).max() < SETTLED:
-                break
-            homography = homography @ np.linalg.pinv(
-                np.eye(3) + np.append(step / _RADIUS, 0).reshape(3, 3)
-            )
-        return difference - weights @ self._flat.images if abs(step).max() < 10 * SETTLED else None
-
     @cached_property
-    def _gradients(self) -> Array:
-        return np.array([self._derivative(1, 0), self._derivative(0, 1)]) / 8
-
-    @cached_property
-    def _flat(self) -> _Basis:
-        """How a flat picture can change: by a homography, in its lighting, and in its focus."""
-        (dx, dy), pixels = self._gradients, self._pixels
-        outward = dx * _X + dy * _Y
-        homography = dx * _X, dx * _Y, dx, dy * _X, dy * _Y, dy, -outward * _X, -outward * _Y
-        focus = (self._derivative(order, 2 - order) for order in range(3))
-        return _Basis(np.array([*homography, pixels, pixels * _X, pixels * _Y, *focus]))
-
-    @cached_property
-    def _bending(self) -> _Basis:
-        """How smooth flows change the view, less all that a flat picture can do."""
-        images = np.vstack([_BUMPS * gradient for gradient in self._gradients])
-        return _Basis(images - self._flat.fitted(images))
-
-    def _derivative(self, across: int, down: int) -> Array:
-        return cv2.Sobel(self._view, -1, across, down)[_OVAL]
+    def _bases(self) -> tuple[_Band, _Band, _Basis]:
+        """The last is how smooth flows change the view, less all that a flat picture can do."""
+        coarse, fine = _Band(self._view, _COARSE), _Band(self._view, _FINE)
+        flows = np.vstack([_BUMPS * gradient for gradient in fine.gradients])
+        return coarse, fine, _Basis(flows - fine.flat.fitted(flows))
 
 
 def _view(picture: Picture, face: Face) -> Array:
-    """The face's fine detail, upright, with a variance of 1."""
     matrix = window(face.landmarks.mean(axis=0), _SPAN * face.size, _SIDE, face.roll)
-    levels = cv2.LUT(cv2.cvtColor(cut(picture, matrix, _SIDE), cv2.COLOR_BGR2GRAY), _LOG)
-    detail = cv2.GaussianBlur(levels, (0, 0), 0.6) - cv2.GaussianBlur(levels, (0, 0), 2.5)
+    return cv2.LUT(cv2.cvtColor(cut(picture, matrix, _SIDE), cv2.COLOR_BGR2GRAY), _LOG)
+
+
+def _detail(view: Array, sigmas: tuple[float, float]) -> Array:
+    """A difference of Gaussians, with a variance of 1."""
+    detail = cv2.GaussianBlur(view, (0, 0), sigmas[0]) - cv2.GaussianBlur(view, (0, 0), sigmas[1])
     return detail / (float(detail[_OVAL].std()) + 1e-6)
 
 

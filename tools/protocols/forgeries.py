@@ -1,6 +1,6 @@
 """What the protocols put before the camera in place of a bare, live face."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.random import Generator
 
 from edge.arrays import Array, Picture
 from edge.vision.face import Face
+from edge.vision.warps import cut, window
 
 SURGICAL_BLUE = 225, 200, 160
 
@@ -26,12 +27,17 @@ def moved_still(photo: Picture, frames: int, random: Generator) -> list[Picture]
     return pictures
 
 
-def shaken(pictures: Sequence[Picture], random: Generator) -> list[Picture]:
+def shaken(pictures: Iterable[Picture], random: Generator) -> Iterator[Picture]:
     """As a camera sees them that shakes by half a pixel."""
-    shifts = [np.eye(3) for _ in pictures]
-    for shift in shifts:
+    for picture in pictures:
+        shift = np.eye(3)
         shift[:2, 2] = random.uniform(-0.5, 0.5, 2)
-    return [_filmed(_warped(*pair), random) for pair in zip(pictures, shifts, strict=True)]
+        yield _filmed(_warped(picture, shift), random)
+
+
+def portrait(photo: Picture, face: Face, size: float, side: int) -> Picture:
+    """A square poster of this face, `size` pixels large."""
+    return cut(photo, window(face.centre, side * face.size / size, side), side)
 
 
 def shrunk(picture: Picture, factor: float) -> Picture:

@@ -32,6 +32,7 @@ class Visit:
     seconds: float | None = None  # until it was
     certain: str | None = None  # whether or not they were seen to move
     with_pin: set[str] = field(default_factory=set)  # whose PIN would have been taken
+    seconds_to_pin: float | None = None
     issues: Counter[Reason] = field(default_factory=Counter)
 
 
@@ -45,6 +46,8 @@ def play(
         if seen.issue:
             visit.issues[seen.issue] += 1
         if face := seen.face:
+            if not visit.with_pin:
+                visit.seconds_to_pin = seen.time
             visit.with_pin |= {person.name for person in face.likely}
             visit.certain = face.certain.name if face.certain else visit.certain
             if face.certain and (Policy.CMQE in door.policy or (face.live and face.moved)):
@@ -85,7 +88,7 @@ def run_visits(
 ) -> tuple[Rate, Rate, Rate, Rate, Rate]:
     """Missed by face alone, asked to move, missed with the PIN; strangers admitted, and likely.
 
-    Residents visit a door at which everyone is enrolled. As strangers, each half visits the other's.
+    Residents visit a door at which everyone is enrolled. As strangers, each half tries the other's.
     """
     most = max(len(plan.enrolment) for plan in plans)
     missed, still, with_pin = (

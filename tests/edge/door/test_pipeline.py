@@ -1,136 +1,181 @@
-import shutil
+from itertools import chain
 
 import cv2
 import numpy as np
 import pytest
-from people import ANN, BOB, STRANGER, drawn, timed, visit, write_video
+from people import ANN, BOB, RESIDENTS, STRANGER, drawn, timed, visit, write_video
 
-from edge.access.decision import Reason
-from edge.config import DoorConfig
+from edge.access.reasons import Reason
+from edge.config import Config, DoorConfig
 from edge.door.pipeline import FacePipeline
-from edge.door.replay import replay
-from edge.errors import FoveagateError
+from edge.errors import UsageError
 from edge.hardware.frames import Frame
 from edge.hardware.recordings import recorded_frames
-from edge.recognition.cache import GalleryCache
+from edge.recognition.crops import read_crop
+from edge.recognition.gallery import Gallery, Match
 from edge.recognition.recogniser import Recogniser
-from edge.store import removals
-from edge.store.people import Store
+from edge.vision.photos import people_in
+from tools.protocols import forgeries
+from tools.protocols.stills import numbered
+from tools.protocols.visits import play, templates_of
 
-DOOR = DoorConfig(policy="cmqe", unlock_seconds=2)
+DOOR = DoorConfig(policy="cmqe")
+
+
+@pytest.fixture(scope="module")
+def templates(photos, recogniser):
+    return templates_of(people_in(photos), recogniser)
 
 
 @pytest.fixture
-def play(store, recogniser):
-    return lambda frames: replay(frames, DOOR, GalleryCache(store, recogniser))
+def gallery(templates, recogniser):
+    return Gallery(recogniser, templates)
 
 
 @pytest.fixture
-def pipeline(store, recogniser):
-    return FacePipeline(DOOR, GalleryCache(store, recogniser))
+def pipeline(gallery, recogniser):
+    return FacePipeline(Config(door=DOOR), recogniser, lambda: gallery)
 
 
-def refusal(outcome):
-    assert (outcome.relay, outcome.decision.person) == ([], None)
-    return outcome.decision.reason
+@pytest.fixture
+def ann(templates):
+    return next(person for person in templates if person.name == "ann")
 
 
-def test_a_resident_gets_one_pulse_at_the_third_frame(play):
-    outcome = play(timed(visit(BOB)))
-    assert (outcome.decision.person.name, outcome.frames) == ("bob", 3)
-    assert outcome.relay == [(0.2, True), (pytest.approx(2.2, abs=0.06), False)]
+@pytest.fixture
+def refusal(gallery):
+    """The commonest reason for which these pictures name nobody."""
+
+    def commonest(pictures):
+        outcome = play(pictures, DOOR, gallery)
+        assert (outcome.certain, outcome.with_pin) == (None, set())
+        return outcome.issues.most_common(1)[0][0]
+
+    return commonest
 
 
-def test_grey_frames_open_for_someone_enrolled_in_colour(play):
+def watch(pipeline, pictures, **options):
+    return [pipeline.observe(frame, frame.time, **options) for frame in timed(pictures)]
+
+
+@pytest.mark.parametrize("name", RESIDENTS)
+def test_a_resident_is_certain_from_the_third_frame(pipeline, name):
+    seen = watch(pipeline, visit(RESIDENTS[name], 4))
+    assert [each.issue for each in seen] == [*[Reason.TOO_FEW_FRAMES] * 2, None, None]
+    face = seen[2].face
+    assert (face.certain.name, face.likely[0].name, face.track) == (name, name, seen[0].track)
+    assert (face.live, face.moved, read_crop(face.view()).shape) == (False, False, (288, 288, 3))
+
+
+def test_a_policy_that_needs_liveness_is_refused_without_it(gallery, recogniser):
+    with pytest.raises(UsageError, match="models install"):
+        FacePipeline(Config(door=DoorConfig(policy="face")), recogniser, lambda: gallery)
+
+
+def test_grey_frames_name_someone_enrolled_in_colour(gallery):
     grey = [picture[..., [2, 2, 2]].copy() for picture in visit(ANN)]
-    assert play(timed(grey)).decision.person.name == "ann"
+    assert play(grey, DOOR, gallery).alone == "ann"
 
 
-def test_a_stranger_stays_out(play):
-    assert refusal(play(timed(visit(STRANGER, 20)))) is Reason.UNKNOWN
+def test_a_stranger_is_unknown_for_as_long_as_they_stay_and_delays_nobody(pipeline):
+    seen = watch(pipeline, visit(STRANGER, 20) * 3 + visit(ANN, 3))
+    assert {each.issue for each in seen[:60]} == {Reason.UNKNOWN}
+    assert seen[-1].face.certain.name == "ann"
 
 
 @pytest.mark.parametrize("loop", [1, 2])
-def test_a_frozen_or_looping_picture_opens_nothing(play, loop):
-    assert refusal(play(timed(visit(ANN, loop) * 20))) is Reason.FROZEN
+def test_a_frozen_or_looping_picture_names_nobody(refusal, loop):
+    assert refusal(visit(ANN, loop) * 20) is Reason.FROZEN
 
 
-def test_nor_does_a_video_of_one_picture(play, tmp_path):
+def test_nor_does_a_video_of_one_picture(refusal, tmp_path):
     video = write_video(tmp_path / "still.mp4", visit(ANN, 1) * 40)
-    assert refusal(play(recorded_frames(video))) is Reason.FROZEN
+    assert refusal(frame.picture for frame in recorded_frames(video)) is Reason.FROZEN
 
 
-def test_a_resident_in_the_distance_opens_nothing(play):
+def test_nor_does_a_resident_in_the_distance(refusal):
     away = np.array([[0.35, 0, 200], [0, 0.35, 150]])
-    far = [cv2.warpAffine(picture, away, (640, 480)) for picture in visit(ANN)]
-    assert refusal(play(timed(far))) is Reason.TOO_FAR
+    assert refusal(cv2.warpAffine(each, away, (640, 480)) for each in visit(ANN)) is Reason.TOO_FAR
 
 
-def test_a_resident_behind_a_stranger_opens_nothing(play):
-    pictures = [picture.copy() for picture in visit(STRANGER)]
-    for picture, behind in zip(pictures, visit(ANN), strict=True):
+def test_nor_one_behind_a_stranger(refusal):
+    pictures = [picture.copy() for picture in visit(STRANGER, 10)]
+    for picture, behind in zip(pictures, visit(ANN, 10), strict=True):
         picture[:288, :180] = cv2.resize(behind, None, fx=0.6, fy=0.6)[:, 100:280]
-    assert refusal(play(timed(pictures))) is Reason.UNKNOWN
+    assert refusal(pictures) is Reason.UNKNOWN
 
 
-def test_one_face_under_two_names_is_ambiguous(play, store, recogniser):
-    fingerprint = recogniser.fingerprint
-    store.save("double", store.faces("ann"), fingerprint, store.template(1, fingerprint))
-    assert refusal(play(timed(visit(ANN)))) is Reason.AMBIGUOUS
+def test_one_face_under_two_names_is_likely_for_both(gallery, templates, ann):
+    gallery.put(numbered(9, "double"), templates[ann])
+    outcome = play(visit(ANN), DOOR, gallery)
+    assert (outcome.certain, outcome.with_pin) == (None, {"ann", "double"})
 
 
-def test_walking_past_opens_nothing_until_they_stop(play):
+def test_a_cards_holder_is_found_where_the_search_misses_them(pipeline, gallery, ann, monkeypatch):
+    def match(probe, security, among=None, whole=gallery.match):
+        return whole(probe, security, among) if among else Match.nobody(Reason.UNKNOWN)
+
+    monkeypatch.setattr(gallery, "match", match)
+    seen = watch(pipeline, visit(BOB, 3) + visit(ANN, 3), holder=ann)
+    assert [each.face and each.face.likely for each in seen] == [*[None] * 5, (ann,)]
+
+
+def test_somebody_elses_card_does_not_delay_a_certain_face(pipeline, ann):
+    face = watch(pipeline, visit(BOB, 3), holder=ann)[-1].face
+    assert (face.certain.name, ann in face.likely) == ("bob", False)
+
+
+def test_walking_past_names_nobody_until_they_stop(refusal, gallery):
     def at(x):
         small = np.array([[0.7, 0, x], [0, 0.7, 60]])
         return cv2.warpAffine(drawn(ANN, 10), small, (640, 480), borderMode=cv2.BORDER_REPLICATE)
 
     walk = [at(x) for x in range(-120, 300, 40)]
-    assert refusal(play(timed(walk))) is Reason.MOVING
-    assert play(timed([*walk, at(285)])).decision.granted
+    assert refusal(walk) is Reason.MOVING
+    assert play([*walk, at(285)], DOOR, gallery).alone == "ann"
 
 
 @pytest.mark.parametrize(
-    ("spoil", "explanation"),
+    ("spoil", "reason"),
     [
-        (lambda picture: picture // 14, "too_dark: too dark, step into the light"),
-        (lambda picture: cv2.GaussianBlur(picture, (0, 0), 7), "blurred: hold still"),
+        (lambda picture: picture // 14, Reason.TOO_DARK),
+        (lambda picture: cv2.GaussianBlur(picture, (0, 0), 7), Reason.BLURRED),
     ],
 )
-def test_a_poor_picture_gets_a_hint_and_is_no_match(play, spoil, explanation):
-    outcome = play(timed([spoil(picture) for picture in visit(ANN)]))
-    assert (outcome.relay, outcome.decision.explanation) == ([], explanation)
-
-
-def test_a_door_does_not_go_on_with_a_deleted_store(pipeline, state):
-    shutil.rmtree(state)
-    with pytest.raises(FoveagateError, match="deleted or replaced"):
-        pipeline.decide(Frame(drawn(ANN, 10), 0), 0, True)
+def test_a_poor_picture_gets_a_hint_and_is_no_match(refusal, spoil, reason):
+    assert refusal(map(spoil, visit(ANN))) is reason
 
 
 def test_old_frames_and_a_stuck_clock_are_stale(pipeline):
-    assert pipeline.decide(Frame(drawn(ANN, 10), 0), 5, True).reason is Reason.STALE
-    reasons = [pipeline.decide(Frame(picture, 5), 5, True).reason for picture in visit(ANN, 4)]
-    assert reasons == [Reason.TOO_FEW_FRAMES, *[Reason.STALE] * 3]
+    assert pipeline.observe(Frame(drawn(ANN, 10), 0), 5).issue is Reason.STALE
+    issues = [pipeline.observe(Frame(picture, 5), 5).issue for picture in visit(ANN, 4)]
+    assert issues == [Reason.TOO_FEW_FRAMES, *[Reason.STALE] * 3]
 
 
-def test_a_removal_counts_even_on_the_last_frame(pipeline, state):
-    *first, last = timed(visit(ANN, 3))
-    assert {pipeline.decide(f, f.time, True).reason for f in first} == {Reason.TOO_FEW_FRAMES}
-    removals.remove(Store(state), "ann")
-    assert pipeline.decide(last, last.time, True).reason is Reason.UNKNOWN
+def test_a_removal_counts_even_on_the_last_frame(pipeline, gallery, ann):
+    assert {each.issue for each in watch(pipeline, visit(ANN, 2))} == {Reason.TOO_FEW_FRAMES}
+    gallery.discard(ann.token)
+    assert pipeline.observe(Frame(drawn(ANN, 12), 0.2), 0.2).issue is Reason.UNKNOWN
 
 
-def test_a_nearer_face_that_a_glance_misses_still_stops_the_grant(store, monkeypatch):
-    recogniser = Recogniser()
-    scan = recogniser.locator.faces
+def test_a_nearer_face_that_a_glance_misses_still_counts(templates, monkeypatch):
+    gallery = Gallery(Recogniser.embedded(), templates)
+    scan = gallery.recogniser.detector.faces
 
     def half_blind(picture, closer):
         return [face for face in scan(picture, closer) if closer == 1 or face.centre[0] < 320]
 
-    monkeypatch.setattr(recogniser.locator, "faces", half_blind)
+    monkeypatch.setattr(gallery.recogniser.detector, "faces", half_blind)
     behind = [cv2.resize(each, None, fx=0.75, fy=0.75)[:, 80:400] for each in visit(ANN, 9)]
     alone = [np.hstack([each, np.full_like(each, 120)]) for each in behind]
-    both = [np.hstack([each, drawn(STRANGER, 0)[60:420, 160:480]]) for each in behind]
-    cache = GalleryCache(store, recogniser)
-    assert replay(timed(alone), DOOR, cache).frames == 3
-    assert replay(timed(alone[:2] + both[2:]), DOOR, cache).relay == []
+    both = [np.hstack([each, drawn(STRANGER, i)[60:420, 160:480]]) for i, each in enumerate(behind)]
+    assert play(alone, DOOR, gallery).seconds == 0.2
+    assert play(alone[:2] + both[2:], DOOR, gallery).with_pin == set()
+
+
+def test_a_poster_becomes_scenery_and_stays_so_after_someone_has_hidden_it(pipeline):
+    wall = list(forgeries.shaken([drawn(STRANGER, 0)] * 22, np.random.default_rng(0)))
+    frames = timed(chain(wall, visit(ANN, 3), wall[:2]), rate=2)
+    seen = [pipeline.observe(frame, frame.time) for frame in frames]
+    assert [each.track is None for each in seen] == [0] * 20 + [1] * 2 + [0] * 3 + [1] * 2
+    assert seen[24].face.certain.name == "ann"

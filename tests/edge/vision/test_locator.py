@@ -21,7 +21,7 @@ LIGHTS = {
 
 @pytest.mark.parametrize("light", LIGHTS)
 def test_colour_never_vetoes(recogniser, light):
-    (face,) = recogniser.locator.faces(cv2.transform(ASTRONAUT, LIGHTS[light]))
+    (face,) = recogniser.detector.faces(cv2.transform(ASTRONAUT, LIGHTS[light]))
     assert face.landmarks[:2] == pytest.approx(EYES, abs=5)
 
 
@@ -29,19 +29,19 @@ def test_colour_never_vetoes(recogniser, light):
 def test_no_face_in_a_picture_without_one(recogniser, name):
     picture = getattr(skimage.data, name)()
     picture = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR if picture.ndim == 3 else cv2.COLOR_GRAY2BGR)
-    assert recogniser.locator.faces(picture) == []
+    assert recogniser.detector.faces(picture) == []
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 1600), (1600, 2), (5000, 1), (480, 640)])
 @pytest.mark.parametrize("colour", [(0, 0, 0), (255, 255, 255), (120, 150, 210)])
 def test_blank_pictures_of_any_shape(recogniser, shape, colour):
-    assert recogniser.locator.faces(np.full((*shape, 3), colour, np.uint8)) == []
+    assert recogniser.detector.faces(np.full((*shape, 3), colour, np.uint8)) == []
 
 
 @pytest.mark.parametrize("degrees", [-20, 20])
 def test_a_tilted_head_is_aligned_upright(recogniser, degrees):
     def aligned(picture):
-        face = recogniser.locator.faces(picture)[0]
+        face = recogniser.detector.faces(picture)[0]
         return align(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), face, 96, 2.6).ravel()
 
     turn = cv2.getRotationMatrix2D((225, 120), degrees, 1.2)
@@ -65,5 +65,5 @@ def test_skin_of_any_tone_wins_over_a_pale_wall(skin):
 def test_the_nearest_face_comes_first(recogniser):
     picture = drawn(1, 0).copy()
     picture[:336, :200] = cv2.resize(drawn(2, 0), None, fx=0.7, fy=0.7)[:, 124:324]
-    near, far = recogniser.locator.faces(picture)
+    near, far = recogniser.detector.faces(picture)
     assert near.centre[0] > 280 > 140 > far.centre[0]

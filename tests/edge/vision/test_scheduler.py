@@ -19,14 +19,14 @@ def watch(recogniser, scans):
 
     def scan(picture, closer):
         scans.append(closer)
-        return recogniser.locator.faces(picture, closer)
+        return recogniser.detector.faces(picture, closer)
 
     def play(pictures):
-        lookout = DetectionScheduler(scan)
+        scheduler = DetectionScheduler(scan)
         for index in range(20):
-            lookout.faces(ROOM, index / 10)
+            scheduler.faces(ROOM, index / 10)
         scans.clear()
-        return [lookout.faces(each, 2 + index / 10) for index, each in enumerate(pictures)]
+        return [scheduler.faces(each, 2 + index / 10) for index, each in enumerate(pictures)]
 
     return play
 

@@ -10,19 +10,13 @@ def face(x, size=100):
 
 
 def test_a_jump_or_an_absence_starts_another_track():
-    tracker, tracks = Tracker(), []
-    for x, now in (100, 0), (115, 0.1), (300, 0.2), (300, 0.3), (300, 2):
-        tracker.follow([face(x)], now)
-        tracks.append(tracker.track)
-    assert tracks == [1, 1, 2, 2, 3]
+    tracker, places = Tracker(), [(100, 0), (115, 0.1), (300, 0.2), (300, 0.3), (300, 2)]
+    assert [tracker.follow([face(x)], now)[0].number for x, now in places] == [1, 1, 2, 2, 3]
 
 
 def passing(places, rate=10):
-    tracker, answers = Tracker(), []
-    for index, x in enumerate(places):
-        tracker.follow([face(x)], index / rate)
-        answers.append(tracker.passing)
-    return answers
+    tracker = Tracker()
+    return [tracker.follow([face(x)], index / rate)[0].passing for index, x in enumerate(places)]
 
 
 @pytest.mark.parametrize("rate", [10, 15, 30])
@@ -38,8 +32,15 @@ def test_swaying_shuffling_and_stopping_are_not(places):
     assert passing(places)[-2:] == [True, False]
 
 
-def test_only_a_clearly_nearer_face_takes_over():
-    tracker, first, nearer = Tracker(), face(100), face(400, 140)
-    tracker.follow([first], 0)
-    assert tracker.follow([face(400, 105), first], 0.1) is first
-    assert tracker.follow([nearer, first], 0.2) is nearer
+def test_only_a_clearly_nearer_face_comes_first():
+    tracker = Tracker()
+    frames = [face(100)], [face(400, 105), face(100)], [face(400, 140), face(100)]
+    orders = [tracker.follow(faces, index / 10) for index, faces in enumerate(frames)]
+    assert [[track.number for track in order] for order in orders] == [[1], [1, 2], [2, 1]]
+
+
+def test_two_faces_side_by_side_never_share_a_track():
+    tracker = Tracker()
+    tracker.follow([face(100)], 0)
+    tracks = tracker.follow([face(190), face(105)], 0.1)
+    assert {track.face.centre[0]: track.number for track in tracks} == {105: 1, 190: 2}

@@ -1,0 +1,48 @@
+import cv2
+import numpy as np
+import pytest
+from people import ANN, BOB, drawn
+
+from edge.vision.motion import Motion
+from tools.protocols.forgeries import moved_still
+
+
+@pytest.fixture
+def bends(recogniser):
+    def play(pictures, misplace=lambda face: face):
+        motion, faces = Motion(), recogniser.detector.faces
+        return [motion.bends(picture, misplace(faces(picture)[0])) for picture in pictures]
+
+    return play
+
+
+def turned(picture, pixels):
+    """The middle of the face moves further than its edges, as when a head turns."""
+    rows, columns = np.indices(picture.shape[:2], np.float32)
+    depth = np.exp(-((columns - 320) ** 2 + (rows - 250) ** 2) / 60**2)
+    return cv2.remap(picture, columns + pixels * depth, rows, cv2.INTER_LINEAR)
+
+
+def test_a_slight_turn_is_movement(bends):
+    assert bends([turned(drawn(ANN, 0), pixels) for pixels in (0, 0, 4)]) == [False, False, True]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_moved_picture_is_not_even_with_poor_landmarks(bends, seed):
+    random = np.random.default_rng(seed)
+
+    def misplace(face):
+        matrix = cv2.getRotationMatrix2D(face.centre, random.normal(0, 4), random.normal(1, 0.05))
+        return face.moved(matrix + np.outer(random.normal(0, 4, 2), (0, 0, 1)))
+
+    assert not any(bends(moved_still(drawn(seed, 0), 12, random), misplace))
+
+
+def test_nor_is_one_picture_in_place_of_another(bends):
+    assert not any(bends([drawn(ANN, 0), drawn(BOB, 0), drawn(BOB, 0)]))
+
+
+def test_a_featureless_view_is_no_error(recogniser):
+    [face], motion = recogniser.detector.faces(drawn(ANN, 0)), Motion()
+    blank = np.zeros_like(drawn(ANN, 0))
+    assert not any(motion.bends(each, face) for each in (blank, blank, drawn(ANN, 0), blank))

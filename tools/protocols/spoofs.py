@@ -1,0 +1,214 @@
+"""Measures the door against pictures, posters, masks and bright light."""
+
+import sys
+from argparse import ArgumentParser
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.random import default_rng
+
+from edge.arrays import Picture
+from edge.config import DoorConfig
+from edge.errors import InputError
+from edge.recognition.gallery import Gallery
+from edge.recognition.recogniser import Recogniser
+from edge.recognition.stills import faces_in_photo, sole_face
+from edge.recognition.workers import on_every_core
+from edge.vision.covering import is_covered
+from edge.vision.photos import files_under, read_photo
+from tools.console import exit_status, progress, say
+from tools.datasets import Subject, fairface_groups, subjects_in
+from tools.protocols import forgeries, plans
+from tools.protocols.plans import Plan
+from tools.protocols.rates import Rate
+from tools.protocols.stills import numbered
+from tools.protocols.visits import Visit, play, templates_of, visits_to
+
+FACE, BLIND = DoorConfig(policy="face"), DoorConfig(policy="cmqe")
+STILL_FRAMES = 20
+CLOTHS = {
+    "blue": forgeries.SURGICAL_BLUE,
+    "white": (240, 240, 240),
+    "black": (25, 25, 25),
+    "skin-coloured": (140, 160, 205),
+}
+ALTERATIONS: dict[str, Callable[[Picture], Picture]] = {
+    "as they are": lambda picture: picture,
+    "shrunk to 0.7": partial(forgeries.shrunk, factor=0.7),
+    "shrunk to 0.5": partial(forgeries.shrunk, factor=0.5),
+    "shrunk to 0.4": partial(forgeries.shrunk, factor=0.4),
+    "overexposed": partial(forgeries.exposed, gain=1.4),
+    "underexposed": partial(forgeries.exposed, gain=0.6),
+    "in warm light": lambda picture: cv2.transform(picture, np.diag([0.7, 0.9, 1])),
+    "mirrored": lambda picture: cv2.flip(picture, 1),
+    "blurred": lambda picture: cv2.GaussianBlur(picture, (0, 0), 1.5),
+}
+
+
+def moved_stills(subjects: Sequence[Subject], recogniser: Recogniser) -> tuple[Rate, Rate]:
+    """Each person's last photo on a screen: how many are certain and live, and how many open."""
+    enrolment = {subject.name: subject.enrolment for subject in subjects}
+    gallery = Gallery(recogniser, templates_of(enrolment, recogniser))
+
+    def visit(number: int) -> Visit:
+        photo = read_photo(subjects[number].files[-1])
+        return play(forgeries.moved_still(photo, STILL_FRAMES, default_rng(number)), FACE, gallery)
+
+    passed, opened = Rate("moved stills certain and live"), Rate("moved stills that open")
+    visits = on_every_core(visit, progress(range(len(subjects)), "stills"))
+    for subject, outcome in zip(subjects, visits, strict=True):
+        passed.add(subject.name, outcome.certain is not None)
+        opened.add(subject.name, outcome.alone is not None)
+    return passed, opened
+
+
+def altered_prints(live: Path, printed: Path, recogniser: Recogniser) -> Iterator[Rate]:
+    """At a door where everyone is enrolled from every day, with the right PIN at hand."""
+    days = plans.clips_by_day(live)
+    enrolment = {name: [clips[0][0] for clips in own.values()] for name, own in days.items()}
+    gallery = Gallery(recogniser, templates_of(enrolment, recogniser))
+    clips = {name: list(chain(*own.values())) for name, own in plans.clips_by_day(printed).items()}
+    for label, alter in ALTERATIONS.items():
+        opened = Rate(f"prints that reach the PIN, {label}")
+        for name, visit in visits_to(gallery, clips, FACE, alter):
+            opened.add(name, bool(visit.with_pin))
+        yield opened
+
+
+def overexposed_visits(same_day: list[Plan], recogniser: Recogniser) -> Rate:
+    reached = Rate("overexposed visits that reach the PIN")
+    for plan in same_day:
+        gallery = Gallery(recogniser, templates_of(plan.enrolment, recogniser))
+        for name, visit in visits_to(gallery, plan.visits, FACE, ALTERATIONS["overexposed"]):
+            reached.add(name, name in visit.with_pin)
+    return reached
+
+
+def poster_delay(
+    visit: Sequence[Picture], photo: Picture, scale: float, frames_before: int, gallery: Gallery
+) -> float:
+    """The seconds that a poster, `scale` times the visitor's size, adds to the PIN or the unlock."""
+    detector, side = gallery.recogniser.detector, len(visit[0])
+    size = scale * detector.faces(visit[0])[0].size
+    poster = forgeries.portrait(photo, detector.faces(photo)[0], size, side)
+    pictures = [np.full_like(visit[0], 128)] * frames_before + list(visit)
+
+    def seconds(wall: Picture) -> list[float]:
+        scenes = (np.hstack([picture, wall]) for picture in pictures)
+        outcome = play(forgeries.shaken(scenes, default_rng(0)), FACE, gallery)
+        return [np.inf if at is None else at for at in (outcome.seconds_to_pin, outcome.seconds)]
+
+    pairs = zip(seconds(poster), seconds(np.full_like(poster, 128)), strict=True)
+    return max(hung - bare for hung, bare in pairs if bare < np.inf)
+
+
+def posters(same_day: list[Plan], photos: list[Path], recogniser: Recogniser) -> Iterator[Rate]:
+    """Each resident's visits of one day, as one, beside another stranger's portrait each time."""
+    doors = [(Gallery(recogniser, templates_of(p.enrolment, recogniser)), p) for p in same_day]
+    visits = [(gallery, *each) for gallery, plan in doors for each in plan.visits.items()]
+    for scale in 0.9, 1.3:
+        for frames in 0, 60:
+            late = Rate(
+                f"over 0.5 s late beside a poster of {scale}x, seen for {frames / 10:.0f} s"
+            )
+            for (gallery, name, clips), photo in zip(visits, photos, strict=False):
+                visit = [read_photo(file) for file in chain(*clips)]
+                late.add(
+                    name, poster_delay(visit, read_photo(photo), scale, frames, gallery) > 0.51
+                )
+            yield late
+
+
+def masked_strangers(
+    subjects: Sequence[Subject], cloth: str, recogniser: Recogniser
+) -> tuple[Rate, Rate]:
+    """Half of the people try to enrol in a mask, and the other half then come in the same one."""
+
+    def in_mask(files: list[Path]) -> list[Picture]:
+        pictures, faces = map(read_photo, files), recogniser.detector.faces
+        return [forgeries.masked(p, face, CLOTHS[cloth]) for p in pictures for face in faces(p)[:1]]
+
+    enrolled, gallery = Rate(f"photos enrolled in a {cloth} mask"), Gallery(recogniser, {})
+    middle = len(subjects) // 2
+    for number, subject in enumerate(subjects[:middle]):
+        crops = [_crop(picture, recogniser) for picture in in_mask(subject.enrolment)]
+        enrolled.outcomes[subject.name] = [crop is not None for crop in crops]
+        if views := [recogniser.extract(crop) for crop in crops if crop]:
+            gallery.put(numbered(number, subject.name), recogniser.train(views))
+    admitted = Rate(f"strangers admitted in a {cloth} mask")
+    for subject in subjects[middle:]:
+        admitted.add(
+            subject.name, play(in_mask(subject.probes[:5]), BLIND, gallery).alone is not None
+        )
+    return enrolled, admitted
+
+
+def bare_called_covered(groups: Mapping[Path, str], recogniser: Recogniser) -> list[Rate]:
+    def covered(photo: Path) -> list[bool]:
+        picture = read_photo(photo)
+        faces = faces_in_photo(picture, recogniser.detector)[:1]
+        return [is_covered(picture, face) for face in faces]
+
+    rates = {
+        group: Rate(f"bare faces called covered, {group}") for group in sorted(groups.values())
+    }
+    for photo, outcome in zip(groups, on_every_core(covered, groups), strict=True):
+        rates[groups[photo]].outcomes[photo.name] = outcome
+    return list(rates.values())
+
+
+def _crop(picture: Picture, recogniser: Recogniser) -> bytes | None:
+    try:
+        return sole_face(picture, recogniser)
+    except InputError:
+        return None
+
+
+def _measure(
+    part: str, faces: Path, recogniser: Recogniser
+) -> Iterator[tuple[str, Sequence[Rate]]]:
+    live = faces / "nuaa/live"
+    if part == "stills":
+        for name in "gt", "london", "faces96", "lfw/people", "nuaa/live":
+            yield name, moved_stills(subjects_in(faces / name), recogniser)
+    elif part == "prints":
+        yield "nuaa", list(altered_prints(live, faces / "nuaa/print", recogniser))
+    elif part == "light":
+        yield "nuaa", [overexposed_visits(plans.same_day(live), recogniser)]
+    elif part == "posters":
+        photos = [subject.files[0] for subject in subjects_in(faces / "gt")]
+        yield "nuaa", list(posters(plans.same_day(live), photos, recogniser))
+    else:
+        for name in "gt", "faces96":
+            for cloth in CLOTHS:
+                yield name, masked_strangers(subjects_in(faces / name), cloth, recogniser)
+        groups = fairface_groups(faces / "fairface")
+        unseen = {photo: groups[photo] for photo in files_under(faces / "fairface/strangers")}
+        yield "fairface", bare_called_covered(unseen, recogniser)
+
+
+def main(argv: list[str] | None = None) -> int:
+    parts = ["stills", "prints", "light", "posters", "masks"]
+    parser = ArgumentParser("python -m tools.protocols.spoofs", description=__doc__)
+    parser.add_argument("faces", type=Path, metavar="DIR", help="the data sets")
+    parser.add_argument("--networks", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
+    arguments = parser.parse_args(argv)
+
+    def measure() -> int:
+        recogniser = Recogniser.with_networks(arguments.networks)
+        for part in arguments.only:
+            for name, rates in _measure(part, arguments.faces, recogniser):
+                for rate in rates:
+                    say(f"{name:10} {rate.measure:56} {rate.count} of {rate.trials}")
+        return 0
+
+    return exit_status(measure)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
