@@ -3,8 +3,9 @@
 import secrets
 from collections.abc import Sequence
 
-from flask import Blueprint, Response, abort, jsonify, render_template, request
+from flask import Blueprint, Response, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
 
 from edge.access.rules import Rules
 from edge.admin import people, standing, terms
@@ -148,7 +149,7 @@ def _captured(recogniser: Recogniser) -> list[NewFace]:
     finally:
         login().guide = None
     login().held["capture"] = (ticket := secrets.token_hex()), faces
-    abort(jsonify(capture=ticket))
+    raise HTTPException(response=jsonify(capture=ticket))
 
 
 def _in_words(error: InputError) -> str:

@@ -1,9 +1,10 @@
+import json
 import re
 import signal
 import subprocess
 import sys
 import time
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 from people import ANN, visit
 from rig import wait_for
@@ -41,17 +42,35 @@ def test_whoever_is_at_the_camera(foveagate, monkeypatch, caplog):
     monkeypatch.setattr("signal.signal", lambda *_: None)
     done = foveagate("demo", "--camera", "0")
     assert (done.status, "Enrolled you from 5" in done.out) == (0, True)
-    assert "unlocked for you" in caplog.text
+    assert "unlocked for number 1" in caplog.text
 
 
-def test_the_pages(root):
+def test_the_pages_say_that_it_is_a_demo_and_nobody_interrupts_the_guest(root):
+    def view():
+        return json.load(urlopen(f"{address}screen/view"))
+
+    def press(key):
+        kind = {"Content-Type": "application/json"}
+        urlopen(Request(f"{address}screen/key", json.dumps(key).encode(), kind))
+
     line = [sys.executable, "-m", "edge", "demo", "--port", "0"]
     with subprocess.Popen(line, cwd=root, stdout=subprocess.PIPE, text=True) as demo:
         try:
             address = next(text.split()[2] for text in demo.stdout if text.startswith("The screen"))
-            assert b"Face recognition is in use" in urlopen(address).read()
+            page = urlopen(address).read().decode()
+            assert "Face recognition is in use" in page
+            entry = re.search(r"This is a demo.*: (\d+) (\d+)<", page)
             assert b"One-time code" in urlopen(f"{address}admin").read()
-            wait_for(lambda: b"Drawn person" in urlopen(f"{address}screen/view").read())
+            wait_for(lambda: view()["text"] == "Drawn person 1")
+            wait_for(lambda: view()["cue"] == "idle")
+            press("number")
+            for digits, key in enumerate(entry[1] + entry[2], 1):
+                time.sleep(0.8)  # so slowly that the next resident is due meanwhile
+                press(key)
+                wait_for(lambda: view()["digits"] == digits)  # noqa: B023
+                assert view()["cue"] == "number"
+            press("enter")
+            assert wait_for(lambda: view()["text"]) == "A demo guest"
         finally:
             demo.send_signal(signal.SIGINT)
     assert demo.returncode == 0

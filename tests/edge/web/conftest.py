@@ -1,16 +1,26 @@
 import re
 
 import pytest
+from browsing import PASSWORD, Console, Screen, chromium
+from rig import free_port, wait_for
 
+from edge.admin import logins
 from edge.config import Config, KeypadConfig
-from edge.store.admins import Admins
 from edge.web.app import create_app
 from edge.web.site import Site
 
-PASSWORD = "a long password"
+HEALTH = {
+    "faults": {},
+    "frame_rate": 9,
+    "lock": "locked",
+    "open": None,
+    "mode": "normal",
+    "hold_seconds": 0,
+    "fire_alarm": False,
+}
 
 
-class Browser:
+class Client:
     """Sends forms as the console's script does."""
 
     def __init__(self, app):
@@ -24,8 +34,8 @@ class Browser:
         data = {"csrf_token": self.token(), **form}
         return self.client.post(f"/admin{address}", data=data, headers={"X-Script": "1"})
 
-    def log_in(self, password=PASSWORD):
-        return self.post("/login", name="manager", password=password)
+    def log_in(self, password=PASSWORD, name="manager"):
+        return self.post("/login", name=name, password=password)
 
 
 @pytest.fixture
@@ -38,12 +48,12 @@ def asked():
 def site(store, state, asked):
     def admin(verb, **arguments):
         asked.append((verb, arguments))
-        return {"faults": {}, "frame_rate": 9, "lock": "locked", "open": None}
+        return HEALTH
 
     def screen(verb, **arguments):
         return {"jpeg": "AAAA"} if verb == "preview" else {}
 
-    Admins(store).set_password("manager", PASSWORD)
+    logins.set_password(store, "a test", "manager", PASSWORD)
     return Site(Config(keypad=KeypadConfig(screen=True)), None, state, screen, admin)
 
 
@@ -54,11 +64,62 @@ def app(site):
 
 @pytest.fixture
 def visitor(app):
-    return Browser(app)
+    return Client(app)
 
 
 @pytest.fixture
 def manager(app):
-    browser = Browser(app)
-    assert browser.log_in().json == {"next": "/admin"}
-    return browser
+    client = Client(app)
+    assert client.log_in().json == {"next": "/admin"}
+    return client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+class Pages:
+    """The real `run` and `web` processes, and the tabs that look at them."""
+
+    def __init__(self, rig, browser):
+        self._rig, self._browser, self.tabs = rig, browser, []
+        self.port, self.log = free_port(), rig.log
+        (rig.folder / "log").touch()
+
+    def configure(self, more="", web="", *, pad=True, **door):
+        keypad = f"[keypad]\nscreen = {str(pad).lower()}"
+        self._rig.configure(f"{more}\n{keypad}\n[web]\nport = {self.port}\n{web}", **door)
+
+    def start(self, more="", web="", **options):
+        self.configure(more, web, **options)
+        self.start_web(meanwhile=self.start_door)
+
+    def start_door(self):
+        self.door = self._rig.run()
+
+    def start_web(self, meanwhile=lambda: None):
+        before = self.log().count("The screen is at")
+        self.web = self._rig.launch("web")
+        meanwhile()
+        wait_for(lambda: self.log().count("The screen is at") > before)
+
+    def screen(self, *size):
+        self.tabs.append(Screen(self._browser, f"http://127.0.0.1:{self.port}", *size))
+        return self.tabs[-1]
+
+    def console(self, origin=None, **options):
+        origin = origin or f"http://127.0.0.1:{self.port}"
+        self.tabs.append(Console(self._browser, origin, **options))
+        self.tabs[-1].open()
+        return self.tabs[-1]
+
+
+@pytest.fixture
+def pages(rig, browser, store):
+    logins.set_password(store, "a test", "manager", PASSWORD)
+    yield (opened := Pages(rig, browser))
+    for tab in opened.tabs:
+        tab.page.context.close()
+    assert [complaint for tab in opened.tabs for complaint in tab.complaints] == []

@@ -10,9 +10,12 @@ import numpy as np
 import pytest
 from people import ANN, STRANGER, drawn
 
+from edge.admin import people
+from edge.admin.terms import Terms
+from edge.config import BackupConfig
 from edge.store import hashing
-from edge.store.accounts import Accounts
-from edge.store.events import Event, Events
+from edge.store.events import Event
+from edge.store.faces import Origin, StoredFace
 
 HOSTILE = '=1+1"><script>alert(1)</script>{{7*7}}'
 
@@ -25,23 +28,31 @@ def hidden(page, name):
     return html.unescape(re.search(f'name="{name}" value="(.*?)"', page)[1])
 
 
+def token(store, name):
+    return store.people.named(name).person.token
+
+
+def names(page):
+    return list(map(html.unescape, re.findall("<bdi>(.*?)</bdi>", page)))
+
+
 def add(manager, name, files, **form):
     return manager.post(
-        "/people/new", name=name, source="photos", photos=files, consent="on", **form
+        "/people/new", name=name, source="photos", photos=files, consented="on", **form
     )
 
 
 def test_adding_from_photos_records_consent_and_shows_the_pin_once(manager, store):
     files = [*photos(STRANGER), (io.BytesIO(b"hello"), "notes.txt")]
     page = add(manager, "dee", files, hours="Mon-Fri 8am-6pm", last_day="2031-01-31").json["next"]
-    first, account = manager.get(page).text, Accounts(store).named("dee")
+    first, account = manager.get(page).text, store.people.named("dee")
     assert hashing.matches(account.pin_hash, re.search(r"<strong>(\d{6})<", first)[1])
     assert "notes.txt: not an image" in first
     assert "<strong>" not in manager.get(page).text
     assert (account.faces, account.consent_day) == (4, date.today())
-    assert (account.permission.last_day, account.permission.pin_alone) == (date(2031, 1, 31), False)
+    assert (account.rules.last_day, account.rules.pin_alone) == (date(2031, 1, 31), False)
     manager.post("/people/4/faces", source="photos", photos=photos(STRANGER, [7]))
-    assert len(store.faces("dee")) == 5
+    assert store.people.named("dee").faces == 5
 
 
 @pytest.mark.parametrize(
@@ -63,11 +74,12 @@ def test_a_refusal_says_why_and_changes_nothing(manager, store, name, person, sh
 
 def test_a_name_stays_text_on_every_page_and_in_a_spreadsheet(manager, store):
     page = manager.post("/people/new", name=HOSTILE, source="pin").json["next"]
-    Events(store).add([Event(1e9, True, "pin_alone", store.id_of(HOSTILE), "")], 100)
+    store.events.add([Event(1e9, True, "pin_alone", token(store, HOSTILE))], 100)
     for address in (
         page,
         "/admin",
         "/admin/people",
+        "/admin/audit",
         f"/admin/events?person={HOSTILE.replace('+', '%2B')}",
     ):
         text = manager.get(address).text
@@ -79,15 +91,16 @@ def test_a_name_stays_text_on_every_page_and_in_a_spreadsheet(manager, store):
 
 
 def test_export_holds_the_person_and_nobody_else(manager, store):
-    Events(store).add([Event(1e9, True, "recognised", person, "") for person in (1, 2)], 100)
-    with zipfile.ZipFile(io.BytesIO(manager.get("/admin/people/2/export").data)) as archive:
+    store.events.add([Event(1e9, True, "recognised", token(store, n)) for n in ("ann", "bob")], 100)
+    faces = [face.crop for face in store.faces.of(token(store, "bob"))]
+    with zipfile.ZipFile(io.BytesIO(manager.post("/people/2/export").data)) as archive:
         assert json.loads(archive.read("person.json"))["name"] == "bob"
-        assert [archive.read(f"faces/{n}.jpg") for n in range(1, 6)] == store.faces("bob")
+        assert [archive.read(f"faces/{n}.jpg") for n in range(1, 6)] == faces
         assert [b"bob" in row for row in archive.read("events.csv").splitlines()] == [False, True]
 
 
 def test_events_come_a_page_at_a_time(manager, store):
-    Events(store).add([Event(1e9 + n, True, "fault", None, f"#{n}#") for n in range(120)], 1000)
+    store.events.add([Event(1e9 + n, True, "fault", detail=f"#{n}#") for n in range(120)], 1000)
     seen, address = [], "/admin/events?result=alarm"
     while address:
         text = manager.get(address.replace("&amp;", "&")).text
@@ -99,10 +112,10 @@ def test_events_come_a_page_at_a_time(manager, store):
 def test_an_old_page_cannot_lift_a_newer_limit(manager, store):
     shown = hidden(manager.get("/admin/people/1").text, "shown")
     slip = manager.post("/people/1/access", shown=shown, last_day="2020-01-01")
-    assert "erased at once" in slip.json["error"]
+    assert "would erase their faces" in slip.json["error"]
     assert "next" in manager.post("/people/1/access", shown=shown, last_day=date.today()).json
     assert "reload" in manager.post("/people/1/access", shown=shown, hours="8-9").json["error"]
-    assert Accounts(store).named("ann").permission.last_day == date.today()
+    assert store.people.named("ann").rules.last_day == date.today()
 
 
 def test_unlocking_names_the_admin(manager, asked):
@@ -114,7 +127,7 @@ def test_why_draws_the_same_picture_as_the_command(manager, foveagate, tmp_path)
     [(photo, _)] = files = photos(ANN, [10])
     (tmp_path / "a.jpg").write_bytes(photo.getvalue())
     manager.post("/why", source="photos", photo=files)
-    assert "Recognised as ann" in manager.get("/admin/why").text
+    assert "ann" in manager.get("/admin/why").text
     assert foveagate("explain", tmp_path / "a.jpg", "-o", tmp_path / "a.png").status == 0
     png = manager.get("/admin/why.png").data
     assert png == (tmp_path / "a.png").read_bytes()
@@ -123,7 +136,7 @@ def test_why_draws_the_same_picture_as_the_command(manager, foveagate, tmp_path)
 
 def test_backup_and_restore(manager, store):
     secret = "a long passphrase"
-    data = manager.post("/backup", passphrase=secret, again=secret).data
+    data = manager.post("/backup/download", passphrase=secret, again=secret).data
     manager.post("/people/3/erase")
     manager.post("/people/new", name="guest", source="pin")
 
@@ -134,11 +147,120 @@ def test_backup_and_restore(manager, store):
 
     assert "passphrase is wrong" in upload("another one").json["error"]
     preview = manager.get(upload(secret).json["next"]).text
-    assert re.findall("<bdi>(.*?)</bdi>", preview) == ["ann", "bob", "cy", "guest"]
-    assert store.has("guest")
+    assert names(preview) == ["guest", "cy"]
+    assert store.people.named("guest")
     upload(secret)  # in another tab
     assert (
         "another backup" in manager.post("/restore", ticket=hidden(preview, "ticket")).json["error"]
     )
     manager.post("/restore", ticket=hidden(manager.get(upload(secret).json["next"]).text, "ticket"))
-    assert [person.name for person in store.people()] == ["ann", "bob"]
+    assert [each.person.name for each in store.people.all()] == ["ann", "bob"]
+
+
+def test_a_backup_folder_without_a_passphrase_is_not_being_written(manager, site, tmp_path):
+    site.config = site.config.model_copy(update={"backup": BackupConfig(folder=tmp_path)})
+    assert "Not being written" in manager.get("/admin/backup").text
+    manager.post("/backup/passphrase", passphrase="p" * 20, again="p" * 20)
+    assert "Not being written" not in manager.get("/admin/backup").text
+
+
+def test_logins_exports_and_downloads_are_in_the_audit_trail(manager, visitor):
+    visitor.log_in("a wrong password")
+    manager.post("/people/2/export")
+    manager.get("/admin/events.csv")
+    manager.post("/backup/download", passphrase="p" * 20, again="p" * 20)
+    page = manager.get("/admin/audit?admin=Manager").text
+    rows = [re.sub("<.*?>", "", row) for row in re.findall("</b> <span>(.*?)</span>", page)]
+    assert rows == [
+        "Backed up",
+        "Events exported",
+        "bob: Their data exported",
+        "Failed to log in: from 127.0.0.1",
+        "Logged in: from 127.0.0.1",
+    ]
+    manager.get(manager.post("/people/2/erase").json["next"])
+    assert "bob" not in manager.get("/admin/audit").text
+
+
+def test_the_list_finds_names_as_they_are_typed_and_has_no_empty_page(manager, store):
+    with store.transaction():
+        for name in "José Müller", "Émile O'Brien", "John Smith", *(f"Zed {n}" for n in range(60)):
+            store.people.add(name)
+    for typed, name in {
+        "jose": "José Müller",
+        "muller": "José Müller",
+        "obrien": "Émile O'Brien",
+        "smith john": "John Smith",
+        "6": "John Smith",
+    }.items():
+        assert names(manager.get("/admin/people", query_string={"search": typed}).text)[0] == name
+    assert names(manager.get("/admin/people").text)[2:5] == ["cy", "Émile O'Brien", "John Smith"]
+    beyond = manager.get("/admin/people?page=9").text
+    assert ("66 people, page 2 of 2" in beyond, len(names(beyond))) == (True, 16)
+
+
+def test_somebody_with_no_way_in_is_shown_so(manager, store):
+    people.new_pin(store, "a test", token(store, "ann"))
+    manager.post("/people/3/erase-faces")
+    ended = Terms(last_day=date(2020, 1, 1))
+    people.add(store, "a test", "dee", ended)
+    listed = manager.get("/admin/people").text
+    assert (listed.count("No way in"), listed.count("Any time")) == (3, 1)
+    for number, cause in {2: "no PIN", 3: "no face", 4: "the clock is not set"}.items():
+        page = manager.get(f"/admin/people/{number}").text
+        assert re.search(f"No way in.*({cause}|access has ended)", page)
+
+
+def test_a_guest_has_times_and_a_pin_that_works_once(manager, store):
+    days = {"first_day": "2031-01-30", "last_day": "2031-01-31"}
+    slip = manager.post("/people/new", name="dee", source="pin", last_time="18:00")
+    assert "needs a date" in slip.json["error"]
+    added = manager.post(
+        "/people/new", name="dee", source="pin", once="on", last_time="18:00", **days
+    )
+    assert "<strong>" not in manager.get("/admin/people/1").text  # another person's page
+    box = re.search("notice pin.*?</p>", manager.get(added.json["next"]).text, re.S)[0]
+    account, pin = store.people.named("dee"), re.search(r"<strong>4 (\d{6})<", box)[1]
+    assert (names(box), hashing.matches(account.pin_hash, pin)) == (["dee"], True)
+    assert (account.pin_once, str(account.rules.last_time)) == (True, "18:00:00")
+
+
+def test_a_name_a_face_and_a_twins_mark_are_corrected_alone(manager, store):
+    add(manager, "ann's twin", photos(ANN, [11, 12]), twin="on")
+    ann = store.people.named("ann")
+    first, *others = store.faces.of(ann.person.token)
+    manager.post("/people/1/name", name="Anne")
+    manager.post(f"/people/1/faces/{first.id}/remove")
+    manager.post("/people/1/clear-twin")
+    anne = store.people.named("Anne")
+    assert (bool(ann.person.twin), anne.person.twin, anne.person.number) == (True, 0, 1)
+    assert store.faces.of(anne.person.token) == others
+
+
+def test_learned_faces_are_shown_and_removed(manager, store):
+    ann, enrolled = token(store, "ann"), store.faces.of(token(store, "ann"))
+    crop = store.faces.of(token(store, "bob"))[0].crop
+    store.faces.add(ann, [StoredFace(0, crop, date(2030, 5, 6), Origin.LEARNED)])
+    learned = manager.get("/admin/people/1").text.partition("Learned at the door: 1")[2]
+    assert manager.get(re.search('src="(.*?)"', learned)[1]).data == crop
+    manager.post("/people/1/remove-learned")
+    assert store.faces.of(ann) == enrolled
+    assert "pictures from their own visits" in manager.get("/admin/people/new").text
+
+
+def test_why_adds_the_face_that_it_judged_and_forgets_an_erased_person(manager, store):
+    def explained():
+        manager.post("/why", source="photos", photo=photos(ANN, [10]))
+        return hidden(manager.get("/admin/why").text, "ticket")
+
+    form = {"name": "ann", "consented": "on"}
+    earlier, ticket = explained(), explained()
+    assert "no longer held" in manager.post("/why/face", ticket=earlier, **form).json["error"]
+    other = manager.post("/why/face", ticket=ticket, **form | {"name": "bob"})
+    assert "Special cases" in other.json["error"]
+    assert manager.post("/why/face", ticket=ticket, **form).json == {"next": "/admin/people/1"}
+    assert [store.people.named(name).faces for name in ("ann", "bob")] == [6, 5]
+    explained()
+    people.remove(store, "another admin", token(store, "ann"))
+    assert "ann" not in manager.get("/admin/why").text.partition("<h1>")[2]
+    assert [manager.get(f"/admin/why.{kind}").status_code for kind in ("png", "jpg")] == [404, 404]

@@ -5,12 +5,13 @@ import time
 
 import pytest
 
-from edge.store.admins import Admins
+from edge.admin import logins
+from edge.store.admins import Role
 from edge.web.app import create_app
 from edge.web.server import serving
 
-OPEN = {"/admin/login", "/admin/setup", "/static/1"}
-SCREEN = {"/", "/screen/view", "/screen/preview.jpg", "/screen/key"}
+OPEN = {"/admin/login", "/admin/setup", "/admin/recover", "/static/1"}
+SCREEN = {"/", "/screen/view", "/screen/preview.jpg", "/screen/key", "/screen/bell"}
 
 
 def routes(app):
@@ -32,6 +33,25 @@ def test_every_admin_route_refuses_a_caller_who_has_not_logged_in(site, store, a
         expected = (303, "/admin/login") if method in ("GET", "HEAD") else (401, None)
         assert (answer.status_code, answer.location) == expected, (method, address)
     assert (store.revision(), asked) == (revision, [])
+
+
+def test_an_operator_may_only_look_and_unlock(app, manager, visitor, store, asked):
+    password = "the porter's password"
+    manager.post("/admins", name="porter", role="operator", password=password, again=password)
+    visitor.log_in(password, "porter")
+    revision, token, allowed = store.revision(), visitor.token(), set()
+    for method, address in routes(app):
+        if method in ("GET", "POST") and address not in {*OPEN, *SCREEN, "/admin/logout"}:
+            answer = visitor.client.open(address, method=method, data={"csrf_token": token})
+            if answer.status_code != 403:
+                allowed.add((method, address.removeprefix("/admin")))
+    assert {address for method, address in allowed if method == "POST"} <= {
+        *("/unlock", "/why", "/password", "/doors/unlock")
+    }
+    assert {("GET", "/people/1"), ("GET", "/events"), ("POST", "/unlock")} <= allowed
+    assert not {"/backup", "/audit", "/admins", "/events.csv"} & {each for _, each in allowed}
+    assert (store.revision(), ("unlock", {"by": "porter"}) in asked) == (revision, True)
+    assert visitor.get("/admin/people/1").text.count("<form") == 1  # to log out
 
 
 def test_every_change_needs_its_token(app, manager, visitor, store, asked):
@@ -71,25 +91,53 @@ def test_a_code_sets_one_password_and_there_is_no_other_way(visitor, store):
         return visitor.post("/setup", code=code, name="eve", password="p" * 10, again="p" * 10)
 
     assert set_up("").status_code == 403
-    code = Admins(store).new_code()
+    code = logins.new_code(store, "a test")
     assert set_up("AAAA-AAAA-AAAA").status_code == 403
-    assert Admins(store).names() == ["manager"]
+    assert [admin.name for admin in store.admins.all()] == ["manager"]
     assert set_up(f" {code.lower()} ").json == {"next": "/admin"}
     assert set_up(code).status_code == 403
 
 
-@pytest.mark.parametrize("end", ["logout", "password", "removal", "idling", "age"])
+def test_a_code_takes_over_an_account_only_if_it_was_made_for_it(manager, visitor, store):
+    def set_up(code, name):
+        return visitor.post("/setup", code=code, name=name, password="p" * 10, again="p" * 10).json
+
+    logins.add(store, "a test", "porter", "the porter's password", Role.OPERATOR)
+    assert "of that name already" in set_up(logins.new_code(store, "a test"), "Manager")["error"]
+    page = manager.get(manager.post("/admins/code", name="porter").json["next"]).text
+    code = re.search(r"the code ([-\w]+)", page)[1]
+    assert "for porter alone" in set_up(code, "manager")["error"]
+    assert set_up(code, "porter") == {"next": "/admin"}
+    assert store.admins.named("porter").role == Role.OPERATOR
+
+
+def test_a_code_restores_only_a_lost_store_and_opens_nothing_else(visitor, store, state):
+    code = logins.new_code(store, "a test")
+    assert "not damaged" in visitor.post("/recover", code=code).json["error"]
+    store.close()
+    (state / "foveagate.db").unlink()
+    assert visitor.post("/recover", code="AAAA-AAAA-AAAA").status_code == 403
+    assert visitor.post("/restore/upload").status_code == 401
+    assert visitor.post("/recover", code=code).json == {"next": "/admin/backup"}
+    assert "choose a file" in visitor.post("/restore/upload").json["error"]
+    assert [visitor.post(each).status_code for each in ("/unlock", "/admins")] == [401, 401]
+    assert not (state / "foveagate.db").exists()
+
+
+@pytest.mark.parametrize("end", ["logout", "password", "removal", "role", "idling", "age"])
 def test_a_login_ends(manager, store, monkeypatch, end):
     cookie, now = manager.client.get_cookie("foveagate", path="/admin"), [time.monotonic()]
     assert (cookie.http_only, cookie.same_site) == (True, "Strict")
-    monkeypatch.setattr("edge.web.logins.time.monotonic", lambda: now[0])
+    monkeypatch.setattr("edge.web.gate.time.monotonic", lambda: now[0])
     if end == "logout":
         manager.post("/logout")
         manager.client.set_cookie("foveagate", cookie.value, path="/admin")
     elif end == "password":
-        Admins(store).set_password("manager", "another password")
+        logins.set_password(store, "a test", "manager", "another password")
     elif end == "removal":
-        Admins(store).remove("manager")
+        store.admins.remove("manager")
+    elif end == "role":
+        store.admins.set("manager", store.admins.named("manager").hash, Role.OPERATOR)
     for _ in range({"idling": 2, "age": 37}.get(end, 0)):
         now[0] += 20 * 60  # a page that refreshes itself is not the admin at work
         manager.get("/admin", headers={"X-Script": "1"} if end == "idling" else {})

@@ -1,0 +1,135 @@
+"""A visitor at the screen, in Chromium, in front of the real `run` and `web` processes."""
+
+import re
+
+from playwright.sync_api import expect
+from rig import wait_for
+
+from edge.admin import people
+from edge.admin.terms import Terms
+
+
+def pin_of(store, name):
+    return people.new_pin(store, "a test", store.people.named(name).person.token).pin
+
+
+def other_than(pin):
+    return f"{(int(pin) + 1) % 10**6:06}"
+
+
+def leave(rig, screen):
+    rig.show("nobody")
+    wait_for(lambda: rig.admin("health")["lock"] == "locked")
+    screen.shows("idle")
+
+
+def test_a_visit_by_face_and_pin_has_one_owner_and_one_event(pages, rig, store):
+    ann, bob = pin_of(store, "ann"), pin_of(store, "bob")
+    pages.start(policy="face+pin", seconds=1.5)
+    screen = pages.screen()
+
+    rig.show("ann")  # she types two digits, and leaves them to bob
+    screen.sees("Enter your PIN")
+    screen.never_mentions("ann")
+    screen.tap("12", enter=False)
+    screen.has_dots(2)
+    rig.show("bob")
+    screen.has_dots(0)
+    screen.shows("pin")
+    screen.tap(bob[0] + bob)  # a double tap
+    screen.sees("PIN not accepted")
+    screen.tap(bob)  # while that still shows
+    screen.sees("Welcome")
+    screen.sees("bob")
+    assert screen.has_on_top("footer")
+    wait_for(lambda: rig.admin("health")["lock"] == "locked")
+    screen.shows(re.compile("idle|hint|checking"))  # he holds the door, and is not asked again
+    leave(rig, screen)
+    rig.logged("face_and_pin", "bob")
+    assert [event for event in rig.events() if event[0] != "pin_needed"] == [
+        ("wrong_pin", "bob"),
+        ("face_and_pin", "bob"),
+    ]
+
+    rig.admin("unlock", by="manager")  # she is recognised meanwhile, and types after it relocks
+    rig.show("ann")
+    screen.sees("Welcome")
+    screen.sees("Enter your PIN")
+    rig.show("nobody")
+    screen.tap(ann[:5])
+    screen.sees("A PIN has six digits")
+    screen.page.keyboard.type(f"{ann}\n")
+    screen.sees("ann")
+    rig.logged("face_and_pin", "ann")
+    leave(rig, screen)
+    assert rig.events().count(("pin_needed", "bob")) == 0
+    assert len(rig.kernel.pulses) == 3
+
+
+def test_a_stranger_and_a_guest_are_told_what_to_do(pages, rig, store):
+    guest = people.add(store, "a test", "dee", Terms())
+    pages.start(web="bell = true", policy="face+pin")
+    screen = pages.screen(480, 800)
+
+    rig.show("stranger")
+    screen.sees("or use your number and PIN or ring the bell")
+    expect(screen.find("img.playing")).to_be_visible()
+    assert all(map(screen.has_on_top, [".camera img", "footer", ".use-pin"]))
+    screen.button("Use number and PIN").dblclick(delay=120)
+    screen.sees("Number, then PIN")
+    screen.tap("7", enter=False)
+    screen.has_dots(1)
+    screen.page.keyboard.press("Backspace")
+    screen.has_dots(0)
+    screen.tap(guest.entry)
+    screen.sees("dee")
+    rig.logged("pin_alone", "dee")
+    leave(rig, screen)
+    assert rig.events() == [("pin_alone", "dee")]
+
+    screen.press("Use number and PIN")
+    screen.tap("12", enter=False)
+    screen.press("Cancel")
+    screen.shows("idle")
+    screen.press("Ring")
+    screen.sees("Ringing")
+    screen.never_mentions("picture")
+    rig.logged("bell")
+
+    screen.press("Use number and PIN")
+    for tries in range(1, 7):
+        screen.tap(f"4{other_than(guest.pin)}")
+        rig.logged("wrong_pin", "dee", times=tries)
+        screen.shows(re.compile("wrong_pin|wait"))
+        if rig.cue() == "wait":
+            break
+    countdown = screen.find(".countdown")
+    first = countdown.inner_text()
+    expect(countdown).not_to_have_text(first)
+    assert "0:00" <= countdown.inner_text() < first
+    screen.sees("Number, then PIN")
+    screen.tap(guest.entry)
+    rig.logged("pin_alone", "dee", times=2)
+    assert ("too_many_guesses", "dee") not in rig.events()
+
+
+def test_the_screen_follows_a_restart_and_shows_an_outage(pages, rig):
+    pages.start()
+    screen = pages.screen()
+    screen.sees("Use number and PIN")
+    pages.door.kill()
+    screen.sees("Out of service")
+    assert screen.has_on_top("footer")
+    pages.web.kill()
+    pages.web.wait()
+    picture = '[mqtt]\nhost = "127.0.0.1"\npicture = true'  # no bridge runs, so nothing connects
+    pages.start(picture, 'notice = "Smile."\nbell = true', pad=False)
+    screen.sees("Smile. Ringing the bell sends your picture")
+    screen.sees("Look at the camera")
+    expect(screen.button("Use number and PIN")).to_have_count(0)
+    screen.press("Ring")
+    screen.sees("Your picture is being sent")
+    pages.web.kill()
+    screen.sees("Out of service")
+    rig.show("bob")
+    rig.logged("recognised", "bob")

@@ -1,0 +1,124 @@
+"""Headless Chromium, used as a visitor and a manager use the pages."""
+
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PASSWORD = "a long password"
+expect.set_options(timeout=40_000)
+
+
+def require(program):
+    if not (found := shutil.which(program)):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {program}")
+    return found
+
+
+@contextmanager
+def chromium(**options):
+    program = require("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, **options)
+
+
+class Tab:
+    """It agrees to every question, and keeps each script error and breach of the content policy."""
+
+    def __init__(self, browser, origin, width, height, **options):
+        viewport = {"width": width, "height": height}
+        self.page = browser.new_page(base_url=origin, viewport=viewport, **options)
+        self.page.set_default_timeout(40_000)
+        self.complaints = []
+        self.page.on("pageerror", self.complaints.append)
+        self.page.on("console", self._hear)
+        self.page.on("dialog", lambda question: question.accept())
+        self.find = self.page.locator
+
+    def _hear(self, said):
+        if "Policy" in said.text:
+            self.complaints.append(said.text)
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name):
+        self.button(name).first.click()
+
+    def shown(self, text):
+        return self.page.get_by_text(text).filter(visible=True)
+
+    def sees(self, text):
+        expect(self.shown(text).first).to_be_visible()
+
+    def never_mentions(self, text):
+        assert text not in self.page.inner_text("body")
+
+
+class Screen(Tab):
+    def __init__(self, browser, origin, width=800, height=480):
+        super().__init__(browser, origin, width, height)
+        self.page.goto("/")
+
+    def shows(self, cue):
+        expect(self.find("body")).to_have_attribute("data-cue", cue)
+
+    def tap(self, digits, enter=True):
+        for key in [*digits.replace(" ", ""), *["enter"] * enter]:
+            self.find(f"[data-key='{key}']").click()
+
+    def has_dots(self, typed):
+        expect(self.find(".dots .typed")).to_have_count(typed)
+
+    def has_on_top(self, selector):
+        """Whether nothing covers the middle of it."""
+        return self.find(selector).evaluate(
+            """part => {
+                const { x, y, width, height } = part.getBoundingClientRect();
+                const top = document.elementFromPoint(x + width / 2, y + height / 2);
+                return Boolean(top) && (part.contains(top) || top.matches(".guide"));
+            }"""
+        )
+
+
+class Console(Tab):
+    def __init__(self, browser, origin, **options):
+        super().__init__(browser, origin, 390, 844, **options)
+
+    def open(self, address=""):
+        self.page.goto(f"/admin{address}")
+
+    def follow(self, *links):
+        for link in links:
+            self.page.get_by_role("link", name=link, exact=True).first.click()
+
+    def field(self, label):
+        return self.page.get_by_label(label).first
+
+    def fill(self, fields):
+        for label, value in fields.items():
+            self.field(label).fill(value)
+
+    def log_in(self, name="manager", password=PASSWORD):
+        self.fill({"Your name": name, "Password": password})
+        self.press("Log in")
+        self.sees("Log out")
+
+    def set_up(self, code):
+        self.fill({"One-time code": code, "Your name": "manager"})
+        self.fill({"Password": PASSWORD, "Once more": PASSWORD})
+        self.press("Set password")
+        self.sees("Log out")
+
+    def upload_backup(self, file, passphrase):
+        self.find("[name=backup]").set_input_files(file)
+        self.fill({"Its passphrase": passphrase})
+        self.press("Look inside")
+        self.sees("Restore this backup?")
+
+    def download(self, button):
+        with self.page.expect_download() as started:
+            self.press(button)
+        return started.value.path()
