@@ -16,7 +16,8 @@ from people import RESIDENTS
 
 from edge.admin.setups import outdated
 from edge.cli.main import main
-from edge.store.people import Store
+from edge.models.installed import networks_folder
+from edge.store.store import Store
 from tools import build_gallery
 
 KILLS = 40  # for each of five commands
@@ -34,7 +35,7 @@ def run(arguments, step=None, delay=None):
     def count(frame, event, function):
         nonlocal steps
         file = frame.f_code.co_filename
-        if event == "c_return" and ("/edge/store/" in file or "/edge/backup/restoring" in file):
+        if event == "c_return" and ("/edge/store/" in file or "/edge/admin/restoring" in file):
             steps += 1
             if steps == step:
                 die()
@@ -59,7 +60,10 @@ def contents(recogniser, request):
             assert not outdated(
                 store, recogniser if embedded else request.getfixturevalue("verified")
             )
-            return {person.name: store.faces(person.name) for person in store.people()}
+            return {
+                person.name: [face.crop for face in store.faces.of(person.token)]
+                for person, *_ in store.people.all()
+            }
 
     return read
 
@@ -73,9 +77,9 @@ def test_each_change_is_whole_or_absent(
     assert run(["--state", str(state), "backup", str(backup)])[0] == 0
     assert foveagate("remove", "cy").status == 0  # acknowledged, and in both files
     if command in ("enrol", "import", "restore"):
-        store.sql.execute("DELETE FROM people WHERE name = ?", ["bob"])
+        store.people.forget(store.people.named("bob").person.token)
     if command == "rebuild":
-        shutil.copytree(request.getfixturevalue("networks"), state / "networks")
+        shutil.copytree(request.getfixturevalue("networks"), networks_folder(state))
         store.sql.execute("DELETE FROM faces WHERE id % 5 > 1")  # to save time
     store.close()
     words = {

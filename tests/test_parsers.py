@@ -2,25 +2,30 @@
 
 import io
 import json
+import shutil
 import zipfile
 from contextlib import closing, suppress
+from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from edge.access.calendar import Calendar
 from edge.access.hours import WEEK, parse_hours
-from edge.access.permission import parse_day
-from edge.admin import restoring
+from edge.access.rules import Group, Rules, parse_day
+from edge.admin import backup, setups
 from edge.admin.reports import event_filter
 from edge.config import parse_config
 from edge.errors import InputError, UsageError
 from edge.formats import encryption
-from edge.formats.backup import backup_bytes, read_backup
-from edge.formats.gallery import Archive, Trained, write_archive
+from edge.formats.backup import read_backup
+from edge.formats.gallery import Archive, GalleryFace, Trained, write_archive
+from edge.store.doors import Door
+from edge.store.faces import Origin, StoredFace
 from edge.store.names import clean_name
-from edge.store.people import Store
+from edge.store.store import Store
 
 EDITS = st.lists(
     st.tuples(st.floats(0, 1), st.integers(0, 4), st.binary(max_size=4)), min_size=1, max_size=3
@@ -43,22 +48,57 @@ def edited(data, edits):
     return data
 
 
-@given(words("mon", "Fri", "daily", " ", ",", "-", "8", "24:00", "08:30", "pm", "8-9", " to "))
-def test_hours(typed):
-    with suppress(InputError):
-        hours = parse_hours(typed)
-        assert all(0 <= start <= WEEK and 0 < length <= 24 * 60 for start, length in hours.spans)
-        assert parse_hours(hours.text) == hours
+DAY_NAMES = ["mon", "Tue", "wednesday", "Thu", "fri", "Sat", "sun"]
+MINUTES = st.integers(0, 24 * 60 - 1)
+
+
+@given(
+    st.integers(0, 6),
+    st.integers(0, 6),
+    MINUTES,
+    MINUTES,
+    st.sampled_from(["-", " to ", " \u2013 "]),
+)
+def test_hours_mean_what_was_written(first, last, start, end, dash):
+    assume(start != end)
+    times = dash.join(f"{minute // 60:02}:{minute % 60:02}" for minute in (start, end))
+    overnight = " (next day)" * (0 < end < start)
+    hours = parse_hours(f"{DAY_NAMES[first]}{dash}{DAY_NAMES[last]} {times}{overnight}")
+    days = {(first + step) % 7 for step in range((last - first) % 7 + 1)}
+    assert set(hours.spans) == {(day * 1440 + start, (end - start) % 1440) for day in days}
+    assert parse_hours(hours.text) == hours
+
+
+@given(st.sampled_from(["Mon-Fri 08:00-18:00, Sat 22:00-06:00", "daily 8am-5pm"]), EDITS)
+def test_mistyped_hours(sample, edits):
+    try:
+        hours = parse_hours(edited(sample.encode(), edits).decode(errors="replace"))
+    except InputError:
+        return
+    assert hours.spans
+    assert all(0 <= start < WEEK and 0 < length <= 24 * 60 for start, length in hours.spans)
+    assert sorted(parse_hours(hours.text).spans) == sorted(hours.spans)
+
+
+@given(st.dates(date(2000, 1, 2), date(2100, 1, 1)))
+def test_a_day_is_read_as_written_and_lasts_from_midnight_to_midnight(store, day):
+    assert parse_day(f" {day} ") == day
+    zone = ZoneInfo("Europe/Rome")
+    wanted = event_filter(store, zone, since=str(day), until=str(day)).stored
+    bounds = [datetime.fromtimestamp(each, zone) for each in (wanted.since, wanted.until)]
+    assert [(each.date() - day, each.time()) for each in bounds] == [
+        (timedelta(days), time()) for days in (0, 1)
+    ]
 
 
 @given(words("2027-03-28", "9999-12-31", "0001-01-01", " ", "T", "02:30", "+23:59", "Z", "-W01"))
-def test_dates_and_times(store, typed):
+def test_mistyped_dates_and_times(store, typed):
     with suppress(InputError):
-        assert parse_day(typed).year > 0
+        parse_day(typed)
     for zone in None, ZoneInfo("Pacific/Kiritimati"):
         with suppress(InputError):
-            wanted = event_filter(store, zone, since=typed, until=typed)
-            assert not typed or wanted.since <= wanted.until
+            wanted = event_filter(store, zone, since=typed, until=typed).stored
+            assert not typed.strip() or wanted.since <= wanted.until
 
 
 @given(st.text(st.characters(), max_size=110))
@@ -83,51 +123,74 @@ def test_configuration(root, data, value, edits):
 
 @given(EDITS, st.booleans())
 def test_galleries(store, tmp_path, edits, inside):
-    path, face = tmp_path / "gallery", store.faces("ann")[0]
-    write_archive(path, "any", [Trained("ann", {face: ""}, b"soms")])
+    path, face = tmp_path / "gallery", store.faces.of(store.people.named("ann").person.token)[0]
+    people = [Trained("ann", [GalleryFace(face.crop, face.source_digest)], b"soms")]
+    write_archive(path, "any", people)
     if inside:
         with zipfile.ZipFile(path) as archive:
             members = {name: archive.read(name) for name in archive.namelist()}
+        members["gallery.json"] = edited(members["gallery.json"], edits)
         with zipfile.ZipFile(path, "w") as archive:
             for name, data in members.items():
-                archive.writestr(
-                    name,
-                    edited(data[:700], edits) + data[700:]
-                    if len(edits) % 2 == ("json" in name)
-                    else data,
-                )
+                archive.writestr(name, data)
     else:  # the directory is at the end
         path.write_bytes((data := path.read_bytes())[:-300] + edited(data[-300:], edits))
-    with suppress(InputError), closing(Archive(path)) as archive:
-        assert archive.made
-        assert all(len(archive.person(index).faces) == 1 for index in range(len(archive)))
+    try:
+        with closing(Archive(path)) as archive:
+            found = [archive.person(index) for index in range(len(archive))]
+    except InputError:
+        return
+    assert [(each.faces[0].crop, each.template) for each in found] == [(face.crop, b"soms")]
+    assert inside or found[0].name == "ann"
 
 
 @pytest.fixture
-def small_backup(tmp_path, monkeypatch):
-    monkeypatch.setattr(
-        encryption, "_derive", lambda secret, salt: encryption.Key(salt, salt * 2)
-    )  # quick
+def small_backup(tmp_path, monkeypatch, recogniser):
+    monkeypatch.setattr(encryption, "_derive", lambda _, salt: encryption.Key(salt, salt * 2))
+    monkeypatch.setattr(setups, "recogniser_of", lambda store: recogniser)  # both to save time
     with closing(Store(tmp_path / "old")) as store:
-        store.save("ann", [b"face"], "any", b"template")
-        return b"".join(backup_bytes(store, "", encryption.new_key("p" * 10)))
+        store.groups.save(Group("a" * 32, "staff"))
+        token = store.people.add("ann", member_id="7").token
+        store.people.set_groups(token, ["a" * 32])
+        store.people.set_rules(token, Rules(parse_hours("08:00-18:00"), date(2030, 1, 1)))
+        store.credentials.add_card(token, "8")
+        store.faces.add(token, [StoredFace(0, b"face", None, Origin.PHOTO)])
+        store.people.remove(store.people.add("bob").token)
+        store.doors.put(Door("d" * 32, "Back", 1, expelled=True))
+        store.settings.set("calendar", Calendar().to_json())
+    return b"".join(backup.download(tmp_path / "old", "me", "", "p" * 10))
 
 
 @given(EDITS)
 def test_a_changed_backup_is_always_refused(small_backup, edits):
-    if not (data := edited(small_backup, edits)).startswith(small_backup):
-        with pytest.raises(InputError):
-            list(read_backup(io.BytesIO(data), "", "")[1])
+    assume(not (data := edited(small_backup, edits)).startswith(small_backup))
+    with pytest.raises(InputError):
+        list(read_backup(io.BytesIO(data), "", "").people)
+
+
+def places(tree):
+    """Each (container, key) of some JSON."""
+    keys = tree if isinstance(tree, dict) else range(len(tree)) if isinstance(tree, list) else ()
+    return [place for key in keys for place in [(tree, key), *places(tree[key])]]
 
 
 @given(st.data(), VALUES)
-def test_a_backups_records(small_backup, state, data, value):
-    records = list(map(json.loads, encryption.unseal(io.BytesIO(small_backup), "")))
-    record = data.draw(st.sampled_from(records))
-    record[data.draw(st.sampled_from(sorted(record)))] = value
-    sealed = encryption.seal(
-        [json.dumps(each).encode() for each in records], encryption.new_key("p" * 10)
-    )
-    with suppress(InputError):
-        plan = restoring.plan(state, read_backup(io.BytesIO(b"".join(sealed)), "", ""))
-        assert len(plan.restored) == 1
+def test_a_backups_records(small_backup, tmp_path, data, value):
+    count, cover, person = encryption.unseal(io.BytesIO(small_backup), "")[1]
+    end = 4 + int.from_bytes(person[:4])
+    trees = [json.loads(cover), json.loads(person[4:end])]
+    every = places(trees[0]) + places(trees[1])
+    container, key = every[data.draw(st.integers(0, len(every) - 1))]
+    container[key] = value
+    cover, head = (json.dumps(tree).encode() for tree in trees)
+    records = [count, cover, len(head).to_bytes(4) + head + person[end:]]
+    file = io.BytesIO(b"".join(encryption.seal(records, encryption.new_key("p" * 10))))
+    shutil.rmtree(state := tmp_path / "state", ignore_errors=True)
+    try:
+        plan = backup.plan(state, backup.from_file(file, "", ""), None)
+    except InputError:
+        return
+    backup.restore(state, "me", plan)  # what the preview has accepted is restored, and then read
+    with closing(Store(state)) as store:
+        assert (len(store.people.all()), store.settings.calendar().closures) == (plan.total, ())
+    assert backup.plan(state, plan.source, None).total == plan.total

@@ -8,7 +8,7 @@ from edge.access.rules import Account, Group
 from edge.errors import InputError
 from edge.formats.backup import Contents, Cover
 from edge.formats.records import FaceRecord, PersonRecord, put_faces
-from edge.store import tombstones
+from edge.store import audit, tombstones
 from edge.store.doors import OWN_DOOR, Door
 from edge.store.encoding import Json, group_from_json, group_to_json
 from edge.store.faces import FaceDigests, Origin
@@ -48,6 +48,8 @@ class Backup:
     def read(contents: Contents) -> "Backup":
         cover, people, listed = contents.cover, {}, set()
         groups = {group.token: group for group in map(group_from_json, cover.groups)}
+        if len({name_key(group.name) for group in groups.values()}) < len(cover.groups):
+            raise InputError("the backup is damaged: a group is in it twice")
         names: set[str] = set()
         taken: set[object] = set()
         for record in contents.people:
@@ -265,7 +267,7 @@ class Restore:
         ]
         for door in *cover.doors, *expelled:
             store.doors.put(door)
-        store.audit.learn(cover.audit)
+        store.audit.learn(audit.Entry(*row) for row in cover.audit)
 
 
 def _digests(revocations: Iterable[Revocation]) -> set[bytes]:

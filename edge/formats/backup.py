@@ -5,10 +5,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import partial
 from typing import Annotated, Any, BinaryIO, NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from edge.access.calendar import Calendar
+from edge.access.hours import stored_hours
 from edge.errors import InputError
 from edge.formats.encryption import Key, seal, unseal
 from edge.formats.records import (
@@ -17,21 +20,68 @@ from edge.formats.records import (
     Name,
     Number,
     PersonRecord,
+    RulesJson,
     TemplateRecord,
     Token,
+    readable_by,
     record_of,
 )
 from edge.store import migration
-from edge.store.audit import Entry
 from edge.store.doors import Door
 from edge.store.encoding import group_to_json
 from edge.store.faces import Origin, StoredFace
-from edge.store.ledger import Revocation
+from edge.store.ledger import Kind, Revocation
+from edge.store.settings import CALENDAR, UNLOCK_HOURS
 from edge.store.store import Store
 
 MAX_FILE = 8 << 30  # bytes
 _COVER_PIECE, _MAX_COVER_PIECES = 8 << 20, 64
+_CALENDAR = TypeAdapter(Calendar)
 Moment = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970
+
+
+class _Group(BaseModel):
+    token: Token
+    name: Name
+    hours: Annotated[str, readable_by(stored_hours)] | None
+    doors: list[Token] | None
+    on_holidays: bool
+    on_closures: bool
+
+
+class _PersonLimits(BaseModel):
+    rules: RulesJson = {}
+    groups: list[Token] = []
+    pin: str | None = None
+    cards: list[str] = []
+    twin: Number = 0
+
+
+class _Door(BaseModel):
+    name: str
+    number: Number
+
+
+def _check_settings(settings: dict[str, Any]) -> None:
+    _CALENDAR.validate_python(vars(Calendar.from_json(settings.get(CALENDAR))))
+    if hours := settings.get(UNLOCK_HOURS):
+        stored_hours(hours)
+
+
+def _check_revocation(revocation: Revocation) -> None:
+    bytes.fromhex(" ".join(revocation.tombstones))
+    if revocation.kind == Kind.SETTING:
+        _check_settings({revocation.subject: revocation.limits["value"]})
+    elif model := _LIMITS.get(revocation.kind):
+        model.model_validate(revocation.limits, strict=True)
+
+
+_GroupJson = Annotated[dict[str, Any], readable_by(partial(_Group.model_validate, strict=True))]
+_LIMITS: dict[str, type[BaseModel]] = {
+    Kind.PERSON: _PersonLimits,
+    Kind.GROUP: _Group,
+    Kind.EXPELLED: _Door,
+}
 
 
 class Cover(BaseModel):
@@ -42,14 +92,14 @@ class Cover(BaseModel):
     config: str | None = None
     zone: str | None = None  # that the door's hours were in, be it only the system's
     last_number: Number = 0
-    groups: list[dict[str, Any]] = []
-    doors: list[Door] = []
-    settings: dict[str, Any] = {}
+    groups: list[_GroupJson] = []
+    doors: list[Annotated[Door, readable_by(lambda door: _Door(**door._asdict()))]] = []
+    settings: Annotated[dict[str, Any], readable_by(_check_settings)] = {}
     listed_cards: list[str] = []
     former: dict[Token, Name] = {}
     traces: list[tuple[bytes, Token]] = []
-    revocations: list[Revocation] = []
-    audit: list[Entry] = []
+    revocations: list[Annotated[Revocation, readable_by(_check_revocation)]] = []
+    audit: list[tuple[str, Moment, str, str, Token | None, Number | None, str]] = []  # as `Entry`
 
 
 class Contents(NamedTuple):
@@ -72,7 +122,7 @@ def contents_of(store: Store, made: float, config: str | None, zone: str | None)
         former=store.people.former(),
         traces=list(store.tombstones.traces().items()),
         revocations=store.revocations.all(),
-        audit=[entry._replace(name=None, id=0) for entry in store.audit.all()],
+        audit=[entry[:7] for entry in store.audit.all()],
     )
 
     def people() -> Iterator[PersonRecord]:

@@ -1,7 +1,7 @@
 """The one record of a person, for backups and for other doors."""
 
 import io
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Annotated, Any, Self
 
@@ -22,6 +22,22 @@ Number = Annotated[int, Field(ge=0, lt=10**9)]
 Name = Annotated[str, AfterValidator(clean_name)]
 Blob = Annotated[bytes, Field(exclude=True)]  # it follows the JSON, as it is
 BYTES_AS_BASE64 = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+
+def readable_by(read: Callable[[Any], object]) -> AfterValidator:
+    """Checks JSON that stays JSON by reading it once."""
+
+    def check(value: Any) -> Any:
+        try:
+            read(value)
+        except (InputError, TypeError, KeyError, AttributeError) as error:
+            raise ValueError(f"unreadable: {error}") from None
+        return value
+
+    return AfterValidator(check)
+
+
+RulesJson = Annotated[dict[str, Any], readable_by(rules_from_json)]
 
 
 class FaceRecord(BaseModel):
@@ -57,7 +73,7 @@ class PersonRecord(BaseModel):
     twin: Number = 0
     member_id: str | None = None
     listed: bool = False
-    rules: dict[str, Any] = {}
+    rules: RulesJson = {}
     groups: list[Token] = []
     pin_hash: str | None = None
     pin_once: bool = False

@@ -85,14 +85,14 @@ class Erasures(Subject):
         """Whether erased bytes may still be on the disk, as when a backup was being read."""
         return bool(self._column("SELECT 1 FROM erasures LIMIT 1"))
 
-    def finish(self, seconds: float = READER_SECONDS) -> bool:
+    def finish(self, seconds: float | None = None) -> bool:
         """Overwrites what is pending, and says whether that is done. A commit calls it."""
         store = self._store
         query = "SELECT id, token, name_digest, whole, face FROM erasures ORDER BY id"
         if not (rows := self._sql.execute(query).fetchall()) or not store.is_writable:
             return True
         store.snapshots.erase([Erasure(*row[1:]) for row in rows])
-        if not store.flush(seconds):
+        if not store.flush(READER_SECONDS if seconds is None else seconds):
             return False
         delete = "DELETE FROM erasures WHERE id <= ?"
         store.with_disk_reserve(lambda: self._sql.execute(delete, [rows[-1][0]]))

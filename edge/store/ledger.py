@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from enum import StrEnum
@@ -35,7 +37,8 @@ class Revocation(NamedTuple):
 
 def append(folder: Path, revocations: Iterable[Revocation]) -> None:
     # Each begins a line, so that one that was torn spoils no other.
-    text = "".join(f"\n{json.dumps(each)}" for each in revocations).encode()
+    lines = (json.dumps(each) for each in revocations)
+    text = "".join(f"\n{line} {zlib.crc32(line.encode())}" for line in lines).encode()
 
     def write() -> None:
         with open(folder / FILE_NAME, "ab", opener=_private) as file:
@@ -48,26 +51,24 @@ def append(folder: Path, revocations: Iterable[Revocation]) -> None:
 
 
 def read(folder: Path) -> list[Revocation]:
-    """The oldest first."""
+    """The oldest first, without the lines that are damaged."""
     path = folder / FILE_NAME
     lines = path.read_text(errors="replace").splitlines() if path.exists() else []
     revocations = []
     for number, line in enumerate(lines):
-        with suppress(ValueError, TypeError, KeyError):
-            is_json = line.startswith("[")
-            revocations.append(
-                Revocation(*json.loads(line)) if is_json else _from_words(number, line)
-            )
+        text, _, end = line.rpartition(" ")
+        if text and end == str(zlib.crc32(text.encode())):
+            revocations.append(Revocation(*json.loads(text)))
+        elif end in ("removed", "suspended", "resumed") and re.fullmatch("[0-9a-f]{32}", text):
+            revocations.append(_from_format_2(number, text, end))
     return revocations
 
 
-def _from_words(number: int, line: str) -> Revocation:
-    """Format 2 wrote a token and one word."""
-    token, word = line.split()
-    mark = digest(f"{number} {line}".encode()).hex()[:32]
+def _from_format_2(line: int, token: str, word: str) -> Revocation:
+    mark = digest(f"{line} {token} {word}".encode()).hex()[:32]
     if word == "removed":
         return Revocation(mark, Kind.REMOVED, token, {}, [])
-    rules = {"suspended": {"suspended": True, "resumed": False}[word], "pin_alone": True}
+    rules = {"suspended": word == "suspended", "pin_alone": True}
     return Revocation(mark, Kind.PERSON, token, {"rules": rules}, [])
 
 

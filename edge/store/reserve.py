@@ -37,16 +37,21 @@ def fault(folder: Path) -> str | None:
 def with_room(folder: Path, attempt: Callable[[], Result], leave: int = 0) -> Result:
     """Tries again for as long as the disk is full and more than `leave` bytes are held back.
 
-    They go a step at a time, because whatever filled the disk will take what is left over.
+    Whatever filled the disk would take what is left over, so that goes back at once.
     """
-    path = folder / FILE_NAME
+    path, has_lent = folder / FILE_NAME, False
     while True:
         try:
-            return attempt()
+            result = attempt()
         except (sqlite3.OperationalError, OSError) as error:
             if not is_full(error) or _size(path) <= leave:
                 raise
             os.truncate(path, max(0, _size(path) - STEP))
+            has_lent = True
+        else:
+            if has_lent:
+                top_up(folder)
+            return result
 
 
 def is_full(error: Exception) -> bool:

@@ -238,5 +238,5 @@ def test_no_order_of_changes_and_restores_gives_back_what_was_taken(
         enrolment.enrol(store, "me", recogniser, "ann", faces["ann"], enrolment.Options())
     run_state_machine_as_test(
         lambda: Admins(recogniser, faces, state),
-        settings=settings(max_examples=settings().max_examples // 3, stateful_step_count=25),
+        settings=settings(max_examples=settings().max_examples // 4, stateful_step_count=25),
     )

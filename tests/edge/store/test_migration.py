@@ -1,0 +1,118 @@
+"""Stores of earlier formats, with the files that lay beside them."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from edge.access.hours import parse_hours
+from edge.access.rules import Group, Rules
+from edge.store.admins import Role
+from edge.store.events import Filter
+from edge.store.faces import Origin, StoredFace
+from edge.store.names import digest
+from edge.store.store import Store
+
+
+@pytest.fixture
+def old_store(root, state):
+    """Puts a sample in the state folder, after these statements, and a copy of it in kept/."""
+
+    def place(format, *statements):
+        (copy := state / "kept/before-upgrade").mkdir(parents=True)
+        shutil.copy(root / f"tests/samples/store-{format}.db", state / "foveagate.db")
+        with closing(sqlite3.connect(state / "foveagate.db")) as old, old:
+            for statement, *values in statements:
+                old.execute(statement, values)
+        shutil.copy(state / "foveagate.db", copy)
+        return copy
+
+    return place
+
+
+def rename(id, name):
+    return "UPDATE people SET name = ?1, name_key = ?1 WHERE id = ?2", name, id
+
+
+def rows(folder, query):
+    with closing(sqlite3.connect(folder / "foveagate.db")) as old:
+        return old.execute(query).fetchall()
+
+
+def test_a_phones_apostrophe_is_a_keyboards_even_in_the_first_format(old_store, state):
+    removed = "INSERT INTO removed VALUES (?)", digest("d\u2019arcy".encode())
+    copy = old_store(1, rename(1, "o\u2019neil d'or"), removed)
+    with closing(Store(state)) as store:
+        assert store.tombstones.has_person("D'Arcy")
+        store.people.remove(store.people.named("O'Neil D\u2019Or").person.token)
+    assert b"neil" not in (copy / "foveagate.db").read_bytes()
+    assert rows(copy, "PRAGMA user_version") == [(1,)]
+
+
+@pytest.mark.parametrize("format", [1, 2])
+@pytest.mark.parametrize("other", ["o\u2019neil", "o'\u200bneil"])
+def test_two_people_whose_names_are_now_the_same_stay_two(old_store, state, format, other):
+    copy = old_store(format, rename(1, "o'neil"), rename(2, other))
+    with closing(Store(state)) as store:
+        first, second = (store.people.numbered(number).person for number in (1, 2))
+        assert first.name != second.name
+        store.people.remove(second.token)
+        assert store.people.numbered(1).faces == 2
+    assert rows(copy, "SELECT id FROM people WHERE id < 3") == [(1,)]
+
+
+def test_admins_and_the_owners_of_events_come_along(old_store, state):
+    old_store(
+        2,
+        ("INSERT INTO admins VALUES ('me', 'Me', 'hash')",),
+        ("INSERT INTO events VALUES (7, 1, 1, 'by_admin', NULL, 'Me'), (8, 2, 1, 'x', 3, '')",),
+    )
+    with closing(Store(state)) as store:
+        assert store.admins.all() == [("Me", "hash", Role.ADMIN)]
+        events = [(each.name, each.number, each.actor) for each in store.events.all(Filter())]
+        assert events == [("guest", 4, None), (None, None, "Me"), (None, 3, None)]
+        assert store.people.add("new").number == 5
+
+
+def test_a_snapshot_upgrades_nothing(old_store, foveagate, state, tmp_path):
+    old_store(2)
+    assert foveagate("snapshot", "take", tmp_path / "copy").out == "embedded\n"
+    assert rows(state, "PRAGMA user_version") == rows(tmp_path / "copy", "PRAGMA user_version")
+    assert rows(state, "PRAGMA user_version") == [(2,)]
+
+
+def test_a_rollback_keeps_every_later_revocation_and_can_be_repeated(old_store, foveagate, state):
+    copy = old_store(2, ("INSERT INTO admins VALUES ('gone', 'gone', 'hash')",))
+    with closing(Store(state)) as store:
+        ann, guest, zoe = (each.person.token for each in store.people.all())
+        store.people.remove(zoe)
+        store.people.set_rules(ann, Rules(parse_hours("Sat 22:00-01:00")))
+        store.faces.remove(ann, store.faces.of(ann)[0].id)
+        store.credentials.set_pin(guest, "new hash")
+        store.groups.save(Group("a" * 32, "staff", parse_hours("08:00-18:00")))
+        dee = store.people.add("dee").token
+        store.people.set_groups(dee, ["a" * 32])
+        store.faces.add(dee, [StoredFace(0, b"face", None, Origin.PHOTO)])
+        store.admins.remove("gone")
+        store.admins.set("me", "hash")
+        store.admins.set("porter", "hash", Role.OPERATOR)
+    for _ in range(2):
+        assert foveagate("snapshot", "catch-up", copy).out in ("dee\n", "")
+        assert foveagate("snapshot", "put-back", copy, state / "kept/before-rollback").status == 0
+        assert rows(state, "PRAGMA user_version") == [(2,)]
+        assert rows(state / "kept/before-rollback", "PRAGMA user_version") == [(3,)]
+        assert rows(
+            state,
+            """SELECT name, hours, suspended, pin_hash,
+            (SELECT count(*) FROM faces WHERE person = people.id) FROM people ORDER BY id""",
+        ) == [
+            ("ann", "Sat 22:00-01:00", 0, None, 1),
+            ("guest", None, 0, "new hash", 0),
+            ("dee", None, 1, None, 1),
+        ]
+        assert rows(state, "SELECT name FROM admins") == [("me",)]
+        barred = {each for (each,) in rows(state, "SELECT digest FROM removed")}
+        assert barred >= {bytes.fromhex(zoe), digest("zoë".encode()), digest(b"cy")}
+    with closing(Store(state)) as upgraded_again:
+        assert [each.rules.suspended for each in upgraded_again.people.all()] == [0, 1, 0]
