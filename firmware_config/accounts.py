@@ -46,10 +46,12 @@ def as_door(system: System) -> Iterator[None]:
         os.umask(mask)
 
 
-def call_as_door(system: System, *command: str | Path, **options: object) -> None:
+def call_as_door(system: System, *command: str | Path, capture: bool = False) -> str:
     user, group = door_ids(system)
     groups: list[int] | None = None if os.geteuid() else []
-    call(*command, user=user, group=group, extra_groups=groups, umask=0o077, cwd="/", **options)
+    return call(
+        *command, capture=capture, user=user, group=group, extra_groups=groups, umask=0o077, cwd="/"
+    )
 
 
 def _entry(system: System, table: str, name: str) -> list[str]:

@@ -43,7 +43,7 @@ def bundle(folder: Path, debians: list[str], originals: Path | None) -> None:
 def _wheels(folder: Path, wheel: Path, debian: Debian) -> None:
     tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, debian.glibc + 1))]
     target = [f"--python-version={debian.python}", *(f"--platform={tag}_aarch64" for tag in tags)]
-    what = wheel, f"numpy=={debian.numpy}"
+    what = "--constraint", source.CONSTRAINTS, f"{wheel}{source.EXTRAS}", f"numpy=={debian.numpy}"
     call(*_PIP, "download", "--only-binary=:all:", "--dest", folder, *target, *what)
 
 

@@ -11,6 +11,8 @@ from firmware_config.system import System
 
 UNIT_FOLDER = "/etc/systemd/system"
 DOOR, WEB, SCREEN = "foveagate.service", "foveagate-web.service", "foveagate-screen.service"
+BRIDGE, REBOOT = "foveagate-bridge.service", "foveagate-reboot.path"
+BROKER, BROKER_WATCH = "foveagate-broker.service", "foveagate-broker.path"
 STICK, STICK_FOLDER = "media-foveagate.mount", "/media/foveagate"
 COMMAND, SETUP_COMMAND = "/usr/local/bin/foveagate", "/usr/local/sbin/foveagate-setup"
 AT_BOOT = {
@@ -21,8 +23,13 @@ AT_BOOT = {
 TOUCH_RULES = "/etc/udev/rules.d/90-foveagate-screen.rules"
 SCREEN_ARGUMENTS = "/etc/foveagate/screen.env"
 POLICY = "/etc/chromium/policies/managed/foveagate.json"
-UNITS = {f"{UNIT_FOLDER}/{name}": name for name in (DOOR, WEB, SCREEN, STICK)}
-PATHS = [*UNITS, *AT_BOOT, TOUCH_RULES, SCREEN_ARGUMENTS, POLICY]  # those that are its alone
+SERIAL = f"{UNIT_FOLDER}/{DOOR}.d/serial.conf"
+_BROKER_FILES = {f"/etc/foveagate/{name}": name for name in ("mosquitto.conf", "mosquitto.acl")}
+_BROKER_UNITS = (BROKER_WATCH, BROKER, "foveagate-broker-restart.service")
+_EVERY_DOORS_UNITS = (DOOR, WEB, BRIDGE, REBOOT, STICK)
+UNITS = {f"{UNIT_FOLDER}/{name}": name for name in (*_EVERY_DOORS_UNITS, SCREEN, *_BROKER_UNITS)}
+# Those that are the installer's alone.
+PATHS = [*UNITS, *AT_BOOT, *_BROKER_FILES, SERIAL, TOUCH_RULES, SCREEN_ARGUMENTS, POLICY]
 
 _FILES = Path(__file__).with_name("files")
 # libinput's, for each Wayland transform. cage turns the picture but not the touches.
@@ -33,13 +40,16 @@ def files(
     system: System, board: Board, setup: Path, settings: Settings, choices: Choices
 ) -> dict[str, bytes | None]:
     """None for a file that must not be there. The units are those in the folder `setup`."""
-    units = {path: setup / "systemd" / name for path, name in UNITS.items()}
+    broker = settings["mqtt.broker"]
+    names = _EVERY_DOORS_UNITS + (SCREEN,) * choices.screen + _BROKER_UNITS * broker
+    units = {f"{UNIT_FOLDER}/{name}": setup / "systemd" / name for name in names}
     wanted = {path: _read(unit) for path, unit in units.items() if unit.exists()}
-    wanted |= {path: _read(_FILES / name) for path, name in AT_BOOT.items()}
+    copied = AT_BOOT | (_BROKER_FILES if broker else {})
+    if settings["reader.kind"] == "osdp":
+        copied[SERIAL] = "serial.conf"
+    wanted |= {path: _read(_FILES / name) for path, name in copied.items()}
     if choices.screen:
         wanted |= _screen(settings["web.port"], choices.screen_rotation)
-    else:
-        wanted.pop(f"{UNIT_FOLDER}/{SCREEN}", None)
     return {
         CONFIG: settings.data,
         CHOICES: choices.data,

@@ -33,11 +33,21 @@ def build_parser() -> ArgumentParser:
     add("--screen", action=BooleanOptionalAction, help="a touch screen; at first off")
     add("--screen-rotation", type=int, choices=ROTATIONS, help="in degrees")
     add("--rtc", choices=RTCS, help="the battery clock; only pi5-rechargeable charges its cell")
+    add(
+        "--reader",
+        choices=("none", "wiegand", "usb", "osdp"),
+        help="the card reader; at first none",
+    )
+    add("--reader-device", metavar="PATH", help="of a USB reader, or of an OSDP reader's adapter")
+    add("--reader-keypad", action=BooleanOptionalAction, help="the reader has keys for the PIN")
+    add("--broker", action=BooleanOptionalAction, help="run Mosquitto here, for other doors")
     add("--networks", action=BooleanOptionalAction, help="verifier and liveness; at first on")
 
     rollback = on_the_door("rollback", "go back to the version before the last upgrade")
     rollback.add_argument(
-        "--old-store", action="store_true", help="if it cannot read the store, use the kept copy"
+        "--old-store",
+        action="store_true",
+        help="if it cannot read the store, use the kept copy with today's people",
     )
 
     uninstall = on_the_door("uninstall", "take the door out, and keep its people")

@@ -8,6 +8,7 @@ import sys
 import time
 from urllib.request import ProxyHandler, build_opener
 
+CHECK_SECONDS = 2
 CHROMIUM = [
     "chromium",
     "--kiosk",
@@ -30,12 +31,21 @@ def main(address: str, rotation: int) -> None:
     if "WAYLAND_DISPLAY" not in os.environ:
         turns = ["-r"] * (rotation // 90 * turns_itself)
         os.execvp("cage", ["cage", "-d", *turns, "--", sys.executable, "-I", *sys.argv])
-    if rotation and not turns_itself:
-        for output in re.findall(r"^\S+", _output("wlr-randr"), re.M):
-            subprocess.run(["wlr-randr", "--output", output, "--transform", str(rotation)])
     while not _answers(address):  # nobody can reload an error page
         time.sleep(0.5)
-    os.execvp(CHROMIUM[0], [*CHROMIUM, address])
+    if turns_itself or not rotation:
+        os.execvp(CHROMIUM[0], [*CHROMIUM, address])
+    _turn(rotation)
+    browser = subprocess.Popen([*CHROMIUM, address])
+    while browser.poll() is None:  # a screen that is plugged in or switched on again is upright
+        time.sleep(CHECK_SECONDS)
+        _turn(rotation)
+
+
+def _turn(rotation: int) -> None:
+    for output, state in re.findall(r"^(\S+).*\n((?:[ \t].*\n)*)", _output("wlr-randr"), re.M):
+        if f"Transform: {rotation}\n" not in state:
+            subprocess.run(["wlr-randr", "--output", output, "--transform", str(rotation)])
 
 
 def _answers(address: str) -> bool:

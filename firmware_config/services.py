@@ -4,7 +4,15 @@ from firmware_config import boot, layout
 from firmware_config.settings import Settings
 from firmware_config.system import SetupError, System
 
-SERVICES = (layout.DOOR, layout.WEB, layout.SCREEN)
+SERVICES = (
+    layout.DOOR,
+    layout.WEB,
+    layout.SCREEN,
+    layout.REBOOT,
+    layout.BROKER_WATCH,
+    layout.BROKER,
+    layout.BRIDGE,
+)
 # What is still owed after a run that was cut off. A reboot settles both, and clears /run.
 RESTART_DUE, REBOOT_DUE = "/run/foveagate-restart-due", "/run/foveagate-reboot-due"
 _READ_AT_BOOT = {boot.CONFIG_TXT, boot.CMDLINE_TXT, layout.TOUCH_RULES, *layout.AT_BOOT}
@@ -36,12 +44,13 @@ def is_active(system: System, unit: str) -> bool:
 
 
 def start(system: System, settings: Settings) -> None:
-    for unit in present(system):
-        if system.ask("systemctl", "is-enabled", unit) != "enabled":
+    units = [unit for unit in present(system) if _is_wanted(system, settings, unit)]
+    for unit in units:
+        if not _is_enabled(system, unit):
             system.run("systemctl", "enable", unit)
     if system.has(REBOOT_DUE) and not _lock_is_ready(system, settings):
         return
-    for unit in present(system):
+    for unit in units:
         if unit == layout.SCREEN and system.has(REBOOT_DUE):
             continue  # until then it would take keys from a keyboard
         if system.has(RESTART_DUE) or not is_active(system, unit):
@@ -53,6 +62,17 @@ def start(system: System, settings: Settings) -> None:
                     "After an upgrade, `sudo foveagate-setup rollback` goes back"
                 ) from None
     system.flag(RESTART_DUE, raised=False)
+
+
+def _is_wanted(system: System, settings: Settings, unit: str) -> bool:
+    """The bridge is off until the configuration has a broker, or `doors join` has enabled it."""
+    if unit != layout.BRIDGE:
+        return True
+    return bool(settings["mqtt.broker"] or settings.get("mqtt.host") or _is_enabled(system, unit))
+
+
+def _is_enabled(system: System, unit: str) -> bool:
+    return system.ask("systemctl", "is-enabled", unit) == "enabled"
 
 
 def _lock_is_ready(system: System, settings: Settings) -> bool:

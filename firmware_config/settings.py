@@ -1,6 +1,7 @@
 """The owner's configuration: the few keys that the installer reads, and changing one on request."""
 
 import codecs
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -41,9 +42,14 @@ class Settings:
             raise SetupError(f"{CONFIG}: {key} cannot be {value!r}; {SAMPLE} says what it can be")
         return value
 
+    def get(self, key: str) -> object:
+        """For a key that has no default."""
+        return self._values.get(key)
+
     @property
     def pins(self) -> list[object]:
         wired = r"lock\.pin|(in|out)puts\..*(?<!_seconds)"
+        wired += r"|reader\.d[01]" * (self["reader.kind"] == "wiegand")
         return [value for key, value in self._values.items() if re.fullmatch(wired, key)]
 
     def having(self, key: str, value: bool | int | str) -> Self:
@@ -51,13 +57,13 @@ class Settings:
         if self._values.get(key) == value:
             return self
         section, name = key.split(".")
-        written = f'"{value}"' if isinstance(value, str) else str(value).lower()
+        written = json.dumps(value, ensure_ascii=False)
         line, end = f"{name} = {written}", "\r\n" if "\r\n" in self._text else "\n"
         header = rf"^\ufeff?[ \t]*\[{section}\][^\n]*\n"
         old_value = rf"({header}(?:(?![ \t]*\[)[^\n]*\n)*?[ \t]*{name}[ \t]*=[ \t]*)[^\s#]+"
         for text in (
-            re.sub(old_value, rf"\g<1>{written}", self._text, count=1, flags=re.M),
-            re.sub(header, rf"\g<0>{line}{end}", self._text, count=1, flags=re.M),
+            re.sub(old_value, lambda found: found[1] + written, self._text, count=1, flags=re.M),
+            re.sub(header, lambda found: found[0] + line + end, self._text, count=1, flags=re.M),
             f"{self._text}{end}[{section}]{end}{line}{end}",
         ):
             try:

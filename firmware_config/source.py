@@ -9,6 +9,7 @@ from firmware_config.system import SetupError
 HERE = Path(__file__).resolve().parents[1]
 INSTALLER = ("firmware_config", "systemd")
 PROJECT = ("edge", "pyproject.toml", "README.md", "LICENSE", "NOTICE")
+CONSTRAINTS, EXTRAS = HERE / "firmware_config/files/constraints.txt", "[osdp]"
 WHEELS, NETWORKS, SUMS = "wheels", "networks", "SHA256SUMS"  # a bundle's
 
 

@@ -58,18 +58,24 @@ class System:
     def holds(self, path: str, data: bytes | None) -> bool:
         return ((self / path).read_bytes() if (self / path).exists() else None) == data
 
-    def write(self, path: str, data: bytes) -> None:
-        """Whole or not at all. A file keeps its mode, and a new script is executable."""
+    def write(self, path: str, data: bytes, secret_of: int | None = None) -> None:
+        """Whole or not at all. A file keeps its mode, and a new script is executable. A secret is
+        for root and one group.
+        """
         self._planned[path] = True
         if self.holds(path, data) or not self.step(f"write {path}"):
             return
         target = (self / path).resolve()
         draft = _draft_of(target)
+        draft.touch(0o600)
         with draft.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         mode = 0o755 if data.startswith(b"#!") else 0o644
+        if secret_of is not None:
+            os.chown(draft, -1, secret_of)
+            mode = 0o640
         mode = target.stat().st_mode if target.exists() else mode
         if (draft.stat().st_mode ^ mode) & 0o777:  # the boot partition has no modes to set
             draft.chmod(mode)
@@ -93,10 +99,14 @@ class System:
                 target.unlink()
 
 
-def call(*command: str | Path, **options: Any) -> None:
-    if status := subprocess.run(command, stdin=subprocess.DEVNULL, **options).returncode:
+def call(*command: str | Path, capture: bool = False, **options: Any) -> str:
+    """With `capture`, it gives what the program prints instead of showing it."""
+    output = subprocess.PIPE if capture else None
+    done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=output, **options)
+    if done.returncode:
         words = shlex.join(map(str, command))
-        raise SetupError(f"`{words}` failed with status {status}; its reason is above")
+        raise SetupError(f"`{words}` failed with status {done.returncode}; its reason is above")
+    return os.fsdecode(done.stdout or b"")
 
 
 def put(draft: Path, target: Path) -> None:

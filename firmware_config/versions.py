@@ -13,29 +13,13 @@ HOME = "/opt/foveagate"
 CURRENT, PREVIOUS, VERSIONS = f"{HOME}/current", f"{HOME}/previous", f"{HOME}/versions"
 SETUP = "setup"  # in a version: its installer and units
 FAILED = f"{CURRENT}/failed"  # it did not start when it was new
+REBUILT = "rebuilt"  # in a version, once the door has its networks and everybody's templates
 _WHOLE = "whole"  # in a version, once nothing is missing from it
-_BY_HAND = ("bin", "include", "lib", "lib64", "share", SETUP, "pyvenv.cfg")
-_IMPORTS = """import evdev, lgpio, picamera2, cv2, onnx, onnxruntime
-if not hasattr(picamera2.Picamera2, "cancel_all_and_flush"):
-    raise SystemExit("picamera2 is older than 0.3.20; run `sudo apt full-upgrade` first")"""
+_IMPORTS = "import evdev, lgpio, picamera2, cv2, onnx, onnxruntime, osdp"
 
 
 def linked(system: System, link: str) -> Path | None:
     return (system / link).resolve() if (system / link).exists() else None
-
-
-def is_by_hand(system: System, version: Path) -> bool:
-    """A venv directly in HOME, from before there was an installer. It cannot be moved."""
-    return version == (system / HOME).resolve()
-
-
-def adopt(system: System) -> None:
-    """Makes a door that was set up by hand the current version, with its own unit."""
-    if linked(system, CURRENT) or not (system / f"{HOME}/bin/foveagate").exists():
-        return
-    if (unit := system / "/etc/systemd/system/foveagate.service").exists():
-        system.write(f"{HOME}/{SETUP}/systemd/{unit.name}", unit.read_bytes())
-    system.link(CURRENT, system / HOME)
 
 
 def wanted(system: System, board: Board) -> Path:
@@ -45,6 +29,14 @@ def wanted(system: System, board: Board) -> Path:
     if current := linked(system, CURRENT):
         return current
     raise SetupError(f"{source.HERE} is neither the project's folder nor a bundle")
+
+
+def own(system: System, board: Board) -> Path:
+    """The version that this installer came with, which a rollback leaves in place."""
+    if source.is_installed():
+        return source.HERE.parent
+    version = wanted(system, board)
+    return version if (version / _WHOLE).exists() else (system / CURRENT).resolve()
 
 
 def build(system: System, board: Board, version: Path) -> None:
@@ -71,15 +63,14 @@ def _fill(system: System, version: Path, wheels: Path) -> None:
     numpy = system.ask("python3", "-I", "-c", "import numpy; print(numpy.__version__)")
     with TemporaryDirectory() as scratch:
         if source.is_bundle():
-            what = ["--no-index", "--find-links", wheels.as_uri(), "foveagate"]
+            what = ["--no-index", "--find-links", wheels.as_uri(), f"foveagate{source.EXTRAS}"]
         else:
-            source.copy(
-                Path(scratch), *source.PROJECT
-            )  # or pip leaves root's files in the checkout
-            what = [scratch]
+            source.copy(Path(scratch), *source.PROJECT)  # or root's files litter the checkout
+            what = [scratch + source.EXTRAS]
         # apt's picamera2 breaks under any other numpy. Nothing else may rest on a copy of apt's.
         pip = "-m", "pip", "install", "--no-cache-dir", "--only-binary=:all:", "--ignore-installed"
-        call(python, "-I", *pip, "--no-warn-conflicts", *what, f"numpy=={numpy}")
+        tested = "--constraint", source.CONSTRAINTS
+        call(python, "-I", *pip, "--no-warn-conflicts", *tested, *what, f"numpy=={numpy}")
         quiet = os.environ | {"ORT_DISABLE_TELEMETRY": "1"}
         call(python, "-I", "-c", _IMPORTS, cwd=scratch, env=quiet)  # lgpio makes a FIFO there
     source.copy(version / SETUP, *source.INSTALLER)
@@ -92,9 +83,6 @@ def prune(system: System) -> None:
         if version.resolve() not in keep:
             system.remove(f"{VERSIONS}/{version.name}/{_WHOLE}")
             system.remove(f"{VERSIONS}/{version.name}")
-    if (system / HOME).resolve() not in keep:
-        for name in _BY_HAND:
-            system.remove(f"{HOME}/{name}")
 
 
 def remove_all(system: System) -> None:

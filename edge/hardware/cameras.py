@@ -37,7 +37,7 @@ def _device(config: CameraConfig) -> Device:
 
 
 def _usb_source(config: CameraConfig) -> int | str:
-    """A USB camera's number moves when it is plugged in again, but its path under by-id does not."""
+    """A USB camera's number moves when it is plugged in again; its path under by-id does not."""
     if config.device:
         return str(config.device)
     paths = list(system_path("/dev/v4l/by-id").glob("*-video-index0"))

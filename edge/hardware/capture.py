@@ -87,11 +87,11 @@ def _serve(pipe: Connection, memory: mmap.mmap) -> None:
     try:
         driver = load_driver(pipe.recv())
         pipe.send("loaded")
-        stops = pipe.recv()
-        for picture, taken in driver(lambda: stops):
+        stops = [pipe.recv()]
+        for picture, taken in driver(lambda: stops[0]):
             np.ndarray(picture.shape, np.uint8, memory)[:] = picture
             pipe.send((picture.shape, taken))
-            stops = pipe.recv()
+            stops[0] = pipe.recv()
     except HardwareError as error:
         pipe.send(error)
     except EOFError:

@@ -77,7 +77,7 @@ class KernelLock:
             (led / "activate").write_text(str(int(unlocked)))
 
     def renew(self) -> None:
-        """The kernel ignores a second 1, so a pulse that is half over is ended and started again."""
+        """The kernel ignores a second 1, so a pulse that is half over is ended and begun again."""
         if self._started is None or time.monotonic() - self._started < self._pulse_seconds / 2:
             return
         self._started = time.monotonic()

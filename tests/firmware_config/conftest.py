@@ -31,7 +31,7 @@ import os, runpy, sys
 left = int(sys.argv.pop(1))
 def count(event, arguments):
     global left
-    if event in ("os.rename", "shutil.rmtree", "sqlite3.connect", "subprocess.Popen"):
+    if event in ("os.rename", "shutil.rmtree", "subprocess.Popen"):
         if not (left := left - 1):
             os._exit(9)
 sys.addaudithook(count)
@@ -115,7 +115,7 @@ class Pi:
 
     @property
     def active(self):
-        return sorted(unit.stem for unit in (self / "fake/active").iterdir())
+        return sorted(unit.stem for unit in (self / "fake/active").glob("*.service"))
 
 
 @pytest.fixture

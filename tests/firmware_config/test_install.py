@@ -3,10 +3,17 @@ import json
 import os
 import shutil
 import sys
+import tomllib
+from contextlib import closing
 
 import pytest
+from packaging.requirements import Requirement
 
+from edge.admin.setups import outdated, recogniser_of
 from edge.config import read_config
+from edge.hardware.readers.osdp import read_key
+from edge.store.store import Store
+from firmware_config import source
 
 CONFIG, BOOT = "etc/foveagate/foveagate.toml", "boot/firmware/config.txt"
 POLICY = "etc/chromium/policies/managed/foveagate.json"
@@ -22,7 +29,8 @@ def test_a_fresh_card_becomes_a_door(pi):
     assert pi.do("install").endswith("To finish: sudo reboot\n")
     assert "recommends python3-evdev python3-lgpio python3-numpy python3-picamera2\n" in pi.log
     assert "--system-site-packages" in pi.log
-    assert "numpy==1.24.2\n" in pi.log
+    assert "constraints.txt " in pi.log
+    assert "[osdp] numpy==1.24.2\n" in pi.log
     assert ours(pi) == [
         "dtoverlay=",
         "dtparam=strict_gpiod",
@@ -36,11 +44,12 @@ def test_a_fresh_card_becomes_a_door(pi):
     assert (pi / "var/lib/foveagate").stat().st_mode & 0o777 == 0o700
     assert (pi / "media/foveagate").stat().st_mode & 0o777 == 0o755
     assert pi.sql("SELECT setup FROM door") == [("networks",)]
-    assert (pi / "var/lib/foveagate/networks/SHA256SUMS").exists()
+    assert (pi / "var/lib/foveagate/networks-1/SHA256SUMS").exists()
     read_config(pi / CONFIG).require_inputs()
     assert pi.active == []  # the kernel does not have the relay yet
     pi.reboot()
     assert pi.active == ["foveagate", "foveagate-web"]
+    assert (pi / "fake/active/foveagate-reboot.path").exists()
 
 
 def test_running_it_twice_changes_nothing(pi):
@@ -183,6 +192,64 @@ def test_the_screen_comes_and_goes_on_request(door):
     assert (door.active, door.files().keys()) == (["foveagate", "foveagate-web"], before.keys())
 
 
+def test_each_kind_of_reader_and_only_osdp_gets_a_serial_port(door):
+    serial, key = (
+        door / "etc/systemd/system/foveagate.service.d/serial.conf",
+        door / "etc/foveagate/reader.key",
+    )
+    door.do("install", "--reader", "wiegand", "--reader-keypad")
+    assert (read_config(door / CONFIG).reader.keypad, serial.exists()) == (True, False)
+    assert "needs --reader-device" in door.refusal("install", "--reader", "osdp")
+    door.do("install", "--reader", "osdp", "--reader-device", "/dev/serial/by-id/usb-A\\x20B")
+    reader, secret = read_config(door / CONFIG).reader, read_key(key)
+    assert (str(reader.device), door / str(reader.key_file)[1:]) == (
+        "/dev/serial/by-id/usb-A\\x20B",
+        key,
+    )
+    assert key.stat().st_mode & 0o777 == 0o640
+    assert "DeviceAllow=char-ttyUSB rw" in serial.read_text()
+    assert "systemctl restart foveagate.service" in door.log
+    door.do("install", "--reader", "usb", "--no-reader-keypad")
+    assert (read_config(door / CONFIG).reader.kind, serial.exists()) == ("usb", False)
+    assert read_key(key) == secret
+
+
+def test_the_broker_comes_and_goes_on_request(door):
+    before = door.files()
+    door.do("install", "--broker")
+    assert "recommends mosquitto\nsystemctl disable --now mosquitto.service" in door.log
+    assert read_config(door / CONFIG).mqtt.broker
+    assert {"foveagate-bridge", "foveagate-broker"} < set(door.active)
+    assert (door / "etc/foveagate/mosquitto.acl").stat().st_mode & 0o777 == 0o644
+    door.do("install", "--no-broker")
+    assert ("foveagate-broker" in door.active, door.files().keys()) == (False, before.keys())
+
+
+@pytest.mark.parametrize("by", ["the configuration", "joining"])
+def test_a_bridge_that_is_switched_on_runs_the_new_version(door, by):
+    if by == "joining":
+        door.put("fake/enabled/foveagate-bridge.service", "")
+    else:
+        door.put(CONFIG, door.text(CONFIG).replace("# host =", "host ="))
+    door.new_version()
+    door.do("install")
+    assert "foveagate-bridge" in door.active
+
+
+def test_every_dependency_has_a_tested_version_that_the_project_accepts(root):
+    lines = source.CONSTRAINTS.read_text().splitlines()
+    tested = {(each := Requirement(line)).name: each for line in lines if line[0] != "#"}
+    project = tomllib.loads((root / "pyproject.toml").read_text())["project"]
+    for needed in map(
+        Requirement, project["dependencies"] + project["optional-dependencies"]["osdp"]
+    ):
+        if needed.name != "numpy":
+            [version] = tested[needed.name].specifier
+            assert version.version in needed.specifier
+        if needed.name == "onnxruntime":
+            assert "1.21.0" not in needed.specifier
+
+
 def test_without_the_networks_and_then_with_them(pi):
     pi.do("install", "--no-networks")
     assert "models" not in pi.log
@@ -216,5 +283,9 @@ def test_the_real_program_passes_its_checks_and_refuses_a_wrong_configuration(
     done = pi.run("install", "--no-keypad", "--no-networks")
     assert (done.returncode, "needs a keypad" in done.stdout) == (1, True)
     pi.do("install", "--networks-from", shared / "models")
-    assert pi.sql("SELECT setup FROM door") != [("embedded",)]
-    assert pi.people() == ["ann", "bob", "cy"]
+    with closing(Store(pi / "var/lib/foveagate")) as installed:
+        assert (installed.setup(), outdated(installed, recogniser_of(installed))) == (
+            "networks",
+            [],
+        )
+        assert [each.person.name for each in installed.people.all()] == ["ann", "bob", "cy"]

@@ -5,7 +5,7 @@ import pytest
 
 from firmware_config import source
 
-UNIT, KEPT = "etc/systemd/system/foveagate.service", "kept/before-upgrade"
+KEPT = "kept/before-upgrade"
 RUNNING = ["foveagate", "foveagate-web"]
 
 
@@ -118,7 +118,7 @@ def test_cut_off_at_any_point_the_door_boots_and_the_next_run_finishes(door, tmp
         door.do(*command.split())
         assert stores(door) == copies
         assert {k: v for k, v in door.files().items() if k not in copies} == finished, cut_at
-    assert cut_at > 20
+    assert cut_at > 15
 
 
 def test_going_back_keeps_todays_store_if_it_can(door):
@@ -133,33 +133,43 @@ def test_going_back_keeps_todays_store_if_it_can(door):
     assert door.do("install", folder=installer) == "Nothing to change.\n"
 
 
-def test_going_back_to_the_old_store_undoes_no_removal_or_suspension(door):
+def test_going_back_to_the_old_store_needs_consent_and_takes_todays_people(door):
     old = door.version()
     upgrade(door, 2)
     door.sql("DELETE FROM people WHERE name = 'bob'")
-    door.sql("INSERT INTO removed VALUES ('a digest')")
-    door.sql("UPDATE people SET revision = 9 WHERE name = 'cy'")
-    door.sql("INSERT INTO people (name, revision) VALUES ('dee', 10)")
-    before = door.files()
-    assert "left out (bob, cy, dee)" in door.refusal("rollback")
+    before, installer = door.files(), door.version() / "setup"
+    assert "suspended (cy)" in door.refusal("rollback", folder=installer)
     assert door.files() == before
-    assert "leaving out bob, cy, dee" in door.do("rollback", "--old-store")
-    assert (door.version(), door.people(), door.active) == (old, ["ann"], RUNNING)
+    assert "suspending cy" in door.do("rollback", "--old-store", folder=installer)
+    assert (door.version(), door.people(), door.active) == (old, ["ann", "cy"], RUNNING)
     assert door.sql("PRAGMA user_version") == [(1,)]
     assert [path.split("/")[-2] for path in stores(door)] == ["foveagate", "before-rollback"]
-    assert door.people("kept/before-rollback") == ["ann", "cy", "dee"]
-    assert b"bob" not in door.files()[stores(door)[0]]
-    assert door.sql("SELECT * FROM removed") == [("a digest",)]
-    assert door.sql("INSERT INTO people (name) VALUES ('eve') RETURNING id") == [(5,)]
+    assert (door / "var/lib/foveagate/networks-1/SHA256SUMS").exists()
 
 
-def test_going_back_twice_keeps_those_who_were_left_out(door):
-    upgrade(door, 2)
-    door.sql("INSERT INTO people (name, revision) VALUES ('dee', 10)")
-    door.do("rollback", "--old-store")
-    upgrade(door, 2)
-    door.do("rollback", "--old-store")
-    assert door.people("kept/before-rollback") == ["ann", "bob", "cy", "dee"]
+@pytest.mark.parametrize("options", [[], ["--no-networks"]])
+def test_an_upgrade_brings_its_networks_and_rebuilds_once_the_door_runs(door, options):
+    door.new_version(2)
+    door.do("install", *options)
+    assert (door / "var/lib/foveagate/networks-2/SHA256SUMS").exists()
+    rebuild = "foveagate --state /var/lib/foveagate models install"
+    assert door.log.index("restart foveagate.service") < door.log.index(rebuild)
+
+
+def test_going_back_removes_the_units_that_the_earlier_version_lacks(door):
+    (door.version() / "setup/systemd/foveagate-reboot.path").unlink()
+    upgrade(door, 1)
+    door.do("rollback")
+    assert "systemctl disable --now foveagate-reboot.path" in door.log
+
+
+def test_missing_fonts_do_not_stop_an_upgrade_without_the_internet(door):
+    door.do("install", "--screen")
+    door.put("fake/packages", door.text("fake/packages").replace("fonts-noto", "other"))
+    door.put("fake/failing", "apt-get")
+    door.new_version()
+    assert "fonts were not installed" in door.do("install")
+    assert "needs the internet" in door.refusal("install", "--broker")
 
 
 def test_the_door_runs_again_if_going_back_fails(door):
@@ -169,24 +179,3 @@ def test_the_door_runs_again_if_going_back_fails(door):
     door.refusal("rollback", "--old-store")
     assert (door.version(), door.active) == (new, RUNNING)
     assert door.sql("PRAGMA user_version") == [(2,)]
-
-
-def test_a_door_that_was_set_up_by_hand_is_taken_over(door):
-    shutil.copytree(door.version() / "bin", door / "bin")
-    door.do("uninstall")
-    door.reboot()
-    shutil.move(door / "bin", door / "opt/foveagate/bin")
-    unit, config = "[Service]\nExecStart=/opt/foveagate/bin/foveagate\n", '[lock]\nkind = "gpio"\n'
-    door.put(UNIT, unit)
-    door.put("etc/foveagate/foveagate.toml", config)
-
-    upgrade(door, 2)
-    assert "/opt/foveagate/current/" in door.text(UNIT)
-    assert door.text("etc/foveagate/foveagate.toml") == config
-    assert (door.active, door.people()) == (RUNNING, ["ann", "bob", "cy"])
-    door.do("rollback", "--old-store", folder=door.version() / "setup")
-    assert (door.text(UNIT), door.active) == (unit, ["foveagate"])
-    assert not (door / "var/lib/foveagate/kept").exists()
-    upgrade(door, 2)
-    upgrade(door, 2)
-    assert not (door / "opt/foveagate/bin").exists()

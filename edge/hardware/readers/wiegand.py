@@ -83,7 +83,7 @@ class WiegandReader:
 
 
 def _frames(edges: list[tuple[float, str]]) -> list[tuple[str, float]]:
-    """The bits of each frame, and the time of its last. The two lines' edges arrive out of order."""
+    """Each frame's bits, and the time of its last. The two lines' edges arrive out of order."""
     frames: list[tuple[str, float]] = []
     for at, bit in sorted(edges):
         earlier = frames.pop()[0] if frames and at - frames[-1][1] < GAP_SECONDS else ""
