@@ -28,7 +28,7 @@ class People(Subject):
         return self._one("token = ?", token)
 
     def named(self, name: str) -> Account | None:
-        return self._one("name_key = ?", name_key(name))
+        return self._one("unique_name = ?", name_key(name))
 
     def require(self, name: str) -> Account:
         if account := self.named(name):
@@ -180,7 +180,7 @@ class People(Subject):
     def vacate(self, tokens: Iterable[str]) -> None:
         """Frees their names, numbers and ids, so that `put` may swap them in this transaction."""
         self._sql.executemany(
-            """UPDATE people SET number = -number, name_key = token, member_key = NULL
+            """UPDATE people SET number = -number, unique_name = token, member_key = NULL
             WHERE token = ?""",
             zip(tokens),
         )
@@ -236,7 +236,7 @@ class People(Subject):
         self, token: str = "", *, name: str | None = None, member_id: str | None = None
     ) -> None:
         others = "SELECT name FROM people WHERE token != ? AND {} = ?"
-        if name is not None and self._column(others.format("name_key"), token, name_key(name)):
+        if name is not None and self._column(others.format("unique_name"), token, name_key(name)):
             raise InputError(f"{name}: somebody of that name is enrolled already")
         if member_id:
             for other in self._column(others.format("member_key"), token, member_key(member_id)):
@@ -272,7 +272,7 @@ class People(Subject):
 
 
 def _name_columns(name: str) -> dict[str, str]:
-    return {"name": clean_name(name), "name_key": name_key(name), "search_key": search_key(name)}
+    return {"name": clean_name(name), "unique_name": name_key(name), "search_key": search_key(name)}
 
 
 def _member_columns(member_id: str | None) -> dict[str, str | None]:

@@ -13,6 +13,7 @@ from edge.store.database import FILE_NAME
 from edge.store.ledger import Kind
 from edge.store.names import name_key
 from edge.store.schema import FORMAT
+from edge.store.settings import LOCKDOWN
 from edge.store.snapshots import copy_store
 from edge.store.store import Store
 
@@ -39,6 +40,8 @@ def catch_up(copy: Path, folder: Path) -> list[str]:
     ):
         if database.format_of(old) != 2:
             raise FoveagateError(f"{copy}: not a copy from before the upgrade to store format 3")
+        if store.settings.get(LOCKDOWN):
+            raise FoveagateError("the earlier version has no lockdown, so end the lockdown first")
         old.executescript("PRAGMA secure_delete=ON; PRAGMA foreign_keys=ON")
         with old:
             accounts = store.people.all()

@@ -7,11 +7,13 @@ SCHEMA = [
         setup TEXT NOT NULL,
         revision INTEGER NOT NULL,
         last_number INTEGER NOT NULL)""",
+    # No column is called `name_key`. After a rollback, the version of format 2 then deletes a
+    # snapshot of this format when it erases somebody, and does not misread it.
     """CREATE TABLE people (
         token TEXT PRIMARY KEY,
         number INTEGER NOT NULL UNIQUE,
         name TEXT NOT NULL,
-        name_key TEXT NOT NULL UNIQUE,
+        unique_name TEXT NOT NULL UNIQUE,
         search_key TEXT NOT NULL,
         member_id TEXT,
         member_key TEXT UNIQUE,

@@ -82,6 +82,14 @@ def test_a_snapshot_upgrades_nothing(old_store, foveagate, state, tmp_path):
     assert rows(state, "PRAGMA user_version") == [(2,)]
 
 
+def test_a_rollback_does_not_end_a_lockdown(old_store, foveagate, state):
+    copy = old_store(2)
+    with closing(Store(state)) as store:
+        store.settings.set("lockdown", True)
+    done = foveagate("snapshot", "catch-up", copy)
+    assert (done.status, "end the lockdown" in done.err) == (1, True)
+
+
 def test_a_rollback_keeps_every_later_revocation_and_can_be_repeated(old_store, foveagate, state):
     copy = old_store(2, ("INSERT INTO admins VALUES ('gone', 'gone', 'hash')",))
     with closing(Store(state)) as store:

@@ -67,7 +67,7 @@ def test_searching_and_sorting_ignore_accents_case_apostrophes_and_word_order(st
 
 def test_a_change_is_whole_or_absent_in_the_ledger_too(store, state):
     ann = store.people.add("ann")
-    with pytest.raises(InputError), store.transaction():  # noqa: PT012
+    with pytest.raises(InputError), store.transaction():
         store.people.remove(ann.token)
         store.people.add("")
     assert (store.people.count(), store.revision(), (state / "ledger").read_text()) == (1, 1, "")
