@@ -2,24 +2,23 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
-from edge.access.decision import Person
 from edge.access.policy import Policy, Security
-from edge.cli.main import exit_status
-from edge.cli.output import result
 from edge.config import DoorConfig
 from edge.parameters import SHIPPED
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.verified import VerifiedRecogniser
 from edge.vision.photos import files_under, people_in
-from tools.datasets import fairface_groups, halves, subjects_in
+from tools.console import exit_status
+from tools.datasets import ENROLLED_PHOTOS, fairface_groups, halves, subjects_in
 from tools.protocols import plans, visits
+from tools.protocols.crowd import crowd_of
+from tools.protocols.groups import impostors_by_group
 from tools.protocols.locating import faces_found
-from tools.protocols.rates import Rate
-from tools.protocols.stills import Stills, crowd_templates, outsiders_admitted, sightings
+from tools.protocols.rates import Rate, report
+from tools.protocols.stills import Stills, numbered, outsiders_admitted, sightings
 from tools.yunet import YuNet
 
 SMALL_GALLERIES = 1, 4, 16
@@ -28,21 +27,27 @@ LARGE_GALLERY = 1000
 
 def evaluate(arguments: Namespace) -> int:
     networks, parameters = arguments.networks, arguments.parameters
-    recogniser = VerifiedRecogniser(networks, parameters) if networks else Recogniser(parameters)
+    recogniser = (
+        Recogniser.with_networks(networks, parameters)
+        if networks
+        else Recogniser.embedded(parameters)
+    )
     policy = Policy.FACE if networks else Policy.CMQE
-    door = DoorConfig(policy=policy, security=Security(arguments.security))
+    door = DoorConfig(policy=frozenset([policy]), security=Security(arguments.security))
     yunet = YuNet(arguments.yunet) if arguments.yunet else None
     crowd = []
     if fairface := arguments.fairface:
-        crowd = crowd_templates(files_under(fairface / "train"), LARGE_GALLERY, recogniser)
-        _report(fairface, _fairface(fairface, crowd, door, recogniser, yunet), arguments.json)
+        people = crowd_of(files_under(fairface / "train"), LARGE_GALLERY, recogniser)
+        crowd = [person.template for person in people]
+        report(fairface, _fairface(fairface, crowd, door, recogniser, yunet), arguments.json)
     for folder in arguments.folders:
         rates: list[Rate] = []
         if yunet:
             photos = {file: name for name, files in people_in(folder).items() for file in files}
-            rates.append(faces_found(photos, recogniser.locator, yunet))
+            rates.append(faces_found(photos, recogniser.detector, yunet))
         if arguments.protocol == "stills":
-            rates += _stills(Stills(subjects_in(folder), recogniser, door.security), crowd)
+            stills = Stills(subjects_in(folder, arguments.enrol), recogniser, door.security)
+            rates += _stills(stills, crowd, arguments.strangers)
         elif arguments.protocol == "sequences":
             rates += visits.run_visits(plans.sequences(folder), "", door, recogniser)
         else:
@@ -56,13 +61,18 @@ def evaluate(arguments: Namespace) -> int:
         rates += [
             rate.among(unseen, "second half") for rate in rates if "galler" not in rate.measure
         ]
-        _report(folder, rates, arguments.json)
+        report(folder, rates, arguments.json)
     return 0
 
 
-def _stills(stills: Stills, crowd: list[bytes]) -> Iterator[Rate]:
+def _stills(stills: Stills, crowd: list[bytes], strangers: Path | None) -> Iterator[Rate]:
     everyone = len(stills.subjects)
     yield from (stills.refused, *stills.residents(), stills.strangers())
+    yield from stills.pairs_passed()
+    if strangers:
+        seen = sightings(files_under(strangers), stills.recogniser)
+        admitted = Rate("outsiders admitted", everyone)
+        yield outsiders_admitted(seen, stills.gallery(stills.enrolled), stills.security, admitted)
     for size in SMALL_GALLERIES:
         if size < everyone:
             yield from stills.at_small_doors(size)
@@ -74,33 +84,21 @@ def _fairface(
     folder: Path, crowd: list[bytes], door: DoorConfig, recogniser: Recogniser, yunet: YuNet | None
 ) -> Iterator[Rate]:
     photos, groups = files_under(folder / "strangers"), fairface_groups(folder)
-    gallery = Gallery(recogniser, {Person(i, ""): template for i, template in enumerate(crowd)})
+    gallery = Gallery(recogniser, {numbered(i): template for i, template in enumerate(crowd)})
     admitted = Rate("strangers admitted", len(crowd))
     rates = [outsiders_admitted(sightings(photos, recogniser), gallery, door.security, admitted)]
     if yunet:
-        rates.append(faces_found({file: file.name for file in photos}, recogniser.locator, yunet))
+        rates.append(faces_found({file: file.name for file in photos}, recogniser.detector, yunet))
     for rate in rates:
         yield rate
         for group in sorted(set(groups.values())):
             yield rate.among({file.name for file in photos if groups[file] == group}, group)
-
-
-def _report(folder: Path, rates: Iterable[Rate], as_json: bool) -> None:
-    for rate in (rate for rate in rates if rate.trials):
-        low, high = rate.interval()
-        record = {
-            "set": str(folder),
-            "measure": rate.measure,
-            "enrolled": rate.enrolled,
-            "count": rate.count,
-            "trials": rate.trials,
-            "interval": [round(low, 5), round(high, 5)],
-        }
-        text = f"{folder.name:10} {rate.measure:40} {rate.share:7.2%} ({low:.2%} to {high:.2%}), "
-        text += f"{rate.count} of {rate.trials}" + f", {rate.enrolled} enrolled" * bool(
-            rate.enrolled
-        )
-        result(as_json, record, text)
+    residents = files_under(folder / "train")[:LARGE_GALLERY]
+    for group, table in impostors_by_group(photos, residents, groups, recogniser).items():
+        scores = recogniser.calibration.scores(table[..., None], LARGE_GALLERY)[..., 0]
+        passes = scores >= recogniser.calibration.likely[door.security]
+        outcomes = {str(row): each for row, each in enumerate(passes.tolist())}
+        yield Rate(f"pairs likely, {group}", None, outcomes)
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -113,7 +111,9 @@ def main(argv: list[str] | None = None) -> int:
         default="stills",
         help="a person's folder holds photos, the frames of one take, or DAY-CLIP folders",
     )
-    add("--networks", type=Path, metavar="DIR", help='STATE/networks, for the policy "face"')
+    add("--networks", type=Path, metavar="DIR", help="the folder STATE/networks-*")
+    add("--enrol", type=int, default=ENROLLED_PHOTOS, metavar="N", help="photos that enrol each")
+    add("--strangers", type=Path, metavar="DIR", help="with stills: photos of yet other people")
     add("--security", choices=[level.value for level in Security], default="standard")
     add("--prints", type=Path, metavar="DIR", help="with clips: the same people, as prints")
     add("--fairface", type=Path, metavar="DIR", help="also try a gallery of 1,000")

@@ -10,14 +10,17 @@ import numpy as np
 
 from edge.cmqe.settings import COMPACT, PAPER
 from edge.models.catalogue import SOURCES
+from edge.models.detector import Detector
 from edge.models.install import install
 from edge.parameters import SHIPPED
 from edge.recognition.recogniser import Recogniser
 from edge.vision.locator import Locator
 from edge.vision.photos import files_under
+from edge.vision.skin import load_prior
 from tools.console import exit_status
 from tools.fitting.backdrops import video_stills
 from tools.fitting.calibration import calibrate
+from tools.fitting.covering import fit_covering
 from tools.fitting.masks import aligned_faces, fit_masks
 from tools.fitting.portraits import label_portraits
 from tools.fitting.skin import fit_skin_prior
@@ -29,6 +32,7 @@ STAGES = {  # in order, with the files that each makes
     "locator": ["finder.onnx", "refiner.onnx"],
     "skin": ["skin.npz"],
     "verifier": ["ranges.npy", "centre.npy"],
+    "covering": ["covering.npz"],
     "masks": ["masks.npz"],
     "calibration": ["embedded.json", "networks.json"],
 }
@@ -37,6 +41,7 @@ STAGES = {  # in order, with the files that each makes
 def train(arguments: Namespace, networks: Path) -> int:
     data, out, seed = arguments.faces, arguments.out, arguments.seed
     stages = list(STAGES)[list(STAGES).index(arguments.start) :]
+    photos = files_under(data / "fairface/train")
     out.mkdir(parents=True, exist_ok=True)
     for file in (file for stage in STAGES.keys() - stages for file in STAGES[stage]):
         if not (out / file).exists():
@@ -54,14 +59,18 @@ def train(arguments: Namespace, networks: Path) -> int:
     if "skin" in stages:
         np.savez(out / "skin.npz", prior=fit_skin_prior(portraits, rooms))
     if "verifier" in stages:
-        fit_verifier(files_under(data / "fairface/train"), arguments.models, out)
+        fit_verifier(photos, arguments.models, out)
+    install(networks, arguments.models)
+    if "covering" in stages:
+        detector = Detector(networks / "detector.onnx")
+        arrays = fit_covering(photos, [detector, detector, Locator(out)], load_prior(out), seed)
+        np.savez_compressed(out / "covering.npz", **arrays)  # type: ignore[arg-type]
     if "masks" in stages:
         settings = CONFIGURATIONS[arguments.configuration]
         faces = aligned_faces(portraits, Locator(out), settings)
         fit_masks(faces, settings, seed).save(out / "masks.npz")
-    install(networks, arguments.models)
     for recogniser in Recogniser.embedded(out), Recogniser.with_networks(networks, out):
-        calibrate(data, recogniser).save(out / f"{recogniser.setup}.json")
+        calibrate(data, recogniser, seed).save(out / f"{recogniser.setup}.json")
     return 0
 
 

@@ -1,9 +1,13 @@
 """Rates, with intervals that allow for one person's trials being alike."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 from scipy.stats import beta
+
+from tools.console import result
 
 
 @dataclass
@@ -40,3 +44,21 @@ class Rate:
         least = beta.ppf(0.025, self.count, others + 1) if self.count else 0
         most = beta.ppf(0.975, self.count + 1, others) if others else 1
         return float(min(low, least)), float(max(high, most))
+
+
+def report(folder: Path, rates: Iterable[Rate], as_json: bool) -> None:
+    for rate in (rate for rate in rates if rate.trials):
+        low, high = rate.interval()
+        record = {
+            "set": str(folder),
+            "measure": rate.measure,
+            "enrolled": rate.enrolled,
+            "count": rate.count,
+            "trials": rate.trials,
+            "interval": [round(low, 5), round(high, 5)],
+        }
+        text = f"{folder.name:10} {rate.measure:46} {rate.share:8.3%} ({low:.3%} to {high:.3%}), "
+        text += f"{rate.count} of {rate.trials}" + f", {rate.enrolled} enrolled" * bool(
+            rate.enrolled
+        )
+        result(as_json, record, text)

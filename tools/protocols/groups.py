@@ -1,0 +1,24 @@
+"""Strangers within each of FairFace's groups, where faces are more alike than across them."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from edge.arrays import Array
+from edge.recognition.recogniser import Recogniser
+from edge.recognition.workers import on_every_core
+from tools.console import progress
+from tools.protocols.stills import enrol, sightings, similarities
+
+
+def impostors_by_group(
+    strangers: list[Path], residents: list[Path], groups: Mapping[Path, str], recogniser: Recogniser
+) -> dict[str, Array]:
+    """For each group, (strangers, residents): the similarities. Each photo is one person."""
+    tables = {}
+    for group in progress(sorted({groups[photo] for photo in strangers}), "groups"):
+        own = ([photo] for photo in residents if groups[photo] == group)
+        enrolled = on_every_core(lambda photos: enrol(photos, recogniser), own)
+        templates = [each.template for each in enrolled if each]
+        seen = sightings([photo for photo in strangers if groups[photo] == group], recogniser)
+        tables[group] = similarities(seen, templates, recogniser)
+    return tables
