@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from edge.admin.doors import DoorStatus, due_orders, settle_orders
 from edge.bridge import joining
 from edge.bridge.connection import Connected, Connection, Input, Message
-from edge.bridge.protocol import SILENCE_SECONDS, Answer, Report, Topics
+from edge.bridge.protocol import SILENCE_SECONDS, Answer, Report, SentEvent, Topics
 from edge.bridge.publisher import Publisher
 from edge.formats.site_keys import SiteKeys, seal, unseal
 from edge.store.doors import Door
@@ -107,7 +107,7 @@ class Primary:
         if admitted and (not door or door.expelled):
             return
         if admitted and report.events:
-            self._store.events.add_from(token, [each.event() for each in report.events])
+            self._add_events(token, report.events)
         if fresh:
             self._hear(token, follower, report)
         answer = Answer(
@@ -116,12 +116,20 @@ class Primary:
             generation=publisher.generation,
             site_key=self._keys.site_key(publisher.generation) if admitted else None,
             manifest=publisher.manifest.to_bytes(),
-            last_event=self._store.events.last_from(token),
+            last_event=self._store.replication.get(f"last event of {token}") or 0,
             orders=[order for order in due_orders(self._store) if order.door == token],
             heard=fresh,
         )
         back = topic.replace("/from/", "/to/")
         self._connection.publish(back, seal(self._keys.door_key(token), back, answer.to_bytes()))
+
+    def _add_events(self, token: str, events: list[SentEvent]) -> None:
+        """The last id is kept apart from the log, so that retention makes none come again."""
+        store, key = self._store, f"last event of {token}"
+        with store.transaction():
+            last = store.replication.get(key) or 0
+            store.events.add_from(token, [each.event() for each in events if each.id > last])
+            store.replication.set(key, max(last, events[-1].id))
 
     def _hear(self, token: str, follower: _Follower, report: Report) -> None:
         if not report.status.warning:

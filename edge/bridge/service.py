@@ -31,6 +31,7 @@ from edge.store.store import Store
 
 TICK_SECONDS = 0.05
 LOOK_SECONDS = 0.2  # between looks at the door's health and at its role
+START_SECONDS = 5.0  # in which the other doors can answer, before their silence is a problem
 DOOR_DOWN_SECONDS = 2.0  # since asking a frozen door takes long
 log = logging.getLogger(__name__)
 
@@ -69,6 +70,7 @@ class Bridge:
         self._next_look = self._next_health = self._saved_at = -math.inf
         self._saved: object = None
         self._problems: list[str] = []
+        self._started = time.monotonic()
         self._accounts: object = None
 
     def step(self) -> bool:
@@ -108,17 +110,20 @@ class Bridge:
             self._saved, self._saved_at = status.model_dump(), now
             status.time = time.time()
             self._save(status)
+        if self._connection.problem or now - self._started > START_SECONDS:
+            self._tell(status.problems(self._store, self._config.clock.zone))
         if self._home:
             self._home.tick(now, self._health, self._problems)
 
-    def _save(self, status: BridgeStatus) -> None:
-        problems = status.problems(self._store, self._config.clock.zone)
+    def _tell(self, problems: list[str]) -> None:
         for problem in problems:
             if problem not in self._problems:
                 log.warning("%s", problem)
         if self._problems and not problems:
             log.info("All is well again.")
         self._problems = problems
+
+    def _save(self, status: BridgeStatus) -> None:
         with suppress(sqlite3.OperationalError), self._store.transaction():  # a full disk
             if self._read_identity() == self._identity:
                 self._store.replication.set(STATUS, status.model_dump())

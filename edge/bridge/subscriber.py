@@ -5,7 +5,6 @@ reaches the store, even at a door that has not seen the newer one.
 """
 
 import math
-from collections import defaultdict
 
 from edge.admin.doors import DoorStatus
 from edge.bridge import records
@@ -27,6 +26,7 @@ STATE = "copy"
 QUIET_SECONDS = 0.5  # without a new record, before those that are missing are fetched
 WITHHELD_SECONDS = 30.0
 MAX_FETCHES = 4
+MAX_WAITING = 8  # incomplete buckets in memory; the others are fetched again
 
 
 class _State(Model):
@@ -43,7 +43,7 @@ class Subscriber:
         self._status, self._topics = status, Topics.of(member.public_key)
         self._state = _State.model_validate(store.replication.get(STATE) or {})
         self._held = Revisions(store.replication.revisions())
-        self._waiting: defaultdict[int, dict[str, records.Record]] = defaultdict(dict)
+        self._waiting: dict[int, dict[str, records.Record]] = {}  # the latest bucket last
         self._fetching: dict[str, int] = {}
         self._progress = -math.inf
         self._fetched: set[int] = set()
@@ -76,9 +76,10 @@ class Subscriber:
                 self._read(topic, payload, now)
 
     def tick(self, now: float) -> None:
-        due = self.behind - self._fetched - set(self._fetching.values())
+        wanted = {0} if 0 in self.behind else self.behind
+        due = wanted - self._fetched - set(self._fetching.values())
         is_quiet = now - self._progress > QUIET_SECONDS
-        self._catching_up = bool(due) and (self._catching_up or is_quiet)
+        self._catching_up = bool(self.behind - self._fetched) and (self._catching_up or is_quiet)
         if self._catching_up:
             for bucket in sorted(due)[: MAX_FETCHES - len(self._fetching)]:
                 self._fetching[self._topics.bucket(bucket)] = bucket
@@ -120,22 +121,24 @@ class Subscriber:
 
     def _add(self, record: records.Record, now: float) -> None:
         bucket = bucket_of(record.key)
-        waiting = self._waiting[bucket].get(record.key)
+        waiting = self._waiting.get(bucket, {}).get(record.key)
         known = waiting.revision if waiting else self._held.of(record.key)
         if record.revision < known:
             self._status.warn("an old record was refused")
         elif record.revision > known:
-            self._waiting[bucket][record.key], self._progress = record, now
-            self._apply([bucket] if bucket else sorted(self.behind))
+            self._waiting[bucket] = self._waiting.pop(bucket, {}) | {record.key: record}
+            self._waiting = dict(list(self._waiting.items())[-MAX_WAITING:])
+            self._progress = now
+            self._apply()
 
     def _adopt(self, manifest: Manifest, now: float) -> None:
         self.manifest, self._progress = manifest, now
         self.behind = self._unlike_manifest()
         self._fetched &= self.behind
-        self._apply(sorted(self.behind))
+        self._apply()
 
-    def _apply(self, buckets: list[int]) -> None:
-        for bucket in buckets:
+    def _apply(self) -> None:
+        for bucket in sorted(self._waiting):
             if bucket and 0 in self.behind:
                 return  # a person's groups must be here before the person
             waiting = self._waiting[bucket].values()

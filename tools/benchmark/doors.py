@@ -23,7 +23,7 @@ from edge.store.templates import Templates
 from tools.benchmark.simulated_site import Mosquitto, SimulatedDoor, until
 
 FACES, FACE_BYTES = 5, 25_000
-TEMPLATE_BYTES, VECTOR_BYTES = 60_000, 1_000
+TEMPLATE_BYTES, VECTOR_BYTES = 36_000, 1_000  # random, and about as large as real ones
 REPEATS = 5
 
 

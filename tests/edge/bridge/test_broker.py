@@ -112,7 +112,9 @@ def test_a_password_is_read_as_editors_save_it_and_is_never_shown(idle_mosquitto
     assert "hunter" not in outcome(wrong) + repr(wrong)
 
 
-@pytest.mark.parametrize("typed", ["", "é", "ABCDE", Code(1, bytes(10)).text[:-1] + "Q"])
+@pytest.mark.parametrize(
+    "typed", ["", "é", "ABCDE", Code(1, bytes(10)).text.replace("AA", "AB", 1)]
+)
 def test_a_mistyped_code_is_refused_at_once(typed):
     with pytest.raises(MistypedError):
         Code.parse(typed)

@@ -274,6 +274,10 @@ def test_a_door_that_is_cut_off_says_since_when_and_catches_up_both_ways(
     got = [(each.time, each.name, each.door_name) for each in front.store.events.all(Filter())]
     assert got == [(each.time, "Ann", "Back") for each in events]
 
+    front.store.events.drop_before(time.time())
+    back.store.events.add([Event(5000, True, "bell")], 10_000)
+    assert [each.time for each in until(lambda: list(front.store.events.all(Filter())))] == [5000]
+
 
 def test_an_order_is_carried_out_once_and_an_unlock_never_late(
     onlooker, front, follower, monkeypatch
@@ -443,3 +447,18 @@ def test_one_change_costs_the_same_however_many_people_there_are(onlooker, front
             front.store.people.add(f"Member {number}")
     settle(front, back, follower("Side"))
     assert cost() == few and len(few) == 2
+
+
+def test_a_broker_that_comes_back_from_an_old_copy_is_brought_up_to_date(onlooker, front, follower):
+    ann, back = enrol(front, "Annabel"), follower("Back")
+    old = onlooker.retained("foveagate/#")
+    people.remove(front.store, "admin", ann)
+    settle(front, back)
+    front.stop()
+    for topic, payload in old.items():
+        onlooker.publish(topic, payload, retain=True)
+    front.start()
+    topic = topics(back).record(ann)
+    until(lambda: onlooker.retained(topic)[topic] != old[topic])
+    assert b"Annabel" not in readable_by(back, [(topic, onlooker.retained(topic)[topic], True)])
+    assert back.store.people.all() == []
