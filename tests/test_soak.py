@@ -7,23 +7,20 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import closing
+from contextlib import closing, redirect_stdout
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from edge.admin.enrolment import enrol
+from edge.cli.main import main
 from edge.config import ClockConfig, Config, DoorConfig, RetentionConfig
+from edge.door import camera as grabber
 from edge.door.service import Service
 from edge.errors import HardwareError
 from edge.hardware.frames import Frame
 from edge.hardware.locks import SimulatedLock
-from edge.recognition.cache import GalleryCache
-from edge.recognition.recogniser import Recogniser
-from edge.recognition.stills import sole_face
-from edge.store import removals
-from edge.store.people import Store
+from edge.store.store import Store
 from edge.vision.photos import entries, read_photo
 
 FRAMES = int(os.environ.get("FOVEAGATE_SOAK_FRAMES", 5000))
@@ -44,11 +41,11 @@ def soak(state, scenes):
         np.random.default_rng(0),
     )
     store = Store(state)
-    cache = GalleryCache(store, Recogniser())
-    faces = {
-        sole_face(read_photo(file), cache.recogniser): ""
-        for file in entries(scenes / "stranger")[:3]
-    }
+    photos = entries(scenes / "stranger")[:3]
+
+    def command(*words):
+        with redirect_stdout(sys.stderr):
+            assert main(["--state", str(state), *map(str, words)]) == 0
 
     def camera(stops):
         for number in rounds:
@@ -57,10 +54,10 @@ def soak(state, scenes):
                 now[0] += 0.1
                 yield Frame(picture, now[0])
                 assert taken.acquire(timeout=30)
-            if store.has("dee"):
-                removals.remove(store, "dee")
+            if store.people.named("dee"):
+                command("remove", "dee")
             else:
-                enrol(cache, "dee", faces, print)
+                command("enrol", "dee", *photos)
             service.admin("unlock", by="the soak")
             service.screen("preview")
             pages = int(Path("/proc/self/statm").read_text().split()[1])
@@ -71,15 +68,14 @@ def soak(state, scenes):
                 raise HardwareError("unplugged")
         threading.Timer(1, service.stop).start()  # the clock has stopped, with the door unlocked
 
-    def next_frame(self, seconds, real=camera.FrameGrabber.next_frame):
+    def next_frame(self, seconds, real=grabber.FrameGrabber.next_frame):
         if frame := real(self, seconds):
             taken.release()
         return frame
 
     now = [time.monotonic()]  # the frames drive the clock, at ten a second
     time.monotonic, os.environ["WATCHDOG_USEC"] = lambda: now[0], str(10**12)
-    camera.FrameGrabber.next_frame, camera.LONGEST_PAUSE = next_frame, 0.01
-    sys.modules[Service.__module__].MAX_FAILURES = FRAMES  # or it asks for a new process
+    grabber.FrameGrabber.next_frame, grabber.MAX_PAUSE = next_frame, 0.01
     config = Config(
         door=DoorConfig(policy="cmqe", unlock_seconds=0.1),
         clock=ClockConfig(source="system"),

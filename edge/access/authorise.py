@@ -8,6 +8,7 @@ from edge.access.calendar import Calendar
 from edge.access.decision import Decision
 from edge.access.hours import Hours
 from edge.access.observation import FaceCredential
+from edge.access.person import Person
 from edge.access.policy import Policy
 from edge.access.reasons import Reason
 from edge.access.rules import Account, refusal
@@ -69,6 +70,11 @@ def authorise(asked: Claim | Request, situation: Situation) -> Decision:
     return Decision(asked.time, reason, account.person, detail)
 
 
+def may_be(face: FaceCredential, person: Person) -> bool:
+    people = [face.certain] if face.certain else face.likely
+    return any(each.token == person.token for each in people)
+
+
 def _answer(request: Request, situation: Situation) -> Reason:
     if situation.lockdown and request.reason is not Reason.EXIT_BUTTON:
         return Reason.LOCKED_DOWN
@@ -90,11 +96,8 @@ def _ask_likely_face(accounts: tuple[Account, ...], situation: Situation) -> Rea
 
 def _weigh(claim: Claim, account: Account, situation: Situation) -> tuple[Reason, str]:
     """The way in that the claim satisfies, or else what it still needs; and any detail."""
-    policy, face, token = situation.policy, claim.face, account.person.token
-    if face and token not in (
-        person.token for person in ([face.certain] if face.certain else face.likely)
-    ):
-        face = None
+    policy = situation.policy
+    face = claim.face if claim.face and may_be(claim.face, account.person) else None
     face_counts = bool(face and policy & FACE_FIRST)
     card_with_face = claim.card and Policy.CARD_AND_FACE in policy
     # Without colour a face cannot be proved live, so the PIN backs it.

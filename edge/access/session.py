@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from edge.access.authorise import may_be
 from edge.access.decision import Decision
 from edge.access.keypad import CANCEL, CLEAR, DELETE, ENTER, MAX_DIGITS, NUMBER, PIN_DIGITS
 from edge.access.observation import FaceCredential
@@ -60,10 +61,10 @@ class Session:
     def is_owner(self, face: FaceCredential, now: float) -> bool:
         same_track = face.track == self.track
         if self.holder:
-            return self.holder.token in _tokens(face) or (same_track and not face.certain)
+            return may_be(face, self.holder) or (same_track and not face.certain)
         if self.face:
-            alike = _tokens(face) & _tokens(self.face)
-            return bool(alike) and (same_track or face.certain == self.face.certain)
+            alike = any(may_be(face, person) for person in self.face.likely)
+            return alike and (same_track or face.certain == self.face.certain)
         return same_track or now - self.last_key < TYPING_SECONDS
 
     def yields_to(self, face: FaceCredential, now: float) -> bool:
@@ -96,8 +97,11 @@ class _Admitted:
 
     time: float = NEVER
     track: int | None = None
-    tokens: set[str] = field(default_factory=set)  # of the people let in on this approach
+    people: tuple[Person, ...] = ()  # let in on this approach
     faceless: bool = False  # by a card or a number, so their face is expected to fail
+
+    def includes(self, face: FaceCredential) -> bool:
+        return any(may_be(face, person) for person in self.people)
 
 
 class Sessions:
@@ -150,8 +154,7 @@ class Sessions:
         if owner:
             session.add_face(face)
         card = session.card if owner and session.holder else None
-        people = {face.certain.token} if face.certain else _tokens(face)
-        if face.track == admitted.track and people & admitted.tokens and not card:
+        if face.track == admitted.track and admitted.includes(face) and not card:
             return None
         return Attempt(face.time, session.number if owner else None, face, card)
 
@@ -237,9 +240,9 @@ class Sessions:
     def admit(self, attempt: Attempt, person: Person, now: float) -> None:
         """A number that somebody else is typing outlives the grant to a face."""
         earlier, face = self._admitted, attempt.face
-        tokens = earlier.tokens if earlier.track == self._track else set()
-        faceless = not (face and person.token in _tokens(face))
-        self._admitted = _Admitted(now, self._track, tokens | {person.token}, faceless)
+        others = set(earlier.people if earlier.track == self._track else ())
+        faceless = not (face and may_be(face, person))
+        self._admitted = _Admitted(now, self._track, tuple(others | {person}), faceless)
         session = self.current
         if attempt.session == session.number and (attempt.deliberate or not session.by_number):
             self.end(now, log=False)
@@ -254,11 +257,7 @@ class Sessions:
         admitted = self._admitted
         if session.card or not session.face:
             return False
-        same = _tokens(session.face) & admitted.tokens or (
+        same = admitted.includes(session.face) or (
             admitted.faceless and session.track == admitted.track and not session.face.certain
         )
-        return bool(same) and session.last_shown - admitted.time < 2 * MAX_SECONDS
-
-
-def _tokens(face: FaceCredential) -> set[str]:
-    return {person.token for person in face.likely}
+        return same and session.last_shown - admitted.time < 2 * MAX_SECONDS

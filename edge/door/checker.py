@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from edge.access.authorise import ONE_TIME_PIN, Claim, authorise
+from edge.access.authorise import ONE_TIME_PIN, Claim, authorise, may_be
 from edge.access.decision import Decision
 from edge.access.keypad import split_entry
 from edge.access.lock import is_fresh
@@ -168,5 +168,4 @@ def lesson_of(checked: Checked) -> Lesson | None:
     person = decision.person if decision.granted else None
     if not (person and proof and face and face.view and attempt.session is not None):
         return None
-    seen = any(each.token == person.token for each in face.likely)
-    return Lesson(person, face.view, proof) if seen else None
+    return Lesson(person, face.view, proof) if may_be(face, person) else None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
-from edge.access.authorise import FACE_FIRST, Request, Situation, authorise
+from edge.access.authorise import FACE_FIRST, Request, Situation, authorise, may_be
 from edge.access.cues import Cue, View
 from edge.access.decision import Alarm, Decision, Fault
 from edge.access.keypad import PIN_DIGITS
@@ -14,6 +14,7 @@ from edge.access.lock import Contact, LockController, State, is_fresh
 from edge.access.modes import Mode, Modes
 from edge.access.observation import Observation
 from edge.access.person import Person
+from edge.access.policy import Policy
 from edge.access.reasons import Reason
 from edge.access.repeats import FailedFrames, Faults, Repeats
 from edge.access.session import NEVER, Attempt, Sessions
@@ -82,6 +83,7 @@ class Controller:
     ) -> None:
         """`check` takes an attempt away, and the answer comes back as an input. `record` logs."""
         self._config, self._relay, self._check, self._record = config, lock, check, record
+        self._faces_first = bool(config.door.policy & FACE_FIRST)
         self._lock, self._energised = LockController(config.door.unlock_seconds), False
         self._contact = Contact(config.inputs.held_open_seconds)
         self._modes = Modes(Situation(config.door.policy), config.door.unlock_seconds)
@@ -117,7 +119,8 @@ class Controller:
             blind="camera" in faults or "faces" in faults,
             reading_card=now < self._read_until,
         )
-        faces_first = scanning and self._config.door.policy & FACE_FIRST and not self._modes.hold
+        holder = session.holder if Policy.CARD_AND_FACE in self._config.door.policy else None
+        wants_faces = holder or (self._faces_first and scanning and not self._modes.hold)
         return Status(
             *self._display.update(now, session, door),
             unlocked=self._lock.unlocked,
@@ -126,8 +129,8 @@ class Controller:
             hold_seconds=self._modes.seconds_left(now),
             fire_alarm=self._fire_alarm,
             faults=faults,
-            wants_faces=bool(faces_first or session.holder) and not self._display.capturing(now),
-            holder=session.holder,
+            wants_faces=bool(wants_faces) and not self._display.capturing(now),
+            holder=holder,
             rang=self._rang,
         )
 
@@ -197,12 +200,13 @@ class Controller:
         self._sessions.see(seen.track, now)
         if seen.issue not in _UNFIT:
             self._unfit.reasons.clear()
-        if seen.issue:
-            self._fail(seen.issue, seen.time, now)
-        elif seen.face and not (attempt := self._sessions.recognise(seen.face, now)):
+        face, holder = seen.face, self._sessions.current.holder
+        if not face or not (self._faces_first or (holder and may_be(face, holder))):
+            self._fail(seen.issue or Reason.UNKNOWN, seen.time, now)
+        elif not (attempt := self._sessions.recognise(face, now)):
             self._mismatches.reasons.clear()
             self._display.hint(Reason.ALREADY_ADMITTED, now)
-        elif attempt and all(each.deliberate for each in self._checking):
+        elif all(each.deliberate for each in self._checking):
             self._submit(attempt)  # else the next frame will do
 
     def _fail(self, issue: Reason, time: float, now: float) -> None:

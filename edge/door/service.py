@@ -47,7 +47,8 @@ class Service:
         self._supervisor, self._settings = Supervisor(self.post), SharedStore(folder)
         self.camera = FrameGrabber(camera, self._supervisor)
         self._faces = FaceWorker(config, folder, self.camera, self._supervisor)
-        self._events = EventWriter(folder, config.retention, self._clock)
+        self._moment = self._clock()  # renewed by a worker, since a battery clock is slow to read
+        self._events = EventWriter(folder, config.retention, lambda: self._moment)
         self._door = Controller(config, lock, self._hand_over, self._events.record)
         self.status = self._door.status(time.monotonic())
         self.screen, self.admin = screen_api(config, self), admin_api(self)
@@ -171,8 +172,9 @@ class Service:
 
     def _read_settings(self) -> bool:
         """The event writer reports a store that cannot be read."""
+        self._moment = self._clock()
         with suppress(*EXPECTED), self._settings.opened() as store:
-            situation = read_situation(store, self._config, self._clock())
+            situation = read_situation(store, self._config, self._moment)
             if situation.moment:  # loading the holidays is slow, so no visitor is left to do it
                 situation.calendar.holidays(situation.moment.year)
             self.post(situation)

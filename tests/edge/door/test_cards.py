@@ -51,6 +51,7 @@ def test_a_card_takes_only_its_holders_live_face(bench):
     door.tap(101)
     assert (door.status().holder.name, door.status().wants_faces) == ("ann", True)
     door.see("bob", certain=False)
+    door.see("bob")
     door.see(Reason.NOT_LIVE, seconds=6)
     assert (door.events(), door.view().cue) == (["not_live ann"], Cue.NOT_RECOGNISED)
     door.tap(101)

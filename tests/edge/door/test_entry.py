@@ -5,24 +5,25 @@ import shutil
 import signal
 import subprocess
 import time
+from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from rig import wait_for
 
-from edge.config import Config
+from edge.config import Config, RetentionConfig
+from edge.door.event_writer import EventWriter
+from edge.door.maintenance import Maintenance
 from edge.door.service import Service
-from edge.errors import DoorDownError, HardwareError
+from edge.door.supervisor import Supervisor
+from edge.errors import DoorDownError
+from edge.hardware.clock import local_now
 from edge.hardware.locks import SimulatedLock
+from edge.models.installed import networks_folder
 from edge.store import reserve
+from edge.store.events import Event, Filter
 
 KEYPAD = "[keypad]\nusb = true\n"
-
-
-@pytest.fixture
-def guest(foveagate, store):
-    """What a guest types."""
-    record = foveagate("add", "--json", "plumber").records[0]
-    return f"{record['number']}{record['pin']}"
 
 
 def test_a_face_then_its_pin_and_changes_from_the_command_line(rig, foveagate):
@@ -52,13 +53,13 @@ def test_a_face_then_its_pin_and_changes_from_the_command_line(rig, foveagate):
 def test_guesses_are_remembered_across_a_restart_and_never_delay_a_face(rig, foveagate, store):
     foveagate("access", "ann", "--pin-alone")
     pin = foveagate("pin", "--json", "ann").records[0]["pin"]
-    store.sql.execute("INSERT INTO misses VALUES ('number 1', 9, ?)", [time.monotonic() - 400])
     rig.configure(KEYPAD, policy="face+pin")
     process = rig.run()
     rig.type(f"1{(int(pin) + 1) % 10**6:06}")
     rig.logged("wrong_pin", "ann")
     process.kill()
     process.wait()
+    store.throttles.sql.execute("UPDATE misses SET number = number * 12")  # for a long wait
     rig.run()
     rig.type(f"1{pin}")
     rig.logged("too_many_guesses", "ann")
@@ -67,6 +68,47 @@ def test_guesses_are_remembered_across_a_restart_and_never_delay_a_face(rig, fov
     rig.type(pin)
     rig.logged("face_and_pin", "ann")
     assert len(rig.kernel.pulses) == 1
+
+
+def test_a_pin_opens_while_another_process_holds_the_write_lock(rig, foveagate, store):
+    guest = foveagate("add", "--json", "--once", "courier").records[0]
+    rig.configure(KEYPAD)
+    rig.run()
+    with store.transaction():
+        rig.type(f"{guest['number']}{guest['pin']}")
+        wait_for(lambda: rig.kernel.pulses)
+    rig.logged("pin_alone", "courier")
+    rig.type(f"{guest['number']}{guest['pin']}")
+    rig.logged("wrong_pin", "courier")
+    assert f"unlocked for number {guest['number']}" in rig.log()
+    assert "courier" not in rig.log()
+
+
+def test_the_bridges_socket_allows_only_what_is_configured(rig, store):
+    rig.configure("[web]\nbell = true")
+    process = rig.run()
+    rig.screen("bell")
+    rig.logged("bell")
+    for verb in "unlock", "unlock_for_primary":
+        assert "refused" in rig.bridge(verb, by="Home Assistant")
+    assert "refused" in rig.bridge("picture")
+    for verb in "frame", "read_card":
+        with pytest.raises(DoorDownError):
+            rig.bridge(verb)
+    assert (rig.bridge("status")["lock"], rig.kernel.pulses) == ("locked", [])
+    process.terminate()
+    process.wait()
+
+    rig.configure("[inputs]\nbell = 22\n[mqtt]\nunlock = true\npicture = true")
+    rig.run()
+    wait_for(lambda: rig.screen("preview")["jpeg"])
+    assert "refused" in rig.bridge("picture")
+    rig.wire(22, 0)
+    wait_for(lambda: "picture" in rig.screen("view")["text"])
+    assert wait_for(lambda: rig.bridge("picture")["jpeg"])
+    assert rig.bridge("unlock", by="Home Assistant") == {}
+    rig.logged("remote_unlock")
+    assert store.events.newest(Filter(), 1)[0].actor == "Home Assistant"
 
 
 def test_the_screens_socket_has_no_admin_action_and_no_keys_unless_configured(rig, guest):
@@ -92,7 +134,7 @@ def test_without_a_camera_a_pin_alone_still_works(rig, guest):
 
 
 def test_without_its_networks_no_face_opens_until_they_are_back(rig, guest, store, networks):
-    store.sql.execute("UPDATE door SET setup = 'networks'")
+    store.sql.execute("UPDATE store SET setup = 'networks'")
     rig.configure(KEYPAD)
     rig.show("ann")
     rig.run()
@@ -100,7 +142,7 @@ def test_without_its_networks_no_face_opens_until_they_are_back(rig, guest, stor
     rig.type(guest)
     rig.logged("pin_alone", "plumber")
     assert len(rig.kernel.pulses) == 1
-    shutil.copytree(networks, rig.state / "networks")
+    shutil.copytree(networks, networks_folder(rig.state))
     rig.logged("recognised", "ann")
 
 
@@ -121,6 +163,43 @@ def test_without_its_store_it_stays_locked_until_that_is_back(rig, guest, store,
     rig.logged("store_fault")
 
 
+def test_a_store_that_was_emptied_is_a_fault_and_leaving_still_works(rig, store):
+    store.close()
+    (rig.state / "foveagate.db").write_bytes(b"")
+    rig.configure("[inputs]\nexit_button = 22")
+    rig.run()
+    wait_for(lambda: "restore" in rig.faults().get("store", ""))
+    assert "refused" in rig.admin("unlock", by="root")
+    time.sleep(0.2)  # for the button to be read as released
+    rig.wire(22, 0)
+    wait_for(lambda: rig.kernel.pulses)
+    assert (rig.state / "foveagate.db").stat().st_size == 0
+
+
+def test_a_clock_that_has_leapt_a_year_ahead_erases_nothing(store, state, foveagate):
+    today = local_now()
+    foveagate("access", "ann", "--until", today.date())
+    store.events.add([Event(today.timestamp(), True, "bell")], 100)
+
+    def maintain(moment):
+        def pause(seconds):
+            if seconds:
+                raise TimeoutError
+
+        config = RetentionConfig()
+        events = EventWriter(state, config, lambda: moment)
+        with pytest.raises(TimeoutError):
+            Maintenance(state, config, lambda: moment, events, lambda: None).run(
+                Supervisor(print), pause
+            )
+        return store.people.named("ann").faces, len(list(store.events.all(Filter())))
+
+    later = today + timedelta(365)
+    assert maintain(later) == maintain(later) == maintain(today) == (5, 1)
+    store.settings.believe_clock(later.timestamp())
+    assert maintain(later) == (0, 0)
+
+
 def test_an_untrusted_clock_refuses_only_what_depends_on_it_and_erases_nothing(
     rig, foveagate, store
 ):
@@ -131,7 +210,7 @@ def test_an_untrusted_clock_refuses_only_what_depends_on_it_and_erases_nothing(
     for name, reason in [("ann", "clock_unset"), ("bob", "recognised")]:
         rig.show(name)
         rig.logged(reason, name)
-    assert len(store.faces("cy")) == 5
+    assert store.people.named("cy").faces == 5
     synchronised = rig.folder / "root/run/systemd/timesync/synchronized"
     synchronised.parent.mkdir(parents=True)
     synchronised.touch()
@@ -141,7 +220,7 @@ def test_an_untrusted_clock_refuses_only_what_depends_on_it_and_erases_nothing(
     process.wait()
     rig.run()
     rig.logged("faces_erased", "cy")
-    assert [person.faces for person in store.people()] == [5, 5, 0]
+    assert [person.faces for person in store.people.all()] == [5, 5, 0]
 
 
 def test_each_change_reaches_the_stick_once_it_is_in(rig, foveagate, tmp_path, typing):
@@ -157,7 +236,7 @@ def test_each_change_reaches_the_stick_once_it_is_in(rig, foveagate, tmp_path, t
     foveagate("add", "plumber")
     wait_for(lambda: file.read_bytes() != first)
     typing("a long passphrase\n")
-    assert "ann, bob, cy, plumber" in foveagate("restore", "--dry-run", file).out
+    assert "4 people" in foveagate("restore", "--dry-run", file).out
 
 
 @pytest.fixture
@@ -184,7 +263,7 @@ def fill(folder):
 
 
 def test_on_a_full_disk_it_works_and_revokes(rig, guest, card, foveagate, photos):
-    rig.configure(KEYPAD)
+    rig.configure(KEYPAD, seconds=30)  # so that no entry waits for another's pulse
     process = rig.run()
     wait_for(lambda: (rig.state / "reserve").exists() and rig.admin("health")["frame_rate"])
     process.terminate()
@@ -194,9 +273,14 @@ def test_on_a_full_disk_it_works_and_revokes(rig, guest, card, foveagate, photos
     for command in ["suspend", "ann"], ["remove", "cy"]:
         fill(rig.state)
         assert foveagate(*command).status == 0
+    for entries in range(1, 34):
+        fill(rig.state)
+        rig.type(guest)
+        rig.logged("pin_alone", "plumber", entries)
+    wait_for(lambda: "disk is full" in rig.faults().get("disk", ""))
     fill(rig.state)
-    rig.type(guest)
-    rig.logged("pin_alone", "plumber")
+    assert foveagate("suspend", "plumber").status == foveagate("lockdown").status == 0
+    assert foveagate("lockdown", "--end").status == 0
     for name, reason in [("ann", "suspended"), ("bob", "recognised")]:
         fill(rig.state)
         rig.show(name)
@@ -227,6 +311,8 @@ def test_what_was_asked_of_a_frozen_service_opens_nothing_later(rig, guest, fove
     process = rig.run()
     wait_for(lambda: rig.admin("health")["frame_rate"])
     process.send_signal(signal.SIGSTOP)
+    tasks = Path(f"/proc/{process.pid}/task")
+    wait_for(lambda: all(") T " in stat.read_text() for stat in tasks.glob("*/stat")))
     rig.type(guest)
     assert foveagate("unlock").status == 1
     time.sleep(0.5)
@@ -234,15 +320,6 @@ def test_what_was_asked_of_a_frozen_service_opens_nothing_later(rig, guest, fove
     rig.type("999999999")
     rig.logged("wrong_pin")
     assert rig.kernel.pulses == []
-
-
-def test_a_camera_that_never_comes_back_gets_a_new_process(store, state, monkeypatch):
-    def camera(stops):
-        raise HardwareError("absent")
-
-    monkeypatch.setattr("edge.door.service.MAX_FAILURES", 2)
-    with pytest.raises(HardwareError, match="restarting"):
-        Service(Config(), state, camera, SimulatedLock()).run()
 
 
 def test_an_unexpected_error_locks(store, state):

@@ -1,6 +1,7 @@
 """The real `foveagate run`, as a process, is killed, stopped and starved of frames."""
 
 import itertools
+import os
 import signal
 import socket
 import tempfile
@@ -22,7 +23,7 @@ def test_the_kernel_ends_the_pulse_of_a_killed_or_frozen_service(rig):
         process.send_signal(blow)
         rig.show("stranger")
         wait_for(lambda: not rig.kernel.on)
-        assert rig.log().count("unlocked for ann") <= len(rig.kernel.pulses) == number
+        assert rig.log().count("unlocked for number 1") <= len(rig.kernel.pulses) == number
     process.send_signal(signal.SIGCONT)
     rig.logged("unknown")
     assert [end - start for start, end in rig.kernel.pulses] == pytest.approx([1.5, 1.5])
@@ -112,17 +113,17 @@ def test_systemd_hears_readiness_then_the_watchdog_until_a_thread_hangs(rig, mon
         systemd.settimeout(40)
         monkeypatch.setenv("NOTIFY_SOCKET", f"{short}/notify")
         monkeypatch.setenv("WATCHDOG_USEC", "4000000")
-        monkeypatch.setenv("FAKE_CAMERA_DEAF", "1")
-        rig.configure()
+        rig.configure('[clock]\nsource = "rtc"')
+        (rtc := rig.folder / "root/sys/class/rtc/rtc0").mkdir(parents=True)
         process, heard = rig.launch("run"), []
         for message in iter(lambda: systemd.recv(100), b"STOPPING=1"):
             heard.append(message)
-            if heard.count(b"WATCHDOG=1") == 2:
-                rig.show("hung")
+            if heard.count(b"WATCHDOG=1") == 2 and not any(rtc.iterdir()):
+                os.mkfifo(rtc / "since_epoch")  # whoever reads it hangs
     kinds = [message for message, _ in itertools.groupby(heard)]
     assert kinds == [b"READY=1", b"STATUS=working", b"WATCHDOG=1"]
     assert (process.wait(20), rig.kernel.pulses) == (1, [])
-    assert "camera: no progress" in rig.log()
+    assert "settings: no progress" in rig.log()
 
 
 def test_buttons_contact_led_and_buzzer(rig):
