@@ -25,5 +25,7 @@ def make_folder(system: System) -> None:
 def snapshot(system: System, version: Path, store: str, step: str, *folders: str) -> list[str]:
     """The lines that one step of `foveagate snapshot` prints. `version` is the installer's own."""
     program, places = version / "bin/foveagate", [system / folder for folder in folders]
-    command = program, "--state", system / store, "snapshot", step, *places
-    return call_as_door(system, *command, capture=True).splitlines()
+    output = call_as_door(
+        system, program, "--state", system / store, "snapshot", step, *places, capture=True
+    )
+    return output.splitlines()

@@ -1,6 +1,7 @@
 """OSDP readers on RS-485, over the secure channel only."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from queue import Empty, SimpleQueue
@@ -18,6 +19,7 @@ from edge.hardware.readers import CONNECT_SECONDS, CardRead
 from edge.hardware.readers.wiegand import PARITY_SPANS, card_of
 
 GAP_SECONDS = 0.5  # between two polls, which are otherwise about 60 ms apart
+PAIRING_SECONDS = 10.0
 _DEFAULT_KEY = bytes(range(0x30, 0x40))  # printed in the standard
 _KEYS = {ord(digit): digit for digit in "0123456789"}
 _KEYS |= {0x7F: CLEAR, ord("*"): CLEAR, 0x0D: ENTER, ord("#"): ENTER}
@@ -34,7 +36,7 @@ class OsdpReader:
         self._reads: SimpleQueue[CardRead | str] = SimpleQueue()
         self._opened = time.monotonic()
         self._polled = self._drained = self._backlog_until = 0.0
-        self._port = _Port(config, self)
+        self._port = _Port(config, self._on_poll)
         info = osdp.PDInfo(
             config.address,
             self._port,
@@ -64,7 +66,7 @@ class OsdpReader:
         self._panel.teardown()
         self._port.close()
 
-    def on_poll(self) -> None:
+    def _on_poll(self) -> None:
         now = time.monotonic()
         if now - self._polled > GAP_SECONDS or not self._is_secure():
             self._backlog_until = now + GAP_SECONDS
@@ -88,16 +90,16 @@ class OsdpReader:
         return self._panel.is_sc_active(self._config.address)
 
 
-class _Port(osdp.SerialChannel):
+class _Port(osdp.SerialChannel):  # type: ignore[misc]
     """Keeps an error for the caller, since the library would swallow it."""
 
-    def __init__(self, config: ReaderConfig, reader: OsdpReader) -> None:
+    def __init__(self, config: ReaderConfig, on_poll: Callable[[], None]) -> None:
         try:
             super().__init__(str(config.device), config.baud)
         except OSError as error:
             raise _failure(config, error) from None
         self.error: OSError | None = None
-        self._reader, self._sent = reader, b""
+        self._on_poll, self._sent = on_poll, b""
 
     def read(self, max_bytes: int) -> bytes:
         try:
@@ -109,7 +111,7 @@ class _Port(osdp.SerialChannel):
     def write(self, buf: bytes) -> int:
         if buf != self._sent:  # a packet that got no answer is sent again unchanged
             self._sent = buf
-            self._reader.on_poll()
+            self._on_poll()
         try:
             return super().write(buf)
         except OSError as error:
@@ -118,6 +120,28 @@ class _Port(osdp.SerialChannel):
 
     def flush(self) -> None:
         self.read(1 << 12)
+
+
+def pair_reader(config: ReaderConfig) -> None:
+    """Gives the key to a reader that is in its install mode. Unless security is enforced, libosdp
+    does that by itself over the default key; no read is taken meanwhile.
+    """
+    assert config.key_file
+    key = read_key(config.key_file)
+    with _Port(config, lambda: None) as port:
+        for flags in [], [osdp.LibFlag.EnforceSecure]:  # the second proves that it has the key
+            info = osdp.PDInfo(config.address, port, key, flags=flags, baud_rate=config.baud)
+            panel = osdp.ControlPanel([info], osdp.LogLevel.Emergency)
+            panel.start()
+            try:
+                is_secure = panel.sc_wait(config.address, PAIRING_SECONDS)
+            finally:
+                panel.teardown()
+    if not is_secure:
+        raise HardwareError(
+            f"the reader on {config.device} did not take the key; put it in its install mode, and "
+            "check its wires, address and speed"
+        )
 
 
 def read_key(path: Path) -> bytes:

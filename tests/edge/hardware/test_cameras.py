@@ -10,6 +10,7 @@ from people import drawn, write, write_video
 from edge.config import CameraConfig
 from edge.errors import HardwareError
 from edge.hardware.cameras import camera_frames
+from edge.hardware.capture import StuckCameraError
 from edge.hardware.drivers import Device, load_driver, sensor_mode
 from edge.vision.exposure import Exposure
 
@@ -113,6 +114,16 @@ def test_a_hung_camera_gives_no_last_frame_and_its_process_is_ended(fakes, tmp_p
     with pytest.raises(HardwareError, match="gives no frames"):
         next(frames)
     assert [process.returncode for process in started] == [-9]
+
+
+def test_a_process_that_outlives_its_kill_is_reported_as_stuck(fakes, monkeypatch):
+    class Unkillable(subprocess.Popen):
+        def wait(self, timeout=None):
+            raise subprocess.TimeoutExpired("camera", timeout)
+
+    monkeypatch.setattr("subprocess.Popen", Unkillable)
+    with pytest.raises(StuckCameraError, match="needs a reboot"):
+        next(camera_frames(CameraConfig()))
 
 
 def test_the_cameras_process_loads_neither_the_configuration_nor_the_vision():

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from fakes.readers import Osdp, Usb, Wiegand, wiegand_bits
+from osdp import LibFlag
 
 from edge.config import parse_config
 from edge.errors import HardwareError
@@ -146,13 +147,30 @@ def test_osdp_cards_and_keys_and_none_that_waited_counts_as_new(connect, tmp_pat
     assert max(read.time for read in take(reader, 12)) < tapped + 0.1
 
 
-@pytest.mark.parametrize("key", [None, b"another reader's"], ids=["plain text", "another key"])
-def test_an_osdp_reader_without_the_key_is_never_heard(connect, tmp_path, monkeypatch, key):
+@pytest.mark.parametrize(
+    "keying",
+    [(None, None), (None, LibFlag.InstallMode), (b"another reader's", LibFlag.EnforceSecure)],
+    ids=["plain text", "the default key", "another key"],
+)
+def test_an_osdp_reader_without_the_key_is_never_heard(connect, tmp_path, monkeypatch, keying):
     monkeypatch.setattr("edge.hardware.readers.osdp.CONNECT_SECONDS", 1)
-    reader = connect(far_side := Osdp(tmp_path, key))
+    reader = connect(far_side := Osdp(tmp_path, *keying))
     far_side.tap(1)
     assert reader.read(1.2) == []
     assert "secure channel" in reader.fault()
+
+
+@pytest.mark.parametrize(("flag", "status"), [(LibFlag.InstallMode, 0), (None, 1)])
+def test_only_a_reader_in_install_mode_is_paired(foveagate, tmp_path, monkeypatch, flag, status):
+    if status:
+        monkeypatch.setattr("edge.hardware.readers.osdp.PAIRING_SECONDS", 0.5)
+    with closing(Osdp(tmp_path, None, flag)) as far_side:
+        (tmp_path / "door.toml").write_text(far_side.config)
+        assert foveagate("--config", tmp_path / "door.toml", "pair-reader").status == status
+        if not status:
+            with closing(open_reader(section(far_side))) as reader:
+                far_side.tap(7)
+                assert cards(reader, 1) == ["7"]
 
 
 def test_an_unplugged_osdp_adapter_is_an_error(connect, tmp_path):

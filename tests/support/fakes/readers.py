@@ -81,7 +81,7 @@ class Osdp(osdp.Channel):
 
     KEY = bytes(range(16))
 
-    def __init__(self, folder, key=KEY):
+    def __init__(self, folder, key=KEY, flag=osdp.LibFlag.EnforceSecure):
         self._wire, self._port = pty.openpty()
         tty.setraw(self._port)
         self.cut = False
@@ -90,7 +90,7 @@ class Osdp(osdp.Channel):
             f'[reader]\nkind = "osdp"\nkeypad = true\ndevice = "{os.ttyname(self._port)}"\n'
             f'key_file = "{key_file}"\n'
         )
-        info = osdp.PDInfo(0, self, scbk=key, flags=[osdp.LibFlag.EnforceSecure] if key else [])
+        info = osdp.PDInfo(0, self, scbk=key, flags=[flag] if flag else [])
         self.device = osdp.PeripheralDevice(info, osdp.PDCapabilities([]), osdp.LogLevel.Emergency)
         self.device.start()
 
