@@ -12,10 +12,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from edge.admin import logins
 from edge.cli.main import main
 from edge.config import Config
-from edge.store.admins import Admins
-from edge.store.people import Store
+from edge.models.installed import networks_folder
+from edge.store.store import Store
 from edge.vision.photos import entries
 from edge.web.app import create_app
 from edge.web.site import Site
@@ -70,7 +71,7 @@ def test_every_form_is_the_same_person(setup, shared, foveagate, state, tmp_path
     people = entries(shared / "faces/london")[:4]
     if setup == "networks":
         state.mkdir()
-        (state / "networks").symlink_to(request.getfixturevalue("networks"))
+        networks_folder(state).symlink_to(request.getfixturevalue("networks"))
         assert foveagate("models", "install").status == 0
     for person in people:
         assert foveagate("enrol", person.name, entries(person)[0]).status == 0
@@ -81,7 +82,7 @@ def test_every_form_is_the_same_person(setup, shared, foveagate, state, tmp_path
     assert named == dict.fromkeys(named, name)
     assert foveagate("enrol", name, *forms).status == 0
 
-    Admins(Store(state)).set_password("admin", "p" * 10)
+    logins.add(Store(state), "root", "admin", "p" * 10)
     app = create_app(Site(Config(), None, state, None, None), local=True)
     app.config["WTF_CSRF_ENABLED"] = False
     console = app.test_client()
@@ -89,7 +90,7 @@ def test_every_form_is_the_same_person(setup, shared, foveagate, state, tmp_path
     for form in forms:
         upload = {"source": "photos", "photo": (io.BytesIO(form.read_bytes()), form.name)}
         page = console.post("/admin/why", data=upload, follow_redirects=True).text
-        assert re.findall(r"Recognised as (\w+)", page) == [name], form.name
+        assert re.findall(r"The best candidate, (\w+)", page) == [name], form.name
 
 
 @pytest.mark.parametrize(
@@ -143,4 +144,5 @@ def test_a_gallerys_paths_are_never_followed(photos, state, tmp_path):
     with zipfile.ZipFile(tmp_path / "gallery", "a") as gallery:
         gallery.writestr("../outside", "text")
     assert main(["--state", str(state), "import", str(tmp_path / "gallery")]) == 0
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["foveagate.db", "gallery", "state"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["gallery", "state"]
+    assert not list(tmp_path.parent.rglob("outside"))

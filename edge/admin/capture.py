@@ -1,23 +1,27 @@
 """Enrolment at the door's own camera: a few poses, with a word of guidance for each."""
 
 import base64
+import math
 import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
+from statistics import median
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from edge.access.policy import Security
 from edge.access.reasons import Reason
 from edge.admin.intake import NewFace, crop_face
+from edge.arrays import Picture
 from edge.errors import HardwareError, InputError
 from edge.hardware.frames import Frame, Frames
 from edge.hardware.sockets import Ask
 from edge.recognition.crops import make_crop
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.same_person import odd_ones_out, same_person
+from edge.recognition.same_person import odd_ones_out
 from edge.recognition.stills import SIMILAR_SIZE
 from edge.store.faces import Origin
 from edge.vision.covering import is_covered
@@ -27,7 +31,14 @@ MAX_SECONDS = 13.0
 READING_SECONDS = 1.0  # for a prompt to be read and followed
 POSE_SECONDS = 2.2  # after which any good view will do
 MIN_FACES = 3
-MAX_MISMATCHES = 15  # views in a row; a few may only be turned too far
+COMPARING_SECONDS = 0.2  # between the views that are compared
+MAX_MISMATCHES = 8  # of those in a row; a few may only be turned too far
+# Two people in one light can pass the door's bar, but are far less alike than one person's views.
+MIN_LINK_SHARE = 1 / 3
+_SECOND_PERSON = (
+    "somebody else seems to have stepped in, so nothing was stored; try again with one person at "
+    "the camera"
+)
 _TURNED = 0.04  # see Face.turn
 
 
@@ -49,11 +60,35 @@ class CancelledError(InputError):
     """The capture was stopped, and nothing of it is kept."""
 
 
+class _Continuity:
+    """Follows one person from view to view, which holds even as they turn into other light."""
+
+    def __init__(self, recogniser: Recogniser) -> None:
+        self._recogniser = recogniser
+        self._templates: list[bytes] = []  # one for each view so far
+        self._links: list[float] = []  # each view's similarity to the nearest before it
+        self.mismatches = 0  # in a row
+
+    def follows(self, picture: Picture, face: Face) -> bool:
+        recogniser = self._recogniser
+        probe = recogniser.describe(picture, face)
+        if self._templates:
+            link = float(recogniser.similarity([probe], self._templates).enrolled.max())
+            usual = median(self._links or [link])
+            if link < max(recogniser.calibration.likely[Security.STANDARD], MIN_LINK_SHARE * usual):
+                self.mismatches += 1
+                return False
+            self._links.append(link)
+        self._templates.append(recogniser.train([[probe]]))
+        self.mismatches = 0
+        return True
+
+
 class Guide:
     def __init__(self, recogniser: Recogniser, min_face_share: float) -> None:
         self._recogniser, self._min_share = recogniser, min_face_share
-        self._cancelled = threading.Event()
-        self._mismatches = 0  # since the last view that was taken
+        self._cancelled, self._person = threading.Event(), _Continuity(recogniser)
+        self._asked = self._compared = -math.inf
         self.prompt = POSES[0].prompt
         self.taken: list[NewFace] = []
 
@@ -62,55 +97,42 @@ class Guide:
         self._cancelled.set()
 
     def capture(self, frames: Frames) -> list[NewFace]:
-        problem = "the camera gave no frames"
+        start, problem = None, "the camera gave no frames"
         with closing(frames):
-            start = asked = None
             for frame in frames:
-                if start is None or asked is None:
-                    start = asked = frame.time
-                pose, seen = POSES[len(self.taken)], self._look(frame)
-                if isinstance(seen, str):
+                if start is None:
+                    start = self._asked = frame.time
+                if isinstance(seen := self._look(frame), str):
                     problem, self.prompt = seen, seen.capitalize()
                 else:
-                    self.prompt, waited = pose.prompt, frame.time - asked
-                    ready = waited > (READING_SECONDS if pose.is_struck(seen) else POSE_SECONDS)
-                    if ready and self._take(frame, seen):
-                        asked = frame.time
-                if self._is_over() or frame.time - start > MAX_SECONDS:
+                    self._consider(frame, seen)
+                done = len(self.taken) == len(POSES) or frame.time - start > MAX_SECONDS
+                if done or self._cancelled.is_set():
                     break
         if self._cancelled.is_set():
             raise CancelledError("the capture was cancelled, and nothing was stored")
-        if self._mismatches:
-            raise InputError(
-                "somebody else seems to have stepped in, so nothing was stored; try again with "
-                "one person at the camera"
-            )
         if len(self.taken) < MIN_FACES:
             raise InputError(f"too few good views of the face; try again ({problem})")
+        if odd_ones_out([face.views for face in self.taken], [], self._recogniser):
+            raise InputError(_SECOND_PERSON)
         return self.taken
 
-    def _is_over(self) -> bool:
-        done = len(self.taken) == len(POSES) or self._mismatches == MAX_MISMATCHES
-        return done or self._cancelled.is_set()
-
-    def _take(self, frame: Frame, seen: Face) -> bool:
-        """Only if it is the person of the earlier views."""
-        crop, label = make_crop(frame.picture, seen), f"pose {len(self.taken) + 1}"
-        face = crop_face(crop, label, Origin.CAMERA, self._recogniser)
-        if self.taken and not self._agree(face):
-            self._mismatches += 1
-            self.prompt = POSES[0].prompt  # a view from the front settles it
-            return False
-        self._mismatches = 0
-        self.taken.append(face)
-        return True
-
-    def _agree(self, face: NewFace) -> bool:
-        """Strangers in one light can be alike by the door's bar, but not as one person's views."""
-        known, recogniser = [each.views for each in self.taken], self._recogniser
-        return same_person([face.views], known, recogniser) and not odd_ones_out(
-            [*known, face.views], [], recogniser
-        )
+    def _consider(self, frame: Frame, face: Face) -> None:
+        """Takes the view if its pose is due, and it is of the person of the earlier ones."""
+        pose, waited = POSES[len(self.taken)], frame.time - self._asked
+        self.prompt = POSES[0].prompt if self._person.mismatches else pose.prompt
+        if frame.time - self._compared < COMPARING_SECONDS:
+            return
+        self._compared = frame.time
+        if self._person.follows(frame.picture, face):
+            if waited > (READING_SECONDS if pose.is_struck(face) else POSE_SECONDS):
+                crop, label = make_crop(frame.picture, face), f"pose {len(self.taken) + 1}"
+                self.taken.append(crop_face(crop, label, Origin.CAMERA, self._recogniser))
+                self._asked = frame.time
+        elif not self.taken:  # the admin may have been making way
+            self._person, self._asked = _Continuity(self._recogniser), frame.time
+        elif self._person.mismatches == MAX_MISMATCHES:
+            raise InputError(_SECOND_PERSON)
 
     def _look(self, frame: Frame) -> Face | str:
         """The face, or what to do about it."""

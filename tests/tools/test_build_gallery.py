@@ -1,11 +1,13 @@
 import json
+import shutil
 import zipfile
 
 import pytest
-from people import BOB, drawn, write
+from people import BOB, STRANGER, drawn, write
 
 from edge.recognition.recogniser import Recogniser
-from edge.store.people import Store
+from edge.store.store import Store
+from edge.store.templates import Templates
 from tools import build_gallery
 
 
@@ -33,11 +35,12 @@ def test_import_takes_the_trained_arrays_and_twice_is_once(
         patch.delattr(Recogniser, "train")
         assert foveagate("import", gallery).status == foveagate("import", gallery).status == 0
     store = Store(state)
-    assert [(entry.name, entry.faces) for entry in store.people()] == [
+    assert [(entry.person.name, entry.faces) for entry in store.people.all()] == [
         (name, 5) for name in ("ann", "bob", "cy")
     ]
-    trained_here = recogniser.train([recogniser.extract(face) for face in store.faces("bob")])
-    assert store.template(2, recogniser.fingerprint) == trained_here
+    bob = store.people.named("bob").person.token
+    trained_here = recogniser.train_stored(store.faces.of(bob))
+    assert Templates(store, recogniser.fingerprint).template(bob) == trained_here
     assert gallery.stat().st_mode & 0o077 == 0
 
 
@@ -96,3 +99,29 @@ def test_a_failed_build_keeps_the_last_gallery(gallery, tmp_path):
     (tmp_path / "out").write_bytes(gallery.read_bytes())
     assert build_gallery.main([str(tmp_path / "people"), str(tmp_path / "out")]) == 1
     assert (tmp_path / "out").read_bytes() == gallery.read_bytes()
+
+
+def test_a_namesake_in_a_gallery_is_another_person(foveagate, gallery, tmp_path):
+    foveagate("enrol", "Bob", *write(tmp_path / "p", [drawn(STRANGER, n) for n in range(2)]))
+    done = foveagate("import", gallery)
+    assert (done.status, "Bob: left out, because another person" in done.err) == (1, True)
+    assert {"name": "Bob", "faces": 2} in foveagate("people", "--json").records
+
+
+def test_a_gallery_knows_its_photos_whatever_the_detector(
+    foveagate, gallery, photos, state, tmp_path
+):
+    foveagate("import", gallery)
+    store = Store(state)
+    store.sql.execute("UPDATE faces SET digest = randomblob(32)")
+    foveagate("remove", "bob")
+    shutil.copytree(photos / "bob", tmp_path / "p/Robert")
+    assert "Robert: left out" in foveagate("enrol", "--from", tmp_path / "p").err
+
+
+def test_a_released_gallery_opens_whole(foveagate, root):
+    sample = root / "tests/samples/gallery-1.zip"
+    with zipfile.ZipFile(sample) as archive:
+        listed = json.loads(archive.read("gallery.json"))["people"]
+    assert foveagate("import", sample).status == 0
+    assert sorted(foveagate("people", "--json").records, key=str) == sorted(listed, key=str)

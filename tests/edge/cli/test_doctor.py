@@ -1,9 +1,11 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from people import timed
 from rig import wait_for
 
+from edge.models.installed import SUMS, checksums, listing, networks_folder
 from edge.vision.photos import files_under, read_photo
 
 OVERLAY = "dtoverlay=gpio-led,gpio=17,label=foveagate-door"
@@ -74,7 +76,48 @@ def test_the_spoof_check(rig, doctor, store, networks, shared, monkeypatch, show
         yield from timed([read_photo(file) for file in files])
 
     rig.configure()
-    shutil.copytree(networks, rig.state / "networks")
-    store.sql.execute("UPDATE door SET setup = 'networks'")
+    shutil.copytree(networks, networks_folder(rig.state))
+    store.sql.execute("UPDATE store SET setup = 'networks'")
     monkeypatch.setattr("edge.cli.camera.camera_frames", frames)
     assert doctor("--spoof").keys() == faults
+
+
+def test_a_damaged_template_is_found(rig, doctor, store):
+    rig.configure()
+    store.sql.execute(
+        """UPDATE templates SET template = CAST(substr(template, 1, 9000) || zeroblob(900) AS BLOB)
+        WHERE person = (SELECT token FROM people WHERE name = 'bob')"""
+    )
+    assert doctor("--offline")["templates"].startswith("damaged, for bob; restart the door")
+
+
+@pytest.mark.parametrize("lose", [Path.unlink, lambda path: path.write_bytes(b"")])
+def test_a_lost_store_is_no_healthy_empty_door(rig, doctor, store, lose):
+    rig.configure()
+    store.close()
+    lose(rig.state / "foveagate.db")
+    assert "foveagate restore" in doctor("--offline")["store"]
+
+
+def test_a_swapped_network_is_found(rig, doctor, foveagate, networks):
+    rig.configure()
+    shutil.copytree(networks, folder := networks_folder(rig.state))
+    assert (foveagate("models", "install").status, doctor("--offline")) == (0, {})
+    with (folder / "verifier.onnx").open("ab") as file:
+        file.write(b"\x32\x01x")  # a description, so that it still loads
+    assert "models install" in doctor("--offline")["networks"]
+    (folder / SUMS).write_bytes(listing(checksums(folder)))
+    assert "models install" in doctor("--offline")["templates"]
+
+
+def test_the_supply_the_reader_and_the_bridge_are_checked(rig, doctor):
+    rig.configure(
+        '[clock]\nsource = "system"\n[mqtt]\nhost = "127.0.0.1"\n'
+        f'[reader]\nkind = "usb"\ndevice = "{rig.folder}/unplugged"'
+    )
+    (sensor := rig.folder / "root/sys/class/hwmon/hwmon1").mkdir(parents=True)
+    (sensor / "name").write_text("rpi_volt\n")
+    (sensor / "in0_lcrit_alarm").write_text("1\n")
+    found = doctor()
+    assert found.keys() == {"power", "reader", "bridge"}
+    assert ("under-voltage" in found["power"], "not running" in found["bridge"]) == (True, True)

@@ -14,6 +14,7 @@ def test_identify_answers_every_file_in_order(foveagate, store, tmp_path):
         (str(files[2]), None, "no_face", False),
         (str(files[3]), None, "unreadable", False),
     ]
+    assert [record["with_pin"] for record in done.records] == [["bob"], [], [], []]
     best, *others = done.records[0]["candidates"]
     assert best["person"] == "bob"
     assert best["score"] > others[0]["score"] >= others[1]["score"]
