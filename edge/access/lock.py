@@ -21,7 +21,7 @@ class State(Enum):
     COOLDOWN = auto()  # locked and deaf, so that two pulses never run into one
 
 
-class LockController:
+class LockState:
     def __init__(self, unlock_seconds: float) -> None:
         self.state = State.LOCKED
         self.grant: Decision | None = None  # the last that unlocked it

@@ -3,15 +3,15 @@
 import math
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from edge.access.authorise import FACE_FIRST, Request, Situation, authorise, may_be
+from edge.access.authorise import FACE_FIRST, Request, Situation, may_be
 from edge.access.cues import Cue, View
 from edge.access.decision import Alarm, Decision, Fault
 from edge.access.keypad import PIN_DIGITS
-from edge.access.lock import Contact, LockController, State, is_fresh
-from edge.access.modes import Mode, Modes
+from edge.access.lock import is_fresh
+from edge.access.modes import Mode
 from edge.access.observation import Observation
 from edge.access.person import Person
 from edge.access.policy import Policy
@@ -22,14 +22,15 @@ from edge.access.throttling import TokenBucket
 from edge.config import Config
 from edge.door.checker import Checked
 from edge.door.feedback import Display, Surroundings
+from edge.door.lock import LockController
 from edge.hardware.locks import Lock
 from edge.hardware.panel import Switch
 from edge.hardware.readers import CardRead
 
-MIN_PULSE_LEFT = 1.5  # seconds; with less, a card or a PIN waits for a pulse of its own
 MAX_QUEUED, MAX_QUEUED_SECONDS = 32, 3.0
 READ_CARD_SECONDS = 2.0
 _UNFIT = Reason.TOO_DARK, Reason.TOO_BRIGHT, Reason.FROZEN  # which only the log calls a refusal
+_THROTTLED = Reason.WRONG_PIN, Reason.UNKNOWN_CARD
 _MODE_CUES = {Mode.LOCKDOWN: Cue.LOCKDOWN, Mode.HOLD_OPEN: Cue.OPEN, Mode.UNLOCK_HOURS: Cue.OPEN}
 
 
@@ -82,18 +83,14 @@ class Controller:
         record: Callable[[Loggable], None],
     ) -> None:
         """`check` takes an attempt away, and the answer comes back as an input. `record` logs."""
-        self._config, self._relay, self._check, self._record = config, lock, check, record
+        self._config, self._check, self._record = config, check, record
         self._faces_first = bool(config.door.policy & FACE_FIRST)
-        self._lock, self._energised = LockController(config.door.unlock_seconds), False
-        self._contact = Contact(config.inputs.held_open_seconds)
-        self._modes = Modes(Situation(config.door.policy), config.door.unlock_seconds)
-        self._sessions = Sessions(self._log, config.has_keypad or config.reader.kind != "none")
+        self._lock = LockController(config, lock, self._report)
+        self._sessions = Sessions(self._report, config.has_keypad or config.reader.kind != "none")
         self._display, self._repeats, self._faults = Display(config), Repeats(), Faults()
         self._mismatches, self._unfit = FailedFrames(), FailedFrames()
         self._queued: deque[Attempt] = deque(maxlen=MAX_QUEUED)  # cards and PINs, in order
         self._checking: list[Attempt] = []
-        self._waiting: Decision | None = None  # a grant that came during the cooldown
-        self._entering: Decision | None = None  # a grant for which the door has not yet opened
         self._fire_alarm = self._moving = False
         always = not (config.inputs.scan_button or config.inputs.motion_sensor)
         self._scan_until = math.inf if always else NEVER
@@ -104,29 +101,29 @@ class Controller:
     @property
     def at_rest(self) -> bool:
         """Whether nobody is in the middle of anything."""
-        busy = self._queued or self._checking or self._mismatches.reasons or self._waiting
-        return self._lock.state is State.LOCKED and not (busy or self._sessions.current.in_progress)
+        busy = self._queued or self._checking or self._mismatches.reasons
+        return self._lock.at_rest and not (busy or self._sessions.current.in_progress)
 
     def status(self, now: float) -> Status:
-        session, mode = self._sessions.current, self._modes.mode
+        session, mode = self._sessions.current, self._lock.modes.mode
         faults = {part: cause for part, cause in self._faults.causes.items() if cause}
         scanning = self._moving or now < self._scan_until
         door = Surroundings(
             unlocked=self._lock.unlocked,
             mode=Cue.FIRE_ALARM if self._fire_alarm else _MODE_CUES.get(mode),
-            held_open=self._contact.held,
+            held_open=self._lock.contact.held,
             scanning=scanning,
             blind="camera" in faults or "faces" in faults,
             reading_card=now < self._read_until,
         )
         holder = session.holder if Policy.CARD_AND_FACE in self._config.door.policy else None
-        wants_faces = holder or (self._faces_first and scanning and not self._modes.hold)
+        wants_faces = holder or (self._faces_first and scanning and not self._lock.modes.hold)
         return Status(
             *self._display.update(now, session, door),
             unlocked=self._lock.unlocked,
-            is_open=self._contact.is_open,
+            is_open=self._lock.contact.is_open,
             mode=mode,
-            hold_seconds=self._modes.seconds_left(now),
+            hold_seconds=self._lock.modes.seconds_left(now),
             fire_alarm=self._fire_alarm,
             faults=faults,
             wants_faces=bool(wants_faces) and not self._display.capturing(now),
@@ -136,21 +133,13 @@ class Controller:
 
     def advance(self, now: float) -> None:
         self._now = now
-        if self._modes.hold and not self._modes.renews(now):
-            self._end_hold(now)
         self._lock.advance(now)
-        if (waiting := self._waiting) and self._lock.state is not State.COOLDOWN:
-            self._waiting = None
-            self._open(waiting, now)
-        self._drive_relay()
-        self._sessions.advance(now, self._lock.unlocked, bool(self._contact.is_open))
+        self._sessions.advance(now, self._lock.unlocked, bool(self._lock.contact.is_open))
         refusal = self._mismatches.conclude(now)
         if refusal and self._sessions.fail(refusal, now, stranger=True):
             self._display.tell(refusal, now)
         if unfit := self._unfit.conclude(now):
             self._sessions.fail(unfit, now, stranger=False)
-        if alarm := self._contact.advance(now, self._lock.state):
-            self._record(Alarm(alarm))
         for fault in self._faults.news(now):
             self._record(fault)
         self._hand_over(now)
@@ -171,11 +160,11 @@ class Controller:
             case Checked():
                 self._answer(event.attempt, event.decision, now)
             case Request():
-                reply = self._request(event, now)
-            case Release() if self._modes.hold:
-                self._end_hold(now, event.actor)
+                reply = self._lock.request(event, now)
+            case Release():
+                self._lock.end_hold(now, event.actor)
             case Situation():
-                self._follow(event, now)
+                self._lock.follow(event, now)
             case Fault():
                 self._faults.causes[event.part] = event.cause
             case Capture():
@@ -189,10 +178,8 @@ class Controller:
     def close(self, now: float) -> None:
         """Logs what was unfinished. The caller has locked."""
         self._sessions.end(now)
-        if self._modes.hold:
+        if self._lock.modes.hold:
             self._record(Alarm(Reason.HOLD_ENDED))
-
-    # The visitor.
 
     def _observe(self, seen: Observation, now: float) -> None:
         if seen.track is None:
@@ -227,7 +214,7 @@ class Controller:
 
     def _read_card(self, read: CardRead, now: float) -> None:
         if not is_fresh(read.time, now):
-            self._log(Decision(now, Reason.STALE))
+            self._report(Decision(now, Reason.STALE))
         elif now < self._read_until:
             self._card_read = read.card
         else:
@@ -237,10 +224,7 @@ class Controller:
     def _hand_over(self, now: float) -> None:
         """A card or a PIN is checked in its turn, and once its grant would be of use."""
         while self._queued:
-            attempt, lock = self._queued[0], self._lock
-            useful = lock.state is State.LOCKED or (
-                lock.unlocked and lock.until - now >= MIN_PULSE_LEFT
-            )
+            attempt, useful = self._queued[0], self._lock.has_time_for_entry(now)
             behind = any(each.tapped or (each.digits and attempt.digits) for each in self._checking)
             late = now - attempt.time > MAX_QUEUED_SECONDS
             if not late and (behind or not useful):
@@ -249,7 +233,7 @@ class Controller:
             session = self._sessions.current
             card = session.card if attempt.session == session.number else None
             if late:
-                self._log(Decision(now, Reason.STALE))
+                self._report(Decision(now, Reason.STALE))
             else:
                 self._submit(attempt._replace(time=now, card=attempt.card or card))
 
@@ -267,9 +251,7 @@ class Controller:
         was_asked, at_the_keys = session.prompt, session.digits or session.by_number
         if decision.granted and decision.person:
             # A face that is still there when the door has locked is granted again.
-            if (attempt.deliberate or self._lock.state is State.LOCKED) and self._open(
-                decision, now
-            ):
+            if (attempt.deliberate or self._lock.at_rest) and self._lock.open(decision, now):
                 self._sessions.admit(attempt, decision.person, now)
         elif self._sessions.answer(attempt, decision, now):
             if session.prompt and not (was_asked or at_the_keys):
@@ -277,83 +259,14 @@ class Controller:
         else:
             if attempt.deliberate or not at_the_keys:
                 self._display.tell(decision, now)
-            counted = decision.reason in (Reason.WRONG_PIN, Reason.UNKNOWN_CARD)  # and so throttled
-            (self._record if counted else self._log)(decision)
-
-    # The lock and its modes.
-
-    def _request(self, request: Request, now: float) -> Decision:
-        decision = authorise(request, self._modes.situation)
-        if not decision.granted:
-            self._log(decision)
-        elif not is_fresh(decision.time, now):
-            self._log(decision := replace(decision, reason=Reason.STALE))
-        elif request.reason not in (Reason.HOLD_OPEN, Reason.UNLOCK_HOURS):
-            self._open(decision, now)
-        elif self._lock.hold(decision, now):
-            self._modes.begin(request, now)
-            self._drive_relay()
-            self._record(decision)
-        return decision
-
-    def _open(self, grant: Decision, now: float) -> bool:
-        """Whether the door is, or is about to be, unlocked for it."""
-        if not is_fresh(grant.time, now):
-            self._log(replace(grant, reason=Reason.STALE))
-            return False
-        if self._lock.state is State.COOLDOWN and not self._waiting:
-            self._waiting = grant
-        elif self._lock.pulse(grant, now) or (grant.person and self._lock.unlocked):
-            self._drive_relay()
-            self._display.tell(grant, now)
-            self._record(grant)
-            self._entering = grant if grant.person else self._entering
-            if self._contact.is_open is not False:
-                self._enter(now)
-        else:
-            self._log(replace(grant, reason=Reason.DOOR_BUSY))
-        return True
-
-    def _enter(self, now: float) -> None:
-        entry, self._entering = self._entering, None
-        if entry and self._lock.unlocked and self._modes.begins_unlock_hours(entry):
-            self._request(Request(now, Reason.UNLOCK_HOURS), now)
-
-    def _end_hold(self, now: float, actor: str = "") -> None:
-        self._modes.end(by_admin=bool(actor))
-        self._lock.relock(now)
-        self._drive_relay()
-        self._record(Alarm(Reason.HOLD_ENDED, actor=actor))
-
-    def _follow(self, situation: Situation, now: float) -> None:
-        if change := self._modes.follow(situation, now):
-            self._record(Alarm(change))
-        if change is Reason.LOCKDOWN:
-            if self._waiting and self._waiting.reason is not Reason.EXIT_BUTTON:
-                self._waiting = None
-            if self._lock.grant and self._lock.grant.reason is not Reason.EXIT_BUTTON:
-                self._lock.relock(now)
-
-    def _drive_relay(self) -> None:
-        if self._lock.unlocked != self._energised:
-            self._energised = self._lock.unlocked
-            self._relay.set(self._energised)
-        elif self._lock.state is State.HELD:
-            self._relay.renew()
-        if not self._energised:
-            self._entering = None
+            self._report(decision)
 
     def _switch(self, switch: Switch, now: float) -> None:
         match switch:
             case Switch("exit_button", True):
-                self._request(Request(now, Reason.EXIT_BUTTON), now)
+                self._lock.request(Request(now, Reason.EXIT_BUTTON), now)
             case Switch("door_contact", is_open):
-                if self._contact.is_open and not is_open and self._lock.state is State.UNLOCKED:
-                    self._lock.relock(now)
-                if alarm := self._contact.change(is_open, now, self._lock.state):
-                    self._record(Alarm(alarm))
-                if is_open:
-                    self._enter(now)
+                self._lock.door_moved(is_open, now)
             case Switch("bell", True):
                 self._display.ring(now)
                 if self._rings.take(now):
@@ -367,6 +280,12 @@ class Controller:
             case Switch("scan_button", True):
                 self._scan_until = now + self._config.inputs.scan_seconds
 
-    def _log(self, decision: Decision) -> None:
-        if self._repeats.is_news(decision, self._now):
-            self._record(decision)
+    def _report(self, event: Decision | Alarm) -> None:
+        """Only what can come again and again without being throttled is thinned out."""
+        if isinstance(event, Alarm) or event.reason in _THROTTLED:
+            self._record(event)
+        elif event.granted:
+            self._display.tell(event, self._now)
+            self._record(event)
+        elif self._repeats.is_news(event, self._now):
+            self._record(event)

@@ -31,6 +31,7 @@ def add_commands(command: Command) -> None:
     change.add_argument("hours", nargs="?", metavar="HOURS", help='like "Mon-Fri 09:00-17:00"')
     change.add_argument("--off", action="store_true", help="have no unlock hours")
     with_json(command("mode", "modes:mode", "say whether the door is held open or locked down"))
+    command("pair-reader", "reader:pair", "give an OSDP reader the key of its secure channel")
     lock = command("lock", "lock:lock", "set the relay to locked, as after a crash")
     flag(lock, "--arm", "instead, set up the kernel's timer for the lock; it takes root")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from edge.access.decision import Decision
-from edge.access.lock import LockController, State
+from edge.access.lock import LockState, State
 from edge.access.reasons import Reason, result, words
 
 # Written out, so that a slip in the table of reasons cannot pass.
@@ -12,7 +12,7 @@ OPENING = {
 
 
 def test_a_pulse_has_its_length_however_many_grants_come():
-    lock, states = LockController(unlock_seconds=2), []
+    lock, states = LockState(unlock_seconds=2), []
     for now in 0, 1, 1.9, 2, 2.4, 2.5:
         lock.advance(now)
         lock.pulse(Decision(now, Reason.RECOGNISED), now)
@@ -20,19 +20,19 @@ def test_a_pulse_has_its_length_however_many_grants_come():
     assert states == [*[State.UNLOCKED] * 3, *[State.COOLDOWN] * 2, State.UNLOCKED]
 
 
-@pytest.mark.parametrize("start", [LockController.pulse, LockController.hold])
+@pytest.mark.parametrize("start", [LockState.pulse, LockState.hold])
 def test_these_reasons_unlock_and_no_other(start):
     def unlocks(reason):
-        start(lock := LockController(2), Decision(0, reason), 0)
+        start(lock := LockState(2), Decision(0, reason), 0)
         return lock.unlocked
 
     assert set(filter(unlocks, Reason)) == OPENING
 
 
-@pytest.mark.parametrize("start", [LockController.pulse, LockController.hold])
+@pytest.mark.parametrize("start", [LockState.pulse, LockState.hold])
 @pytest.mark.parametrize("taken", [8.5, 11.5, float("nan")])
 def test_a_grant_from_another_moment_opens_nothing(start, taken):
-    start(lock := LockController(2), Decision(taken, Reason.RECOGNISED), 10)
+    start(lock := LockState(2), Decision(taken, Reason.RECOGNISED), 10)
     assert lock.state is State.LOCKED
 
 

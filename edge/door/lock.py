@@ -1,0 +1,119 @@
+"""Moves the relay: a pulse for each grant, and a renewed one while a mode holds the door open."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from edge.access.authorise import Request, Situation, authorise
+from edge.access.decision import Alarm, Decision
+from edge.access.lock import Contact, LockState, State, is_fresh
+from edge.access.modes import Modes
+from edge.access.reasons import Reason
+from edge.config import Config
+from edge.hardware.locks import Lock
+
+MIN_PULSE_LEFT = 1.5  # seconds; with less, a card or a PIN waits for a pulse of its own
+
+
+class LockController:
+    def __init__(
+        self, config: Config, relay: Lock, report: Callable[[Decision | Alarm], None]
+    ) -> None:
+        """`report` hears of each grant as it takes effect, and of whatever else happens."""
+        self._relay, self._report = relay, report
+        self._lock, self._energised = LockState(config.door.unlock_seconds), False
+        self.contact = Contact(config.inputs.held_open_seconds)
+        self.modes = Modes(Situation(config.door.policy), config.door.unlock_seconds)
+        self._waiting: Decision | None = None  # a grant that came during the cooldown
+        self._entering: Decision | None = None  # a grant for which the door has not yet opened
+
+    @property
+    def unlocked(self) -> bool:
+        return self._lock.unlocked
+
+    @property
+    def at_rest(self) -> bool:
+        """Whether a grant would start a pulse now."""
+        return self._lock.state is State.LOCKED
+
+    def has_time_for_entry(self, now: float) -> bool:
+        return self.at_rest or (self.unlocked and self._lock.until - now >= MIN_PULSE_LEFT)
+
+    def advance(self, now: float) -> None:
+        if self.modes.hold and not self.modes.renews(now):
+            self.end_hold(now)
+        self._lock.advance(now)
+        if (waiting := self._waiting) and self._lock.state is not State.COOLDOWN:
+            self._waiting = None
+            self.open(waiting, now)
+        self._drive_relay()
+        if alarm := self.contact.advance(now, self._lock.state):
+            self._report(Alarm(alarm))
+
+    def request(self, request: Request, now: float) -> Decision:
+        decision = authorise(request, self.modes.situation)
+        if decision.granted and not is_fresh(decision.time, now):
+            decision = replace(decision, reason=Reason.STALE)
+        if not decision.granted:
+            self._report(decision)
+        elif request.reason not in (Reason.HOLD_OPEN, Reason.UNLOCK_HOURS):
+            self.open(decision, now)
+        elif self._lock.hold(decision, now):
+            self.modes.begin(request, now)
+            self._drive_relay()
+            self._report(decision)
+        return decision
+
+    def open(self, grant: Decision, now: float) -> bool:
+        """Says whether the door is, or is about to be, unlocked for it."""
+        if not is_fresh(grant.time, now):
+            self._report(replace(grant, reason=Reason.STALE))
+            return False
+        if self._lock.state is State.COOLDOWN and not self._waiting:
+            self._waiting = grant
+        elif self._lock.pulse(grant, now) or (grant.person and self.unlocked):
+            self._drive_relay()
+            self._report(grant)
+            self._entering = grant if grant.person else self._entering
+            if self.contact.is_open is not False:
+                self._enter(now)
+        else:
+            self._report(replace(grant, reason=Reason.DOOR_BUSY))
+        return True
+
+    def end_hold(self, now: float, actor: str = "") -> None:
+        if self.modes.hold:
+            self.modes.end(by_admin=bool(actor))
+            self._lock.relock(now)
+            self._drive_relay()
+            self._report(Alarm(Reason.HOLD_ENDED, actor=actor))
+
+    def follow(self, situation: Situation, now: float) -> None:
+        if change := self.modes.follow(situation, now):
+            self._report(Alarm(change))
+        if change is Reason.LOCKDOWN:  # nothing but leaving outlasts it
+            if self._waiting and self._waiting.reason is not Reason.EXIT_BUTTON:
+                self._waiting = None
+            if self._lock.grant and self._lock.grant.reason is not Reason.EXIT_BUTTON:
+                self._lock.relock(now)
+
+    def door_moved(self, is_open: bool, now: float) -> None:
+        if self.contact.is_open and not is_open and self._lock.state is State.UNLOCKED:
+            self._lock.relock(now)
+        if alarm := self.contact.change(is_open, now, self._lock.state):
+            self._report(Alarm(alarm))
+        if is_open:
+            self._enter(now)
+
+    def _enter(self, now: float) -> None:
+        entry, self._entering = self._entering, None
+        if entry and self.unlocked and self.modes.begins_unlock_hours(entry):
+            self.request(Request(now, Reason.UNLOCK_HOURS), now)
+
+    def _drive_relay(self) -> None:
+        if self.unlocked != self._energised:
+            self._energised = self.unlocked
+            self._relay.set(self._energised)
+        elif self._lock.state is State.HELD:
+            self._relay.renew()
+        if not self._energised:
+            self._entering = None
