@@ -13,7 +13,7 @@ SCENERY_SECONDS = 10.0  # after this, it is one
 HIDDEN_SECONDS = 600.0  # for which scenery is remembered while people stand before it
 MIN_CORRELATION = 0.96  # of two thumbnails; it allows for noise and a camera's shake
 MAX_SPOTS = 8
-_SIDE = 16
+_MAX_SIDE, _MIN_CELL = 16, 7  # a thumbnail's cells, and their pixels, among which a shake is lost
 
 
 @dataclass(eq=False)
@@ -60,9 +60,10 @@ class Scenery:
 def _thumbnail(picture: Picture, face: Face) -> Array:
     """A unit vector of the pixels in the face's box, whatever the exposure."""
     x, y, width, height = face.box_within(picture).astype(int).tolist()
+    side = min(int(face.size / _MIN_CELL) + 1, _MAX_SIDE)
     if not (width and height):
-        return np.zeros(_SIDE * _SIDE, np.float32)
+        return np.zeros(side * side, np.float32)
     grey = cv2.cvtColor(picture[y : y + height, x : x + width], cv2.COLOR_BGR2GRAY)
-    levels = cv2.resize(grey, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)
+    levels = cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA).astype(np.float32)
     detail = (levels - cv2.blur(levels, (7, 7))).ravel()
     return detail / (np.linalg.norm(detail) + 1e-6)

@@ -91,7 +91,7 @@ def overexposed_visits(same_day: list[Plan], recogniser: Recogniser) -> Rate:
 def poster_delay(
     visit: Sequence[Picture], photo: Picture, scale: float, frames_before: int, gallery: Gallery
 ) -> float:
-    """The seconds that a poster, `scale` times the visitor's size, adds to the PIN or the unlock."""
+    """The seconds that a poster, `scale` times the visitor's size, adds to their wait."""
     detector, side = gallery.recogniser.detector, len(visit[0])
     size = scale * detector.faces(visit[0])[0].size
     poster = forgeries.portrait(photo, detector.faces(photo)[0], size, side)
