@@ -3,6 +3,7 @@
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,8 @@ from typing import Any, BinaryIO, NamedTuple
 from edge.admin import restore_preview, setups
 from edge.admin.automatic_backup import backup_of, system_zone
 from edge.admin.restore_preview import Line
-from edge.admin.restoring import Backup, Restore
+from edge.admin.restoring import Backup, Restore, version_of
+from edge.admin.restoring import StalePlanError as StalePlanError
 from edge.config import parse_config
 from edge.errors import DamagedStoreError, FoveagateError, InputError
 from edge.files import replacing
@@ -29,10 +31,6 @@ from edge.store.store import Store
 Source = Callable[[], AbstractContextManager[Contents]]  # it can be read more than once
 Progress = Callable[[list[Any]], Iterable[Any]]
 UNDOABLE = "restore", "import"  # the occasions before which the store is copied
-
-
-class StalePlanError(InputError):
-    """The door has changed since the preview, so show a new one."""
 
 
 class Copy(NamedTuple):
@@ -107,9 +105,10 @@ def copies(folder: Path) -> list[Copy]:
 
 def plan(folder: Path, source: Source, config: str | None) -> Plan:
     """Reads the whole backup, and changes nothing. `config` is the text of this door's."""
-    with source() as contents:
+    with ThreadPoolExecutor(1) as pool, source() as contents:
+        is_whole = pool.submit(_is_whole, folder)
         backup = Backup.read(contents)
-    is_damaged, cover = not _is_whole(folder), backup.cover
+    is_damaged, cover = not is_whole.result(), backup.cover
     place = folder / snapshots.FOLDER_NAME / "none" if is_damaged else folder
     with closing(Store(place, create=False)) as store, store.snapshot():
         _require_leading(store)
@@ -181,11 +180,10 @@ def _write(store: Store, actor: str, plan: Plan, folder: Path) -> None:
     with store.transaction(), plan.source() as contents:
         outcome = plan.outcome
         _require_leading(store)
-        if outcome.version != (store.identity(), store.revision()):
+        if outcome.version != version_of(store):
             outcome = Restore(store, outcome.backup, ledger.read(folder))
-        if contents.cover.made != plan.made or (
-            outcome is not plan.outcome and _preview(outcome) != (plan.people, plan.others)
-        ):
+        is_stale = outcome is not plan.outcome and _preview(outcome) != (plan.people, plan.others)
+        if is_stale or contents.cover.made != plan.made:
             raise StalePlanError("something has changed since the preview, so nothing was restored")
         outcome.write(store, contents.people)
         made = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(plan.made))

@@ -1,6 +1,8 @@
 """A restore replaces everything, and then takes away again what was taken since the backup."""
 
-from collections.abc import Iterable
+import itertools
+import operator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,6 +19,11 @@ from edge.store.limits import allows_more, held_to, limits_of, narrower_group, s
 from edge.store.names import free_name, member_key, name_key
 from edge.store.settings import ON_ACCESS
 from edge.store.store import Store
+from edge.store.templates import template_owners
+
+
+class StalePlanError(InputError):
+    """Something has changed since the preview, so show a new one."""
 
 
 class Entry(NamedTuple):
@@ -52,7 +59,7 @@ class Backup:
             raise InputError("the backup is damaged: a group is in it twice")
         names: set[str] = set()
         taken: set[object] = set()
-        for record in contents.people:
+        for record in map(operator.call, contents.people):
             # An earlier format told apart names that differ only by an invisible mark.
             record.name = free_name(record.name, lambda name: name_key(name) in names)
             names.add(name_key(record.name))
@@ -70,7 +77,7 @@ class Restore:
     """What a backup makes of a store. Make it in one snapshot; only `write` changes anything."""
 
     def __init__(self, store: Store, backup: Backup, ledger: Iterable[Revocation]) -> None:
-        self.backup, self.version = backup, (store.identity(), store.revision())
+        self.backup, self.version = backup, version_of(store)
         faces = store.faces.all_digests()
         self.present = {
             each.person.token: Entry(each, faces.get(each.person.token, []))
@@ -90,7 +97,7 @@ class Restore:
         self.people = {token: self._held_person(each) for token, each in kept.items()}
         self.settings = self._settings()
 
-    def write(self, store: Store, records: Iterable[PersonRecord]) -> None:
+    def write(self, store: Store, records: Iterable[Callable[[], PersonRecord]]) -> None:
         """Inside a transaction. `records` are the backup's, read again for their faces."""
         store.raise_revision()
         store.replication.reset()
@@ -102,9 +109,7 @@ class Restore:
         for token in self._diverged & self.groups.keys():
             store.revocations.record(Kind.GROUP, token, group_to_json(self.groups[token]))
         self._write_people(store)
-        for record in records:
-            if entry := self.people.get(record.token):
-                self._write_faces(store, record, entry)
+        self._write_faces(store, records)
         self._write_the_rest(store)
 
     def _weigh(self, stored: list[Revocation], ledger: Iterable[Revocation]) -> None:
@@ -234,12 +239,23 @@ class Restore:
             digests += [tombstones.of_faces_named(name)] if each.faces else []
             store.tombstones.clear(self._all_barred.intersection(digests))
 
-    def _write_faces(self, store: Store, record: PersonRecord, entry: Entry) -> None:
-        wanted = {face.digest for face in entry.faces}
-        if wanted != {face.digest for face in record.faces}:
-            faces = [*record.faces, *map(FaceRecord.of, store.faces.of(record.token))]
-            record.faces, record.templates = [face for face in faces if face.digest in wanted], []
-        put_faces(store, record)
+    def _write_faces(self, store: Store, records: Iterable[Callable[[], PersonRecord]]) -> None:
+        stored, trained = store.faces.all_digests(), template_owners(store)
+        for token, read in itertools.zip_longest(self.backup.people, records):
+            faces = self.people[token].faces if token in self.people else None
+            if faces is None or (
+                faces == stored.get(token, []) and (token in trained or not faces)
+            ):
+                continue
+            if not read or (record := read()).token != token:
+                raise StalePlanError(
+                    "the copy has changed since the preview, so nothing was restored"
+                )
+            wanted = {face.digest for face in faces}
+            if wanted != {face.digest for face in record.faces}:
+                both = [*record.faces, *map(FaceRecord.of, store.faces.of(token))]
+                record.faces, record.templates = [f for f in both if f.digest in wanted], []
+            put_faces(store, record)
 
     def _write_the_rest(self, store: Store) -> None:
         cover = self.backup.cover
@@ -268,6 +284,11 @@ class Restore:
         for door in *cover.doors, *expelled:
             store.doors.put(door)
         store.audit.learn(audit.Entry(*row) for row in cover.audit)
+
+
+def version_of(store: Store) -> tuple[str, int] | None:
+    """None for any store that has never been changed."""
+    return (store.identity(), revision) if (revision := store.revision()) else None
 
 
 def _digests(revocations: Iterable[Revocation]) -> set[bytes]:

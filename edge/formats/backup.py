@@ -2,7 +2,7 @@
 
 import itertools
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from functools import partial
@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from edge.access.calendar import Calendar
 from edge.access.hours import stored_hours
+from edge.access.rules import Account
 from edge.errors import InputError
 from edge.formats.encryption import Key, seal, unseal
 from edge.formats.records import (
@@ -104,7 +105,7 @@ class Cover(BaseModel):
 
 class Contents(NamedTuple):
     cover: Cover  # it is complete once `people` has been read
-    people: Iterator[PersonRecord]
+    people: Iterator[Callable[[], PersonRecord]]  # so that one who is not needed costs little
 
 
 def contents_of(store: Store, made: float, config: str | None, zone: str | None) -> Contents:
@@ -125,21 +126,21 @@ def contents_of(store: Store, made: float, config: str | None, zone: str | None)
         audit=[entry[:7] for entry in store.audit.all()],
     )
 
-    def people() -> Iterator[PersonRecord]:
-        listed = store.people.listed()
-        for account in store.people.all():
-            record = record_of(store, account)
-            record.listed = record.token in listed
-            yield record
+    listed = store.people.listed()
 
-    return Contents(cover, people())
+    def read(account: Account) -> PersonRecord:
+        record = record_of(store, account)
+        record.listed = record.token in listed
+        return record
+
+    return Contents(cover, (partial(read, account) for account in store.people.all()))
 
 
 def backup_bytes(contents: Contents, key: Key) -> Iterator[bytes]:
     """The file, in pieces."""
     cover = contents.cover.model_dump_json().encode()
     pieces = [cover[start : start + _COVER_PIECE] for start in range(0, len(cover), _COVER_PIECE)]
-    people = (person.pack() for person in contents.people)
+    people = (read().pack() for read in contents.people)
     size = 0
     for piece in seal(itertools.chain([len(pieces).to_bytes(4)], pieces, people), key):
         if (size := size + len(piece)) > MAX_FILE or len(pieces) > _MAX_COVER_PIECES:
@@ -148,20 +149,20 @@ def backup_bytes(contents: Contents, key: Key) -> Iterator[bytes]:
 
 
 def read_backup(file: BinaryIO, name: str, passphrase: str) -> Contents:
-    def blamed(people: Iterator[PersonRecord]) -> Iterator[PersonRecord]:
-        with blamed_on(name):
-            yield from people
+    def people() -> Iterator[Callable[[], PersonRecord]]:
+        with _blamed_on(name):
+            yield from (partial(_blamed_on(name)(unpack), record) for record in records)
 
-    with blamed_on(name):
+    with _blamed_on(name):
         if file.seek(0, os.SEEK_END) > MAX_FILE:
             raise InputError(f"larger than {MAX_FILE >> 30} GB")
         version, records = unseal(file, passphrase)
-        cover, people = _read_format_2(records) if version > 1 else _read_format_1(records)
-    return Contents(cover, blamed(people))
+        cover, unpack = _read_format_2(records) if version > 1 else _read_format_1(records)
+    return Contents(cover, people())
 
 
 @contextmanager
-def blamed_on(name: str) -> Iterator[None]:
+def _blamed_on(name: str) -> Iterator[None]:
     """Reports whatever is wrong with a backup's contents as that file's fault."""
     try:
         yield
@@ -171,10 +172,10 @@ def blamed_on(name: str) -> Iterator[None]:
         raise InputError(f"{name}: {error}") from None
 
 
-def _read_format_2(records: Iterator[bytes]) -> Contents:
+def _read_format_2(records: Iterator[bytes]) -> tuple[Cover, Callable[[bytes], PersonRecord]]:
     pieces = min(int.from_bytes(next(records, b"")[:4]), _MAX_COVER_PIECES)
     cover = Cover.model_validate_json(b"".join(itertools.islice(records, pieces)))
-    return Contents(cover, map(PersonRecord.unpack, records))
+    return cover, PersonRecord.unpack
 
 
 class _CoverOfFormat1(BaseModel):
@@ -206,23 +207,23 @@ class _PersonOfFormat1(BaseModel):
     templates: dict[str, bytes] = {}
 
 
-def _read_format_1(records: Iterator[bytes]) -> Contents:
+def _read_format_1(records: Iterator[bytes]) -> tuple[Cover, Callable[[bytes], PersonRecord]]:
     old = _CoverOfFormat1.model_validate_json(next(records, b""))
     cover = Cover(made=old.made, setup=old.setup, config=old.config, last_number=old.last_id)
     cover.revocations = migration.revocations_in_format_2(old.removed)
 
-    def people() -> Iterator[PersonRecord]:
-        for saved in map(_PersonOfFormat1.model_validate_json, records):
-            row = saved.model_dump(mode="json", exclude={"faces", "templates"})
-            account = migration.account_in_format_2(row | {"token": saved.token})
-            cover.revocations += migration.revocations_of_history(account, saved.history)
-            record = PersonRecord.of(account)
-            faces = (StoredFace(0, crop, None, Origin.PHOTO) for crop in saved.faces)
-            record.faces = list(map(FaceRecord.of, faces))
-            record.templates = [
-                TemplateRecord(fingerprint=fingerprint, template=template)
-                for fingerprint, template in saved.templates.items()
-            ]
-            yield record
+    def unpack(packed: bytes) -> PersonRecord:
+        saved = _PersonOfFormat1.model_validate_json(packed)
+        row = saved.model_dump(mode="json", exclude={"faces", "templates"})
+        account = migration.account_in_format_2(row | {"token": saved.token})
+        cover.revocations += migration.revocations_of_history(account, saved.history)
+        record = PersonRecord.of(account)
+        faces = (StoredFace(0, crop, None, Origin.PHOTO) for crop in saved.faces)
+        record.faces = list(map(FaceRecord.of, faces))
+        record.templates = [
+            TemplateRecord(fingerprint=fingerprint, template=template)
+            for fingerprint, template in saved.templates.items()
+        ]
+        return record
 
-    return Contents(cover, people())
+    return cover, unpack

@@ -63,9 +63,9 @@ class Faces(Subject):
 
     def all_digests(self) -> dict[str, list[FaceDigests]]:
         """By their owner's token."""
-        digests = defaultdict(list)
+        digests = defaultdict(list)  # the plus keeps SQLite on the index, and off the pictures
         for token, *face in self._sql.execute(
-            "SELECT person, origin, digest, source_digest FROM faces"
+            "SELECT person, origin, digest, source_digest FROM faces ORDER BY +id"
         ):
             digests[token].append(FaceDigests(*face))
         return dict(digests)
@@ -80,7 +80,7 @@ class Faces(Subject):
         store = self._store
         with store.transaction():
             self._changed(token)
-            self._insert(token, faces)
+            self._insert(token, [(digest(face.crop), face) for face in faces])
             if enrolled := [digests_of(face) for face in faces if not face.learned]:
                 store.tombstones.arrive_faces(token, enrolled)
 
@@ -120,18 +120,22 @@ class Faces(Subject):
             )
             if wanted:
                 self._changed(token)
-                self._insert(token, list(wanted.values()))
+                self._insert(token, wanted.items())
 
     def delete(self, token: str, ids: Iterable[int]) -> None:
         """For the store's other parts: it leaves no tombstone, and the snapshots alone."""
         if self._sql.executemany("DELETE FROM faces WHERE id = ?", zip(ids)).rowcount > 0:
             self._changed(token)
 
-    def _insert(self, token: str, faces: Sequence[StoredFace]) -> None:
+    def _insert(self, token: str, faces: Iterable[tuple[bytes, StoredFace]]) -> None:
+        """Each after its digest."""
         self._sql.executemany(
             """INSERT INTO faces (person, day, origin, digest, source_digest, crop)
             VALUES (?, ?, ?, ?, ?, ?)""",
-            [(token, face.day and str(face.day), *digests_of(face), face.crop) for face in faces],
+            [
+                (token, f.day and str(f.day), str(f.origin), known, f.source_digest, f.crop)
+                for known, f in faces
+            ],
         )
 
     def _changed(self, token: str) -> None:

@@ -4,6 +4,7 @@ import hashlib
 import itertools
 import unicodedata
 from collections.abc import Callable
+from functools import lru_cache
 
 from edge.errors import InputError
 
@@ -20,6 +21,7 @@ _PLAIN = str.maketrans(
 )
 
 
+@lru_cache(8)  # one name is cleaned several times on its way into the store
 def clean_name(name: str) -> str:
     """One spelling for a name, however it was typed or which file system held it."""
     cleaned = " ".join(unicodedata.normalize("NFC", name.translate(_PASTED)).split())

@@ -102,5 +102,10 @@ def templates_of(store: "Store", token: str) -> dict[str, tuple[bytes, bytes | N
     return {row[0]: (row[1], _if_sound(*row[3:])) for row in rows if _if_sound(*row[1:3])}
 
 
+def template_owners(store: "Store") -> set[str]:
+    """Whatever the generation."""
+    return {token for (token,) in store.sql.execute("SELECT person FROM templates")}
+
+
 def _if_sound(data: bytes | None, checksum: int | None) -> bytes | None:
     return data if isinstance(data, bytes) and zlib.crc32(data) == checksum else None

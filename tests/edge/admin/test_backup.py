@@ -183,6 +183,17 @@ def test_a_stale_preview_is_refused_but_not_for_what_it_does_not_show(
     assert [copy.place for copy in backups.copies(state)] == [undo]
 
 
+def test_a_copy_that_has_lost_somebody_since_the_preview_gives_nobody_the_wrong_faces(
+    store, state, card
+):
+    copy = store.snapshots.take("import")
+    plan = backups.plan(card[1], backups.from_copy(copy), None)
+    store.people.remove(store.people.named("ann").person.token)
+    with pytest.raises(backups.StalePlanError):
+        backups.restore(card[1], "me", plan)
+    assert accounts(card[1]) == {}
+
+
 def test_no_removal_or_suspension_is_undone_but_the_restore_can_be(
     backup, restore, foveagate, state
 ):
