@@ -134,7 +134,8 @@ def pair_reader(config: ReaderConfig) -> None:
             panel = osdp.ControlPanel([info], osdp.LogLevel.Emergency)
             panel.start()
             try:
-                is_secure = panel.sc_wait(config.address, PAIRING_SECONDS)
+                is_online = panel.online_wait(config.address, PAIRING_SECONDS)
+                is_secure = is_online and panel.sc_wait(config.address, PAIRING_SECONDS)
             finally:
                 panel.teardown()
     if not is_secure:
