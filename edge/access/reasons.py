@@ -58,10 +58,8 @@ class Reason(StrEnum):
     TOO_FAR = "too_far", _UNFIT, "Face too far away", "come closer"
     NOT_FACING = "not_facing", _UNFIT, "Face turned away", "face the camera"
     TOO_DARK = "too_dark", _UNFIT, "Face too dark to judge", "too dark, step into the light"
-    TOO_BRIGHT = "too_bright", _UNFIT, "Face too bright to judge", "too bright, shade your face"
     BLURRED = "blurred", _UNFIT, "Face blurred", "hold still"
     MOVING = "moving", _UNFIT, "Face passing by", "hold still"
-    COVERED = "covered", _UNFIT, "Face covered", "lower your mask or scarf"
     TURN_HEAD = "turn_head", _UNFIT, "Face as still as a picture", "turn your head a little"
     STALE = "stale", _UNTOLD, "The decision came too late"
     FROZEN = "frozen", _UNTOLD, "The picture did not change"
@@ -69,6 +67,8 @@ class Reason(StrEnum):
     UNKNOWN = "unknown", _MISMATCH, "Face not recognised"
     AMBIGUOUS = "ambiguous", _MISMATCH, "Face too like two people"
     NOT_LIVE = "not_live", _MISMATCH, "Face looked like a picture"
+    COVERED = "covered", _MISMATCH, "Face covered", "lower your mask or scarf"
+    TOO_BRIGHT = "too_bright", _MISMATCH, "Face too bright to judge", "too bright, shade your face"
     TOO_MANY_ATTEMPTS = "too_many_attempts", _MISMATCH, "Too many faces failed, so the door paused"
     ALREADY_ADMITTED = (
         "already_admitted",
@@ -114,7 +114,8 @@ class Reason(StrEnum):
     @property
     def explanation(self) -> str:
         """For the command line: a view that was unfit comes with its remedy."""
-        return f"{self}: {self.hint}" if self.cue is Cue.HINT else str(self)
+        of_the_view = self.hint and self.cue in (Cue.HINT, Cue.NOT_RECOGNISED)
+        return f"{self}: {self.hint}" if of_the_view else str(self)
 
 
 _BY_VALUE = {reason.value: reason for reason in Reason}

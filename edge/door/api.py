@@ -34,6 +34,7 @@ _REFUSALS = {
 class RunningDoor(Protocol):
     status: Status
     camera: FrameGrabber
+    uses_camera: bool
 
     def post(self, event: Input) -> None: ...
 
@@ -127,6 +128,7 @@ def _health(door: RunningDoor) -> Answer:
     status = door.status
     return {
         "faults": dict(status.faults),
+        "uses_camera": door.uses_camera,
         "frame_rate": round(door.camera.rate(), 1),
         "lock": "unlocked" if status.unlocked else "locked",
         "open": status.is_open,

@@ -29,7 +29,7 @@ from edge.hardware.readers import CardRead
 
 MAX_QUEUED, MAX_QUEUED_SECONDS = 32, 3.0
 READ_CARD_SECONDS = 2.0
-_UNFIT = Reason.TOO_DARK, Reason.TOO_BRIGHT, Reason.FROZEN  # which only the log calls a refusal
+_UNFIT = Reason.TOO_DARK, Reason.FROZEN  # which only the log calls a refusal
 _THROTTLED = Reason.WRONG_PIN, Reason.UNKNOWN_CARD
 _MODE_CUES = {Mode.LOCKDOWN: Cue.LOCKDOWN, Mode.HOLD_OPEN: Cue.OPEN, Mode.UNLOCK_HOURS: Cue.OPEN}
 
@@ -198,7 +198,7 @@ class Controller:
 
     def _fail(self, issue: Reason, time: float, now: float) -> None:
         self._display.hint(issue, now)
-        if issue.cue is Cue.NOT_RECOGNISED or issue is Reason.COVERED:
+        if issue.cue is Cue.NOT_RECOGNISED:
             self._mismatches.add(issue, time)
         elif issue in _UNFIT:
             self._unfit.add(issue, time)

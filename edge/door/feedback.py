@@ -47,9 +47,7 @@ class Display:
         if cue is Cue.WELCOME:
             self._show(View(cue, decision.person.name if decision.person else ""), now)
         elif cue is Cue.NOT_RECOGNISED:
-            self._show(View(cue, self._next_step), now)
-        elif reason is Reason.COVERED:
-            self._show(View(Cue.NOT_RECOGNISED, _sentence(reason.hint)), now)
+            self._show(View(cue, _sentence(reason.hint) or self._next_step), now)
         elif cue is Cue.WRONG_PIN:  # a right PIN without its face must look like a wrong one
             alone = reason is Reason.FACE_NEEDED and not decision.person
             self._show(View(cue, _NUMBER_FIRST if alone and self._faces_first else ""), now)

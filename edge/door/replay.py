@@ -104,9 +104,7 @@ def _explain(answers: list[Checked], issues: Counter[Reason]) -> Reason:
             return decision.reason
     decided = Counter(each.decision.reason for each in answers)
     unmet = decided.pop(Reason.FACE_NEEDED, 0)
-    mismatches = [
-        each for each in issues if each.cue is Cue.NOT_RECOGNISED or each is Reason.COVERED
-    ]
+    mismatches = [each for each in issues if each.cue is Cue.NOT_RECOGNISED]
     unjudged = [each for each in issues if each not in (Reason.NO_FACE, Reason.STALE)]
     for counts, group in (decided, list(decided)), (issues, mismatches), (issues, unjudged):
         if group:

@@ -45,6 +45,8 @@ class Service:
         self._credentials: SimpleQueue[Attempt] = SimpleQueue()
         self._stopping = False
         self._supervisor, self._settings = Supervisor(self.post), SharedStore(folder)
+        judges_faces = config.door.policy & {*FACE_FIRST, Policy.CARD_AND_FACE}
+        self.uses_camera = bool(judges_faces or config.mqtt.picture)
         self.camera = FrameGrabber(camera, self._supervisor)
         self._faces = FaceWorker(config, folder, self.camera, self._supervisor)
         self._moment = self._clock()  # renewed by a worker, since a battery clock is slow to read
@@ -113,7 +115,7 @@ class Service:
 
     def _start_workers(self) -> None:
         config, supervisor = self._config, self._supervisor
-        if config.door.policy & {*FACE_FIRST, Policy.CARD_AND_FACE} or config.mqtt.picture:
+        if self.uses_camera:
             supervisor.keep_trying(
                 "faces", partial(self._faces.run, lambda: self.status, self.post)
             )
