@@ -78,7 +78,7 @@ def _hardware(state: Path, config: Config) -> Iterator[Finding]:
     yield tried("lock", lambda: _lock(config, running=False))
     yield tried("GPIO", lambda: _panel(config))
     if config.keypad.usb:
-        yield tried("keypad", _keypad)
+        yield tried("keypad", lambda: _keypad(config))
     if has_reader:
         yield tried("reader", lambda: check_reader(config.reader))
 
@@ -198,8 +198,8 @@ def _panel(config: Config) -> str:
     return ", ".join(fitted) or "no inputs or outputs are configured"
 
 
-def _keypad() -> str:
-    with closing(Keypads()) as keypads:
+def _keypad(config: Config) -> str:
+    with closing(Keypads(config.reader.device)) as keypads:
         if not keypads.connect():
             raise HardwareError(Keypads.ABSENT)
     return "plugged in"

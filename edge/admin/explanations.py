@@ -30,6 +30,7 @@ from edge.store.faces import Origin
 from edge.store.store import Store
 from edge.store.templates import Templates
 from edge.vision.covering import is_covered
+from edge.vision.quality import is_overexposed
 
 OTHER_LIGHT = 1.4  # times as bright, in all or on one side
 FEW_FACES = 3
@@ -114,14 +115,17 @@ def explain(
     reason, account = seen.issue, None
     if not reason:
         reason, account = _decide(store, config, match, seen.live, clock or Clock(config.clock))
-    if sighting and reason is Reason.UNKNOWN and is_covered(picture, sighting.face):
-        reason = Reason.COVERED
+    if sighting and reason in (Reason.UNKNOWN, Reason.NOT_LIVE):
+        if is_covered(picture, sighting.face):
+            reason = Reason.COVERED
+        elif is_overexposed(picture, sighting.face):
+            reason = Reason.TOO_BRIGHT
     verdict, cause, advice = _in_words(reason, account, match)
     if sighting and nearest and advice == _ADD:
         cause += _difference(make_crop(picture, sighting.face), nearest, store)
 
     face = None
-    if not (at_door and reason is Reason.NOT_LIVE):
+    if not (at_door and seen.issue is Reason.NOT_LIVE):
         with suppress(InputError):
             origin = Origin.CAMERA if at_door else Origin.PHOTO
             face = crop_face(sole_face(picture, recogniser), "this face", origin, recogniser)
@@ -189,6 +193,8 @@ def _in_words(reason: Reason, account: Account | None, match: Match) -> tuple[st
         return verdict, "The face is close enough with a PIN, but not alone.", _ADD
     cause, advice = _TEXTS.get(reason, (f"{reason.words}.", ""))
     rules = f"Their access is: {when(account)}" if account else ""
+    if account and not match.certain:
+        cause = f"The face is likely that of {{name}}, but it is not certain. {cause}"
     return "The door would stay locked.", cause.format(name=name, when=rules), advice
 
 

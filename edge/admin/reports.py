@@ -4,6 +4,7 @@ import itertools
 import json
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta, tzinfo
 from functools import lru_cache
@@ -12,7 +13,7 @@ from typing import Any, BinaryIO, NamedTuple
 from edge.access import reasons
 from edge.access.hours import Hours, parse_hours
 from edge.access.reasons import Reason, Result
-from edge.access.rules import Account
+from edge.access.rules import Account, parse_day
 from edge.admin.changes import account_of
 from edge.errors import InputError, MistypedError
 from edge.formats import spreadsheet
@@ -83,13 +84,17 @@ def period(
     start = parse_moment(since, zone).timestamp() if since else None
     if not until:
         return start, None
-    whole_day = timedelta(days=len(until.strip()) == len("2027-03-31"))
-    return start, (parse_moment(until, zone) + whole_day).timestamp()
+    end = parse_moment(until, zone)
+    with suppress(MistypedError):
+        parse_day(until)
+        end += timedelta(days=1)
+    return start, end.timestamp()
 
 
 def token_of(store: Store, typed: str) -> str:
     """A part of a name will do, if only one has it, and so will a number."""
-    if account := store.people.named(typed):
+    number = int(typed) if typed.isdecimal() and len(typed) < 10 else 0
+    if account := store.people.named(typed) or store.people.numbered(number):
         return account.person.token
     match [account.person for account in store.people.search(typed, 6)]:
         case []:

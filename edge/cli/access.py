@@ -50,6 +50,7 @@ def add(arguments: Namespace) -> int:
     with store_of(arguments, create=True) as store:
         issued = people.add(store, actor(), arguments.name, terms, arguments.once)
         tell_pin(issued, arguments.json)
+        read_back(issued.account, terms)
         tell_obstacle(store, issued.account, arguments)
     return 0
 
@@ -89,6 +90,12 @@ def tell_pin(issued: Issued, as_json: bool) -> None:
     text = f"{name}: number {number}, PIN {new} (they type {keys}, and Enter)"
     text += "; it works once" * account.pin_once
     result(as_json, {"name": name, "number": number, "pin": new}, text)
+
+
+def read_back(account: Account, terms: Terms) -> None:
+    """So that limits which were understood otherwise than they were meant are noticed."""
+    if terms.keys() - {"consent_day"}:
+        note(f"Access for {account.person.name}: {when(account)}.")
 
 
 def tell_obstacle(store: Store, account: Account, arguments: Namespace) -> None:

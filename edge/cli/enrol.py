@@ -13,7 +13,7 @@ from edge.admin.people import Issued
 from edge.admin.setups import recogniser_of
 from edge.admin.standing import consent_text, needs_pin
 from edge.admin.terms import Terms, is_day
-from edge.cli.access import tell_pin, typed_terms
+from edge.cli.access import read_back, tell_pin, typed_terms
 from edge.cli.asking import go_ahead, listing
 from edge.cli.camera import door_frames
 from edge.cli.context import (
@@ -41,6 +41,9 @@ def enrol(arguments: Namespace) -> int:
         terms = typed_terms(store, arguments, start=None if bulk else arguments.start)
     with store_of(arguments, create=True) as store:
         batch, options = Batch(store, recogniser_of(store)), _options(arguments, terms, bulk)
+        known = None if bulk or arguments.new else store.people.named(arguments.name)
+        if known and not arguments.same_person:
+            go_ahead(f"{known.person.name} is enrolled already. Is this the same person?")
         offers = faces_of(photos, batch.recogniser)
         if arguments.camera:
             offers = iter([_at_the_camera(arguments, batch.recogniser)])
@@ -49,7 +52,9 @@ def enrol(arguments: Namespace) -> int:
                 problems.report(error)
             if faces:
                 with problems.reported():
-                    _tell(name, batch.enrol(actor(), name, faces, options), problems)
+                    enrolled = batch.enrol(actor(), name, faces, options)
+                    _tell(name, enrolled, problems)
+                    read_back(enrolled.account, terms)
         _remind(store, arguments, options)
     return problems.status
 

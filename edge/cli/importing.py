@@ -14,9 +14,9 @@ def import_(arguments: Namespace) -> int:
         from edge.cli.enrol import import_gallery
 
         return import_gallery(arguments)
-    from edge.cli import members
+    from edge.cli.members import import_ as import_list
 
-    return members.import_(arguments)
+    return import_list(arguments)
 
 
 def _is_gallery(path: Path) -> bool:

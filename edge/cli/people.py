@@ -17,9 +17,9 @@ def people(arguments: Namespace) -> int:
     if arguments.csv:
         if search:
             raise UsageError("people --csv writes the whole list, and takes no words to search for")
-        from edge.cli import members
+        from edge.cli.members import export as export_list
 
-        return members.export(arguments)
+        return export_list(arguments)
     with store_of(arguments, create=False) as store:
         found = operations.search(store, search, -1)[0]
         standing = standing_of(store, arguments)

@@ -12,8 +12,8 @@ def test_each_limit_can_be_set_and_lifted_alone(foveagate, store):
     [record] = foveagate("access", "--json", "ann", "--from", "none").records
     assert record == {
         "name": "ann", "number": 1, "faces": 5, "twin": False, "has_pin": False, "pin_alone": True,
-        "hours": "Sat 22:00-06:00 (next day)", "from": None, "until": "2027-02-01", "suspended": True,
-        "consent": "2026-12-24",
+        "hours": "Sat 22:00-06:00 (next day)", "from": None, "until": "2027-02-01",
+        "suspended": True, "consent": "2026-12-24",
     }  # fmt: skip
 
 

@@ -172,6 +172,34 @@ def test_a_namesake_in_a_folder_is_another_person(foveagate, store, tmp_path):
     assert names(foveagate) == {"ann": 5, "bob": 6, "cy": 5}
 
 
+def test_a_terminal_asks_before_faces_join_an_enrolled_name(foveagate, store, tmp_path, typing):
+    (photo,) = write(tmp_path / "p", [drawn(ANN, 7)])
+    for answer, faces in {"\n": 5, "y\n": 6}.items():
+        typing(answer)
+        sys.stdin.isatty = lambda: True
+        assert "the same person?" in foveagate("enrol", "Ann", photo).err
+        assert names(foveagate)["ann"] == faces
+
+
+@pytest.mark.parametrize("command", [["enrol", "ann", "ann"], ["add", "Gus"]])
+def test_hours_are_read_back(foveagate, photos, monkeypatch, command):
+    monkeypatch.chdir(photos)
+    assert "Mon 18:00-09:00 (next day)" in foveagate(*command, "--hours", "Mon 18:00-9:00").err
+
+
+def test_a_covered_face_is_not_enrolled(foveagate, shared, tmp_path):
+    bare = sorted((shared / "faces/london").glob("*/*.jpg"))[0]
+    x, y, width, height = foveagate("identify", "--json", bare).records[0]["box"]
+    picture = cv2.imread(str(bare))
+    picture[y + height * 11 // 20 : y + height, x + width // 10 : x + width * 9 // 10] = (
+        220,
+        190,
+        140,
+    )
+    done = foveagate("enrol", "ann", *write(tmp_path / "p", [picture]))
+    assert ("the face is covered" in done.err, names(foveagate)) == (True, {})
+
+
 def test_another_person_is_refused_under_an_enrolled_name(foveagate, store, photos, tmp_path):
     other = write(tmp_path / "p", [drawn(STRANGER, shot) for shot in range(2)])
     assert "another person needs another name" in foveagate("enrol", "ann", *other).err

@@ -40,13 +40,15 @@ def events(foveagate, store, tmp_path):
         (["--hours", "22:00-06:00"], []),
         (["--limit", "0"], []),
         (["--since", "2027-03-02", "--until", "2027-03-03"], [2, 3]),
+        (["--until", "20270302"], [1, 2]),
         (["--until", "2027-03-02 07:00"], [1]),
         (["--result", "refused"], [2, 3]),
         (["--result", "refused", "--reason", "forced"], []),
         (["--limit", "2"], [3, 4]),
     ],
 )
-def test_filters(events, options, ids):
+def test_filters(events, store, options, ids):
+    store.people.add("Room 21")
     assert [record["id"] for record in events("--json", *options).records] == ids
 
 
