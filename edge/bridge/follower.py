@@ -5,7 +5,8 @@ import secrets
 import time
 from typing import NamedTuple
 
-from edge.admin.doors import DoorStatus, Order, carry_out
+from edge.admin.doors import DoorStatus
+from edge.admin.orders import Order, carry_out
 from edge.bridge.connection import Connected, Connection, Input, Message
 from edge.bridge.joining import Membership
 from edge.bridge.protocol import (

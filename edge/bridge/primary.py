@@ -6,7 +6,8 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from edge.admin.doors import DoorStatus, due_orders, settle_orders
+from edge.admin.doors import DoorStatus
+from edge.admin.orders import due_orders, settle_orders
 from edge.bridge import joining
 from edge.bridge.connection import Connected, Connection, Input, Message
 from edge.bridge.protocol import SILENCE_SECONDS, Answer, Report, SentEvent, Topics

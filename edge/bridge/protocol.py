@@ -10,7 +10,8 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from edge.admin.doors import DoorStatus, Order
+from edge.admin.doors import DoorStatus
+from edge.admin.orders import Order
 from edge.formats.site_keys import SiteKeys, seal, unseal, verify
 from edge.store.events import Event
 

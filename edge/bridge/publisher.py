@@ -33,12 +33,12 @@ BURST = 20  # records, between two looks at the store and at the followers
 
 
 class _State(Model):
-    generations: list[str] = Field([])  # since the last restore, the present one last
+    generations: list[str] = Field(default=[])  # since the last restore, the present one last
     revision: int = 0
     store_revision: int = -1
     site_digest: str = ""
-    expelled: set[str] = Field(set())
-    audiences: dict[str, frozenset[str] | None] = Field({})  # the doors of each group
+    expelled: set[str] = Field(default=set())
+    audiences: dict[str, frozenset[str] | None] = Field(default={})  # the doors of each group
 
 
 class Publisher:

@@ -45,7 +45,7 @@ class _Head(Model):
     site: Site | None = None
     # If they may use only some doors: the key to what follows, sealed for each of those doors,
     # and what the other doors may know.
-    readers: dict[str, bytes] = Field({})
+    readers: dict[str, bytes] = Field(default={})
     outline: PersonRecord | None = None
 
 

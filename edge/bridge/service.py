@@ -8,16 +8,8 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from edge.admin.doors import (
-    HEARTBEAT_SECONDS,
-    SECRET,
-    STATUS,
-    BridgeStatus,
-    Health,
-    health_of,
-    last_status,
-    site_keys,
-)
+from edge.admin.doors import HEARTBEAT_SECONDS, STATUS, BridgeStatus, Health, health_of, last_status
+from edge.admin.membership import SECRET, site_keys
 from edge.bridge import broker, home_assistant
 from edge.bridge.connection import Account, Connection, configured_account
 from edge.bridge.follower import Follower

@@ -81,7 +81,9 @@ class Subscriber:
         is_quiet = now - self._progress > QUIET_SECONDS
         self._catching_up = bool(self.behind - self._fetched) and (self._catching_up or is_quiet)
         if self._catching_up:
-            for bucket in sorted(due)[: MAX_FETCHES - len(self._fetching)]:
+            # One that has just changed goes first, since it may hold a revocation.
+            in_turn = sorted(due, key=lambda bucket: bucket not in self._waiting)
+            for bucket in in_turn[: MAX_FETCHES - len(self._fetching)]:
                 self._fetching[self._topics.bucket(bucket)] = bucket
                 self._connection.fetch(self._topics.bucket(bucket))
         stalled = self._fetched and now - self._progress > WITHHELD_SECONDS

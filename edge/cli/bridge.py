@@ -6,6 +6,7 @@ import threading
 from argparse import Namespace
 
 from edge.admin import doors as admin
+from edge.admin import membership, orders
 from edge.cli.context import actor, config_of, state_of, store_of
 from edge.cli.output import note, result, say
 from edge.formats.site_keys import Code
@@ -53,7 +54,7 @@ def doors(arguments: Namespace) -> int:
 def invite(arguments: Namespace) -> int:
     config = config_of(arguments, "mqtt").mqtt
     with store_of(arguments, create=True) as store:
-        command = admin.invite(store, actor(), config, arguments.name)
+        command = membership.invite(store, actor(), config, arguments.name)
     _start_bridge(arguments)
     note("Within an hour, run this at the other door. It works once.")
     say(command)
@@ -65,25 +66,25 @@ def join(arguments: Namespace) -> int:
 
     config, code = config_of(arguments, "mqtt").mqtt, Code.parse(arguments.code)
     with store_of(arguments, create=True) as store:
-        admin.require_free_to_join(store, arguments.replace)
-        membership = ask_to_join(config, code, arguments.primary)
-        admin.join(store, actor(), membership.model_dump(mode="json"))
+        membership.require_free_to_join(store, arguments.replace)
+        member = ask_to_join(config, code, arguments.primary)
+        membership.join(store, actor(), member.model_dump(mode="json"))
     _start_bridge(arguments)
-    say(f"This door is now {membership.name}, and follows {membership.primary}.")
+    say(f"This door is now {member.name}, and follows {member.primary}.")
     return 0
 
 
 def leave(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        admin.leave(store, actor())
+        membership.leave(store, actor())
     say("This door is on its own again, with the list that it had. Expel it at the primary too.")
     return 0
 
 
 def expel(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        admin.expel(store, actor(), arguments.name)
-    say(f"{arguments.name} is expelled. {admin.AFTER_EXPELLING}")
+        membership.expel(store, actor(), arguments.name)
+    say(f"{arguments.name} is expelled. {membership.AFTER_EXPELLING}")
     return 0
 
 
@@ -95,9 +96,9 @@ def lockdown(arguments: Namespace) -> int:
     return _order(arguments, "end_lockdown" if arguments.end else "lockdown")
 
 
-def _order(arguments: Namespace, action: admin.OrderAction) -> int:
+def _order(arguments: Namespace, action: orders.OrderAction) -> int:
     with store_of(arguments, create=False) as store:
-        say(admin.give_order(store, actor(), arguments.name, action, asker(store.folder, "admin")))
+        say(orders.give_order(store, actor(), arguments.name, action, asker(store.folder, "admin")))
     return 0
 
 

@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from edge.admin import doors
+from edge.admin import doors, membership, orders
 from edge.web.site import actor, for_operators, login, site, store, tell
 
 pages = Blueprint("doors", __name__)
@@ -25,21 +25,21 @@ def page() -> str:
 
 @pages.post("/doors/invite")
 def invite() -> Response:
-    command = doors.invite(store(), actor(), site().config.mqtt, request.form["name"])
+    command = membership.invite(store(), actor(), site().config.mqtt, request.form["name"])
     login().held["invitation"] = command
     return _back()
 
 
 @pages.post("/doors/expel")
 def expel() -> Response:
-    doors.expel(store(), actor(), name := request.args["name"])
-    tell(f"{name} is expelled. {doors.AFTER_EXPELLING}")
+    membership.expel(store(), actor(), name := request.args["name"])
+    tell(f"{name} is expelled. {membership.AFTER_EXPELLING}")
     return _back()
 
 
 @pages.post("/doors/leave")
 def leave() -> Response:
-    doors.leave(store(), actor())
+    membership.leave(store(), actor())
     tell("This door is on its own again. Expel it at the primary too.")
     return _back()
 
@@ -55,8 +55,8 @@ def lockdown() -> Response:
     return _order("end_lockdown" if "end" in request.args else "lockdown")
 
 
-def _order(action: doors.OrderAction) -> Response:
-    tell(doors.give_order(store(), actor(), request.args["name"], action, site().admin))
+def _order(action: orders.OrderAction) -> Response:
+    tell(orders.give_order(store(), actor(), request.args["name"], action, site().admin))
     return _back()
 
 

@@ -3,6 +3,7 @@
 Every bridge and store is real, and they all share this machine with Mosquitto.
 """
 
+import logging
 import multiprocessing
 import os
 import statistics
@@ -25,6 +26,8 @@ from tools.benchmark.simulated_site import Mosquitto, SimulatedDoor, until
 FACES, FACE_BYTES = 5, 25_000
 TEMPLATE_BYTES, VECTOR_BYTES = 36_000, 1_000  # random, and about as large as real ones
 REPEATS = 5
+
+logging.getLogger("edge").setLevel(logging.ERROR)  # or each door that starts says so
 
 
 @contextmanager

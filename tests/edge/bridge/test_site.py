@@ -11,7 +11,7 @@ import pytest
 from edge.access.calendar import Calendar
 from edge.access.hours import parse_hours
 from edge.access.rules import Group, Rules
-from edge.admin import doors, people
+from edge.admin import doors, membership, orders, people
 from edge.bridge import joining, records, subscriber
 from edge.bridge.protocol import Topics, bucket_of, unwrap, wrap
 from edge.errors import FoveagateError
@@ -67,17 +67,17 @@ def on_disk(door):
     return b"".join(path.read_bytes() for path in door.folder.rglob("*") if path.is_file())
 
 
-def membership(door):
+def member_of(door):
     return joining.Membership.model_validate(door.store.replication.get("membership"))
 
 
 def topics(door):
-    return Topics.of(membership(door).public_key)
+    return Topics.of(member_of(door).public_key)
 
 
 def readable_by(door, messages):
     """All that whoever has this door's card can get out of these messages."""
-    member = membership(door)
+    member = member_of(door)
     state = subscriber._State.model_validate(door.store.replication.get("copy"))
     found = b""
     for topic, payload, _ in messages:
@@ -190,7 +190,7 @@ def test_what_a_door_learns_and_its_lockdown_stay_its_own(front, follower):
     ann, back = enrol(front, "Ann"), follower("Back")
     for door in front, back:
         door.store.faces.add(ann, [StoredFace(0, door.folder.name.encode(), None, Origin.LEARNED)])
-    doors.give_order(front.store, "admin", "Back", "lockdown", front.ask)
+    orders.give_order(front.store, "admin", "Back", "lockdown", front.ask)
     people.rename(front.store, "admin", ann, "Anne")
     settle(front, back)
     assert crops(back, ann) == [face_of("Ann"), b"Back"]
@@ -216,7 +216,7 @@ def test_old_altered_and_forged_records_are_refused_and_noticed(onlooker, front,
     people.suspend(front.store, "admin", ann)
     settle(front, back)
     state = subscriber._State.model_validate(back.store.replication.get("copy"))
-    plain = unwrap(membership(back).public_key, state.generation, state.site_key, topic, old)
+    plain = unwrap(member_of(back).public_key, state.generation, state.site_key, topic, old)
     later = plain.replace(b'"revision":', b'"revision":9', 1)
     with_site_key = old[:96] + seal(state.site_key, topic, later)
     with_own_key = wrap(SiteKeys(b"another secret"), state.generation, topic, later)
@@ -283,16 +283,16 @@ def test_an_order_is_carried_out_once_and_an_unlock_never_late(
     onlooker, front, follower, monkeypatch
 ):
     back = follower("Back")
-    assert doors.give_order(front.store, "Ida", "back", "unlock", front.ask) == "Back is unlocked."
+    assert orders.give_order(front.store, "Ida", "back", "unlock", front.ask) == "Back is unlocked."
     for topic, payload, _ in onlooker.heard("/door1/"):
         onlooker.publish(topic, payload)
     says(back, "Back", "an old answer")
     back.stop()
-    monkeypatch.setattr(doors, "UNLOCK_SECONDS", 0.1)
-    monkeypatch.setattr(doors, "ORDER_SECONDS", 0.2)
+    monkeypatch.setattr(orders, "UNLOCK_SECONDS", 0.1)
+    monkeypatch.setattr(orders, "ORDER_SECONDS", 0.2)
     for action, outcome in ("unlock", "will not unlock later"), ("lockdown", "as soon as"):
         with pytest.raises(FoveagateError, match=outcome):
-            doors.give_order(front.store, "Ida", "Back", action, front.ask)
+            orders.give_order(front.store, "Ida", "Back", action, front.ask)
     assert view(front, "Back").waiting == ["lockdown"]
     back.start()
     until(lambda: not view(front, "Back").waiting)
@@ -305,7 +305,7 @@ def test_an_expelled_door_reads_nothing_new_and_its_successor_takes_its_place(
 ):
     back, stolen = follower("Back"), follower("Shed")
     gardeners = group_at(front, "Gardeners", stolen)
-    doors.expel(front.store, "admin", "Shed")
+    membership.expel(front.store, "admin", "Shed")
     ann, bob = enrol(front, "Annabel"), enrol(front, "Bobbington", [gardeners])
     stolen.store.events.add([Event(1, True, "bell")], 100)
     settle(front, back)
@@ -354,7 +354,7 @@ def test_a_restored_primary_takes_its_doors_back_and_keeps_what_they_know_revoke
     front.store.credentials.set_pin(new_pin, "another")
     front.store.credentials.revoke_card("7")
     front.store.groups.save(replace(staff, hours=parse_hours("Mon 08:00-10:00")))
-    doors.expel(front.store, "admin", "Shed")
+    membership.expel(front.store, "admin", "Shed")
     settle(front, back, late)
     back.stop()
     stolen.stop()
@@ -413,7 +413,7 @@ def test_a_code_works_once_and_for_an_hour(make_door, front, monkeypatch):
         make_door("Other").join(code)
     with pytest.raises(FoveagateError, match="there is a door called Back"):
         front.invite("BACK")
-    monkeypatch.setattr(doors, "CODE_SECONDS", -1)
+    monkeypatch.setattr(membership, "CODE_SECONDS", -1)
     with pytest.raises(FoveagateError, match="expired"):
         make_door("Side").join(front.invite("Side"))
 
@@ -423,7 +423,7 @@ def test_a_door_that_leaves_keeps_its_list_and_takes_no_more(front, follower):
     ann = enrol(front, "Ann", [group_at(front, "Here", back)])
     bob = enrol(front, "Bob", [group_at(front, "There", front)])
     settle(front, back)
-    doors.leave(back.store, "admin")
+    membership.leave(back.store, "admin")
     people.suspend(front.store, "admin", ann)
     people.rename(back.store, "admin", ann, "Anne")
     follower("Side")
@@ -462,3 +462,17 @@ def test_a_broker_that_comes_back_from_an_old_copy_is_brought_up_to_date(onlooke
     until(lambda: onlooker.retained(topic)[topic] != old[topic])
     assert b"Annabel" not in readable_by(back, [(topic, onlooker.retained(topic)[topic], True)])
     assert back.store.people.all() == []
+
+
+def test_rubbish_on_every_topic_stops_neither_side(onlooker, front, follower):
+    ann, back = enrol(front, "Ann"), follower("Back")
+    places = {each.topic for each in onlooker.heard()}
+    places |= {topics(back).under("list/x/y"), "foveagate/join/from/door²/x"}
+    for topic in places:
+        for payload in b"", b"{}", secrets.token_bytes(200), bytes(1 << 20):
+            onlooker.publish(topic, payload, retain=True)
+    people.suspend(front.store, "admin", ann)
+    side = follower("Side")
+    settle(front, back)
+    assert is_suspended(back, ann) and is_suspended(side, ann)
+    assert back.asked == front.asked == []

@@ -5,6 +5,7 @@ import os
 import random
 import time
 from contextlib import closing, suppress
+from datetime import date
 from unittest import mock
 
 import pytest
@@ -14,6 +15,7 @@ from edge.admin import people
 from edge.cli.main import main
 from edge.errors import DoorDownError
 from edge.store.events import Filter
+from edge.store.faces import Origin
 from edge.store.store import Store
 
 
@@ -77,7 +79,12 @@ def log_of(store, door):
 def test_one_list_at_three_doors_whatever_is_killed(doors, photos, idle_mosquitto):
     front, back, side = doors
     front.command("enrol", "--from", photos)
-    wait_for(lambda: all_is_well(front))
+    ann = front.store.people.named("ann").person.token
+    with front.store.transaction():  # so no template is sent, and each follower must train one
+        face = front.store.faces.of(ann)[0]
+        front.store.faces.delete(ann, [face.id])
+        front.store.faces.add(ann, [face._replace(origin=Origin.LEARNED, day=date.today())])
+    wait_for(lambda: len(back.store.faces.of(ann)) == 4 and all_is_well(front))
     back.show("ann")
     front.logged("recognised", "ann")
     assert back.kernel.pulses and not front.kernel.pulses and not side.kernel.pulses

@@ -1,0 +1,144 @@
+"""Which doors belong to a site: inviting, joining, leaving and expelling."""
+
+import secrets
+import socket
+import time
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from edge.config import MqttConfig
+from edge.errors import FoveagateError, InputError, UsageError
+from edge.formats.site_keys import CODE_SECRET, MAX_DOORS, Code, SiteKeys, certificate_digest
+from edge.store.audit import Action
+from edge.store.doors import Door
+from edge.store.names import clean_name, name_key
+from edge.store.replication import MEMBERSHIP
+from edge.store.store import Store
+
+SECRET = "site_secret"
+CODE_SECONDS = 3600
+AFTER_EXPELLING = "It still holds the list as it was. If it was stolen, give people new PINs."
+
+
+class Invitation(NamedTuple):
+    door: str
+    secret: str
+    until: float
+    used_by: str | None = None
+
+
+def site_keys(store: Store) -> SiteKeys | None:
+    """None unless this door is a primary."""
+    secret = store.settings.get(SECRET)
+    return SiteKeys(bytes.fromhex(secret)) if secret else None
+
+
+def invitation_key(number: int) -> str:
+    return f"invitation {number}"
+
+
+def invite(store: Store, actor: str, config: MqttConfig, name: str) -> str:
+    """The command to run at the new door. The first invitation makes this door a primary."""
+    _require_primary(store)
+    if not (config.host or config.broker):
+        raise UsageError(
+            "several doors need a broker. Run the installer again with --broker, or set host "
+            "under [mqtt] in the configuration"
+        )
+    name, secret = clean_name(name), secrets.token_bytes(CODE_SECRET)
+    with store.transaction():
+        if not (keys := site_keys(store)):
+            store.settings.set(SECRET, (site_secret := secrets.token_bytes(32)).hex())
+            store.replication.forget_doors()  # which a follower's backup has
+            keys = SiteKeys(site_secret)
+        store.doors.put(Door(store.doors.own(), clean_name(config.name), 0, False))
+        door = _door_to_invite(store, name)
+        invitation = Invitation(door.token, secret.hex(), time.time() + CODE_SECONDS)
+        store.replication.set(invitation_key(door.number), invitation._asdict())
+        store.audit.add(actor, Action.DOOR_INVITED, None, name)
+    if not config.broker:
+        return f"sudo foveagate doors join {Code(door.number, secret).text}"
+    digest = certificate_digest(keys.broker_identity()[1])
+    code = Code(door.number, secret, keys.broker_password(door.number), digest)
+    return f"sudo foveagate doors join {code.text} --primary {socket.gethostname()}.local"
+
+
+def expel(store: Store, actor: str, name: str) -> None:
+    with store.transaction():
+        door = door_named(store, name)
+        if door.token == store.doors.own():
+            raise InputError(f"{door.name} is the primary, which cannot be expelled")
+        store.doors.put(door._replace(expelled=True))
+        store.audit.add(actor, Action.DOOR_EXPELLED, None, door.name)
+
+
+def require_free_to_join(store: Store, replace_people: bool) -> None:
+    if primary := store.doors.primary_name():
+        raise FoveagateError(f"this door follows {primary}; run `foveagate doors leave` first")
+    if any(door.number and not door.expelled for door in store.doors.all()) and site_keys(store):
+        raise FoveagateError("other doors follow this one; expel them first")
+    if store.people.count() and not replace_people:
+        raise FoveagateError(
+            "people are enrolled at this door, and the primary's list would take their place. "
+            "Make a backup if you need them, and add --replace"
+        )
+
+
+def join(store: Store, actor: str, membership: Mapping[str, object]) -> None:
+    with store.transaction():
+        for account in store.people.all():
+            store.people.forget(account.person.token)
+        store.replication.reset()
+        store.replication.forget_doors()
+        store.doors.set_own(str(membership["door"]))
+        store.settings.set(SECRET, None)
+        store.replication.set(MEMBERSHIP, membership)
+        store.audit.add(actor, Action.DOOR_JOINED, None, str(membership["primary"]))
+
+
+def leave(store: Store, actor: str) -> None:
+    with store.transaction():
+        if not (primary := store.doors.primary_name()):
+            raise FoveagateError("this door does not follow another")
+        store.replication.reset()
+        store.replication.forget_doors()
+        for group in store.groups.all():
+            doors = None if group.holds_at(store.doors.own()) else frozenset[str]()
+            store.groups.put(replace(group, doors=doors))
+        store.audit.add(actor, Action.DOOR_LEFT, None, primary)
+
+
+def _require_primary(store: Store) -> None:
+    if primary := store.doors.primary_name():
+        raise FoveagateError(f"this door follows {primary}, so do this there")
+
+
+def door_named(store: Store, name: str) -> Door:
+    _require_primary(store)
+    for door in store.doors.all():
+        if name_key(door.name) == name_key(name) and not door.expelled:
+            return door
+    raise InputError(f"{name}: there is no such door; `foveagate doors` lists them")
+
+
+def is_invited(store: Store, door: Door) -> bool:
+    found = store.replication.get(invitation_key(door.number))
+    return bool(found) and found["door"] == door.token and not found["used_by"]
+
+
+def _door_to_invite(store: Store, name: str) -> Door:
+    """A new one takes the place of its expelled namesakes in every group."""
+    doors = store.doors.all()
+    namesakes = [door for door in doors if name_key(door.name) == name_key(name)]
+    if door := next((door for door in namesakes if not door.expelled), None):
+        if not is_invited(store, door):
+            raise InputError(f"there is a door called {door.name}; expel it, or use another name")
+        return door
+    if (number := max(door.number for door in doors) + 1) > MAX_DOORS:
+        raise FoveagateError(f"a primary can invite {MAX_DOORS} doors in all")
+    store.doors.put(door := Door(secrets.token_hex(16), name, number, False))
+    for group in store.groups.all():
+        if group.doors and group.doors & {old.token for old in namesakes}:
+            store.groups.save(replace(group, doors=group.doors | {door.token}))
+    return door
