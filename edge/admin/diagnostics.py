@@ -90,7 +90,7 @@ def of_service(health: Answer) -> list[Finding]:
     findings = [Finding("door", True, ", ".join(filter(None, facts)))]
     if health["fire_alarm"]:
         findings.append(Finding("fire alarm", False, "it is on"))
-    if "camera" not in health["faults"]:
+    if health["uses_camera"] and "camera" not in health["faults"]:
         rate = health["frame_rate"]
         findings.append(Finding("camera", rate > 0, f"{rate:.0f} frames a second are looked at"))
     return findings + [Finding(part, False, fault) for part, fault in health["faults"].items()]

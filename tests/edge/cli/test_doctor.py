@@ -121,3 +121,11 @@ def test_the_supply_the_reader_and_the_bridge_are_checked(rig, doctor):
     found = doctor()
     assert found.keys() == {"power", "reader", "bridge"}
     assert ("under-voltage" in found["power"], "not running" in found["bridge"]) == (True, True)
+
+
+def test_a_door_that_takes_only_cards_needs_no_camera(rig, doctor, monkeypatch):
+    rig.configure('[clock]\nsource = "system"\n[reader]\nkind = "wiegand"', policy="card")
+    monkeypatch.delenv("FAKE_CAMERA")
+    assert doctor() == {}
+    rig.run()
+    assert doctor() == {}
