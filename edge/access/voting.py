@@ -77,6 +77,8 @@ class RateLimiter:
 class FrameVoter:
     """Tallies both levels. The rate limit pauses the likely one, and never a certain face."""
 
+    _live_frames: int  # in a row, of those that named somebody
+
     def __init__(self) -> None:
         self._limiter = RateLimiter()
         self._start(None)

@@ -15,25 +15,27 @@ from edge.arrays import Array, Picture
 from edge.vision.face import Face
 from edge.vision.warps import cut, window
 
-MIN_BEND = 0.1  # pixels of a view. Moved photos reach 0.02, or 0.08 if small, dark and noisy
+MIN_BEND = 0.1  # pixels of a view. Moved photos reach 0.02, or 0.08 in glare or tilted far
 NOISE_WEIGHT = 0.25  # the bend that noise mimics, as a share of the misfit that no bend explains
 MAX_MISFIT = 0.3  # of a view's variance. More than this may be another face, or a wrong fit
+MAX_PERSPECTIVE = 0.09  # change of scale from the middle to the edge; more makes pictures look bent
 MAX_GROWTH = 1.5  # a much smaller face lacks the detail to be compared with
 MAX_STEPS, SETTLED = 10, 0.04  # the fit's iterations, and the step in pixels at which they end
 
 # A view's pixels, and the face sizes that they cover. The margin leaves room for the fit.
 _SIDE, _SPAN = 100, 1.8
 _COARSE, _FINE = (2.0, 5.0), (0.6, 2.5)  # bands of detail, as the sigmas of two blurs
+_TALL = 1.15  # a face's height over its width
 _RADIUS, _MIDDLE = _SIDE / _SPAN / 2, (_SIDE - 1) / 2
 _TO_PIXELS = np.array([[_RADIUS, 0, _MIDDLE], [0, _RADIUS, _MIDDLE], [0, 0, 1]])
 _FROM_PIXELS = np.linalg.inv(_TO_PIXELS)
 _ROWS, _COLUMNS = (np.indices((_SIDE, _SIDE), np.float32) - _MIDDLE) / _RADIUS
-_OVAL = np.hypot(_COLUMNS, _ROWS / 1.15) < 1  # the face, without what is behind it
+_OVAL = np.hypot(_COLUMNS, _ROWS / _TALL) < 1  # the face, without what is behind it
 _X, _Y = _COLUMNS[_OVAL], _ROWS[_OVAL]
 _KNOTS = np.linspace(-0.75, 0.75, 5).tolist()
 _BUMPS = np.array(  # (bumps, pixels): a smooth flow is a sum of these, on each axis
     [
-        np.exp(-((_X - x) ** 2 + (_Y / 1.15 - y) ** 2) / 0.096)
+        np.exp(-((_X - x) ** 2 + (_Y / _TALL - y) ** 2) / 0.096)
         for x in _KNOTS
         for y in _KNOTS
         if math.hypot(x, y) < 1
@@ -94,19 +96,17 @@ class _Band:
         dx, dy, *focus = (cv2.Sobel(detail, -1, *order)[_OVAL] / 8 for order in orders)
         outward = dx * _X + dy * _Y
         homography = dx * _X, dx * _Y, dx, dy * _X, dy * _Y, dy, -outward * _X, -outward * _Y
+        tones = _detail((view - view[_OVAL].mean()) ** 2, sigmas)[_OVAL]  # as highlights burn out
+        lighting = pixels, pixels * _X, pixels * _Y, tones
         self.gradients = np.array([dx, dy])
         # How a flat picture can change: by a homography, in its lighting, and in its focus.
-        self.flat = _Basis(np.array([*homography, pixels, pixels * _X, pixels * _Y, *focus]))
+        self.flat = _Basis(np.array([*homography, *lighting, *focus]))
 
-    def fit(self, view: Array, homography: Array) -> tuple[Array, Array | None]:
-        """Improves `homography`, and gives the misfit that it leaves, if the search settles."""
-        detail, flags = _detail(view, self._sigmas), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    def fit(self, view: Array) -> tuple[Array, Array | None]:
+        """The best homography, and the misfit that it leaves if the search for it settles."""
+        detail, homography = _detail(view, self._sigmas), np.eye(3)
         for _ in range(MAX_STEPS):
-            matrix = _TO_PIXELS @ homography @ _FROM_PIXELS
-            warped = cv2.warpPerspective(
-                detail, matrix, view.shape, None, flags, cv2.BORDER_REFLECT
-            )
-            difference = warped[_OVAL] - self._pixels
+            difference = _warped(detail, homography)[_OVAL] - self._pixels
             weights = self.flat.weights(difference)
             step = weights[:8] / max(1 + weights[8], 0.3)  # the ninth is the change of contrast
             if abs(step).max() < SETTLED:
@@ -127,9 +127,10 @@ class _Reference:
         """The flow that no homography gives, in pixels. None if `view` cannot be fitted at all."""
         coarse, fine, bending = self._bases
         # From poor landmarks, the fine detail alone may settle on a wrong fit, which looks bent.
-        start, _ = coarse.fit(view, np.eye(3))
-        _, misfit = fine.fit(view, start)
-        if misfit is None or not np.mean(misfit**2) < MAX_MISFIT:
+        start, _ = coarse.fit(view)
+        _, misfit = fine.fit(_warped(view, start))
+        tilted = np.linalg.norm(start[2, :2]) > MAX_PERSPECTIVE
+        if tilted or misfit is None or not np.mean(misfit**2) < MAX_MISFIT:
             return None
         explained = bending.fitted(misfit)
         signal, noise = np.linalg.norm(explained), np.linalg.norm(misfit - explained)
@@ -149,6 +150,11 @@ def _view(picture: Picture, face: Face) -> Array:
     return cv2.LUT(cv2.cvtColor(cut(picture, matrix, _SIDE), cv2.COLOR_BGR2GRAY), _LOG)
 
 
+def _warped(view: Array, homography: Array) -> Array:
+    matrix, flags = _TO_PIXELS @ homography @ _FROM_PIXELS, cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(view, matrix, view.shape, None, flags, cv2.BORDER_REFLECT)
+
+
 def _detail(view: Array, sigmas: tuple[float, float]) -> Array:
     """A difference of Gaussians, with a variance of 1."""
     detail = cv2.GaussianBlur(view, (0, 0), sigmas[0]) - cv2.GaussianBlur(view, (0, 0), sigmas[1])
@@ -157,5 +163,5 @@ def _detail(view: Array, sigmas: tuple[float, float]) -> Array:
 
 def _in_frame(picture: Picture, face: Face) -> bool:
     """The frame's edge stays where it is, so a picture that crosses it seems to bend."""
-    centre, reach = face.landmarks.mean(axis=0), 0.4 * face.size
-    return bool(centre.min() >= reach and (centre + reach <= picture.shape[1::-1]).all())
+    centre, reach = face.landmarks.mean(axis=0), face.size / 2 * np.array([1, _TALL])
+    return bool((centre >= reach).all() and (centre + reach <= picture.shape[1::-1]).all())

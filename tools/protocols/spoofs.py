@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy.random import default_rng
 
+from edge.access.policy import Policy
 from edge.arrays import Picture
 from edge.config import DoorConfig
 from edge.errors import InputError
@@ -28,7 +29,7 @@ from tools.protocols.rates import Rate
 from tools.protocols.stills import numbered
 from tools.protocols.visits import Visit, play, templates_of, visits_to
 
-FACE, BLIND = DoorConfig(policy="face"), DoorConfig(policy="cmqe")
+FACE, BLIND = (DoorConfig(policy=frozenset([each])) for each in (Policy.FACE, Policy.CMQE))
 STILL_FRAMES = 20
 CLOTHS = {
     "blue": forgeries.SURGICAL_BLUE,
