@@ -18,7 +18,7 @@ from edge.vision.warps import similarity
 
 HIDDEN_UNITS = 32
 VARIATIONS = 5  # of each portrait, bare and masked
-REFUSED_SHARE = 0.004  # of bare portraits that the classifier has not seen
+MIN_ODDS = 20  # that a face is covered. Half of the examples are, and few visitors
 # In distances between the eyes, from midway between them.
 _LANDMARKS = np.array([(-0.5, 0), (0.5, 0), (0, 0.6), (-0.41, 1.13), (0.41, 1.13)])
 _USUAL_CLOTHS = np.array([(225, 200, 160), (235, 235, 235), (30, 28, 28), (190, 205, 160)])
@@ -34,17 +34,18 @@ def fit_covering(
         for face in detector.faces(picture)[:1]:
             views = _views(picture, face, detector, random)
             examples.append([covering_features(view, skin_prior) for view in views])
-    held_out, seen = np.split(np.array(examples, np.float32), [len(examples) // 4])
-    covered = np.tile(np.arange(seen.shape[1]) % 2, len(seen))
-    seen = seen.reshape(len(covered), -1)
-    mean, spread = seen.mean(axis=0), seen.std(axis=0) + 0.05
-    network = MLPClassifier((HIDDEN_UNITS,), alpha=0.1, n_iter_no_change=3, random_state=seed)
-    network.set_params(tol=1e-3).fit((seen - mean) / spread, covered)
-    hidden, output = network.coefs_[0] / spread[:, None], network.coefs_[1][:, 0]
-    bias = network.intercepts_[0] - mean @ hidden
-    bare = np.maximum(held_out[:, 0] @ hidden + bias, 0) @ output
-    threshold = np.quantile(bare, 1 - REFUSED_SHARE)
-    return {"hidden": hidden, "hidden_bias": bias, "output": output, "threshold": threshold}
+    features = np.concatenate(examples, dtype=np.float32)
+    mean, spread = features.mean(axis=0), features.std(axis=0) + 0.05
+    network = MLPClassifier(
+        (HIDDEN_UNITS,), alpha=0.1, tol=1e-3, n_iter_no_change=3, random_state=seed
+    ).fit((features - mean) / spread, np.arange(len(features)) % 2)
+    hidden = network.coefs_[0] / spread[:, None]
+    return {
+        "hidden": hidden,
+        "hidden_bias": network.intercepts_[0] - mean @ hidden,
+        "output": network.coefs_[1][:, 0],
+        "threshold": np.log(MIN_ODDS) - network.intercepts_[1][0],
+    }
 
 
 def _views(
@@ -72,10 +73,11 @@ def _masked(picture: Picture, face: Face, random: Generator) -> Picture:
         cloth = random.choice(_USUAL_CLOTHS) * random.uniform(0.5, 1.1) + random.normal(0, 8, 3)
     else:
         cloth = random.uniform(0, 255, 3)
-    rows = np.arange(len(picture))[:, None] + 6 * _ripple(picture, 5, random)
-    pleats = np.sin(rows / face.size * random.uniform(25, 70)) ** random.choice([1, 9])
-    shade = 0.12 * random.random() * (pleats + _ripple(picture, 7, random))
-    shade += 0.3 * (random.random() < 0.15) * _ripple(picture, random.integers(15, 60), random)
+    rows = np.arange(len(picture))[:, None] + 6 * random.random() * _ripple(picture, 5, random)
+    pleats = np.sin(rows / face.size * random.uniform(25, 70)) ** random.choice([1, 9, 40])
+    shade = random.uniform(-0.35, 0.35) * random.random() * pleats
+    shade += 0.12 * random.random() * _ripple(picture, 7, random)
+    shade += 0.3 * (random.random() < 0.15) * _ripple(picture, int(random.integers(15, 60)), random)
     shade *= random.random() < 0.8
     return _painted(picture, face, side, cloth * (1 + shade[..., None]), random.uniform(0.4, 2))
 
@@ -107,7 +109,7 @@ def _relit(inner: Picture, random: Generator) -> Picture:
     """In another light, from one side or from above, and sometimes blurred or without colour."""
     y, x = np.indices(inner.shape[:2]) / len(inner) - 0.5
     shadow = random.normal(0, 0.5) * np.tanh(x * random.uniform(1, 15)) + random.normal(0, 0.6) * y
-    light = np.exp(shadow[..., None] + random.normal(-0.1, 0.3) + random.normal(0, 0.1, 3))
+    light = np.exp(shadow[..., None] + random.normal(0, 0.35) + random.normal(0, 0.1, 3))
     lit = cv2.GaussianBlur(inner * light, (0, 0), random.uniform(0.2, 1))
     lit += random.normal(0, 3 * random.random(), lit.shape)
     if random.random() < 0.25:
