@@ -91,7 +91,13 @@ class Restore:
         self.left_out = {token for token, each in backup.people.items() if self._is_removed(each)}
         kept = {token: each for token, each in backup.people.items() if token not in self.left_out}
         self.dropped = {token: each for token, each in self.present.items() if token not in kept}
-        self._traces = store.tombstones.traces()
+        self._lost_traces = {  # of those who were added since the backup to a store that is lost
+            bytes.fromhex(each.limits["name"]): each.subject
+            for each in self._lost
+            if each.kind == Kind.PERSON and "name" in each.limits
+            if each.subject not in kept and each.subject not in self._removed
+        }
+        self._traces = self._lost_traces | store.tombstones.traces()
         self._traces |= {d: token for token, each in self.dropped.items() for d in each.digests}
         self._changed: set[str] = set()  # whose limits no revocation has yet
         self.people = {token: self._held_person(each) for token, each in kept.items()}
@@ -272,6 +278,7 @@ class Restore:
         store.tombstones.put_traces(
             {each: token for each, token in cover.traces if token in former}
         )
+        store.tombstones.put_traces(self._lost_traces)
         for key, value in self.settings.items():
             store.settings.put(key, value)
             if key in self._diverged:

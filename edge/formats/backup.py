@@ -56,6 +56,7 @@ class _PersonLimits(BaseModel):
     pin: str | None = None
     cards: list[str] = []
     twin: Number = 0
+    name: Annotated[str, readable_by(bytes.fromhex)] = ""
 
 
 class _Door(BaseModel):

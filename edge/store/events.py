@@ -73,10 +73,6 @@ class Events(Subject):
         with self._store.transaction():
             self._sql.executemany(_INSERT, [(*event[:7], door, event.id) for event in events])
 
-    def last_from(self, door: str) -> int:
-        query = "SELECT coalesce(max(sequence), 0) FROM events WHERE door = ?"
-        return int(self._column(query, door)[0])
-
     def drop_before(self, time: float) -> None:
         """An event under an untrusted clock goes only with a later one whose age is known."""
         with self._store.transaction():

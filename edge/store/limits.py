@@ -7,19 +7,20 @@ from datetime import date, time
 from edge.access.hours import Hours
 from edge.access.rules import Account, Group, Rules
 from edge.store.encoding import Json, rules_from_json, rules_to_json
-from edge.store.names import digest
+from edge.store.names import digest, name_digests
 
 _DAY = 24 * 60  # minutes
 
 
 def limits_of(account: Account) -> Json:
-    """It holds neither their name nor a credential."""
+    """Their name and their credentials are only digests."""
     return {
         "rules": rules_to_json(account.rules),
         "groups": [group.token for group in account.groups],
         "pin": short_digest(account.pin_hash),
         "cards": [short_digest(card) for card in account.cards],
         "twin": account.person.twin,
+        "name": name_digests(account.person.name)[0].hex(),
     }
 
 

@@ -39,7 +39,7 @@ def upgrade(store: "Store") -> None:
     for statement in *SCHEMA, *replication.SCHEMA:
         sql.execute(statement)
     sql.execute("INSERT INTO store VALUES (?, 'embedded', 0, 0)", [secrets.token_hex(4)])
-    store.settings.believe_clock(time.time())
+    store.settings.believe_clock(min(time.time(), _last_used(store, found)))
     if found:
         store.revocations.add(ledger.read(store.folder))
         store.change.revocations.clear()  # the ledger has them
@@ -91,6 +91,14 @@ def revocations_of_history(account: Account, history: str) -> list[Revocation]:
     stages += [f"{history} twin"] * bool(account.person.twin)
     marks = [digest(f"{token} {stage}".encode()).hex()[:32] for stage in stages]
     return [Revocation(mark, Kind.PERSON, token, limits, []) for mark in marks]
+
+
+def _last_used(store: "Store", found: int) -> float:
+    """The clock may have leapt ahead just before the upgrade, so the store's own times count."""
+    query = "SELECT time FROM old_events WHERE clock_trusted ORDER BY id DESC LIMIT 1"
+    if found > 1 and (last := store.sql.execute(query).fetchall()):
+        return float(last[0][0])
+    return store.modified
 
 
 def _copy_people(store: "Store", found: int) -> None:

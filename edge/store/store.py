@@ -52,6 +52,7 @@ class Store:
         """
         self.folder, self.patience, self.change = folder, patience, Change()
         path, found = folder / FILE_NAME, database.exists(folder)
+        self.modified = path.stat().st_mtime if found else time.time()  # before it was opened
         self.is_writable = (found or create) and not read_only
         try:
             if self.is_writable:

@@ -89,7 +89,9 @@ class Tombstones(Subject):
 
     def leave_traces(self, account: Account) -> None:
         """Of somebody whom a restore is about to drop, so that their limits can follow them."""
-        token = account.person.token
+        token, revocations = account.person.token, self._store.revocations
+        if (account.rules != Rules() or account.groups) and not revocations.limits(token):
+            revocations.record_people([token])  # they were added with these limits
         digests = of_identity(account.person.name, account.member_id)
         digests += [each for face in self._store.faces.digests(token) for each in face.both]
         self._sql.executemany("REPLACE INTO traces VALUES (?, ?)", [(d, token) for d in digests])

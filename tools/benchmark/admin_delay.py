@@ -102,7 +102,7 @@ def measure(folder: Path, size: int, entry: str) -> None:
     idle = median(time_pin(screen, admin, entry) for _ in range(IDLE_PINS))
     print(f"{size:,} people; with no command, a PIN opens in {idle * 1000:.0f} ms")
     for label, command in script(folder, size).items():
-        start, pins = time.perf_counter(), []
+        start, pins = time.perf_counter(), list[float]()
         with subprocess.Popen(
             foveagate(*options, *command),
             stdin=subprocess.PIPE,

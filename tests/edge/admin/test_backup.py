@@ -335,6 +335,18 @@ def test_someone_whom_a_restore_drops_is_enrolled_again_with_their_limits(
     assert again.rules.suspended
 
 
+def test_a_suspension_outlives_the_store_even_for_someone_whom_the_backup_lacks(
+    back_up, restore, foveagate, state, photos
+):
+    foveagate("enrol", "ann", photos / "ann")
+    old = back_up("old")
+    foveagate("enrol", "bob", photos / "bob")
+    foveagate("suspend", "bob")
+    (state / "foveagate.db").unlink()
+    assert restore(old).status == foveagate("enrol", "--from", photos).status == 0
+    assert [each.rules.suspended for each in accounts(state).values()] == [False, True, False]
+
+
 def test_a_testers_event_names_nobody_and_the_others_keep_their_names(
     backup, restore, foveagate, card
 ):

@@ -1,7 +1,9 @@
 """Stores of earlier formats, with the files that lay beside them."""
 
+import os
 import shutil
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
@@ -73,6 +75,15 @@ def test_admins_and_the_owners_of_events_come_along(old_store, state):
         events = [(each.name, each.number, each.actor) for each in store.events.all(Filter())]
         assert events == [("guest", 4, None), (None, None, "Me"), (None, 3, None)]
         assert store.people.add("new").number == 5
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_an_upgrade_does_not_believe_a_clock_that_has_just_leapt(old_store, state, format):
+    then = 1_700_000_000
+    old_store(format, *[("UPDATE events SET time = ?", then)] * (format - 1))
+    os.utime(state / "foveagate.db", (then, then) if format == 1 else (time.time(),) * 2)
+    with closing(Store(state)) as store:
+        assert store.settings.retention_time(time.time(), 3) == then
 
 
 def test_a_snapshot_upgrades_nothing(old_store, foveagate, state, tmp_path):

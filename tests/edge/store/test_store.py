@@ -110,7 +110,7 @@ def test_an_unknown_reason_is_read_as_it_is_and_another_doors_events_are_not_dou
 
         assert reasons() == ["from_the_future", "card"]
         assert reasons(not_reasons=["card"]) == reasons(actor="émile") == ["from_the_future"]
-        assert (reasons(door="d" * 32), store.events.last_from("d" * 32)) == (["card"], 7)
+        assert reasons(door="d" * 32) == ["card"]
         assert [event.reason for event in store.events.after(0, 9)] == ["from_the_future"]
 
 
