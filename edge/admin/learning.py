@@ -31,6 +31,8 @@ def learn(
     """
     recogniser, token = gallery.recogniser, person.token
     faces = store.faces.of(token)
+    if any(face.crop == crop for face in faces):
+        return False
     template = Templates(store, recogniser.fingerprint).template(token)
     if not (template := template or recogniser.train_stored(faces)):
         return False

@@ -10,6 +10,7 @@ from edge.recognition.recogniser import Probe
 
 MAX_LEARNED = 6  # faces of one person
 MAX_AGE_DAYS = 180
+_ROOM = 2.5  # in margins: a face that is certain by more than this adds nothing
 
 Learned = TypeVar("Learned")
 
@@ -30,7 +31,7 @@ def is_worth_learning(
         return False
     certain = calibration.certain_among(len(gallery), security)
     is_ambiguous = any(own - other < calibration.margin for other in scores.values())
-    return not is_ambiguous and own < certain + calibration.margin
+    return not is_ambiguous and own < certain + _ROOM * calibration.margin
 
 
 def room_for_one_more(learned: Sequence[Learned]) -> Sequence[Learned]:

@@ -1,88 +1,81 @@
 import pytest
 from people import ANN, drawn
 
-from edge.access.decision import Reason
-from edge.admin.setups import keep_template, outdated, rebuild
+from edge.admin.setups import gallery_cache, keep_template
 from edge.errors import FoveagateError
-from edge.recognition.cache import GalleryCache
 from edge.recognition.gallery import SHORTLIST
 from edge.recognition.stills import sight
-from edge.store import removals
 from edge.store.templates import Templates
 
 
-@pytest.fixture
+def token(store, name):
+    return store.people.require(name).person.token
+
+
+@pytest.fixture(scope="module")
 def probe(recogniser):
     return sight(drawn(ANN, 10), recogniser).probe
 
 
 @pytest.fixture
-def reads(monkeypatch):
-    """Whose templates have been read from the store."""
-    names, read = [], Templates.of
-    monkeypatch.setattr(Templates, "of", lambda *a: names.append(a[1].name) or read(*a))
-    return names
+def templates(store, recogniser):
+    return Templates(store, recogniser.fingerprint)
 
 
 def test_a_start_and_a_change_read_no_template_and_a_match_only_a_few(
-    store, recogniser, probe, reads
+    store, recogniser, templates, probe, monkeypatch
 ):
-    bob = store.template(2, recogniser.fingerprint)
+    bob = templates.template(token(store, "bob"))
     with store.transaction():
         for number in range(100):
-            store.add(f"extra {number}")
-            keep_template(store, recogniser, f"extra {number}", bob)
-    cache = GalleryCache(store, recogniser)
-    removals.remove(store, "cy")
+            keep_template(store, recogniser, store.people.add(f"extra {number}").token, bob)
+    reads, read = [], Templates.template
+    monkeypatch.setattr(Templates, "template", lambda *a: reads.append(a) or read(*a))
+    cache = gallery_cache(store, recogniser)
+    store.people.remove(token(store, "cy"))
     assert (len(cache.gallery()), reads) == (102, [])
-    assert cache.gallery().match(probe).verdict.name == "ann"
+    assert cache.gallery().match(probe).certain.name == "ann"
     assert len(reads) == SHORTLIST
 
 
-def test_people_keep_their_names_when_others_leave(store, recogniser, probe):
-    cache = GalleryCache(store, recogniser)
-    template = store.template(1, recogniser.fingerprint)
-    removals.remove(store, "ann")
-    assert cache.gallery().match(probe).verdict is Reason.UNKNOWN
-    store.save("dee", [], recogniser.fingerprint, template)
-    removals.remove(store, "bob")
+def test_it_follows_names_and_removals(store, recogniser, probe):
+    cache = gallery_cache(store, recogniser)
+    store.people.rename(token(store, "ann"), "dee")
+    store.people.remove(token(store, "bob"))
     match = cache.gallery().match(probe)
     assert [candidate.person.name for candidate in match.candidates] == ["dee", "cy"]
-    assert match.verdict.name == "dee"
+    store.faces.erase(match.certain.token)
+    assert [each.person.name for each in cache.gallery().match(probe).candidates] == ["cy"]
 
 
-@pytest.mark.parametrize("change", ["DELETE FROM people", "UPDATE people SET name = 'eve'"])
-def test_someone_who_goes_after_the_gallery_was_read_is_not_named(store, recogniser, probe, change):
-    gallery = GalleryCache(store, recogniser).gallery()
-    store.sql.execute(f"{change} WHERE id = 1")
+def test_someone_who_goes_after_the_gallery_was_read_is_not_named(store, recogniser, probe):
+    gallery = gallery_cache(store, recogniser).gallery()
+    store.people.remove(token(store, "ann"))
     match = gallery.match(probe)
-    assert match.verdict is Reason.UNKNOWN
     assert {candidate.person.name for candidate in match.candidates} == {"bob", "cy"}
+    assert match.certain is None
 
 
-def test_a_running_door_outlives_its_templates(store, recogniser, probe):
-    cache = GalleryCache(store, recogniser)
+def test_a_running_door_outlives_its_templates_but_not_its_set_up(store, recogniser, probe):
+    cache = gallery_cache(store, recogniser)
     store.switch(recogniser.setup, "a newer version's")
-    assert cache.gallery().match(probe).verdict.name == "ann"
-
-
-def test_a_running_door_does_not_stop_to_train_a_whole_gallery(store, recogniser, monkeypatch):
-    monkeypatch.setattr("edge.recognition.cache.MAX_TRAINED", 1)
-    cache = GalleryCache(store, recogniser)
-    store.switch(recogniser.setup, "a backup's")
-    store.sql.execute("UPDATE people SET revision = ?", [store.raise_revision()])
-    with pytest.raises(FoveagateError, match="yet to be rebuilt"):
+    assert cache.gallery().match(probe).certain.name == "ann"
+    store.switch("networks", "theirs")
+    with pytest.raises(FoveagateError, match="start this command again"):
         cache.gallery()
-    assert len(GalleryCache(store, recogniser).gallery()) == 3
 
 
-def test_a_sketch_goes_with_its_template_and_a_rebuild_brings_it_back(store, recogniser):
-    def sketches():
-        return store.sql.execute("SELECT person, sketch FROM sketches ORDER BY person").fetchall()
+@pytest.mark.parametrize("column", ["template", "index_vector"])
+def test_a_damaged_template_is_trained_again(store, recogniser, probe, column):
+    store.sql.execute(f"UPDATE templates SET {column} = zeroblob(length({column}))")
+    assert gallery_cache(store, recogniser).gallery().match(probe).certain.name == "ann"
 
-    ann, _, cy = sketches()
-    removals.remove(store, "bob")
-    store.add_template("cy", recogniser.fingerprint, store.template(3, recogniser.fingerprint))
-    assert sketches() == [ann]
-    rebuild(store, recogniser, outdated(store, recogniser))
-    assert sketches() == [ann, cy]
+
+def test_a_running_door_trains_only_a_few_for_each_frame(store, recogniser, monkeypatch):
+    monkeypatch.setattr("edge.recognition.cache.MAX_TRAINED", 1)
+    cache = gallery_cache(store, recogniser)
+    store.switch(recogniser.setup, "a backup's")
+    for name in "ann", "bob", "cy":
+        store.people.rename(token(store, name), f"{name} smith")
+    assert [len(cache.gallery()) for _ in range(4)] == [1, 2, 3, 3]
+    assert len(gallery_cache(store, recogniser).gallery()) == 3

@@ -4,92 +4,145 @@ import numpy as np
 import pytest
 from people import ANN, drawn
 
-from edge.access.decision import Person, Reason
 from edge.access.policy import Security
-from edge.cmqe.vectors import quantise, unit
-from edge.recognition.calibration import Calibration
-from edge.recognition.gallery import Gallery
-from edge.recognition.index import SHELF, Sketches
-from edge.recognition.recogniser import Recogniser
+from edge.access.reasons import Reason
+from edge.cmqe.vectors import unit
+from edge.recognition.gallery import MAX_LIKELY, SHORTLIST, Gallery
+from edge.recognition.index import BLOCK, Index
+from edge.recognition.matchers import EmbeddingMatcher
+from edge.recognition.recogniser import Probe
 from edge.recognition.stills import sight
+from tools.protocols.stills import numbered
 
-CALIBRATION = Calibration(
-    0, 0.5, surcharge=0.05, growth=0.01, thresholds={}, margin=0, same_person_threshold=0
+AXES = np.eye(128, dtype=np.float32)
+
+
+@pytest.fixture(scope="module")
+def probe(recogniser):
+    return sight(drawn(ANN, 10), recogniser).probe
+
+
+@pytest.fixture(scope="module")
+def bench(recogniser, probe):
+    """The networks' scoring, on embeddings that lie at chosen cosines from the probe's."""
+    scorer = replace(recogniser, verifier=EmbeddingMatcher(None, None))
+    unlike = -probe.descriptors  # so that CMQE adds nothing
+
+    def face(cosine, axis, descriptors=unlike):
+        embedding = cosine * AXES[0] + np.sqrt(1 - cosine**2) * AXES[1 + axis % 127]
+        return [Probe(descriptors, 1, embedding)]
+
+    class Bench:
+        visitor = probe._replace(embedding=AXES[0])
+
+        def template(self, cosine, axis=0, learned=(), **more):
+            return scorer.train([face(cosine, axis, **more)], [face(c, 9) for c in learned])
+
+        def gallery(self, *cosines):
+            return Gallery(
+                scorer, {numbered(i): self.template(c, i) for i, c in enumerate(cosines)}
+            )
+
+        def match(self, gallery, *more, **options):
+            match = gallery.match(self.visitor, *more, **options)
+            certain = match.certain and match.certain.number
+            return certain, [each.number for each in match.likely], match.reason
+
+    return Bench()
+
+
+@pytest.mark.parametrize(
+    ("cosines", "security", "expected"),
+    [
+        ([], "standard", (None, [], "unknown")),
+        ([0.1, 0.45], "standard", (None, [], "unknown")),
+        ([0.1, 0.47], "standard", (None, [1], "pin_needed")),
+        ([0.59], "standard", (None, [0], "pin_needed")),
+        ([0.1, 0.61], "standard", (1, [1], "recognised")),
+        ([0.5, 0.7], "standard", (1, [1, 0], "recognised")),
+        ([0.57, 0.62], "standard", (None, [1, 0], "ambiguous")),
+        ([0.8, 0.83], "standard", (None, [1, 0], "ambiguous")),
+        ([0.55], "strict", (None, [], "unknown")),
+        ([0.65], "strict", (None, [0], "pin_needed")),
+        ([0.67], "strict", (0, [0], "recognised")),
+    ],
 )
+def test_the_two_levels(bench, cosines, security, expected):
+    assert bench.match(bench.gallery(*cosines), Security(security)) == expected
+
+
+def test_only_a_few_are_likely_but_a_card_holder_is_checked_alone(bench):
+    gallery = bench.gallery(*np.linspace(0.58, 0.48, SHORTLIST + 2), 0.3)
+    assert bench.match(gallery)[1] == list(range(MAX_LIKELY))
+    last = SHORTLIST + 1
+    assert bench.match(gallery, among=numbered(last)) == (None, [last], "pin_needed")
+    for nobody in last + 1, 999:
+        assert bench.match(gallery, among=numbered(nobody)) == (None, [], "unknown")
+    assert bench.match(bench.gallery(0.9), among=numbered(0))[0] is None
+
+
+def test_twins_are_likely_together_and_never_certain(bench):
+    gallery = bench.gallery(*[0.3] * 2 * SHORTLIST)
+    gallery.put(numbered(50)._replace(twin=7), bench.template(0.9))
+    gallery.put(numbered(51)._replace(twin=7), bench.template(0))  # far off the shortlist
+    assert bench.match(gallery) == (None, [50, 51], "pin_needed")
+    gallery.discard(numbered(51).token)
+    assert bench.match(gallery) == (None, [50], "pin_needed")
+
+
+def test_a_large_gallery_raises_the_certain_level_alone(bench):
+    gallery, nobody = bench.gallery(0.62, 0.47), bench.template(0.1)
+    assert bench.match(gallery) == (0, [0, 1], "recognised")
+    for number in range(2, BLOCK + 9):
+        gallery.put(numbered(number), nobody)
+    assert bench.match(gallery) == (None, [0, 1], "pin_needed")
+
+
+def test_cmqe_may_add_to_the_cosine_and_never_subtracts(bench, probe):
+    def score(**more):
+        gallery = bench.gallery()
+        gallery.put(numbered(0), bench.template(0.5, **more))
+        return gallery.match(bench.visitor).candidates[0].score
+
+    assert score() == pytest.approx(0.5, abs=0.005)
+    assert score(descriptors=probe.descriptors) > score() + 0.01
+
+
+@pytest.mark.parametrize(
+    ("enrolled", "learned", "expected"),
+    [(0.4, 0.9, (0, [0], "recognised")), (0.4, 0.62, (None, [], "unknown"))],
+)
+def test_a_learned_look_makes_certain_and_is_no_second_way_to_a_pin(
+    bench, enrolled, learned, expected
+):
+    gallery = bench.gallery()
+    gallery.put(numbered(0), bench.template(enrolled, learned=[0.1, learned]))
+    assert bench.match(gallery) == expected
+
+
+def test_a_probe_that_is_not_a_number_names_nobody(bench):
+    match = bench.gallery(0.9).match(bench.visitor._replace(embedding=AXES[0] * np.nan))
+    assert (match.likely, match.reason) == ((), Reason.UNKNOWN)
 
 
 @pytest.mark.parametrize(
     ("rivals", "score"),
-    [
-        ([], 0.25),
-        ([-0.2] * 20, 0.3),
-        ([0.1] * 20, 0.25),
-        ([0.06] + [0] * 20, 0.29),
-        ([0] * 255, 0.28),
-    ],
-    ids=["tiny door", "far rivals earn nothing", "a crowd", "one rival", "large door"],
+    [([], 0.25), ([-0.2] * 20, 0.3), ([0.1] * 20, 0.25), ([0.06] + [0] * 20, 0.29)],
+    ids=["tiny door", "far rivals earn nothing", "a crowd", "one rival"],
 )
-def test_the_bar_follows_the_rivals_and_their_number(rivals, score):
-    assert CALIBRATION.scores(np.array([0.3, *rivals]))[0] == pytest.approx(score)
+def test_cmqes_score_allows_for_a_shared_light(recogniser, rivals, score):
+    calibration = replace(recogniser.calibration, crowd_weight=0.5, surcharge=0.05)
+    assert calibration.scores(np.array([0.3, *rivals]))[0] == pytest.approx(score)
 
 
-def test_a_score_just_short_of_its_level_names_nobody(store):
-    recogniser, ann = Recogniser(), Person(1, "ann")
-    gallery = Gallery(recogniser, {ann: store.template(1, recogniser.fingerprint)})
-    probe = sight(drawn(ANN, 10), recogniser).probe
-    score, shipped = gallery.match(probe).candidates[0].score, recogniser.calibration
-    assert shipped.thresholds["strict"] > shipped.thresholds["standard"]
-    recogniser.calibration = replace(
-        shipped, thresholds={"standard": score, "strict": score + 1e-6}
-    )
-    assert [gallery.match(probe, level).verdict for level in Security] == [ann, Reason.UNKNOWN]
-
-
-def test_a_replaced_template_names_its_new_owner_alone(store, recogniser):
-    ann, bob, cy = (store.template(person, recogniser.fingerprint) for person in (1, 2, 3))
-    probe = sight(drawn(ANN, 10), recogniser).probe
-    gallery = Gallery(recogniser, {Person(900, "ann"): ann, Person(3, "bob"): bob})
-    assert gallery.match(probe).verdict.name == "ann"
-    gallery.replace({Person(900, "cy"): cy, Person(3, "bob"): bob})
-    assert gallery.match(probe).verdict is Reason.UNKNOWN
-
-
-@pytest.fixture(scope="module")
-def look_alikes(recogniser):
-    """A probe, its own person, and 100 rivals who are all a little like it."""
-    probe, random = sight(drawn(ANN, 10), recogniser).probe, np.random.default_rng(0)
-    soms = unit(recogniser.model.train([probe.descriptors]))
-    noises = [0.08, *random.uniform(0.3, 0.35, 100)]
-    return probe, {
-        Person(number, f"{number}"): quantise(soms + random.normal(0, noise, soms.shape)).tobytes()
-        for number, noise in enumerate(noises)
-    }
-
-
-def test_rivals_off_the_shortlist_still_raise_the_bar(look_alikes):
-    recogniser, (probe, templates) = Recogniser(), look_alikes
-    gallery, shipped = Gallery(recogniser, templates), recogniser.calibration
-    exact = gallery.match(probe, shortlist=len(gallery)).candidates[0].score
-    assert gallery.match(probe).candidates[0].score > exact + 1e-4  # so some were left off
-    verdicts = []
-    for threshold in exact - 1e-5, exact + 1e-5:
-        recogniser.calibration = replace(shipped, thresholds={"standard": threshold})
-        verdicts.append(gallery.match(probe).verdict)
-    assert verdicts == [Person(0, "0"), Reason.UNKNOWN]
-
-
-def test_a_double_among_many_makes_a_face_ambiguous(look_alikes, recogniser):
-    probe, templates = look_alikes
-    gallery = Gallery(recogniser, templates | {Person(500, "double"): templates[Person(0, "0")]})
-    assert gallery.match(probe).verdict is Reason.AMBIGUOUS
-
-
-def test_sketches_stay_with_their_people_across_shelves():
-    sketches = Sketches(1)
-    for number in range(SHELF + 2):
-        sketches.put(Person(number, ""), bytes([number % 100]))
-    for number in 5, SHELF, 7, 7:
-        sketches.discard(number)
-    sketches.put(Person(9, "renamed"), bytes([9]))
-    assert {each.id for each in sketches.people} == set(range(SHELF + 2)) - {5, 7, SHELF}
-    assert (sketches @ np.ones(1)).tolist() == [each.id % 100 for each in sketches.people]
+def test_index_vectors_stay_with_their_people_across_blocks():
+    index = Index(16)
+    vectors = np.random.default_rng(0).integers(-127, 127, (BLOCK + 2, 16), np.int8)
+    for number, vector in enumerate(vectors):
+        index.put(numbered(number), vector.tobytes())
+    for number in 5, BLOCK, 7, 7:
+        index.discard(numbered(number).token)
+    index.put(numbered(9, "renamed"), vectors[9].tobytes())
+    found = [index.nearest(unit(vector), 1)[0] for vector in vectors]
+    assert [n for n, person in enumerate(found) if person.number != n] == [5, 7, BLOCK]
+    assert (len(index), found[9].name) == (BLOCK - 1, "renamed")

@@ -1,0 +1,218 @@
+"""Measures what the door gains by learning, and what strangers gain from it."""
+
+import sys
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from edge.access.person import Person
+from edge.access.policy import Policy
+from edge.admin.learning import learn
+from edge.admin.setups import gallery_cache, keep_template
+from edge.arrays import Picture
+from edge.config import Config, DoorConfig
+from edge.door.pipeline import FacePipeline
+from edge.hardware.frames import Frame
+from edge.hardware.recordings import FOLDER_RATE
+from edge.recognition.crops import make_crop
+from edge.recognition.recogniser import Recogniser
+from edge.store.faces import Origin, StoredFace
+from edge.store.store import Store
+from edge.vision.photos import read_photo
+from tools.console import exit_status, progress
+from tools.datasets import halves, subjects_in
+from tools.protocols.plans import Clip, clips_by_day
+from tools.protocols.rates import Rate, report
+from tools.protocols.stills import Enrolled, Stills, enrol
+from tools.protocols.visits import Visit, play
+
+_PROOF = "the hash of their PIN"
+Light = Callable[[Picture], Picture]
+
+
+class Door:
+    """A store with its people, which learns through the product's own code."""
+
+    def __init__(
+        self, store: Store, people: Mapping[str, Enrolled], recogniser: Recogniser
+    ) -> None:
+        self.store, self.people = store, dict[str, Person]()
+        self.config = DoorConfig(
+            policy=frozenset([Policy.FACE if recogniser.liveness else Policy.CMQE])
+        )
+        with store.transaction():
+            store.switch(recogniser.setup, recogniser.fingerprint)
+            for name, enrolled in people.items():
+                self.people[name] = person = store.people.add(name)
+                store.credentials.set_pin(person.token, _PROOF)
+                faces = [StoredFace(0, crop, None, Origin.PHOTO) for crop in enrolled.crops]
+                store.faces.add(person.token, faces)
+                keep_template(store, recogniser, person.token, enrolled.template)
+        self.gallery = gallery_cache(store, recogniser).gallery
+
+    def learn(self, name: str, crop: bytes) -> bool:
+        security = self.config.security
+        return learn(self.store, self.gallery(), security, self.people[name], crop, _PROOF, None)
+
+    def visit_with_pin(self, name: str, pictures: Iterable[Picture]) -> bool:
+        """They type it as soon as they are asked. Says whether the door learned anything."""
+        pipeline = FacePipeline(Config(door=self.config), self.gallery().recogniser, self.gallery)
+        for index, picture in enumerate(pictures):
+            face = pipeline.observe(Frame(picture, index / FOLDER_RATE), index / FOLDER_RATE).face
+            if face and face.view and self.people[name] in face.likely:
+                return self.learn(name, face.view())
+        return False
+
+    def learn_photo(self, name: str, photo: Path, stills: Stills) -> bool:
+        """As a visit with this person's PIN, liveness aside."""
+        seen = stills.sightings[photo]
+        if not seen or self.people[name] not in stills.match(photo, self.gallery()).likely:
+            return False
+        return self.learn(name, make_crop(read_photo(photo), seen.face))
+
+
+@contextmanager
+def scratch_door(people: Mapping[str, Enrolled], recogniser: Recogniser) -> Iterator[Door]:
+    with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder))) as store:
+        yield Door(store, people, recogniser)
+
+
+def side_light(picture: Picture) -> Picture:
+    """A warm lamp on one side, with a hard slanting shadow that takes nine tenths of its light."""
+    down, across = (np.linspace(-1, 1, side, dtype=np.float32) for side in picture.shape[:2])
+    gain = 0.75 + 0.65 * np.tanh(25 * across + 8 * down[:, None])
+    lit = picture * gain[..., None] * np.array([0.7, 0.95, 1.2], np.float32) / 255
+    return (255 * lit.clip(0, 1) ** 1.3).astype(np.uint8)
+
+
+def new_light(folder: Path, recogniser: Recogniser, light: Light | None = None) -> list[Rate]:
+    """Enrolled on their first day, each comes once with the PIN on a later one, and then again.
+
+    Each clip of that day teaches in turn. With `light`, the first day's own clips are relit.
+    """
+    days = {name: list(each.values()) for name, each in clips_by_day(folder).items()}
+    enrolment = {name: first[:1] if light else first for name, (first, *_) in days.items()}
+    people = {
+        name: enrolled
+        for name, clips in enrolment.items()
+        if (enrolled := enrol([file for clip in clips for file in clip], recogniser))
+    }
+    label = ", relit" if light else ", other day"
+    before, after, still = (
+        Rate(f"visits {measure}{label}", len(people))
+        for measure in ("opened before", "opened after", "asked to move after")
+    )
+
+    def pictures(clip: Clip) -> Iterator[Picture]:
+        return (light(picture) if light else picture for picture in map(read_photo, clip))
+
+    with scratch_door(people, recogniser) as door:
+
+        def visit(clip: Clip) -> Visit:
+            return play(pictures(clip), door.config, door.gallery())
+
+        for name in progress(people, "people"):
+            for clips in [days[name][0][1:]] if light else days[name][1:]:
+                for first in clips:
+                    before.add(name, visit(first).alone == name)
+                for first in clips:
+                    door.visit_with_pin(name, pictures(first))
+                    for later in (visit(clip) for clip in clips if clip is not first):
+                        after.add(name, later.alone == name)
+                        still.add(name, later.certain == name and not later.alone)
+                    token = door.people[name].token
+                    door.store.faces.drop_learned(token)
+                    keep_template(door.store, recogniser, token, people[name].template)
+    return [before, after, still]
+
+
+def every_other_photo(stills: Stills) -> list[Rate]:
+    """Each person comes with the PIN as in every other probe. The rest are tried by face alone."""
+    subjects = [stills.subjects[index] for index in stills.enrolled]
+    with _door_of(stills, stills.enrolled) as door:
+
+        def missed(when: str) -> Rate:
+            rate = Rate(f"missed {when} learning", len(subjects))
+            for name, *_, probes in subjects:
+                for photo in probes[1::2]:
+                    rate.add(name, stills.match(photo, door.gallery()).certain != door.people[name])
+            return rate
+
+        before = missed("before")
+        for name, *_, probes in subjects:
+            for photo in probes[::2]:
+                door.learn_photo(name, photo, stills)
+        return [before, missed("after")]
+
+
+def strangers(stills: Stills) -> list[Rate]:
+    """Each half is enrolled and comes with the PIN in every probe, and the other half tries too.
+
+    Each stranger also brings every photo of theirs with the PIN of one resident, and then with the
+    PIN of whichever resident that photo is most like.
+    """
+    one, other = halves(len(stills.subjects))
+    before, after, taught, given_pin, nearest_pin = (
+        Rate(measure, len(one))
+        for measure in (
+            "strangers admitted before learning",
+            "strangers admitted after learning",
+            "residents' visits learned",
+            "strangers learned, with one PIN",
+            "strangers learned, with every PIN",
+        )
+    )
+    for inside, outside in (one, other), (other, one):
+        with _door_of(stills, inside) as door:
+            stills.probe_strangers(door.gallery(), outside, before)
+            for name, *_, probes in (stills.subjects[i] for i in inside if i in stills.enrolled):
+                for photo in probes:
+                    taught.add(name, door.learn_photo(name, photo, stills))
+            stills.probe_strangers(door.gallery(), outside, after)
+        with _door_of(stills, inside) as door:
+            residents = list(door.people)
+            for name, files, *_ in (stills.subjects[index] for index in outside):
+                resident = residents[len(given_pin.outcomes) % len(residents)]
+                for photo in files:
+                    given_pin.add(name, door.learn_photo(resident, photo, stills))
+                for photo in files:
+                    likely = stills.match(photo, door.gallery()).likely[:1]
+                    nearest_pin.add(
+                        name, any(door.learn_photo(p.name, photo, stills) for p in likely)
+                    )
+    return [before, after, taught, given_pin, nearest_pin]
+
+
+@contextmanager
+def _door_of(stills: Stills, people: Iterable[int]) -> Iterator[Door]:
+    named = {stills.subjects[i].name: stills.enrolled[i] for i in people if i in stills.enrolled}
+    with scratch_door(named, stills.recogniser) as door:
+        yield door
+
+
+def measure(arguments: Namespace) -> int:
+    networks, faces = arguments.networks, arguments.faces
+    recogniser = Recogniser.with_networks(networks) if networks else Recogniser.embedded()
+    for light in None, side_light:
+        report(faces / "nuaa", new_light(faces / "nuaa/live", recogniser, light), arguments.json)
+    for name in "yaleb", "gt", "faces96", "nuaa/live":
+        stills = Stills(subjects_in(faces / name), recogniser)
+        report(faces / name, every_other_photo(stills) + strangers(stills), arguments.json)
+    return 0
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = ArgumentParser("python -m tools.protocols.learning", description=__doc__)
+    parser.add_argument("faces", type=Path, metavar="DIR", help="the data sets")
+    parser.add_argument("--networks", type=Path, metavar="DIR", help="the folder STATE/networks-*")
+    parser.add_argument("--json", action="store_true", help="one line of JSON for each figure")
+    arguments = parser.parse_args(argv)
+    return exit_status(lambda: measure(arguments))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
