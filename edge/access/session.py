@@ -8,6 +8,7 @@ from typing import NamedTuple
 from edge.access.authorise import may_be
 from edge.access.decision import Decision
 from edge.access.keypad import CANCEL, CLEAR, DELETE, ENTER, MAX_DIGITS, NUMBER, PIN_DIGITS
+from edge.access.lock import COOLDOWN_SECONDS
 from edge.access.observation import FaceCredential
 from edge.access.person import Person
 from edge.access.reasons import Reason
@@ -99,6 +100,7 @@ class _Admitted:
     track: int | None = None
     people: tuple[Person, ...] = ()  # let in on this approach
     faceless: bool = False  # by a card or a number, so their face is expected to fail
+    entering: bool = False  # the door has not shut and locked since
 
     def includes(self, face: FaceCredential) -> bool:
         return any(may_be(face, person) for person in self.people)
@@ -117,6 +119,8 @@ class Sessions:
 
     def advance(self, now: float, unlocked: bool, is_open: bool) -> None:
         self._door_in_use = unlocked or is_open
+        if not self._door_in_use and now - self._admitted.time > COOLDOWN_SECONDS:
+            self._admitted.entering = False
         if unlocked:
             self._last_unlocked = now
         if now - self._last_seen > TYPING_SECONDS:
@@ -140,7 +144,7 @@ class Sessions:
         self._track, self._last_seen, admitted = track, now, self._admitted
         if self.current.track is None and now - self.current.last_key < TYPING_SECONDS:
             self.current.track = track
-        if track != admitted.track and self._door_in_use:  # a track is lost as they turn to it
+        if track != admitted.track and admitted.entering:  # a track is lost as they turn
             admitted.faceless &= admitted.track is None
             admitted.track = track
 
@@ -242,7 +246,7 @@ class Sessions:
         earlier, face = self._admitted, attempt.face
         others = set(earlier.people if earlier.track == self._track else ())
         faceless = not (face and may_be(face, person))
-        self._admitted = _Admitted(now, self._track, tuple(others | {person}), faceless)
+        self._admitted = _Admitted(now, self._track, tuple(others | {person}), faceless, True)
         session = self.current
         if attempt.session == session.number and (attempt.deliberate or not session.by_number):
             self.end(now, log=False)

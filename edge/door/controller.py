@@ -134,7 +134,8 @@ class Controller:
     def advance(self, now: float) -> None:
         self._now = now
         self._lock.advance(now)
-        self._sessions.advance(now, self._lock.unlocked, bool(self._lock.contact.is_open))
+        contact = self._lock.contact
+        self._sessions.advance(now, self._lock.unlocked, bool(contact.is_open and not contact.held))
         refusal = self._mismatches.conclude(now)
         if refusal and self._sessions.fail(refusal, now, stranger=True):
             self._display.tell(refusal, now)
@@ -231,7 +232,7 @@ class Controller:
                 return
             self._queued.popleft()
             session = self._sessions.current
-            card = session.card if attempt.session == session.number else None
+            card = session.card if session.holder and attempt.session == session.number else None
             if late:
                 self._report(Decision(now, Reason.STALE))
             else:

@@ -32,7 +32,7 @@ STEPS = st.one_of(
     st.tuples(st.just("issue"), st.sampled_from([Reason.UNKNOWN, Reason.TOO_FAR, Reason.FROZEN])),
     st.tuples(st.just("pin"), _names),
     st.tuples(st.just("card and"), st.sampled_from(["pin", "face"]), _names, _names),
-    st.tuples(st.just("card"), _names | st.none(), st.sampled_from([0, 0, 0.5, 1.5, -1.5])),
+    st.tuples(st.just("card"), _names | st.none(), st.sampled_from([1.5, 0, 0.5, -1.5])),
     st.tuples(st.just("key"), st.sampled_from(sorted(KEYS - set("1234")))),
     st.tuples(st.just("switch"), st.builds(Switch, st.sampled_from(SWITCHES), _flags)),
     st.tuples(st.just("unlock"), st.sampled_from([0, 1.5, 1e6])),
@@ -51,17 +51,22 @@ class Oracle:
         self.shown = {name: {} for name in NAMES}
         self.exit = self.asked = self.entered = self.hold_until = -1
         self.lockdown = self.in_hours = False
+        self.earned, self.checked = dict.fromkeys(NAMES, -1), 0
 
     def show(self, name, *credentials):
         now, shown = self.door.now, self.shown[name]
         shown |= dict.fromkeys(credentials, now)
         recent = {each for each, at in shown.items() if now - at <= 30}
         if name != "cy" and any(way <= recent for way in self.ways):
-            self.entered = now
+            self.entered = self.earned[name] = now
 
     def check(self):
         door, now = self.door, self.door.now
         lately = now - (SECONDS + 2 + 2 * TICK)  # a card may wait out another's pulse
+        for event in door.log[self.checked :]:
+            if getattr(event, "granted", False) and event.person:
+                assert self.earned[event.person.name] > lately
+        self.checked = len(door.log)
         self.in_hours |= self.unlock_hours and self.entered > lately
         self.in_hours &= bool(door.noon) and not self.lockdown
         others = max(self.asked, self.entered) > lately or now < self.hold_until or self.in_hours

@@ -236,3 +236,12 @@ def test_the_led_or_the_buzzer_alone_tells_the_main_states_apart(output):
     for pair in itertools.combinations(cues, 2):
         first, second = ([signals(cue, t / 10 + 0.05)[output] for t in range(30)] for cue in pair)
         assert first != second
+
+
+def test_somebody_leaving_does_not_make_the_last_entrant_count_as_admitted_again(bench):
+    door = bench("face")
+    door.see("ann")
+    door.wait(60)
+    door.take(Switch("exit_button", True))
+    door.see("ann", 2, seconds=3)
+    assert door.events() == ["recognised ann", "exit_button", "recognised ann"]
