@@ -5,7 +5,7 @@ import sqlite3
 
 from flask import Flask, Response, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from flask_wtf.csrf import CSRFError, CSRFProtect
+from flask_wtf.csrf import CSRFError, CSRFProtect, generate_csrf
 from werkzeug.exceptions import HTTPException
 
 from edge.admin.logins import RefusedError, ThrottledError
@@ -80,16 +80,16 @@ def _refuse(error: Exception) -> ResponseReturnValue:
     status, text = _in_words(error)
     damaged = isinstance(error, DamagedStoreError) or (status == 503 and DAMAGED in text)
     if by_script() or request.blueprint == "screen":
-        # The script keeps what was typed, and loads the page again.
-        reload = status == 401 or isinstance(error, CSRFError)
-        return jsonify(error=text, reload=reload), status
+        # No other site can read the token, with which the script sends the form again.
+        fresh = {"csrf_token": generate_csrf()} if isinstance(error, CSRFError) else {}
+        return jsonify(error=text, reload=status == 401, **fresh), status
     return render_template("recover.html" if damaged else "error.html", text=text), status
 
 
 def _in_words(error: Exception) -> tuple[int, str]:
     match error:
         case CSRFError():
-            return 403, "This page was out of date. Try again."
+            return 403, "This page is out of date. Reload it, and try again."
         case HTTPException():
             return error.code or 500, uploads.RULES if error.code == 413 else str(error.description)
         case sqlite3.Error():

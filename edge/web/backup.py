@@ -51,10 +51,10 @@ def set_passphrase() -> ResponseReturnValue:
 @pages.post("/recover")
 def recover() -> ResponseReturnValue:
     """A damaged store has no admins to log in, so a set-up code stands for one."""
-    if not _is_damaged():
-        raise InputError("the store is not damaged; reload this page, and log in")
     if not logins.code_matches(site().folder, request.form["code"]):
         abort(403, "That code is wrong, used or over an hour old.")
+    if not _is_damaged():
+        raise InputError("the store is not damaged; reload this page, and log in")
     gate.begin_recovery(request.form["code"])
     return redirect(url_for(".page"), 303)
 

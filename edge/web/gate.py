@@ -96,7 +96,7 @@ def _begin(admin: Admin, code: str | None) -> None:
 def _ask_to_log_in() -> ResponseReturnValue:
     if request.method not in ("GET", "HEAD") or by_script():
         abort(401, "Your login has ended. Log in again.")
-    if request.accept_mimetypes.best == "text/html":  # and not a picture on a page
+    if "text/html" in request.headers.get("Accept", ""):  # and not a picture on a page
         session["wanted"] = request.full_path.rstrip("?")
     return redirect(url_for("login.log_in"), 303)
 

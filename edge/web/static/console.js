@@ -9,16 +9,21 @@ function reloadWithDrafts() {
   location.reload();
 }
 
-// Gives the console's answer: `next`, `error`, `reload`, or the ticket of a `capture`.
-async function ask(action, method, body) {
+// Gives the console's answer: `next`, `saved`, `error`, `reload`, or the ticket of a `capture`.
+async function ask(action, method, body, again = true) {
   const query = method === "get" ? `?${new URLSearchParams(body)}` : "";
   const response = await fetch(action + query, { method, headers, body: query ? null : body });
   const file = response.headers.get("Content-Disposition")?.match(/filename="?([^";]+)/);
-  if (!file) return response.json();
+  if (!file) {
+    const answer = await response.json();
+    if (!(answer.csrf_token && again)) return answer;
+    body.set("csrf_token", answer.csrf_token); // the page is from before a restart or a new login
+    return ask(action, method, body, false);
+  }
   const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: file[1] }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  return {};
+  return { saved: true };
 }
 
 async function followCapture() {
@@ -68,8 +73,9 @@ async function send(form, button) {
   const captures = dialog && body.get("source") === "camera";
   form.inert = true;
   try {
-    const { next, error, reload } = await (captures ? capture(action, body) : ask(action, form.method, body));
+    const { next, saved, error, reload } = await (captures ? capture(action, body) : ask(action, form.method, body));
     if (reload) reloadWithDrafts();
+    if (saved && form.method === "post") form.reset();
     if (next) {
       keepDrafts(form);
       location.assign(next);
@@ -101,7 +107,8 @@ restoreDrafts();
 for (const video of document.querySelectorAll("[data-video]")) play(video, video.dataset.video, 150);
 for (const button of document.querySelectorAll("[data-print]")) button.onclick = () => print();
 
-const received = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.outerHTML]));
+const contents = (part) => part.outerHTML.replaceAll(/name="csrf_token" value=".*?"/g, "");
+const received = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, contents(part)]));
 while (received.size) {
   await sleep(2000);
   if (document.hidden) continue;
@@ -114,8 +121,8 @@ while (received.size) {
   const page = new DOMParser().parseFromString(text, "text/html");
   for (const [id, before] of received) {
     const fresh = page.getElementById(id);
-    if (!fresh || fresh.outerHTML === before) continue;
-    received.set(id, fresh.outerHTML);
-    document.getElementById(id).replaceWith(fresh);
+    if (!fresh || contents(fresh) === before) continue;
+    received.set(id, contents(fresh));
+    document.getElementById(id)?.replaceWith(fresh);
   }
 }

@@ -7,12 +7,17 @@ const isTick = (field) => ["checkbox", "radio"].includes(field.type);
 const keyOf = (form) => form.getAttribute("action") ?? location.pathname;
 const nameOf = (field) => (isTick(field) ? `${field.name}=${field.value}` : field.name);
 const stateOf = (field) => (isTick(field) ? field.checked : field.value);
-const atFirst = new Map([...document.forms].flatMap(fields).map((field) => [field, stateOf(field)]));
+
+function isChanged(field) {
+  if (isTick(field)) return field.checked !== field.defaultChecked;
+  if (!field.options) return field.value !== field.defaultValue;
+  return field.selectedIndex !== Math.max(0, [...field.options].findIndex((option) => option.defaultSelected));
+}
 
 export function keepDrafts(except) {
   const drafts = {};
   for (const form of [...document.forms].filter((form) => form !== except)) {
-    const changed = fields(form).filter((field) => atFirst.has(field) && atFirst.get(field) !== stateOf(field));
+    const changed = fields(form).filter(isChanged);
     const kept = changed.filter((field) => !NOT_KEPT.includes(field.type));
     if (changed.length) drafts[keyOf(form)] = Object.fromEntries(kept.map((field) => [nameOf(field), stateOf(field)]));
   }

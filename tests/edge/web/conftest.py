@@ -12,6 +12,7 @@ from edge.web.site import Site
 HEALTH = {
     "faults": {},
     "frame_rate": 9,
+    "uses_camera": True,
     "lock": "locked",
     "open": None,
     "mode": "normal",

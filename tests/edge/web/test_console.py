@@ -10,12 +10,14 @@ import numpy as np
 import pytest
 from people import ANN, STRANGER, drawn
 
-from edge.admin import people
+from edge.admin import groups, people
 from edge.admin.terms import Terms
 from edge.config import BackupConfig
 from edge.store import hashing
+from edge.store.doors import Door
 from edge.store.events import Event
 from edge.store.faces import Origin, StoredFace
+from edge.store.replication import MEMBERSHIP
 
 HOSTILE = '=1+1"><script>alert(1)</script>{{7*7}}'
 
@@ -264,3 +266,33 @@ def test_why_adds_the_face_that_it_judged_and_forgets_an_erased_person(manager, 
     people.remove(store, "another admin", token(store, "ann"))
     assert "ann" not in manager.get("/admin/why").text.partition("<h1>")[2]
     assert [manager.get(f"/admin/why.{kind}").status_code for kind in ("png", "jpg")] == [404, 404]
+
+
+def test_events_name_their_door_only_where_there_are_several(manager, store):
+    store.events.add([Event(1e9, True, "exit_button")], 100)
+    assert names(manager.get("/admin/events").text) == []
+    store.doors.put(Door(store.doors.own(), "Front"))
+    store.doors.put(Door("b" * 32, "Yard", 1))
+    store.events.add_from("b" * 32, [Event(1e9, True, "exit_button", id=1)])
+    assert names(manager.get("/admin/events").text) == ["Yard", "Front"]
+
+
+def test_a_follower_sends_its_admin_to_the_primary(manager, store):
+    store.replication.set(MEMBERSHIP, {"primary": "Front"})
+    revision = store.revision()
+    for address in "/people", "/people/1":
+        page = manager.get(f"/admin{address}").text
+        assert "managed at the primary door, <bdi>Front" in page
+        assert page.count('method="post"') == 1  # to log out
+    refusals = manager.post("/people/1/suspend"), add(manager, "dee", photos(STRANGER))
+    assert ["Front" in each.json["error"] for each in refusals] == [True, True]
+    assert store.revision() == revision
+
+
+def test_a_new_person_joins_groups_and_may_have_a_card_alone(manager, store):
+    assert "Groups" not in manager.get("/admin/people/new").text
+    groups.save_group(store, "a test", "Staff", {})
+    assert 'name="groups" value="Staff"' in manager.get("/admin/people/new").text
+    manager.post("/people/new", name="dee", source="card", groups=["Staff"])
+    dee = store.people.named("dee")
+    assert ([group.name for group in dee.groups], dee.rules.pin_alone) == (["Staff"], False)

@@ -15,7 +15,8 @@ from edge.store.events import Event
 NAME = "<b>Zoë</b> O'Neil"
 PASSPHRASE = "a long passphrase"
 # What reaches past the edge of the page, or of its own box.
-OVERFLOWING = """() => [...document.querySelectorAll("body *:not(.scroll, .scroll *, input, svg *)")]
+OVERFLOWING = """() =>
+    [...document.body.querySelectorAll(":not(.scroll, .scroll *, input, svg *)")]
     .filter((part) => part.checkVisibility() && (
         part.getBoundingClientRect().right > innerWidth + 1 ||
         (part.clientWidth && part.scrollWidth > part.clientWidth + 1)
@@ -27,7 +28,7 @@ def enrolled(store):
 
 
 def test_a_person_from_a_guided_capture_to_erasure(pages, rig, store):
-    pages.start(seconds=1.5)
+    pages.start(seconds=2.5)
     screen, console = pages.screen(), pages.console()
     console.log_in()
 
@@ -82,12 +83,13 @@ def test_a_person_from_a_guided_capture_to_erasure(pages, rig, store):
     console.press("Explain")
     console.sees(f"{NAME} is suspended")
 
-    console.follow("People", NAME)
-    console.press("Erase person")
-    console.sees("is erased")
+    other_tab = pages.console()
+    other_tab.log_in()
+    other_tab.follow("People", NAME)
+    other_tab.press("Erase person")
+    other_tab.sees("is erased")
     screen.sees("Not recognised")
-    console.follow("Why?")
-    console.never_mentions("Zoë")
+    expect(console.find("#explanation")).to_be_empty()  # without a reload
     assert (enrolled(store), len(rig.kernel.pulses)) == (["ann", "bob", "cy"], pulses)
 
 
@@ -106,6 +108,7 @@ def test_the_doors_modes_and_an_error_that_replaces_a_success(pages, rig):
     console.sees("unlocked for everybody for another 15 minutes")
     screen.sees("Come in")
     console.press("Lock it now")
+    console.sees("told to lock")
     screen.shows("idle")
     among_the_modes("Lock down")
     screen.sees("locked for everybody")
@@ -144,6 +147,7 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state):
     served = ssl.get_server_certificate(("127.0.0.1", port))
     assert served in (state / "tls.pem").read_text()
     console = pages.console(f"https://127.0.0.1:{port}", ignore_https_errors=True)
+    console.page.context.clear_cookies()  # as after a restart, the page's token is out of date
     console.log_in()
 
     console.follow("Events")
@@ -172,10 +176,22 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state):
     console.fill({"Name": "porter", "Their first password": PASSWORD, "Once more": PASSWORD})
     console.press("Add")
     console.sees("porter can now log in")
+    for role in "admin", "operator":
+        console.press(f"Make an {role}")
+        console.sees(f"porter is now an {role}")
 
     console.page.set_viewport_size({"width": 360, "height": 740})
     everyday = "", "/people", "/people/new", "/people/1", "/people/4", "/events", "/why", "/more"
-    for address in *everyday, "/admins", "/audit", "/backup", "/members", "/groups", "/doors":
+    for address in (
+        *everyday,
+        "/admins",
+        "/audit",
+        "/backup",
+        "/members",
+        "/groups",
+        "/report",
+        "/doors",
+    ):
         console.open(address)
         console.sees("Log out")
         console.page.evaluate("document.documentElement.style.fontSize = '200%'")

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from pathlib import Path
 
 import pytest
 from browsing import Screen, chromium, require
@@ -42,7 +43,7 @@ def only_fonts_of(packages, folder):
     (folder / "fonts").mkdir(parents=True)
     for file in listing.stdout.splitlines():
         if file.endswith((".ttf", ".ttc", ".otf")):
-            (folder / "fonts" / os.path.basename(file)).symlink_to(file)
+            (folder / "fonts" / Path(file).name).symlink_to(file)
     places = f"<dir>{folder}/fonts</dir><cachedir>{folder}/cache</cachedir>"
     (folder / "fonts.conf").write_text(f"<fontconfig>{places}</fontconfig>")
     return os.environ | {"FONTCONFIG_FILE": str(folder / "fonts.conf")}

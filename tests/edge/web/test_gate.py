@@ -49,7 +49,7 @@ def test_an_operator_may_only_look_and_unlock(app, manager, visitor, store, aske
         *("/unlock", "/why", "/password", "/doors/unlock")
     }
     assert {("GET", "/people/1"), ("GET", "/events"), ("POST", "/unlock")} <= allowed
-    assert not {"/backup", "/audit", "/admins", "/events.csv"} & {each for _, each in allowed}
+    assert not [each for _, each in allowed if re.search("backup|audit|admins|csv", each)]
     assert (store.revision(), ("unlock", {"by": "porter"}) in asked) == (revision, True)
     assert visitor.get("/admin/people/1").text.count("<form") == 1  # to log out
 

@@ -7,10 +7,12 @@ from rig import wait_for
 
 from edge.admin import people
 from edge.admin.terms import Terms
+from edge.store.hashing import slow_hash
 
 
-def pin_of(store, name):
-    return people.new_pin(store, "a test", store.people.named(name).person.token).pin
+def give_pin(store, name, pin):
+    store.credentials.set_pin(store.people.named(name).person.token, slow_hash(pin), False)
+    return pin
 
 
 def other_than(pin):
@@ -24,8 +26,9 @@ def leave(rig, screen):
 
 
 def test_a_visit_by_face_and_pin_has_one_owner_and_one_event(pages, rig, store):
-    ann, bob = pin_of(store, "ann"), pin_of(store, "bob")
-    pages.start(policy="face+pin", seconds=1.5)
+    ann = give_pin(store, "ann", "864209")
+    bob = give_pin(store, "bob", "135790")  # its first digit is her number
+    pages.start(policy="face+pin", seconds=2.5)
     screen = pages.screen()
 
     rig.show("ann")  # she types two digits, and leaves them to bob
@@ -68,7 +71,7 @@ def test_a_visit_by_face_and_pin_has_one_owner_and_one_event(pages, rig, store):
 
 def test_a_stranger_and_a_guest_are_told_what_to_do(pages, rig, store):
     guest = people.add(store, "a test", "dee", Terms())
-    pages.start(web="bell = true", policy="face+pin")
+    pages.start(web="bell = true", policy="face+pin", seconds=2.5)
     screen = pages.screen(480, 800)
 
     rig.show("stranger")
