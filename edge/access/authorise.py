@@ -14,6 +14,7 @@ from edge.access.reasons import Reason
 from edge.access.rules import Account, refusal
 
 FACE_FIRST = frozenset({Policy.FACE_AND_PIN, Policy.FACE, Policy.CMQE})  # these need no card
+HOLDS = Reason.HOLD_OPEN, Reason.UNLOCK_HOURS
 ONE_TIME_PIN = "one-time PIN"
 
 
@@ -29,6 +30,7 @@ class Situation:
     door: str = ""  # as groups name it
     lockdown: bool = False
     unlock_hours: Hours | None = None
+    can_hold: bool = True  # False for a relay that would stay on if the service froze
 
     def within(self, hours: Hours | None) -> bool:
         return bool(hours and self.moment and hours.cover(self.moment))
@@ -78,6 +80,8 @@ def may_be(face: FaceCredential, person: Person) -> bool:
 def _answer(request: Request, situation: Situation) -> Reason:
     if situation.lockdown and request.reason is not Reason.EXIT_BUTTON:
         return Reason.LOCKED_DOWN
+    if request.reason in HOLDS and not situation.can_hold:
+        return Reason.CANNOT_HOLD
     if request.reason is Reason.UNLOCK_HOURS and not situation.within(situation.unlock_hours):
         return Reason.OUTSIDE_HOURS
     return request.reason

@@ -9,6 +9,10 @@ from edge.access.lock import STALE_SECONDS
 from edge.access.reasons import Reason
 
 MAX_HOLD_SECONDS = 24 * 3600
+NEEDS_TIMER = (
+    "holding the door open needs the kernel's timer; "
+    'set kind = "kernel" under [lock], and run the installer again'
+)
 MAX_SITUATION_AGE = 5.0  # seconds; a door that would not hear of a lockdown is not held unlocked
 
 

@@ -61,6 +61,7 @@ class Reason(StrEnum):
     BLURRED = "blurred", _UNFIT, "Face blurred", "hold still"
     MOVING = "moving", _UNFIT, "Face passing by", "hold still"
     TURN_HEAD = "turn_head", _UNFIT, "Face as still as a picture", "turn your head a little"
+    CANNOT_HOLD = "cannot_hold", _UNTOLD, "Not kept unlocked, since that needs the kernel's timer"
     STALE = "stale", _UNTOLD, "The decision came too late"
     FROZEN = "frozen", _UNTOLD, "The picture did not change"
     TOO_FEW_FRAMES = "too_few_frames", (Result.REFUSED, Cue.CHECKING), "Face seen too briefly"

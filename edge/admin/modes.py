@@ -24,6 +24,7 @@ def read_situation(store: Store, config: Config, moment: datetime | None) -> Sit
             door=store.doors.own(),
             lockdown=is_locked_down(store),
             unlock_hours=unlock_hours(store),
+            can_hold=config.lock.kind != "gpio",
         )
 
 

@@ -4,11 +4,11 @@ import math
 from argparse import Namespace
 from contextlib import suppress
 
-from edge.access.modes import Mode
+from edge.access.modes import NEEDS_TIMER, Mode
 from edge.admin import modes
-from edge.cli.context import actor, clock_of, state_of, store_of
+from edge.cli.context import actor, clock_of, state_of, store_of, usable_config
 from edge.cli.output import note, result
-from edge.errors import DoorDownError
+from edge.errors import DoorDownError, UsageError
 from edge.hardware.sockets import Answer, Ask, asker
 
 
@@ -41,6 +41,8 @@ def lockdown(arguments: Namespace) -> int:
 
 
 def unlock_hours(arguments: Namespace) -> int:
+    if arguments.hours and usable_config(arguments).lock.kind == "gpio":
+        raise UsageError(NEEDS_TIMER)
     changes = arguments.off or arguments.hours is not None
     with store_of(arguments, create=changes) as store:
         if changes:

@@ -13,7 +13,7 @@ from edge.access.cues import Cue
 from edge.access.decision import Decision
 from edge.access.keypad import KEYS
 from edge.access.lock import is_fresh
-from edge.access.modes import MAX_HOLD_SECONDS
+from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER
 from edge.access.reasons import Reason
 from edge.config import Config
 from edge.door.camera import FrameGrabber
@@ -27,6 +27,7 @@ PREVIEW_SIDE = 640
 PICTURE_SECONDS = 5.0  # after the bell, for which the screen says that a picture is sent
 _REFUSALS = {
     Reason.LOCKED_DOWN: "the door is in lockdown; end the lockdown first",
+    Reason.CANNOT_HOLD: NEEDS_TIMER,
     Reason.STORE_FAULT: "the door cannot read its store, so it stays locked",
 }
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from edge.access.authorise import Request, Situation, authorise
+from edge.access.authorise import HOLDS, Request, Situation, authorise
 from edge.access.decision import Alarm, Decision
 from edge.access.lock import Contact, LockState, State, is_fresh
 from edge.access.modes import Modes
@@ -55,7 +55,7 @@ class LockController:
             decision = replace(decision, reason=Reason.STALE)
         if not decision.granted:
             self._report(decision)
-        elif request.reason not in (Reason.HOLD_OPEN, Reason.UNLOCK_HOURS):
+        elif request.reason not in HOLDS:
             self.open(decision, now)
         elif self._lock.hold(decision, now):
             self.modes.begin(request, now)

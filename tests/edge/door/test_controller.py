@@ -281,3 +281,11 @@ def test_the_log_ends_on_the_state_that_a_flapping_part_is_in(bench):
     door.take(*flap * 500)
     door.wait(61)
     assert (len(door.log) < 15, door.log[-1], door.view().cue) == (True, flap[1], Cue.NO_FACES)
+
+
+def test_a_relay_without_the_kernels_timer_is_never_held(shop):
+    shop.start("card", lock={"kind": "gpio"})
+    assert shop.ask(Reason.HOLD_OPEN, 60) is Reason.CANNOT_HOLD
+    shop.tap(101)
+    shop.wait(SECONDS + 0.1)
+    assert (shop.pulses(), shop.lock.unlocked) == (1, False)

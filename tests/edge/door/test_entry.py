@@ -126,8 +126,9 @@ def test_the_screens_socket_has_no_admin_action_and_no_keys_unless_configured(ri
 
 def test_without_a_camera_a_pin_alone_still_works(rig, guest):
     rig.configure(KEYPAD)
-    rig.show("hung")
     rig.run()
+    wait_for(lambda: rig.admin("health")["frame_rate"])
+    rig.show("hung")
     wait_for(lambda: rig.cue() == "no_faces")
     rig.type(guest)
     rig.logged("pin_alone", "plumber")
