@@ -19,6 +19,7 @@ from edge.hardware.readers import CONNECT_SECONDS, CardRead
 from edge.hardware.readers.wiegand import PARITY_SPANS, card_of
 
 GAP_SECONDS = 0.5  # between two polls, which are otherwise about 60 ms apart
+RETRY_SECONDS = 5.0  # between attempts at the secure channel
 PAIRING_SECONDS = 10.0
 _DEFAULT_KEY = bytes(range(0x30, 0x40))  # printed in the standard
 _KEYS = {ord(digit): digit for digit in "0123456789"}
@@ -32,24 +33,19 @@ class OsdpReader:
 
     def __init__(self, config: ReaderConfig) -> None:
         assert config.key_file
-        self._config, key = config, read_key(config.key_file)
+        self._config, self._key = config, read_key(config.key_file)
         self._reads: SimpleQueue[CardRead | str] = SimpleQueue()
-        self._opened = time.monotonic()
+        self._opened = self._tried = time.monotonic()
         self._polled = self._drained = self._backlog_until = 0.0
         self._port = _Port(config, self._on_poll)
-        info = osdp.PDInfo(
-            config.address,
-            self._port,
-            scbk=key,
-            flags=[osdp.LibFlag.EnforceSecure],
-            baud_rate=config.baud,
-        )
-        self._panel = osdp.ControlPanel([info], osdp.LogLevel.Emergency, self._on_event)
-        self._panel.start()
+        self._start_panel()
 
     def read(self, seconds: float) -> list[CardRead | str]:
         if error := self._port.error:
             raise _failure(self._config, error)
+        if not self._is_secure() and time.monotonic() - self._tried > RETRY_SECONDS:
+            self._panel.teardown()  # libosdp would leave the reader alone for five minutes
+            self._start_panel()
         with suppress(Empty):
             return [self._reads.get(timeout=seconds)]
         return []
@@ -65,6 +61,15 @@ class OsdpReader:
     def close(self) -> None:
         self._panel.teardown()
         self._port.close()
+
+    def _start_panel(self) -> None:
+        config, flags = self._config, [osdp.LibFlag.EnforceSecure]
+        info = osdp.PDInfo(
+            config.address, self._port, self._key, flags=flags, baud_rate=config.baud
+        )
+        self._panel = osdp.ControlPanel([info], osdp.LogLevel.Emergency, self._on_event)
+        self._panel.start()
+        self._tried = time.monotonic()
 
     def _on_poll(self) -> None:
         now = time.monotonic()

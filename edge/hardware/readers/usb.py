@@ -3,6 +3,7 @@
 import select
 import time
 from contextlib import suppress
+from typing import Any
 
 from edge.access.cards import parse_card
 from edge.config import ReaderConfig
@@ -11,7 +12,8 @@ from edge.hardware.keypads import load_evdev
 from edge.hardware.readers import CardRead
 
 GAP_SECONDS = 0.5  # after which the characters so far are not part of the next card
-MAX_CHARACTERS = 40
+MAX_CHARACTERS = 40  # more than any card has
+_LOST = "?"  # no card's number has this
 _CHARACTERS = {
     **{f"KEY_{row}{digit}": digit for row in ("", "KP") for digit in "0123456789"},
     **{f"KEY_{letter}": letter for letter in "ABCDEF"},
@@ -41,25 +43,31 @@ class UsbReader:
             return []
         except OSError as error:
             raise self._failure(error) from None
-        reads: list[CardRead | str] = []
-        for event in events:
-            pressed = event.type == self._evdev.ecodes.EV_KEY and event.value == 1
-            if not pressed or not (character := self._characters.get(event.code)):
-                continue
-            at = time.monotonic() - (time.time() - event.timestamp())
-            typed = self._typed if at - self._last_key < GAP_SECONDS else ""
-            self._typed, self._last_key = (typed + character)[-MAX_CHARACTERS:], at
-            if character == "\n":
-                self._typed = ""
-                with suppress(MistypedError):
-                    reads.append(CardRead(parse_card(typed), at))
-        return reads
+        return [read for event in events if (read := self._take(event))]
 
     def fault(self) -> str | None:
         return None
 
     def close(self) -> None:
         self._device.close()
+
+    def _take(self, event: Any) -> CardRead | None:
+        """The end of one card's number could be another's, so a read with a gap in it is dropped."""
+        ecodes = self._evdev.ecodes
+        at = time.monotonic() - (time.time() - event.timestamp())
+        if (event.type, event.code) == (ecodes.EV_SYN, ecodes.SYN_DROPPED):
+            character = _LOST  # the kernel's queue holds only about ten keys
+        elif (event.type, event.value) == (ecodes.EV_KEY, 1) and event.code in self._characters:
+            character = self._characters[event.code]
+        else:
+            return None
+        typed = self._typed if at - self._last_key < GAP_SECONDS else ""
+        self._typed, self._last_key = (typed + character)[:MAX_CHARACTERS], at
+        if character == "\n":
+            self._typed = ""
+            with suppress(MistypedError):
+                return CardRead(parse_card(typed), at)
+        return None
 
     def _failure(self, error: OSError) -> HardwareError:
         return HardwareError(

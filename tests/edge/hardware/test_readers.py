@@ -114,6 +114,15 @@ def test_a_usb_reader_is_no_keypad(connect, tmp_path):
     assert sys.modules["evdev"].grabbed == {"event0", "event7"}
 
 
+def test_the_end_of_a_usb_read_whose_start_was_lost_is_no_card(connect, tmp_path, monkeypatch):
+    monkeypatch.setattr("edge.hardware.readers.usb.GAP_SECONDS", 60)
+    reader = connect(usb := Usb(tmp_path))
+    usb.overflow()
+    usb.send([*"34", "ENTER"])
+    usb.tap(8061234)
+    assert cards(reader, 1) == ["8061234"]
+
+
 def test_an_unplugged_usb_reader_is_named(connect, tmp_path):
     reader = connect(usb := Usb(tmp_path))
     usb.tap(1)
@@ -145,6 +154,22 @@ def test_osdp_cards_and_keys_and_none_that_waited_counts_as_new(connect, tmp_pat
     time.sleep(1.5)
     far_side.cut = False
     assert max(read.time for read in take(reader, 12)) < tapped + 0.1
+
+
+def test_an_osdp_reader_is_heard_soon_after_a_long_outage(connect, tmp_path):
+    reader = connect(far_side := Osdp(tmp_path))
+    far_side.connect()
+    far_side.cut = True
+    while not reader.fault():  # libosdp has given it up, for five minutes
+        assert reader.read(0.1) == []
+    far_side.cut, deadline = False, time.monotonic() + 60
+    while reader.fault():
+        assert (reader.read(0.1), time.monotonic() < deadline) == ([], True)
+    far_side.connect()
+    tapped = time.monotonic()
+    far_side.tap(7)
+    [read] = take(reader, 1)
+    assert (read.card, read.time > tapped - 1) == ("7", True)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,7 @@
-"""python-evdev. Each FIFO in $FAKE_KEYPAD is a device, whose lines are "code value [time]"."""
+"""python-evdev. Each FIFO in $FAKE_KEYPAD is a device, whose lines are "code value [time]".
+
+The code "dropped" is the kernel's sign that its queue has overflowed.
+"""
 
 import os
 import time
@@ -11,7 +14,7 @@ _CODES |= {"KEY_ESC": 1, "KEY_BACKSPACE": 14, "KEY_ENTER": 28, "KEY_LEFTSHIFT": 
 _CODES |= {"KEY_RIGHTSHIFT": 54, "KEY_KPASTERISK": 55, "KEY_KPDOT": 83, "KEY_KPENTER": 96}
 _CODES |= {"KEY_A": 30, "KEY_B": 48, "KEY_C": 46, "KEY_D": 32, "KEY_E": 18, "KEY_F": 33}
 _CODES |= {"KEY_COMMA": 51}
-ecodes = SimpleNamespace(ecodes=_CODES, EV_KEY=1, BUS_USB=3)
+ecodes = SimpleNamespace(ecodes=_CODES, EV_SYN=0, SYN_DROPPED=3, EV_KEY=1, BUS_USB=3)
 grabbed = set()
 
 
@@ -39,7 +42,8 @@ class InputDevice:
             raise OSError(19, "No such device")
         for code, value, *at in map(str.split, lines):
             stamp = float(*at or [time.time()]).__float__
-            yield SimpleNamespace(type=1, code=int(code), value=int(value), timestamp=stamp)
+            kind, code = (0, 3) if code == "dropped" else (1, int(code))
+            yield SimpleNamespace(type=kind, code=code, value=int(value), timestamp=stamp)
 
     def close(self):
         os.close(self._handle)
