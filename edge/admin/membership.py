@@ -18,7 +18,10 @@ from edge.store.store import Store
 
 SECRET = "site_secret"
 CODE_SECONDS = 3600
-AFTER_EXPELLING = "It still holds the list as it was. If it was stolen, give people new PINs."
+AFTER_EXPELLING = (
+    "It still holds the people who could use it, so if it was stolen, give them new PINs and "
+    "cards. Make a new backup too, because the older ones still trust this door."
+)
 
 
 class Invitation(NamedTuple):
@@ -89,6 +92,7 @@ def join(store: Store, actor: str, membership: Mapping[str, object]) -> None:
     with store.transaction():
         for account in store.people.all():
             store.people.forget(account.person.token)
+        store.groups.put_all([])
         store.replication.reset()
         store.replication.forget_doors()
         store.doors.set_own(str(membership["door"]))
@@ -122,9 +126,16 @@ def door_named(store: Store, name: str) -> Door:
     raise InputError(f"{name}: there is no such door; `foveagate doors` lists them")
 
 
-def is_invited(store: Store, door: Door) -> bool:
+def invitation_of(store: Store, door: Door) -> Invitation | None:
+    """None for the primary, and for a door that was invited before the last restore."""
     found = store.replication.get(invitation_key(door.number))
-    return bool(found) and found["door"] == door.token and not found["used_by"]
+    return Invitation(**found) if found and found["door"] == door.token else None
+
+
+def is_invited(store: Store, door: Door) -> bool:
+    """And has not joined yet."""
+    invitation = invitation_of(store, door)
+    return invitation is not None and not invitation.used_by
 
 
 def _door_to_invite(store: Store, name: str) -> Door:

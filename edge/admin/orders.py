@@ -15,12 +15,17 @@ from edge.store.audit import Action
 from edge.store.store import Store
 
 ORDERS = "orders"
-UNLOCK_SECONDS = 3.0  # within which an unlock must have left the primary
+GRANT_SECONDS = 3.0  # within which an order that lets people in must have left the primary
 ORDER_SECONDS = 8.0  # for which the admin waits
 _DONE = {
     "unlock": "is unlocked",
     "lockdown": "is locked down",
     "end_lockdown": "is out of lockdown",
+}
+_UNANSWERED = {
+    "unlock": "It will not unlock later",
+    "lockdown": "It will lock down as soon as it is back",
+    "end_lockdown": "If it is locked down, it stays so; try again when it is back",
 }
 OrderAction: TypeAlias = Literal["unlock", "lockdown", "end_lockdown"]
 
@@ -33,9 +38,14 @@ class Order(BaseModel):
     time: float
     outcome: str | None = None  # empty once it is done, or else why it was not
 
+    @property
+    def grants(self) -> bool:
+        """Such an order is dropped when it is late, since things may have changed meanwhile."""
+        return self.action != "lockdown"
+
 
 def give_order(store: Store, actor: str, name: str, action: OrderAction, here: Ask) -> str:
-    """Waits until it is done, and says so. A lockdown or its end waits for a silent door."""
+    """Waits until it is done, and says so. Only a lockdown waits for a silent door."""
     door = door_named(store, name)
     done = f"{door.name} {_DONE[action]}."
     order = Order(
@@ -62,9 +72,7 @@ def give_order(store: Store, actor: str, name: str, action: OrderAction, here: A
         if outcome is not None:
             return done
         time.sleep(0.05)
-    if action == "unlock":
-        raise FoveagateError(f"{door.name} does not answer, and will not unlock later")
-    raise FoveagateError(f"{door.name} does not answer. It will do this as soon as it is back")
+    raise FoveagateError(f"{door.name} does not answer. {_UNANSWERED[action]}")
 
 
 def due_orders(store: Store) -> list[Order]:
@@ -72,7 +80,7 @@ def due_orders(store: Store) -> list[Order]:
         order
         for order in _orders(store)
         if order.outcome is None
-        and (order.action != "unlock" or 0 <= time.time() - order.time < UNLOCK_SECONDS)
+        and (not order.grants or 0 <= time.time() - order.time < GRANT_SECONDS)
     ]
 
 

@@ -104,6 +104,7 @@ class Follower:
             diverged=self._diverged,
             status=status,
             missing=sorted(self._list.missing),
+            last_event=after or 0,
             events=list(map(SentEvent.of, events)),
             spent_pins=spent,
             outcomes=self._outcomes,
@@ -151,7 +152,7 @@ class Follower:
         done = self._outcomes
         self._outcomes = {order.id: done[order.id] for order in orders if order.id in done}
         for order in orders:
-            if order.id in done or (late and order.action == "unlock"):
+            if order.id in done or (late and order.grants):
                 continue
             if order.action == "unlock":  # a crash must not unlock twice, nor lose a lockdown
                 self._note(order, "the door's bridge was restarted")

@@ -7,15 +7,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from edge.admin.doors import DoorStatus
+from edge.admin.membership import invitation_of
 from edge.admin.orders import due_orders, settle_orders
 from edge.bridge import joining
 from edge.bridge.connection import Connected, Connection, Input, Message
-from edge.bridge.protocol import SILENCE_SECONDS, Answer, Report, SentEvent, Topics
+from edge.bridge.protocol import REPORT_SECONDS, SILENCE_SECONDS, Answer, Report, Topics
 from edge.bridge.publisher import Publisher
 from edge.formats.site_keys import SiteKeys, seal, unseal
 from edge.store.doors import Door
 from edge.store.store import Store
 
+RESTORE_WAIT_SECONDS = 2 * REPORT_SECONDS
+_WAITED = "waited after the restore"
 log = logging.getLogger(__name__)
 
 
@@ -38,6 +41,8 @@ class Primary:
         self._publisher = Publisher(store, keys, connection)
         self._followers = {token: _Follower(status) for token, status in last.items()}
         self._announced: set[str] = set()
+        self._waiting_since: float | None = None
+        self._have_told: set[str] = set()
 
     @property
     def is_busy(self) -> bool:
@@ -68,7 +73,7 @@ class Primary:
                     if follower := self._followers.get(token):
                         follower.status.warn("an altered report was refused")
                 else:
-                    self._answer(topic, token, report)
+                    self._answer(topic, token, report, now)
 
     def tick(self, now: float) -> None:
         self._publisher.tick()
@@ -90,7 +95,7 @@ class Primary:
         if door := self._publisher.doors.get(token):
             self._connection.publish(self._topics.to_door(door.number, token), b"")
 
-    def _answer(self, topic: str, token: str, report: Report) -> None:
+    def _answer(self, topic: str, token: str, report: Report, now: float) -> None:
         publisher = self._publisher
         if token in publisher.doors and publisher.doors[token].expelled:
             return
@@ -107,8 +112,11 @@ class Primary:
         door = publisher.doors.get(token)
         if admitted and (not door or door.expelled):
             return
+        if self._must_wait(door, now) and (admitted or token in self._have_told):
+            self._have_told.add(token)
+            return
         if admitted and report.events:
-            self._add_events(token, report.events)
+            self._add_events(token, report)
         if fresh:
             self._hear(token, follower, report)
         answer = Answer(
@@ -124,13 +132,26 @@ class Primary:
         back = topic.replace("/from/", "/to/")
         self._connection.publish(back, seal(self._keys.door_key(token), back, answer.to_bytes()))
 
-    def _add_events(self, token: str, events: list[SentEvent]) -> None:
+    def _must_wait(self, door: Door | None, now: float) -> bool:
+        """A door from before a restore may have been expelled, which only the others can tell."""
+        store = self._store
+        if (door and invitation_of(store, door)) or store.replication.get(_WAITED):
+            return False
+        self._waiting_since = self._waiting_since or now
+        if now - self._waiting_since < RESTORE_WAIT_SECONDS:
+            return True
+        store.with_disk_reserve(lambda: store.replication.set(_WAITED, True))
+        return False
+
+    def _add_events(self, token: str, report: Report) -> None:
         """The last id is kept apart from the log, so that retention makes none come again."""
         store, key = self._store, f"last event of {token}"
         with store.transaction():
             last = store.replication.get(key) or 0
-            store.events.add_from(token, [each.event() for each in events if each.id > last])
-            store.replication.set(key, max(last, events[-1].id))
+            if report.last_event <= last:  # or a restore has lost some, which must come first
+                new = [each.event() for each in report.events if each.id > last]
+                store.events.add_from(token, new)
+                store.replication.set(key, max(last, report.events[-1].id))
 
     def _hear(self, token: str, follower: _Follower, report: Report) -> None:
         if not report.status.warning:

@@ -141,6 +141,7 @@ class Report(Model):
     diverged: bool  # it holds later records than the primary knows of
     status: DoorStatus
     missing: list[Annotated[int, Field(ge=0, lt=BUCKETS)]]
+    last_event: int  # that it believes the primary to have; `events` follow it
     events: list[SentEvent] = Field(max_length=MAX_EVENTS)
     spent_pins: dict[Token, str]
     outcomes: dict[str, str]  # of orders, by their id

@@ -110,8 +110,7 @@ class Publisher:
     def learn(self, receipts: list[bytes], spent_pins: dict[str, str]) -> None:
         if spent_pins:
             records.spend_pins(self._store, spent_pins)
-        known = self._revisions.by_key
-        self._scan(records.learn(self._store, self._keys.public_key, receipts, known))
+        self._scan(records.learn(self._store, self._keys, receipts, self._revisions.by_key))
 
     def _scan(self, also: Collection[str] = (), afresh: bool = False) -> None:
         self._state, self._saved, keys = self._store.with_disk_reserve(

@@ -1,7 +1,7 @@
 """How the primary's store becomes records, and records become a follower's store.
 
-Each record has a receipt: what was revoked of its subject, signed by the primary. A follower
-keeps it, to hand back to a primary that has been restored from an older backup.
+Each record has a receipt: what was revoked of its subject, which only the primary can read or
+make. A follower keeps it, to hand back to a primary that has been restored from an older backup.
 """
 
 import secrets
@@ -11,17 +11,21 @@ from typing import Any, NamedTuple
 
 from pydantic import Field
 
-from edge.access.rules import Account
+from edge.access.calendar import Calendar
+from edge.access.rules import Account, Group
 from edge.bridge.joining import Membership
 from edge.bridge.protocol import SITE, Model
 from edge.formats.records import PersonRecord, put_person, record_of
-from edge.formats.site_keys import SiteKeys, seal, unseal, unverified, verify
+from edge.formats.site_keys import SiteKeys, seal, unseal
 from edge.store.audit import Action
 from edge.store.doors import Door
 from edge.store.encoding import group_from_json, group_to_json
 from edge.store.ledger import Revocation
+from edge.store.limits import is_within, narrower_group
 from edge.store.settings import CALENDAR
 from edge.store.store import Store
+
+_PENDING_SITE = "pending site"
 
 
 class Site(Model):
@@ -43,17 +47,15 @@ class _Head(Model):
     revision: int
     receipt: bytes
     site: Site | None = None
-    # If they may use only some doors: the key to what follows, sealed for each of those doors,
-    # and what the other doors may know.
-    readers: dict[str, bytes] = Field(default={})
-    outline: PersonRecord | None = None
+    # If they may use only some doors: the key to what follows, sealed for each of those doors.
+    readers: dict[str, bytes] | None = None
 
 
 class Record(NamedTuple):
     key: str
     revision: int
     receipt: bytes
-    content: Site | PersonRecord | None
+    content: Site | PersonRecord | None  # None for somebody who is erased, or not for this door
 
 
 def site_of(store: Store) -> Site:
@@ -62,7 +64,7 @@ def site_of(store: Store) -> Site:
 
 
 def pack(store: Store, keys: SiteKeys, key: str, revision: int) -> bytes:
-    receipt = keys.sign("receipt", _receipt_of(store, key).to_bytes())
+    receipt = seal(keys.receipt_key(), "receipt", _receipt_of(store, key).to_bytes())
     head, body = _Head(key=key, revision=revision, receipt=receipt), b""
     if key == SITE:
         head.site = site_of(store)
@@ -71,19 +73,16 @@ def pack(store: Store, keys: SiteKeys, key: str, revision: int) -> bytes:
         if (doors := _doors_of(account)) is not None:
             body = seal(secret := secrets.token_bytes(32), key, body)
             head.readers = {door: seal(keys.door_key(door), key, secret) for door in doors}
-            head.outline = PersonRecord.of(account._replace(pin_hash=None, pin_once=False))
     return head.to_bytes() + b"\n" + body
 
 
 def unpack(packed: bytes, member: Membership) -> Record:
     line, _, body = packed.partition(b"\n")
     head = _Head.model_validate_json(line)
-    content = head.site or head.outline
-    if sealed := head.readers.get(member.door):
-        secret = unseal(member.door_key, head.key, sealed)
-        content = PersonRecord.unpack(unseal(secret, head.key, body))
-    elif body and not content:
-        content = PersonRecord.unpack(body)
+    if head.readers is not None:
+        sealed = head.readers.get(member.door)
+        body = unseal(unseal(member.door_key, head.key, sealed), head.key, body) if sealed else b""
+    content = PersonRecord.unpack(body) if body else head.site
     return Record(head.key, head.revision, head.receipt, content)
 
 
@@ -91,7 +90,7 @@ def write(store: Store, records: Iterable[Record]) -> None:
     for key, revision, receipt, content in records:
         one_time_pin = None
         if isinstance(content, Site):
-            _put_site(store, content)
+            _narrow_to(store, content)
         elif content:
             _put_person(store, content)
             one_time_pin = content.pin_hash if content.pin_once else None
@@ -100,29 +99,34 @@ def write(store: Store, records: Iterable[Record]) -> None:
         store.replication.hold(key, revision, receipt, one_time_pin)
 
 
-def drop_groups_that_are_gone(store: Store) -> None:
-    """Once the whole list is here, so that they have no members left."""
-    for group in store.groups.all():
-        if group.name == group.token:
-            store.groups.remove(group.token)
+def finish(store: Store) -> None:
+    """Once the whole list is here, the groups and the calendar may allow more than before."""
+    if pending := store.replication.get(_PENDING_SITE):
+        groups = {group.token: group for group in map(group_from_json, pending["groups"])}
+        for group in store.groups.all():
+            if group.token in groups:
+                store.groups.put(groups[group.token])
+            else:
+                store.groups.remove(group.token)
+        store.settings.put(CALENDAR, pending["calendar"])
+        store.replication.set(_PENDING_SITE, None)
 
 
 def learn(
-    store: Store, public_key: bytes, receipts: Collection[bytes], known: Container[str]
+    store: Store, keys: SiteKeys, receipts: Collection[bytes], known: Container[str]
 ) -> set[str]:
     """Revokes again what a follower knows to be revoked. It gives the keys that had news."""
     marks = {each.mark for each in store.revocations.all()} if receipts else set()
     doors = {door.token for door in store.doors.all()}
-    news = set()
-    for signed in receipts:
+    key, news = keys.receipt_key(), set()
+    for sealed in receipts:
         try:
-            receipt = _Receipt.model_validate_json(unverified(signed))
-            new_doors = [door for door in receipt.doors if door.token not in doors]
-            is_known = marks.issuperset(each.mark for each in receipt.revocations)
-            if is_known and receipt.key in known and not new_doors:
-                continue  # most are, and checking them all would hold up the others
-            verify(public_key, "receipt", signed)
+            receipt = _Receipt.model_validate_json(unseal(key, "receipt", sealed))
         except ValueError:
+            continue
+        new_doors = [door for door in receipt.doors if door.token not in doors]
+        is_known = marks.issuperset(each.mark for each in receipt.revocations)
+        if is_known and receipt.key in known and not new_doors:
             continue
         with store.transaction():
             for door in new_doors:
@@ -160,16 +164,33 @@ def _receipt_of(store: Store, key: str) -> _Receipt:
     return _Receipt(key=key, revocations=rows, doors=doors)
 
 
-def _put_site(store: Store, site: Site) -> None:
-    # A group that has gone holds nowhere until its members have left it, since a person with no
-    # group may use every door. Its name may be another's by now.
-    for group in store.groups.all():
-        store.groups.put(replace(group, name=group.token, doors=frozenset()))
-    for definition in site.groups:
-        store.groups.put(group_from_json(definition))
-    store.settings.put(CALENDAR, site.calendar)
+def _narrow_to(store: Store, site: Site) -> None:
+    """Allows only what both `site` and the store allow, and leaves the rest to `finish`.
+
+    Until then a revocation may be missing, and its subject must gain nothing from that.
+    """
+    old, new = store.settings.calendar(), Calendar.from_json(site.calendar)
+    closures = tuple(sorted({*old.closures, *new.closures}))
+    calendar = replace(new if new.country else old, closures=closures)
+    store.settings.put(CALENDAR, calendar.to_json())
+    other_holidays = old.country and replace(old, closures=closures) != calendar
+
+    held = {group.token: group for group in store.groups.all()}
+    # A group that has gone stays while it has members, since a person with no group may use every
+    # door. Its name may be another's by now.
+    for group in held.values():
+        store.groups.put(_nowhere(replace(group, name=group.token)))
+    for group in map(group_from_json, site.groups):
+        both = narrower_group(group, held.get(group.token, group))
+        fits = is_within(both.hours, group.hours) and (both.on_holidays or not other_holidays)
+        store.groups.put(both if fits else _nowhere(both))
     for door in site.doors:
         store.doors.put(door)
+    store.replication.set(_PENDING_SITE, site.model_dump(include={"groups", "calendar"}))
+
+
+def _nowhere(group: Group) -> Group:
+    return replace(group, doors=frozenset())
 
 
 def _put_person(store: Store, record: PersonRecord) -> None:

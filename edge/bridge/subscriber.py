@@ -156,7 +156,7 @@ class Subscriber:
             self._store.replication.set(STATE, self._state.model_dump(mode="json"))
             records.write(self._store, waiting)
             if self.behind == {bucket}:
-                records.drop_groups_that_are_gone(self._store)
+                records.finish(self._store)
 
         waiting = self._waiting.pop(bucket).values()
         self._state.manifest = self.manifest.to_bytes()

@@ -47,16 +47,12 @@ def unseal(key: bytes, purpose: str, sealed: bytes) -> bytes:
 
 def verify(public_key: bytes, purpose: str, signed: bytes) -> bytes:
     """What the primary has signed."""
-    signature, content = signed[:_SIGNATURE], unverified(signed)
+    signature, content = signed[:_SIGNATURE], signed[_SIGNATURE:]
     try:
         Ed25519PublicKey.from_public_bytes(public_key).verify(signature, _bound(purpose, content))
     except InvalidSignature:
         raise NotAuthenticError from None
     return content
-
-
-def unverified(signed: bytes) -> bytes:
-    return signed[_SIGNATURE:]
 
 
 def _bound(purpose: str, content: bytes) -> bytes:
@@ -81,6 +77,10 @@ class SiteKeys:
     def door_key(self, door: str) -> bytes:
         """One follower has this."""
         return derive(self._secret, f"door {door}")
+
+    def receipt_key(self) -> bytes:
+        """No follower has this."""
+        return derive(self._secret, "receipts")
 
     def broker_password(self, number: int) -> bytes:
         return derive(self._secret, f"account {number}", _PASSWORD)

@@ -4,20 +4,22 @@ import secrets
 import shutil
 import time
 from dataclasses import replace
-from datetime import date
+from datetime import date, datetime
 
 import pytest
 
-from edge.access.calendar import Calendar
+from edge.access.calendar import Calendar, Closure
 from edge.access.hours import parse_hours
-from edge.access.rules import Group, Rules
+from edge.access.rules import Group, Rules, refusal
 from edge.admin import doors, membership, orders, people
-from edge.bridge import joining, records, subscriber
+from edge.bridge import joining, primary, records, subscriber
+from edge.bridge.follower import Follower
 from edge.bridge.protocol import Topics, bucket_of, unwrap, wrap
 from edge.errors import FoveagateError
 from edge.formats.site_keys import Code, SiteKeys, seal
 from edge.store.events import Event, Filter
 from edge.store.faces import Origin, StoredFace
+from edge.store.limits import short_digest
 from edge.store.templates import Templates
 from tools.benchmark.simulated_site import until
 
@@ -84,9 +86,24 @@ def readable_by(door, messages):
         found += payload
         if "/list/" in topic and not topic.endswith("manifest"):
             plain = unwrap(member.public_key, state.generation, state.site_key, topic, payload)
-            content = plain and records.unpack(plain, member).content
-            found += (plain or b"") + (content.pack() if hasattr(content, "pack") else b"")
+            if plain:
+                _, _, receipt, content = records.unpack(plain, member)
+                found += plain + receipt + (content.pack() if hasattr(content, "pack") else b"")
     return found
+
+
+def withhold(mosquitto, topic):
+    """With None, it passes everything on again."""
+    acl = mosquitto.folder / "acl"
+    acl.write_text(f"topic deny {topic or 'nothing'}\ntopic readwrite #\n")
+    mosquitto.kill()
+    mosquitto.configure(f"allow_anonymous true\nacl_file {acl}")
+    mosquitto.start()
+
+
+@pytest.fixture(autouse=True)
+def no_wait_after_a_restore(monkeypatch):
+    monkeypatch.setattr(primary, "RESTORE_WAIT_SECONDS", 0, raising=False)
 
 
 @pytest.fixture
@@ -135,20 +152,22 @@ def test_everything_on_the_list_reaches_a_follower_and_the_broker_reads_none_of_
         people.resume(back.store, "admin", ann)
 
 
-def test_a_door_can_read_no_face_or_pin_of_those_who_may_not_use_it(onlooker, front, follower):
+def test_a_door_can_read_nothing_of_those_who_may_not_use_it(onlooker, front, follower):
     shed, lab = follower("Shed"), follower("Lab")
     chemists = group_at(front, "Chemists", lab)
-    ann = enrol(front, "Ann", [chemists])
+    ann = enrol(front, "Annabel", [chemists])
+    front.store.credentials.add_card(ann, "123456789")
     settle(front, shed, lab)
-    secret = [face_of("Ann"), b"PIN of Ann"]
+    secret = [face_of("Annabel"), b"PIN of Annabel", b"Annabel", b"123456789"]
     assert all(each in readable_by(lab, onlooker.heard()) for each in secret)
+    secret.append(short_digest("123456789").encode())  # which is quickly undone by trying
     assert not any(each in readable_by(shed, onlooker.heard()) + on_disk(shed) for each in secret)
-    assert not shed.store.people.get(ann).may_use(shed.store.doors.own())
+    assert shed.store.people.all() == []
 
     front.store.groups.save(replace(chemists, doors=frozenset([shed.store.doors.own()])))
     settle(front, shed, lab)
-    assert crops(shed, ann) == [face_of("Ann")]
-    until(lambda: face_of("Ann") not in on_disk(lab))
+    assert crops(shed, ann) == [face_of("Annabel")]
+    until(lambda: not any(each in on_disk(lab) for each in secret))
 
 
 def test_erasing_reaches_the_followers_and_the_retained_record(onlooker, front, follower):
@@ -245,14 +264,54 @@ def test_a_new_door_does_not_take_an_old_record(onlooker, front, follower):
 def test_a_withheld_record_is_noticed(mosquitto, front, follower, monkeypatch):
     monkeypatch.setattr(subscriber, "WITHHELD_SECONDS", 1)
     ann, back = enrol(front, "Ann"), follower("Back")
-    acl = mosquitto.folder / "acl"
-    acl.write_text(f"topic deny {topics(back).bucket(bucket_of(ann))}\ntopic readwrite #\n")
-    mosquitto.kill()
-    mosquitto.configure(f"allow_anonymous true\nacl_file {acl}")
-    mosquitto.start()
+    withhold(mosquitto, topics(back).bucket(bucket_of(ann)))
     people.suspend(front.store, "admin", ann)
     says(front, "Back", "withholding")
     assert not view(front, "Back").up_to_date and not view(back, "Back").up_to_date
+
+
+def test_what_is_allowed_later_never_reaches_somebody_whose_removal_is_withheld(
+    mosquitto, front, follower
+):
+    mondays = parse_hours("Mon 08:00-18:00")
+    staff = Group(secrets.token_hex(16), "Staff", mondays, on_holidays=False, on_closures=False)
+    closed, tuesday, easter, monday = (datetime(2030, 4, day, 12) for day in (8, 9, 22, 29))
+    front.store.groups.save(staff)
+    calendar = Calendar("DE", None, (Closure(closed.date(), closed.date()),))
+    front.store.settings.set("calendar", calendar.to_json())
+    ann, back = enrol(front, "Ann", [staff]), follower("Back")
+    while bucket_of(bob := enrol(front, secrets.token_hex(4), [staff])) == bucket_of(ann):
+        pass
+    settle(front, back)
+    withhold(mosquitto, topics(back).bucket(bucket_of(ann)))
+    people.remove(front.store, "admin", ann)
+
+    def days_of(token, hours=None, calendar=None):
+        with front.store.transaction():
+            front.store.groups.save(replace(staff, name=secrets.token_hex(4), hours=hours))
+            front.store.settings.set("calendar", calendar and calendar.to_json())
+        until(lambda: back.store.groups.all()[0].name == front.store.groups.all()[0].name)
+        account, calendar = back.store.people.get(token), back.store.settings.calendar()
+        days = closed, tuesday, easter, monday
+        return [day for day in days if not refusal(account, day, calendar, back.store.doors.own())]
+
+    assert days_of(ann) == [monday]
+    assert set(days_of(ann, mondays, Calendar("US"))) <= {monday}
+    withhold(mosquitto, None)
+    settle(front, back)
+    assert len(days_of(bob)) == 4
+
+    days_of(bob, mondays)
+    withhold(mosquitto, topics(back).bucket(bucket_of(bob)))
+    people.suspend(front.store, "admin", bob)
+    assert days_of(bob, parse_hours("Tue 08:00-18:00")) == []
+
+
+def test_a_suspension_waits_for_no_report_and_no_fetch(front, follower, monkeypatch):
+    ann, back = enrol(front, "Ann"), follower("Back")
+    monkeypatch.setattr(Follower, "tick", lambda *_: None)
+    people.suspend(front.store, "admin", ann)
+    until(lambda: is_suspended(back, ann))
 
 
 def test_a_door_that_is_cut_off_says_since_when_and_catches_up_both_ways(
@@ -288,7 +347,7 @@ def test_an_order_is_carried_out_once_and_an_unlock_never_late(
         onlooker.publish(topic, payload)
     says(back, "Back", "an old answer")
     back.stop()
-    monkeypatch.setattr(orders, "UNLOCK_SECONDS", 0.1)
+    monkeypatch.setattr(orders, "GRANT_SECONDS", 0.1)
     monkeypatch.setattr(orders, "ORDER_SECONDS", 0.2)
     for action, outcome in ("unlock", "will not unlock later"), ("lockdown", "as soon as"):
         with pytest.raises(FoveagateError, match=outcome):
@@ -298,6 +357,16 @@ def test_an_order_is_carried_out_once_and_an_unlock_never_late(
     until(lambda: not view(front, "Back").waiting)
     assert back.store.settings.get("lockdown")
     assert back.asked == [("unlock_for_primary", {"by": "Ida at Front"})]
+
+
+def test_a_lockdown_is_never_ended_late(front, follower, monkeypatch):
+    back = follower("Back")
+    orders.give_order(front.store, "Ida", "Back", "lockdown", front.ask)
+    monkeypatch.setattr("edge.bridge.follower.MAX_ORDER_DELAY_SECONDS", -1)  # each is held up
+    monkeypatch.setattr(orders, "ORDER_SECONDS", orders.GRANT_SECONDS)
+    with pytest.raises(FoveagateError, match="stays so"):
+        orders.give_order(front.store, "Ida", "Back", "end_lockdown", front.ask)
+    assert back.store.settings.get("lockdown") and view(front, "Back").waiting == []
 
 
 def test_an_expelled_door_reads_nothing_new_and_its_successor_takes_its_place(
@@ -385,6 +454,45 @@ def test_a_restored_primary_takes_its_doors_back_and_keeps_what_they_know_revoke
     assert len(onlooker.retained(topic)[topic]) < len(face_of("Newcomer")) + 200
 
 
+def test_a_restored_primary_hears_the_others_before_it_trusts_a_door(
+    onlooker, make_door, front, follower, restore_onto, monkeypatch
+):
+    back, stolen, new = follower("Back"), follower("Shed"), make_door("New card")
+    restore_onto(front.store, new.folder)
+    membership.expel(front.store, "admin", "Shed")
+    settle(front, back)
+    back.stop()
+    front.stop()
+
+    monkeypatch.setattr(primary, "RESTORE_WAIT_SECONDS", 3600)
+    ann = enrol(new, "Annabel")
+    new.start()
+    reports = len(onlooker.heard("/from/door2/"))
+    until(lambda: len(onlooker.heard("/from/door2/")) > reports + 3)
+    assert crops(follower("Side", new), ann)  # a door that it has invited itself need not wait
+    back.start()
+    until(lambda: new.store.doors.all()[2].expelled)
+    monkeypatch.setattr(primary, "RESTORE_WAIT_SECONDS", 0)
+    settle(new, back)
+    assert crops(back, ann)
+    assert b"Annabel" not in readable_by(stolen, onlooker.heard()) + on_disk(stolen)
+
+
+def test_a_restored_primary_gets_all_events_of_a_door_that_kept_running(
+    make_door, front, follower, restore_onto
+):
+    back, new = follower("Back"), make_door("New card")
+    restore_onto(front.store, new.folder)
+    back.store.events.add([Event(1, True, "bell")], 100)
+    until(lambda: front.store.events.last_id())
+    orders.give_order(front.store, "Ida", "Back", "unlock", front.ask)  # so it has had an answer
+    front.stop()
+    back.store.events.add([Event(2, True, "bell")], 100)
+    new.start()
+    until(lambda: new.store.events.last_id())
+    assert [each.time for each in new.store.events.all(Filter())] == [1, 2]
+
+
 def test_a_restore_under_a_running_bridge_is_noticed(front, follower, restore_onto, make_door):
     ann, back = enrol(front, "Ann"), follower("Back")
     copy = make_door("Copy")
@@ -427,8 +535,8 @@ def test_a_door_that_leaves_keeps_its_list_and_takes_no_more(front, follower):
     people.suspend(front.store, "admin", ann)
     people.rename(back.store, "admin", ann, "Anne")
     follower("Side")
-    own = back.store.doors.own()
-    assert [back.store.people.get(each).may_use(own) for each in (ann, bob)] == [True, False]
+    assert back.store.people.get(ann).may_use(back.store.doors.own())
+    assert not back.store.people.get(bob)
     assert not is_suspended(back, ann) and doors.overview(back.store, back.ask, None) == []
 
 
