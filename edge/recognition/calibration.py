@@ -21,7 +21,7 @@ class Calibration:
     growth: float  # of `certain`, for each doubling past LARGE: every person is one more chance
     learned_charge: float  # off the similarity to a learned look, for the same reason
     learn: float  # the least similarity to the enrolled faces of a face that may be learned
-    same_person_threshold: float  # the least mean similarity between two groups of one's photos
+    same_person_threshold: float  # the least similarity between two groups of one's photos
     # CMQE alone takes a shared light for a resemblance, and needs these as well.
     same_person_slope: float = 0  # the threshold's rise with how alike the photos usually are
     crowd_weight: float = 0

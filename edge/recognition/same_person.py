@@ -43,20 +43,25 @@ def doubles(faces: Sequence[Views], gallery: Gallery) -> list[Person]:
 
 
 def _groups(similarity: Array, joined: int, threshold: float) -> Array:
-    """Each face's group, by average linkage. The first `joined` faces begin as one group."""
+    """Each face's group. The first `joined` faces begin as one, and then the closest groups merge.
+
+    Their best pair counts as much as their mean, since one person's poses can form a chain.
+    """
     groups = np.arange(len(similarity))
     groups[:joined] = 0
-    similarity = np.nan_to_num(similarity, neginf=0)
     while True:
-        labels = np.unique(groups)
-        members = groups == labels[:, None]
-        shares = members / members.sum(axis=1, keepdims=True)
-        means = shares @ similarity @ shares.T
-        np.fill_diagonal(means, -np.inf)
-        one, other = divmod(int(means.argmax()), len(means))
-        if one == other or means[one, other] < threshold:
+        order = np.argsort(groups)
+        labels, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
+        sums, best = (
+            total.reduceat(total.reduceat(similarity[order][:, order], starts), starts, axis=1)
+            for total in (np.add, np.maximum)
+        )
+        links = (sums / np.outer(sizes, sizes) + best) / 2
+        np.fill_diagonal(links, -np.inf)
+        one, other = divmod(int(links.argmax()), len(links))
+        if one == other or links[one, other] < threshold:
             return groups
-        groups[members[other]] = labels[one]
+        groups[groups == labels[other]] = labels[one]
 
 
 def _similarity(faces: list[Views], recogniser: Recogniser) -> Array:

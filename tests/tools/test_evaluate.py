@@ -20,6 +20,7 @@ def test_the_protocols_count_what_they_should(tmp_path, capsys):
     figures = {line["measure"]: (line["count"], line["trials"]) for line in lines}
     assert figures["rank-1"] == (4, 6)
     assert figures["missed"] == (2, 6)
+    assert figures["missed with the PIN"] == (2, 6)
     assert figures["missed, second half"] == (1, 3)
     assert figures["strangers admitted"] == (1, 27)
 

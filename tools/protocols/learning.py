@@ -59,12 +59,13 @@ class Door:
         return learn(self.store, self.gallery(), security, self.people[name], crop, _PROOF, None)
 
     def visit_with_pin(self, name: str, pictures: Iterable[Picture]) -> bool:
-        """They type it as soon as they are asked. Says whether the door learned anything."""
+        """They type it as soon as they are asked. Says whether they were."""
         pipeline = FacePipeline(Config(door=self.config), self.gallery().recogniser, self.gallery)
         for index, picture in enumerate(pictures):
             face = pipeline.observe(Frame(picture, index / FOLDER_RATE), index / FOLDER_RATE).face
             if face and face.view and self.people[name] in face.likely:
-                return self.learn(name, face.view())
+                self.learn(name, face.view())
+                return True
         return False
 
     def learn_photo(self, name: str, photo: Path, stills: Stills) -> bool:
@@ -92,7 +93,8 @@ def side_light(picture: Picture) -> Picture:
 def new_light(folder: Path, recogniser: Recogniser, light: Light | None = None) -> list[Rate]:
     """Enrolled on their first day, each comes once with the PIN on a later one, and then again.
 
-    Each clip of that day teaches in turn. With `light`, the first day's own clips are relit.
+    Each clip of that day that reaches the PIN teaches in turn. With `light`, the first day's own
+    clips are relit.
     """
     days = {name: list(each.values()) for name, each in clips_by_day(folder).items()}
     enrolment = {name: first[:1] if light else first for name, (first, *_) in days.items()}
@@ -120,7 +122,8 @@ def new_light(folder: Path, recogniser: Recogniser, light: Light | None = None) 
                 for first in clips:
                     before.add(name, visit(first).alone == name)
                 for first in clips:
-                    door.visit_with_pin(name, pictures(first))
+                    if not door.visit_with_pin(name, pictures(first)):
+                        continue
                     for later in (visit(clip) for clip in clips if clip is not first):
                         after.add(name, later.alone == name)
                         still.add(name, later.certain == name and not later.alone)

@@ -57,7 +57,7 @@ def read(data: bytes) -> Weights:
         scale = gain / np.sqrt(variance + np.float32(attributes[name]["epsilon"]))
         return scale, shift - mean * scale
 
-    units = []
+    units: list[Unit] = []
     for convolution in (node.output[0] for node in graph.node if node.op_type == "Conv"):
         name, layout = convolution.removesuffix("_conv2d"), attributes[convolution]
         scale, bias = norm(f"{name}_batchnorm")
@@ -89,7 +89,8 @@ def in_bytes(weights: Weights, ranges: Array) -> bytes:
 
     Each channel's scale is folded into the weights on both sides of it.
     """
-    graph, before = Graph(), np.ones(3, np.float32)
+    graph = Graph()
+    before: Array = np.ones(3, np.float32)
     x = graph.add("QuantizeLinear", INPUT, _ONE, np.array(0, np.uint8))
     ends = np.cumsum([len(unit.bias) for unit in weights.units])
     for unit, after in zip(weights.units, np.split(ranges / 127, ends[:-1]), strict=True):

@@ -9,9 +9,17 @@ import pytest
 from people import ANN, drawn, visit, write
 
 from edge.models.catalogue import SOURCES
-from edge.store.people import Store
+from edge.models.installed import SUMS, checksums, listing, networks_folder, recipe
+from edge.recognition.recogniser import Recogniser
+from edge.store.templates import Templates
 
 LAST = "liveness-wide.onnx"
+
+
+def template_of_ann(store, recogniser):
+    return Templates(store, recogniser.fingerprint).template(
+        store.people.require("ann").person.token
+    )
 
 
 @pytest.fixture
@@ -46,7 +54,8 @@ def test_a_download_switches_the_store_and_rebuilds_its_people(
 ):
     done = foveagate("models", "install")
     assert (done.status, "3 people rebuilt" in done.out, store.setup()) == (0, True, "networks")
-    assert len(store.template(1, verified.fingerprint)) == verified.template_size <= 32 * 1024
+    assert len(template_of_ann(store, verified)) <= 32 * 1024
+    assert foveagate("audit", "--json").records[-1]["action"] == "models_installed"
     (photo,) = write(tmp_path / "p", [drawn(ANN, 10)])
     assert foveagate("identify", "--json", photo).records[0]["candidates"][0]["person"] == "ann"
 
@@ -68,30 +77,49 @@ def test_a_folder_that_lacks_a_file_says_where_to_get_it(foveagate, tmp_path):
 def test_a_rebuild_that_is_cut_off_leaves_the_old_set_up_and_resumes(
     foveagate, store, state, networks, recogniser, monkeypatch
 ):
-    shutil.copytree(networks, state / "networks")
-    add = Store.add_template
+    shutil.copytree(networks, networks_folder(state))
+    put, cy = Templates.put, store.people.require("cy").person.token
 
-    def add_until_cy(self, name, *template):
-        if name == "cy":
+    def put_until_cy(self, token, *template):
+        if token == cy:
             raise KeyboardInterrupt
-        add(self, name, *template)
+        put(self, token, *template)
 
-    monkeypatch.setattr(Store, "add_template", add_until_cy)
+    monkeypatch.setattr(Templates, "put", put_until_cy)
     assert foveagate("models", "install", "--from", state).status == 130
-    assert (store.setup(), bool(store.template(1, recogniser.fingerprint))) == ("embedded", True)
+    assert (store.setup(), bool(template_of_ann(store, recogniser))) == ("embedded", True)
     monkeypatch.undo()
     assert "1 person rebuilt" in foveagate("models", "install", "--from", state).out
-    assert (store.setup(), store.template(1, recogniser.fingerprint)) == ("networks", None)
+    assert (store.setup(), template_of_ann(store, recogniser)) == ("networks", None)
 
 
-def test_networks_from_another_version_are_converted_again(
-    foveagate, state, networks, shared, monkeypatch
+def test_an_earlier_versions_networks_are_left_for_it_and_never_used(
+    foveagate, store, state, shared, photos
 ):
-    shutil.copytree(networks, state / "networks")
-    monkeypatch.setattr("edge.models.install.CONVERSION", 0)
-    assert foveagate("models", "install", "--from", state).status == 1
-    assert foveagate("models", "install", "--from", shared / "models").status == 0
-    assert foveagate("models", "install", "--from", state).status == 0
+    (old := state / "networks").mkdir()
+    (old / SUMS).write_text("the earlier version's")
+    store.switch("networks", "its fingerprint")
+    identify = "identify", "--json", photos / "ann/000.jpg"
+    done = foveagate(*identify)
+    assert done.status == 1
+    assert "another version" in done.err and "foveagate models install" in done.err
+    assert "3 people rebuilt" in foveagate("models", "install", "--from", shared / "models").out
+    assert foveagate(*identify).records[0]["candidates"][0]["person"] == "ann"
+    assert [(f.name, f.read_text()) for f in old.iterdir()] == [(SUMS, "the earlier version's")]
+
+
+def test_another_conversion_has_another_folder(state, monkeypatch):
+    folder = networks_folder(state)
+    assert recipe() in folder.name
+    monkeypatch.setattr("edge.models.installed.CONVERSION", 0)
+    assert recipe.__wrapped__() not in folder.name
+
+
+def test_a_swapped_verifier_changes_the_fingerprint(networks, verified, tmp_path):
+    swapped = shutil.copytree(networks, tmp_path / "networks")
+    shutil.copyfile(swapped / "liveness-near.onnx", swapped / "verifier.onnx")
+    (swapped / SUMS).write_bytes(listing(checksums(swapped)))
+    assert Recogniser.with_networks(swapped).fingerprint != verified.fingerprint
 
 
 def test_damaged_networks_open_nothing_until_installed_again(
@@ -99,13 +127,13 @@ def test_damaged_networks_open_nothing_until_installed_again(
 ):
     install = "models", "install", "--from", shared / "models"
     foveagate(*install)
-    with (state / "networks/verifier.onnx").open("r+b") as file:
+    with (networks_folder(state) / "verifier.onnx").open("r+b") as file:
         file.seek(5_000_000)
         file.write(bytes(4096))
     done = foveagate("replay", "--policy", "cmqe", photos / "ann")
     assert (done.status, done.out, "models install" in done.err) == (1, "", True)
     assert foveagate(*install).status == 0
-    assert foveagate("replay", "--policy", "face", photos / "ann").status == 0
+    assert foveagate("replay", "--policy", "cmqe", photos / "ann").status == 0
 
 
 @pytest.mark.skipif(not (shutil.which("strace") or os.environ.get("CI")), reason="needs strace")
@@ -113,7 +141,7 @@ def test_the_service_opens_no_internet_socket(foveagate, store, state, shared, f
     foveagate("models", "install", "--from", shared / "models")
     write(tmp_path / "frames", visit(ANN))
     (config := tmp_path / "door.toml").write_text(
-        '[door]\npolicy = "face"\n[lock]\nkind = "gpio"\n'
+        '[door]\npolicy = "cmqe"\n[lock]\nkind = "gpio"\n'
         f'[camera]\nkind = "recording"\npath = "{tmp_path}/frames"'
     )
     # System calls, so that the libraries' own code is seen too; the files show that tracing works.
