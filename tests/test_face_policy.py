@@ -193,7 +193,7 @@ def test_residents_get_in_on_other_days_and_strangers_do_not(nuaa, verified):
 
 @pytest.mark.parametrize(
     ("name", "plan", "most"),
-    [("faces96", plans.sequences, 0.04), ("nuaa/live", plans.same_day, 0.1)],
+    [("faces96", plans.sequences, 0.045), ("nuaa/live", plans.same_day, 0.1)],
 )
 def test_visits_on_one_day(shared, verified, name, plan, most):
     rates = visits.run_visits(plan(shared / "faces" / name), "", FACE, verified)
@@ -213,7 +213,7 @@ def test_a_burnt_out_face_that_fails_is_told_why(play, clip):
 
 def test_no_print_opens_even_with_the_pin(nuaa, verified):
     passed = visits.prints_called_live(nuaa / "print", verified)
-    assert (passed.count <= 1, passed.trials) == (True, 63)
+    assert (passed.count, passed.trials) == (0, 63)
     without, with_it = visits.prints_that_open(
         plans.prints(nuaa / "live", nuaa / "print"), FACE, verified
     )

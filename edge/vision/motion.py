@@ -49,26 +49,27 @@ class Motion:
 
     def __init__(self) -> None:
         self.bent = False  # whether any view has been
-        self._reference: _Reference | None = None
+        self._references: list[_Reference] = []  # the first view, and the last that fitted no other
 
     def remember(self, picture: Picture, face: Face) -> None:
         """Keeps a view from the walk up, to compare the later ones with."""
-        outgrown = not self._reference or face.size > MAX_GROWTH * self._reference.size
-        if outgrown and _in_frame(picture, face):
-            self._reference = _Reference(_view(picture, face), face.size)
+        if not self._comparable(face) and _in_frame(picture, face):
+            self._references = [_Reference(_view(picture, face), face.size)]
 
     def bends(self, picture: Picture, face: Face) -> bool:
         """Whether this view and an earlier one are of the same face, but of no one flat picture."""
-        earlier = self._reference
-        self.remember(picture, face)
-        if not earlier or earlier is not self._reference or not _in_frame(picture, face):
+        if not _in_frame(picture, face):
             return False
-        view = _view(picture, face)
-        if (bend := earlier.bend(view)) is None:
-            self._reference = _Reference(view, face.size)
-            return False
-        self.bent |= bend > MIN_BEND
-        return bend > MIN_BEND
+        view, references = _view(picture, face), self._comparable(face)
+        for reference in references:
+            if (bend := reference.bend(view)) is not None:
+                self.bent |= bend > MIN_BEND
+                return bend > MIN_BEND
+        self._references = [*references[:1], _Reference(view, face.size)]
+        return False
+
+    def _comparable(self, face: Face) -> list["_Reference"]:
+        return [each for each in self._references if face.size <= MAX_GROWTH * each.size]
 
 
 class _Basis:
