@@ -1,8 +1,8 @@
 """Public holidays and closure dates."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 class Closure(NamedTuple):
     first_day: date
     last_day: date  # the whole of it counts
+
+    def overlaps(self, other: "Closure") -> bool:
+        return self.first_day <= other.last_day and other.first_day <= self.last_day
 
     def __str__(self) -> str:
         first, last = self
@@ -30,6 +33,21 @@ class Calendar:
 
     def is_closed(self, day: date) -> bool:
         return any(first <= day <= last for first, last in self.closures)
+
+    def closing(self, days: Closure) -> "Calendar":
+        """Closures that overlap become one."""
+        joined = [days, *filter(days.overlaps, self.closures)]
+        whole = Closure(min(c.first_day for c in joined), max(c.last_day for c in joined))
+        return replace(self, closures=tuple(sorted([*self.reopening(whole).closures, whole])))
+
+    def reopening(self, days: Closure) -> "Calendar":
+        kept = []
+        for first, last in self.closures:
+            if first < days.first_day:
+                kept.append(Closure(first, min(last, days.first_day - timedelta(1))))
+            if last > days.last_day:
+                kept.append(Closure(max(first, days.last_day + timedelta(1)), last))
+        return replace(self, closures=tuple(kept))
 
     def to_json(self) -> dict[str, Any]:
         closures = [[day.isoformat() for day in closure] for closure in self.closures]

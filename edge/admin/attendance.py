@@ -11,7 +11,7 @@ from edge.access.reasons import Reason, Result, result, words
 from edge.admin.reports import stamp, who
 from edge.errors import MistypedError
 from edge.formats.spreadsheet import as_text, csv_lines
-from edge.store.audit import Action
+from edge.store.audit import Action, AuditFilter
 from edge.store.events import Filter
 from edge.store.store import Store
 
@@ -80,14 +80,15 @@ def report(store: Store, month: date, zone: tzinfo | None) -> Report:
         elif outcome == Result.UNLOCKED and event.reason not in _NOT_ENTRIES:
             name = who(event) if event.person or event.number else OTHERS
             entries[name][int(stamp(event.time, zone)[8:10])] += 1
+    later = store.audit.all(AuditFilter(since=end))
+    added_later = {row.person for row in later if row.action == Action.ADDED}
+    last_day = found.days[-1]
     for account in store.people.all():
         name, rules = account.person.name, account.rules
-        has_access = (rules.first_day or month) <= found.days[-1] and month <= (
-            rules.last_day or month
-        )
+        has_access = (rules.first_day or month) <= last_day and month <= (rules.last_day or month)
         if name in entries:
             found.entries[name] = entries.pop(name)
-        elif has_access and not rules.suspended:
+        elif has_access and not rules.suspended and account.person.token not in added_later:
             found.absent.append(name)
     found.entries |= entries
     oldest = next(store.events.all(Filter()), None)

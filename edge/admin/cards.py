@@ -2,6 +2,7 @@
 
 import time
 
+from edge.access.policy import Policy
 from edge.access.rules import Account
 from edge.admin.changes import account_of, editing, revoking
 from edge.config import Config
@@ -12,6 +13,14 @@ from edge.store.store import Store
 
 MAX_CARDS = 10  # of one person
 TAP_SECONDS = 20
+
+
+def policy_remarks(config: Config) -> list[str]:
+    """For whoever gives out cards at a door that takes none."""
+    if config.door.policy & {Policy.CARD, Policy.CARD_AND_PIN, Policy.CARD_AND_FACE}:
+        return []
+    policy = config.door.policy_text
+    return [f"Cards do not open this door yet, because its door.policy is {policy}."]
 
 
 def tapped_card(config: Config, ask: Ask) -> str:

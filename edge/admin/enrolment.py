@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
 from edge.admin.changes import account_of, editing, require_primary
-from edge.admin.intake import NewFace, require_few_enough
+from edge.admin.intake import NewFace, require_few_enough, with_embedded_digest
 from edge.admin.people import make_pin, write_person, write_pin
 from edge.admin.setups import gallery_cache
 from edge.admin.terms import Terms, apply_terms, rules_under
@@ -28,6 +29,11 @@ _REMEDIES: dict[Override, str] = {
     "twin": "if they are twins, {}, and both will need their PINs",
     "same_person": "if that is wrong, {}",
 }
+_ANOTHER_PERSON = (
+    "not added, because this does not look like the person who is enrolled under that name, and "
+    "another person needs another name"
+)
+_SEVERAL_PEOPLE = "not enrolled, because the photos seem to be of different people"
 
 
 class Doubt(InputError):  # noqa: N818 (it is an opinion, which the admin may overrule)
@@ -112,10 +118,10 @@ class Batch:
             terms = Terms(consent_day=options.today) | terms
         pin, pin_hash = make_pin() if options.pin and not (known and known.pin_hash) else ("", "")
         with editing(store):
-            token = (known or write_person(store, actor, name, terms)).person.token
+            token = known.person.token if known else write_person(store, actor, name, terms)
             write_faces(store, actor, token, prepared)
+            apply_terms(store, actor, account_of(store, token), terms, options.erases_before)
             account = account_of(store, token)
-            account = apply_terms(store, actor, account, terms, options.erases_before)
             if pin := "" if account.pin_hash else pin:
                 account = write_pin(store, actor, token, pin_hash, once=False)
         added = len(prepared.faces)
@@ -130,8 +136,10 @@ class Batch:
         name = account.person.name if account else clean_name(name)
         if not faces:
             raise InputError(f"{name}: not enrolled, because no photo was usable")
-        self._require_welcome(name, account, faces, options)
         stored = store.faces.of(account.person.token) if account else []
+        if options.bulk:
+            faces = self._with_former_crops(faces, stored)
+        self._require_welcome(name, account, faces, options)
         offered = self._unseen(faces, stored, account if options.bulk else None)
         if not offered:
             return Prepared(account, stored, [], recogniser.fingerprint, b"", b"", [], [])
@@ -143,9 +151,9 @@ class Batch:
         if not options.same_person:
             if options.bulk:
                 require_folders_agree(name, offered, recogniser)
-            # A folder that still holds some of their photos is theirs.
-            if known and options.bulk and len(offered) == len(self._unseen(faces, [], None)):
-                _require_same_person(name, offered, known, recogniser)
+            # Photos that come with some of their stored ones are theirs.
+            if known and len(offered) == len(self._unseen(faces, [], None)):
+                _require_same_person(name, offered, known, recogniser, options)
             kept, refused = of_one_person(name, offered, known, recogniser)
         views = [face.views for face in kept]
         twins = self._twins(name, views, account, options)
@@ -167,6 +175,24 @@ class Batch:
                 f"{name}: left out, because this door has removed them or their faces; "
                 "only `foveagate enrol NAME PHOTO...` lets them back"
             )
+
+    def _with_former_crops(
+        self, faces: Sequence[NewFace], stored: list[StoredFace]
+    ) -> Sequence[NewFace]:
+        """Store format 2 knew a face by its crop alone, and the networks cut another crop."""
+        if self.recogniser.verifies and (
+            self._has_tombstones or not all(face.source_digest or face.learned for face in stored)
+        ):
+            return [with_embedded_digest(face, self._embedded) for face in faces]
+        return faces
+
+    @cached_property
+    def _has_tombstones(self) -> bool:
+        return any(each.tombstones for each in self._store.revocations.all())
+
+    @cached_property
+    def _embedded(self) -> Recogniser:
+        return Recogniser.embedded()
 
     def _unseen(
         self, faces: Sequence[NewFace], stored: list[StoredFace], owner: Account | None
@@ -224,13 +250,7 @@ def of_one_person(
     """The faces that are this person's, and a doubt about each of the others."""
     odd = odd_ones_out([face.views for face in faces], known, recogniser)
     if len(odd) == len(faces):
-        cause = (
-            "not added, because this does not look like the person who is enrolled under that "
-            "name, and another person needs another name"
-            if known
-            else "not enrolled, because the photos seem to be of different people"
-        )
-        raise Doubt(f"{name}: {cause}", "same_person")
+        raise Doubt(f"{name}: {_ANOTHER_PERSON if known else _SEVERAL_PEOPLE}", "same_person")
     return (
         [face for place, face in enumerate(faces) if place not in odd],
         [
@@ -244,7 +264,7 @@ def require_folders_agree(name: str, faces: list[NewFace], recogniser: Recognise
     """One person's folder may have sub-folders, but so may a family's or a department's."""
     by_folder = defaultdict(list)
     for face in faces:
-        by_folder[face.folder].append(face.views)
+        by_folder[face.photo and face.photo.parent].append(face.views)
     largest, *others = sorted(by_folder.values(), key=len, reverse=True)
     if not all(same_person(views, largest, recogniser) for views in others):
         raise Doubt(
@@ -255,16 +275,25 @@ def require_folders_agree(name: str, faces: list[NewFace], recogniser: Recognise
 
 
 def _require_same_person(
-    name: str, faces: list[NewFace], known: list[Views], recogniser: Recogniser
+    name: str, faces: list[NewFace], known: list[Views], recogniser: Recogniser, options: Options
 ) -> None:
+    """Stricter than `of_one_person`, which is enough once an admin has chosen the person.
+
+    But that compares with how alike their own faces are, so it needs two of those.
+    """
+    if options.token and not options.bulk and len(known) > 1:
+        return
     views = [face.views for face in faces]
     all_odd = len(odd_ones_out(views, known, recogniser)) == len(views)
-    if all_odd or not same_person(views, known, recogniser):
-        raise InputError(
-            f"{name}: left out, because another person seems to be enrolled under that name. "
-            "Give a namesake a name of their own; add to the enrolled person with "
-            "`foveagate enrol NAME PHOTO...`"
-        )
+    if not all_odd and same_person(views, known, recogniser):
+        return
+    if not options.bulk:
+        raise Doubt(f"{name}: {_ANOTHER_PERSON}", "same_person")
+    raise InputError(
+        f"{name}: left out, because another person seems to be enrolled under that name. "
+        "Give a namesake a name of their own; add to the enrolled person with "
+        "`foveagate enrol NAME PHOTO...`"
+    )
 
 
 def _require_current(name: str, account: Account | None, options: Options) -> None:

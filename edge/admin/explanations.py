@@ -16,7 +16,7 @@ from edge.admin.diagram import diagram
 from edge.admin.intake import NewFace, crop_face
 from edge.admin.modes import read_situation
 from edge.admin.setups import gallery_cache
-from edge.admin.standing import when
+from edge.admin.standing import SET_CLOCK, when
 from edge.arrays import Picture
 from edge.config import Config
 from edge.errors import InputError
@@ -70,7 +70,7 @@ _TEXTS = {
     Reason.CLOSED: ("It is a closure date, on which {name} may not enter.", _SEE_RULES),
     Reason.CLOCK_UNSET: (
         "Access for {name} depends on the time, and the clock is not set.",
-        "Connect a network, or set the clock.",
+        SET_CLOCK,
     ),
     Reason.LOCKED_DOWN: ("The door is in lockdown.", "End the lockdown."),
 }

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any, TypedDict
 
 from edge.access.calendar import Calendar, Closure
-from edge.access.hours import Hours, parse_hours
+from edge.access.hours import Hours
 from edge.access.rules import Group
 from edge.admin.changes import editing, revoking
 from edge.errors import InputError, MistypedError
@@ -27,10 +27,6 @@ class GroupTerms(TypedDict, total=False):
     doors: frozenset[str] | None
     on_holidays: bool
     on_closures: bool
-
-
-def parse_group_hours(typed: str) -> Hours | None:
-    return None if typed.strip().lower() in ("", "none", "always") else parse_hours(typed)
 
 
 def doors_named(store: Store, names: list[str]) -> frozenset[str] | None:
@@ -124,37 +120,38 @@ def set_country(store: Store, actor: str, country: str | None, region: str | Non
 
 
 def close(store: Store, actor: str, first: date, last: date) -> Calendar:
-    if last < first:
-        raise InputError(f"a closure cannot end on {last}, before {first}")
+    days = _days(first, last)
 
     def added(old: Calendar) -> Calendar:
-        if len(closures := {*old.closures, Closure(first, last)}) > MAX_CLOSURES:
+        if len((calendar := old.closing(days)).closures) > MAX_CLOSURES:
             raise InputError(f"there may be {MAX_CLOSURES} closures at most; take old ones away")
-        return replace(old, closures=tuple(sorted(closures)))
+        return calendar
 
-    return _save(store, actor, f"closed {Closure(first, last)}", added)
+    return _save(store, actor, f"closed {days}", added)
 
 
-def reopen(store: Store, actor: str, first: date, last: date | None = None) -> Calendar:
-    """Takes away that closure; or without `last`, each closure that includes the day."""
+def reopen(store: Store, actor: str, first: date, last: date) -> Calendar:
+    """Only these days, even if they are part of a longer closure."""
+    days = _days(first, last)
 
     def without(old: Calendar) -> Calendar:
-        kept = tuple(
-            each
-            for each in old.closures
-            if not (each == (first, last) if last else each.first_day <= first <= each.last_day)
-        )
-        if kept == old.closures:
-            raise InputError(f"there is no closure on {first}")
-        return replace(old, closures=kept)
+        if (calendar := old.reopening(days)) == old:
+            raise InputError(f"there is no closure {days}")
+        return calendar
 
-    return _save(store, actor, f"closure of {first} taken away", without)
+    return _save(store, actor, f"open again {days}", without)
 
 
 def coming_holidays(calendar: Calendar, today: date) -> dict[date, str]:
     """Those of the next twelve months."""
     both = {**calendar.holidays(today.year), **calendar.holidays(today.year + 1)}
     return {day: name for day, name in both.items() if 0 <= (day - today).days < 365}
+
+
+def _days(first: date, last: date) -> Closure:
+    if last < first:
+        raise InputError(f"the last day, {last}, is before the first, {first}")
+    return Closure(first, last)
 
 
 def _save(store: Store, actor: str, detail: str, edit: Callable[[Calendar], Calendar]) -> Calendar:

@@ -2,13 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from edge.arrays import Picture
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser, Views
-from edge.recognition.stills import read_in_turn, sole_face
+from edge.recognition.stills import enrolment_face, read_in_turn, sole_face
 from edge.recognition.workers import on_every_core
 from edge.store.faces import MAX_FACES, Origin
 from edge.store.names import clean_name, digest
@@ -21,11 +22,12 @@ class NewFace(NamedTuple):
     label: str  # for messages: its file, or its pose
     origin: Origin
     source_digest: bytes | None = None  # of its photo; a crop changes with the detector
-    folder: Path | None = None  # that its photo is in
+    photo: Path | None = None
+    embedded_digest: bytes | None = None  # of the crop that its photo gives without the networks
 
     @property
     def digests(self) -> list[bytes]:
-        return [digest(self.crop), *filter(None, [self.source_digest])]
+        return [digest(self.crop), *filter(None, [self.source_digest, self.embedded_digest])]
 
 
 class Offer(NamedTuple):
@@ -43,7 +45,7 @@ def crop_face(crop: bytes, label: str, origin: Origin, recogniser: Recogniser) -
 def photo_face(photo: Path, recogniser: Recogniser) -> NewFace:
     picture, _ = read_in_turn(photo)
     with photo.open("rb") as file:
-        return _face_in(picture, file, str(photo), recogniser)._replace(folder=photo.parent)
+        return _face_in(picture, file, str(photo), recogniser)._replace(photo=photo)
 
 
 def uploaded_face(file: IO[bytes], label: str, recogniser: Recogniser) -> NewFace:
@@ -64,6 +66,13 @@ def _face_in(picture: Picture, file: IO[bytes], label: str, recogniser: Recognis
     while block := file.read(1 << 20):
         source.update(block)
     return face._replace(source_digest=source.digest())
+
+
+def with_embedded_digest(face: NewFace, embedded: Recogniser) -> NewFace:
+    with suppress(InputError):
+        if face.photo:
+            return face._replace(embedded_digest=digest(enrolment_face(face.photo, embedded)))
+    return face
 
 
 def faces_of(people: Mapping[str, list[Path]], recogniser: Recogniser) -> Iterator[Offer]:

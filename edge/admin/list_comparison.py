@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
@@ -12,7 +13,7 @@ from edge.admin.standing import when
 from edge.admin.terms import Terms, rules_under
 from edge.errors import InputError
 from edge.formats.members import Member, MemberList, refuse_rows
-from edge.store.names import clean_name, member_key, name_key
+from edge.store.names import clean_name, member_key, name_key, search_key
 from edge.store.store import Store
 
 
@@ -23,6 +24,7 @@ class Entry:
     member: Member
     account: Account | None  # None for a new person
     terms: Terms
+    rules: Rules  # as they will be
     groups: list[str] | None  # by name, since some may be new; None if they stay as they are
     gained_cards: list[str]
     lost_cards: list[str]
@@ -39,14 +41,20 @@ class Entry:
     def new_id(self) -> str | None:
         return self.member.id if self.account and not self.account.member_id else None
 
-    def changes(self) -> Iterator[str]:
+    @cached_property
+    def changes(self) -> list[str]:
+        return list(self._changes())
+
+    def _changes(self) -> Iterator[str]:
         account = self.account
         old = account.rules if account else Rules()
         if account and self.new_name:
-            yield f"renamed from {account.person.name}"
+            old_name = account.person.name
+            same = set(search_key(old_name).split()) & set(search_key(self.new_name).split())
+            yield f"renamed from {old_name}" + ", whose face and PIN still count" * (not same)
         if self.new_id:
             yield f"gets the id {self.new_id}"
-        if (rules := rules_under(self.terms, old)) != old:
+        if (rules := self.rules) != old:
             yield in_words(rules) + (f" (it was: {in_words(old)})" if account else "")
         if self.groups is not None:
             were = account and (", ".join(group.name for group in account.groups) or "none")
@@ -91,7 +99,10 @@ class _Comparer:
         self._by_id = {member_key(a.member_id): a for a in self._accounts if a.member_id}
         self._holders = {card: each for each in self._accounts for card in each.cards}
         self._listed, self._listed_cards = store.people.listed(), store.credentials.listed_cards()
-        self._groups = {name_key(group.name): group.name for group in store.groups.all()}
+        groups = store.groups.all()
+        self._groups = {name_key(group.name): group.name for group in groups}
+        # A new group has no limits, so a misspelt name would lift those of the one that was meant.
+        self._makes_groups = not any(each.hours or each.doors is not None for each in groups)
         self._rows: dict[tuple[str, str], int] = {}  # where each name, id and card has stood
         self._found = Comparison()
 
@@ -123,11 +134,14 @@ class _Comparer:
             self._require_once("id", member_key(member.id), member.id, member.row)
         account = self._account_of(member)
         if not account and self._store.tombstones.has_person(member.name, member.id):
-            self._remark(member, "is left out, because this door has removed them")
+            self._remark(
+                member,
+                "is left out, because this door has removed somebody with that name or id. Only adding them by hand lets them back",
+            )
             return
         if account:
             self._require_once("person", account.person.token, account.person.name, member.row)
-        terms = self._terms(member, account)
+        terms, rules = self._terms(member, account)
         held = account.cards if account else ()
         cards = self._cards(member, account)
         listed = [card for card in held if card in self._listed_cards]
@@ -139,6 +153,7 @@ class _Comparer:
             member,
             account,
             terms,
+            rules,
             self._new_groups(member, account),
             [card for card in cards if card not in held],
             lost,
@@ -158,7 +173,7 @@ class _Comparer:
             )
         return numbered or named
 
-    def _terms(self, member: Member, account: Account | None) -> Terms:
+    def _terms(self, member: Member, account: Account | None) -> tuple[Terms, Rules]:
         terms = Terms()
         if "hours" in self._columns:
             terms["hours"] = member.hours
@@ -179,7 +194,7 @@ class _Comparer:
         # Erasing their faces withdrew the consent that an older list still shows.
         if given and given != recorded and not self._store.tombstones.has_faces(member.name):
             terms["consent_day"] = given
-        return terms
+        return terms, rules
 
     def _cards(self, member: Member, account: Account | None) -> list[str]:
         cards = []
@@ -199,13 +214,19 @@ class _Comparer:
             if name_key(name) not in self._groups:
                 self._groups[name_key(name)] = group_name(name)
                 self._found.new_groups.append(group_name(name))
+                if not self._makes_groups:
+                    raise InputError(
+                        f'this door has no group called "{name}"; correct the name wherever it '
+                        "stands, or first make that group with its hours"
+                    )
         names = sorted({self._groups[name_key(name)] for name in member.groups})
         old = sorted(group.name for group in account.groups) if account else []
         return names if "group" in self._columns and names != old else None
 
     def _require_once(self, what: str, key: str, shown: str, row: int) -> None:
         if (first := self._rows.setdefault((what, key), row)) != row:
-            raise InputError(f"the {what} {shown} is in row {first} too")
+            remedy = "; if they are two people, give one a fuller name" * (what == "name")
+            raise InputError(f"the {what} {shown} is in row {first} too{remedy}")
 
     def _remark(self, member: Member, text: str) -> None:
         self._found.remarks.append(f"{member.name} {text}.")

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from edge.access.policy import Policy
-from edge.access.rules import Account
-from edge.admin.cards import take_card, write_card
+from edge.access.rules import Account, Group
+from edge.admin.cards import policy_remarks, take_card, write_card
 from edge.admin.changes import account_of, editing, require_primary
 from edge.admin.enrolment import Batch, Options, Prepared, write_faces
 from edge.admin.groups import save_group
@@ -59,7 +59,7 @@ class ListImport:
     def lines(self) -> list[Line]:
         lines = []
         for entry in self.found.entries:
-            name, changes = entry.member.name, list(entry.changes())
+            name, changes = entry.member.name, list(entry.changes)
             if prepared := self.faces.get(name):
                 changes.append("gets a face" if len(prepared.faces) == 1 else "gets faces")
             changes += ["gets a PIN"] * self.issues_pin(entry)
@@ -71,7 +71,9 @@ class ListImport:
 
     def remarks(self) -> list[str]:
         ignored = ", ".join(self.members.ignored)
+        gives_cards = any(entry.gained_cards for entry in self.found.entries)
         return [
+            *policy_remarks(self.config) * gives_cards,
             *[f"These columns are not read: {ignored}."] * bool(ignored),
             *(
                 f"The group {name} is new, and may enter at any hour until you give it hours."
@@ -185,7 +187,8 @@ def apply(
         for name in found.new_groups:
             save_group(store, actor, name, {})
         _take_cards(store, actor, found)
-        tokens = {each.member.name: _write(store, actor, each, plan) for each in entries}
+        groups = {group.name: group for group in store.groups.all()}
+        tokens = {each.member.name: _write(store, actor, each, plan, groups) for each in entries}
         for name, prepared in plan.faces.items():  # last, since a twin may be further down
             write_faces(store, actor, tokens[name], prepared)
         issued = [
@@ -223,16 +226,19 @@ def _take_cards(store: Store, actor: str, found: Comparison) -> None:
             take_card(store, actor, holder.person.token, card, lost=False)
 
 
-def _write(store: Store, actor: str, entry: Entry, plan: ListImport) -> str:
+def _write(
+    store: Store, actor: str, entry: Entry, plan: ListImport, groups: dict[str, Group]
+) -> str:
     member, terms = entry.member, entry.terms.copy()
     if entry.groups is not None:
-        terms["groups"] = list(filter(None, map(store.groups.named, entry.groups)))
+        terms["groups"] = [groups[name] for name in entry.groups]
     if member.name in plan.faces and not (entry.account and entry.account.consent_day):
         terms.setdefault("consent_day", plan.today)
     if entry.account:
-        token = apply_terms(store, actor, entry.account, terms).person.token
+        token = entry.account.person.token
+        apply_terms(store, actor, entry.account, terms)
     else:
-        token = write_person(store, actor, member.name, terms, member.id).person.token
+        token = write_person(store, actor, member.name, terms, member.id)
     if entry.new_name:
         rename(store, actor, token, entry.new_name)
     if entry.new_id:

@@ -42,20 +42,21 @@ def add(store: Store, actor: str, name: str, terms: Terms, once: bool = False) -
     """A guest, who enters by number and PIN alone unless `terms` say otherwise."""
     pin, pin_hash = make_pin()
     with editing(store):
-        token = write_person(store, actor, name, Terms(pin_alone=True) | terms).person.token
+        token = write_person(store, actor, name, Terms(pin_alone=True) | terms)
         return Issued(write_pin(store, actor, token, pin_hash, once), pin)
 
 
 def write_person(
     store: Store, actor: str, name: str, terms: Terms, member_id: str | None = None
-) -> Account:
-    """Adds them with their limits, in the caller's transaction."""
+) -> str:
+    """Adds them with their limits, in the caller's transaction, and gives their token."""
     person = store.people.add(name, rules_under(terms, Rules()), member_id)
     account = account_of(store, person.token)
     store.audit.add(
         actor, Action.ADDED, account.person.token, rules_in_words(account, account.rules)
     )
-    return apply_terms(store, actor, account, terms)
+    apply_terms(store, actor, account, terms)
+    return person.token
 
 
 def set_terms(
@@ -72,7 +73,8 @@ def set_terms(
         account = account_of(store, token)
         if shown not in (None, terms_shown(account)):
             raise InputError("their access has changed since this page was opened; reload it")
-        return apply_terms(store, actor, account, terms, erases_before)
+        apply_terms(store, actor, account, terms, erases_before)
+        return account_of(store, token)
 
     return revoking(store, change)
 

@@ -12,12 +12,13 @@ from edge.access.rules import Account, Group, refusal
 from edge.config import Config
 from edge.store.store import Store
 
+SET_CLOCK = "Connect the door to a network, or ask the installer to set the clock."
 # Those that waiting does not end.
 _OBSTACLES = {
     Reason.SUSPENDED: "They are suspended.",
     Reason.EXPIRED: "Their access has ended. Give them a later last day.",
     Reason.WRONG_DOOR: "None of their groups may use this door.",
-    Reason.CLOCK_UNSET: "Their access depends on the time, and the clock is not set. Set it.",
+    Reason.CLOCK_UNSET: f"Their access depends on the time, and the clock is not set. {SET_CLOCK}",
 }
 _ALONE = {Policy.FACE, Policy.CMQE}
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import fields, replace
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 from typing import Any, TypedDict
 
 from edge.access.hours import Hours, parse_hours
 from edge.access.rules import Account, Group, Rules, parse_day
-from edge.admin.changes import account_of
 from edge.admin.standing import when
 from edge.errors import InputError, MistypedError
 from edge.store.audit import Action
@@ -53,7 +52,7 @@ def parse_terms(
     if start is not None:
         terms["first_day"], terms["first_time"] = _day_and_time(start)
     if end is not None:
-        terms["last_day"], terms["last_time"] = _day_and_time(end)
+        terms["last_day"], terms["last_time"] = _end(end)
     if groups is not None:
         terms["groups"] = [group for name in groups if (group := _group(store, name))]
     if consent is not None:
@@ -85,7 +84,7 @@ def shown(account: Account) -> str:
 
 def apply_terms(
     store: Store, actor: str, account: Account, terms: Terms, erases_before: date | None = None
-) -> Account:
+) -> None:
     """Writes and audits what differs, in the caller's transaction."""
     token, old, rules = account.person.token, account.rules, rules_under(terms, account.rules)
     if erases_before and account.would_lose_faces(rules, erases_before):
@@ -108,7 +107,6 @@ def apply_terms(
     if (consent := terms.get("consent_day", account.consent_day)) != account.consent_day:
         store.people.set_consent(token, consent)
         store.audit.add(actor, Action.CONSENT_CHANGED, token, str(consent or "none"))
-    return account_of(store, token)
 
 
 def rules_in_words(account: Account, rules: Rules) -> str:
@@ -131,6 +129,12 @@ def _day_and_time(typed: str) -> tuple[date | None, time | None]:
         raise MistypedError(
             f'"{typed}" is not a date and a time; write it like "2027-03-31 18:00"'
         ) from None
+
+
+def _end(typed: str) -> tuple[date | None, time | None]:
+    """Midnight becomes the minute before, since a spreadsheet reads it as the whole next day."""
+    day, at = _day_and_time(typed)
+    return (day - timedelta(1), time(23, 59)) if day and at == time() else (day, at)
 
 
 def _group(store: Store, name: str) -> Group | None:

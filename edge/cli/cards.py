@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from edge.access.cards import parse_card
 from edge.admin import cards
-from edge.cli.context import actor, config_of, store_of
+from edge.cli.context import actor, config_of, store_of, usable_config
 from edge.cli.output import note, result
 from edge.errors import UsageError
 from edge.hardware.sockets import asker
@@ -26,4 +26,7 @@ def card(arguments: Namespace) -> int:
     name, held = account.person.name, account.cards
     text = f"{name}: {', '.join(f'card {each}' for each in held) or 'no card'}"
     result(arguments.json, {"name": name, "cards": held}, text)
+    if number and not arguments.revoke:
+        for remark in cards.policy_remarks(usable_config(arguments)):
+            note(remark)
     return 0

@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 from edge.admin import galleries
@@ -42,8 +43,9 @@ def enrol(arguments: Namespace) -> int:
     with store_of(arguments, create=True) as store:
         batch, options = Batch(store, recogniser_of(store)), _options(arguments, terms, bulk)
         known = None if bulk or arguments.new else store.people.named(arguments.name)
-        if known and not arguments.same_person:
+        if known and not arguments.same_person and sys.stdin.isatty():
             go_ahead(f"{known.person.name} is enrolled already. Is this the same person?")
+            options = replace(options, token=known.person.token)
         offers = faces_of(photos, batch.recogniser)
         if arguments.camera:
             offers = iter([_at_the_camera(arguments, batch.recogniser)])

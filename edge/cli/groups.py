@@ -5,8 +5,9 @@ from argparse import Namespace
 from edge.access.rules import Group, parse_day
 from edge.admin import groups as operations
 from edge.cli.context import actor, store_of, today
-from edge.cli.output import count, result, say
+from edge.cli.output import count, note, result, say
 from edge.errors import UsageError
+from edge.formats.members import parse_optional_hours
 from edge.store.store import Store
 
 
@@ -27,31 +28,34 @@ def group(arguments: Namespace) -> int:
         if arguments.rename is not None:
             terms["name"] = arguments.rename
         if arguments.hours is not None:
-            terms["hours"] = operations.parse_group_hours(arguments.hours)
+            terms["hours"] = parse_optional_hours(arguments.hours)
         if arguments.doors:
             terms["doors"] = operations.doors_named(store, arguments.doors)
         if arguments.holidays is not None:
             terms["on_holidays"] = arguments.holidays
         if arguments.closures is not None:
             terms["on_closures"] = arguments.closures
+        is_new = not store.groups.named(arguments.name)
         _show(store, operations.save_group(store, actor(), arguments.name, terms), arguments.json)
+    if is_new:  # or a slip in the name would look like a change to the group that was meant
+        note("This is a new group.")
     return 0
 
 
 def holidays(arguments: Namespace) -> int:
     closed = [parse_day(day) for day in arguments.close or []]
-    reopened = arguments.reopen and parse_day(arguments.reopen)
-    if len(closed) > 2:
-        raise UsageError("--close takes one day, or a first and a last")
+    reopened = [parse_day(day) for day in arguments.reopen or []]
+    if max(len(closed), len(reopened)) > 2:
+        raise UsageError("--close and --reopen take one day, or a first and a last")
     moved = arguments.country or arguments.region
     with store_of(arguments, create=bool(moved or closed)) as store:
         if moved:
             country = arguments.country or store.settings.calendar().country
             operations.set_country(store, actor(), country, arguments.region)
-        if reopened:
-            operations.reopen(store, actor(), reopened)
         if closed:
             operations.close(store, actor(), closed[0], closed[-1])
+        if reopened:
+            operations.reopen(store, actor(), reopened[0], reopened[-1])
         calendar = store.settings.calendar()
     coming = operations.coming_holidays(calendar, today(arguments))
     lines = [f"{day}  {name}" for day, name in coming.items()] or ["No public holidays are set."]

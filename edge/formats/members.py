@@ -12,7 +12,7 @@ from dateutil import parser as dates
 from edge.access.cards import parse_card
 from edge.access.hours import Hours, parse_hours
 from edge.errors import InputError
-from edge.formats.spreadsheet import Table, as_text, csv_lines, from_text, readings
+from edge.formats.spreadsheet import Table, as_text, csv_lines, from_text, readings, ungarbled
 
 COLUMNS = "name", "id", "group", "card", "hours", "from", "until", "consent"
 MAX_MEMBERS = 20_000
@@ -24,15 +24,13 @@ _OTHER_HEADINGS = {
     "name": ["fullname", "membername"],
     "first name": ["firstname", "givenname", "forename"],
     "last name": ["lastname", "familyname", "surname"],
-    "id": ["memberid"],
+    "id": ["memberid", "memberno", "membernumber"],
     "group": ["groups"],
-    "card": ["cards", "cardnumber", "cardno", "fob"],
-    "from": ["validfrom"],
-    "until": ["validuntil", "validto"],
+    "card": ["cards", "cardnumber", "cardno", "fob", "fobnumber", "fobno"],
+    "from": ["validfrom", "firstday", "startdate"],
+    "until": ["validuntil", "validto", "lastday", "enddate", "expires", "expiry", "expirydate"],
 }
-_HEADINGS = {name: name for name in COLUMNS} | {
-    heading: name for name, headings in _OTHER_HEADINGS.items() for heading in headings
-}
+_MEANINGS = {heading: name for name, headings in _OTHER_HEADINGS.items() for heading in headings}
 _NO_LIMIT = {"", "none", "always"}
 _YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "0", "none"}
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt):?", re.IGNORECASE)
@@ -162,13 +160,16 @@ def parse_limit(typed: str) -> Limit:
     return Limit(moment.date(), moment.time() if moment.time() != time() else None)
 
 
+def parse_optional_hours(typed: str) -> Hours | None:
+    return None if typed.strip().lower() in _NO_LIMIT else parse_hours(typed)
+
+
 def _find_header(data: bytes) -> _Header:
     headers = [
         _Header(table, index, columns)
         for table in readings(data)
         for index, cells in enumerate(table[:MAX_TITLE_ROWS])
-        if "name" in (columns := [_HEADINGS.get(re.sub(r"[\W_]", "", c.lower())) for c in cells])
-        or {"first name", "last name"} <= set(columns)
+        if "name" in (columns := _columns(cells)) or {"first name", "last name"} <= set(columns)
     ]
     if not headers:
         raise InputError(
@@ -182,11 +183,18 @@ def _find_header(data: bytes) -> _Header:
     return header
 
 
+def _columns(cells: list[str]) -> list[str | None]:
+    """Beside a column's own heading, another word for it heads an extra column."""
+    headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
+    meanings = {other: name for other, name in _MEANINGS.items() if name not in headings}
+    return [heading if heading in COLUMNS else meanings.get(heading) for heading in headings]
+
+
 def _member(row: int, cells: list[str], header: _Header) -> Member | None:
     if any(cell.strip() for cell in cells[len(header.columns) :]):
         raise InputError("it has more cells than the header; put quotes round a cell with a comma")
     typed = {
-        column: from_text(cell.strip())
+        column: from_text(ungarbled(cell).strip())
         for column, cell in zip(header.columns, cells, strict=False)
         if column
     }
@@ -214,7 +222,7 @@ def _member(row: int, cells: list[str], header: _Header) -> Member | None:
         read("id", _id),
         read("group", _groups),
         read("card", _cards),
-        read("hours", _hours),
+        read("hours", parse_optional_hours),
         read("from", parse_limit),
         read("until", parse_limit),
         read("consent", _consent),
@@ -249,10 +257,6 @@ def _cards(typed: str) -> tuple[str, ...]:
     # A comma parts two cards only if both are too long to be a facility code.
     each = re.split(r"[;\n]|(?<=\w{6}), ?(?=\w{6})", typed)
     return tuple(dict.fromkeys(parse_card(_whole(card.strip())) for card in each if card.strip()))
-
-
-def _hours(typed: str) -> Hours | None:
-    return None if typed.lower() in _NO_LIMIT else parse_hours(typed)
 
 
 def _consent(typed: str) -> date | bool | None:

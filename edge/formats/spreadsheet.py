@@ -33,6 +33,15 @@ def from_text(cell: str) -> str:
     return _QUOTED.sub("", cell) if "'" in cell else cell
 
 
+def ungarbled(cell: str) -> str:
+    """Undoes what a spreadsheet makes of a UTF-8 file that it has opened in another encoding."""
+    if cell.isascii():
+        return cell
+    from ftfy import fix_encoding
+
+    return fix_encoding(cell)
+
+
 def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
     writer = csv.writer(SimpleNamespace(write=str))  # so that it returns each line
     return map(writer.writerow, rows)

@@ -7,7 +7,8 @@ from edge.access.rules import Group, parse_day
 from edge.admin import groups, people
 from edge.admin.terms import parse_terms, shown
 from edge.errors import InputError
-from edge.web.people import PERSON, account_of, back_to
+from edge.formats.members import parse_optional_hours
+from edge.web.people import PERSON, back_to
 from edge.web.site import actor, store, tell, today
 
 pages = Blueprint("groups", __name__)
@@ -35,7 +36,7 @@ def page() -> str:
 def save() -> ResponseReturnValue:
     form, old = request.form, request.form.get("group")
     terms = groups.GroupTerms(
-        hours=groups.parse_group_hours(form["hours"]),
+        hours=parse_optional_hours(form["hours"]),
         on_holidays="on_holidays" in form,
         on_closures="on_closures" in form,
     )
@@ -76,12 +77,11 @@ def reopen() -> ResponseReturnValue:
 
 
 @pages.post(f"{PERSON}/groups")
-def membership(number: int) -> ResponseReturnValue:
+def membership(token: str) -> ResponseReturnValue:
     terms = parse_terms(store(), today(), groups=request.form.getlist("group"))
-    token = account_of(number).person.token
     saved = people.set_terms(store(), actor(), token, terms, None, request.form["shown"])
     tell("Saved." if saved.groups else "They are in no group, so only their own limits apply.")
-    return back_to(number)
+    return back_to(token)
 
 
 def _done(text: str) -> ResponseReturnValue:

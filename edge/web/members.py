@@ -3,9 +3,11 @@
 import re
 import secrets
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from flask import Blueprint, Response, abort, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from edge.admin import members
@@ -60,7 +62,7 @@ def apply() -> ResponseReturnValue:
     plan, ticket = login().held.get("members", (None, None))
     if not plan or request.form["ticket"] != ticket:
         abort(409, "This preview is out of date. Upload the list again.")
-    imported = members.apply(store(), actor(), plan, "suspend_missing" in request.form)
+    imported = members.apply(store(), actor(), plan, "suspend_missing" in request.form, _counted)
     del login().held["members"]
     tell("The list is imported.")
     if not imported.pins:
@@ -74,6 +76,22 @@ def pins() -> str:
     return render_template("members_pins.html", pins=login().held.pop("pins", []))
 
 
+@pages.get("/members/progress")
+def progress() -> Response:
+    return jsonify(login().held.get("progress", {}))
+
+
+def _counted(items: Iterable[Any], noun: str, total: int) -> Iterator[Any]:
+    """Keeps the count that the waiting page asks for."""
+    held = login().held
+    try:
+        for done, item in enumerate(items, 1):
+            held["progress"] = {"done": done, "total": total, "noun": noun}
+            yield item
+    finally:
+        held.pop("progress", None)
+
+
 def _add_photos(plan: members.ListImport) -> None:
     with tempfile.TemporaryDirectory() as folder, site().recogniser() as recogniser:
         photos = []
@@ -83,6 +101,7 @@ def _add_photos(plan: members.ListImport) -> None:
                 photos.append(Path(folder, str(place), name))  # apart, since names may repeat
                 photos[-1].parent.mkdir()
                 file.save(photos[-1])
-        members.add_photos(store(), recogniser, plan, photos, Options(twin="twin" in request.form))
+        options = Options(twin="twin" in request.form)
+        members.add_photos(store(), recogniser, plan, photos, options, _counted)
         inside = re.compile(rf"{re.escape(folder)}/[0-9]+/")
         plan.refused = [InputError(inside.sub("", str(each))) for each in plan.refused]

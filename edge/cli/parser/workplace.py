@@ -21,8 +21,10 @@ def add_commands(command: Command) -> None:
     holidays = command("holidays", "groups:holidays", "show or set holidays and closure dates")
     with_json(holidays).add_argument("--country", help="a code such as DE, or none")
     holidays.add_argument("--region", help="a state or province such as BY, or none")
-    holidays.add_argument("--close", nargs="+", metavar="DATE", help="a day, or a first and a last")
-    holidays.add_argument("--reopen", metavar="DATE", help="takes away the closure on that day")
+    for option in "--close", "--reopen":
+        holidays.add_argument(
+            option, nargs="+", metavar="DATE", help="a day, or a first and a last"
+        )
 
     card = with_json(command("card", "cards:card", "list, assign or revoke a person's cards"))
     named(card).add_argument("number", nargs="?", metavar="NUMBER")

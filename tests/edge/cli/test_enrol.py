@@ -1,5 +1,6 @@
 import shutil
 import sys
+from contextlib import closing
 
 import cv2
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 from people import ANN, BOB, STRANGER, drawn, write
 
 from edge.models.installed import networks_folder
+from edge.store.store import Store
 
 
 def test_bad_photos_get_a_line_each_and_the_rest_are_enrolled(foveagate, tmp_path):
@@ -143,15 +145,18 @@ def test_options_may_stand_anywhere(foveagate, photos, monkeypatch, arguments):
     assert foveagate(*arguments).status == 0
 
 
-@pytest.mark.parametrize("removal", [["--faces"], []])
+@pytest.mark.parametrize(("removal", "old"), [(["--faces"], False), ([], False), ([], True)])
 def test_whoever_was_erased_stays_out_after_the_networks_come(
-    foveagate, shared, networks, state, tmp_path, removal
+    foveagate, shared, networks, state, tmp_path, removal, old
 ):
     for name, person in {"ann": "s01", "bob": "s02"}.items():
         (tmp_path / "p" / name).mkdir(parents=True)
         for photo in sorted((shared / "faces/gt" / person).iterdir())[:2]:
             shutil.copy(photo, tmp_path / "p" / name)
     foveagate("enrol", "--from", tmp_path / "p")
+    if old:  # as store format 2 left them
+        with closing(Store(state)) as store:
+            store.sql.execute("UPDATE faces SET source_digest = NULL")
     shutil.copytree(networks, networks_folder(state))
     assert foveagate("models", "install").status == foveagate("remove", "bob", *removal).status == 0
     expected = {"ann": 2, "bob": 0} if removal else {"ann": 2}
@@ -205,6 +210,17 @@ def test_another_person_is_refused_under_an_enrolled_name(foveagate, store, phot
     assert "another person needs another name" in foveagate("enrol", "ann", *other).err
     assert "enrolled already" in foveagate("enrol", "--new", "ann", photos / "ann").err
     assert names(foveagate)["ann"] == 5
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_a_stranger_does_not_join_a_single_badge_photo(foveagate, shared, typing, asked):
+    ann, stranger = sorted((shared / "faces/london").glob("*/"))[:2]
+    foveagate("enrol", "ann", ann / "1-neutral.jpg")
+    for folder, faces in {stranger: 1, ann: 2}.items():
+        typing("y\n")
+        sys.stdin.isatty = lambda: asked
+        foveagate("enrol", "ann", folder / "2-smiling.jpg")
+        assert names(foveagate) == {"ann": faces}
 
 
 @pytest.mark.parametrize("sizes", [(3, 3, 3), (5, 1, 1)])

@@ -112,6 +112,40 @@ def test_one_bad_row_stops_the_whole_list(door, foveagate, imported, row, cause)
     assert re.search(f"row 3: .*{cause}", done.err)
 
 
+def test_a_misspelt_group_lifts_no_limit(door, foveagate, imported):
+    assert "new group" not in foveagate("group", "members", "--hours", "17:00-22:00").err
+    before, text = rows(foveagate), MARCH.replace("Members", "Member")
+    done = imported(text)
+    assert (done.status, rows(foveagate)) == (1, before)
+    assert 'row 3: this door has no group called "Member"' in done.err
+    assert "new group" in foveagate("group", "Member").err
+    assert imported(text).status == 0
+
+
+def test_an_id_that_has_passed_to_a_newcomer_stands_out(door, imported):
+    said = imported("id,name\n1,Ann Lee\n2,dee\n", "--dry-run").out
+    assert "Ann Lee: renamed from ann\n" in said
+    assert "dee: renamed from bob, whose face and PIN still count" in said
+
+
+def test_an_end_at_midnight_gains_no_day_through_the_list(door, foveagate, imported):
+    foveagate("access", "ann", "--until", "2099-06-01 00:00")
+    assert "nothing to change" in imported(foveagate("people", "--csv").out).out
+    rules = door.people.named("ann").rules
+    assert f"{rules.last_day} {rules.last_time}" == "2099-05-31 23:59:00"
+
+
+def test_cards_that_would_open_nothing_are_mentioned(imported, foveagate, tmp_path):
+    assert "Cards do not open this door" in imported(MARCH).out
+    assert "Cards do not open this door" in foveagate("card", "cy", "5").err
+    (tmp_path / "door.toml").write_text('[door]\npolicy = "card"')
+    assert not foveagate("--config", tmp_path / "door.toml", "card", "cy", "6").err
+
+
+def test_nobody_is_absent_before_they_were_added(door, foveagate):
+    assert foveagate("report", "2020-01", "--json").records[0]["absent"] == []
+
+
 def test_a_failure_half_way_leaves_nothing(door, foveagate, imported, monkeypatch):
     def fail(*arguments, **options):
         raise OSError("the card was pulled")
@@ -171,7 +205,12 @@ def test_groups_holidays_and_closures(door, foveagate):
     ]
     assert [refused("ann", each) for each in moments] == [None, None, None, "closed"]
     foveagate("holidays", "--reopen", "2027-08-04")
-    assert refused("ann", moments[-1]) is None
+    days = (f"2027-08-0{day} 18:00" for day in (3, 4, 5))
+    assert [refused("ann", each) for each in days] == ["closed", None, "closed"]
+    joined = foveagate("holidays", "--close", "2027-08-03", "2027-08-05", "--json").records[0]
+    assert joined["closures"] == [["2027-08-02", "2027-08-06"]]
+    foveagate("holidays", "--reopen", "2027-08-01", "2027-08-06")
+    assert door.settings.calendar().closures == ()
 
     assert "still has members" in foveagate("group", "staff", "--remove").err
     assert "not a region of DE" in foveagate("holidays", "--region", "XX").err
@@ -200,19 +239,19 @@ def test_a_months_report_follows_the_doors_zone(door, foveagate, tmp_path):
         return Event(time, True, reason, *owner)
 
     events = [
-        event("2027-02-28 22:30", "card", "cy"),
-        event("2027-02-28 23:30", "card", "ann"),
-        event("2027-03-02 10:00", "face_and_pin", "ann"),
-        event("2027-03-02 10:01", "exit_button"),
-        event("2027-03-02 10:02", "outside_hours", "bob"),
-        event("2027-03-31 22:30", "card", "bob"),
+        event("2097-02-28 22:30", "card", "cy"),
+        event("2097-02-28 23:30", "card", "ann"),
+        event("2097-03-02 10:00", "face_and_pin", "ann"),
+        event("2097-03-02 10:01", "exit_button"),
+        event("2097-03-02 10:02", "outside_hours", "bob"),
+        event("2097-03-31 22:30", "card", "bob"),
     ]
     door.events.add(events, 100)
     (tmp_path / "door.toml").write_text('[clock]\nzone = "Europe/Rome"')
-    command = "--config", tmp_path / "door.toml", "report", "2027-03"
+    command = "--config", tmp_path / "door.toml", "report", "2097-03"
     [report] = foveagate(*command, "--json").records
     assert report["by_person"] == {"ann": 2}
-    assert [day for day, times in report["by_day"].items() if times] == ["2027-03-01", "2027-03-02"]
+    assert [day for day, times in report["by_day"].items() if times] == ["2097-03-01", "2097-03-02"]
     assert (report["refusals"], report["absent"]) == ({"outside_hours": 1}, ["bob", "cy"])
     assert foveagate(*command, "--csv").out.splitlines()[1].startswith("ann,2,1,1,0,")
     assert "Did not come\n  bob\n  cy" in foveagate(*command).out

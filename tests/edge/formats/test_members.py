@@ -43,6 +43,9 @@ FORMS = {
     "total": CLEAN + "Total,15,,8061234,\n",
     "decimals": CLEAN.replace("7,S", "7.0,S").replace("8061234", "8061234.00"),
     "spaces": CLEAN.replace(",", " , "),
+    "opened as Latin-1": CLEAN.encode().decode("cp1252"),
+    "other words": CLEAN.replace("id,", "Member no.,").replace("until", "Expiry date"),
+    "an extra column in other words": CLEAN.replace("until\n", "until,End date\n"),
     "dotted date": CLEAN.replace("2027-12-31", "31.12.2027"),
     "other columns": "Phone,UNTIL,Card number,Groups,ID,First name,Surname\n"
     '"1,2",12/31/2027,0008061234,Staff,7,Zoë,Müller\n3,,,,8,bob\n',

@@ -1,9 +1,13 @@
 import html
 import io
 import re
+import threading
 
+from browsing import Console
 from people import drawn, write
+from werkzeug.serving import make_server
 
+from edge.admin import members
 from edge.config import Config, ReaderConfig
 from edge.store import hashing
 
@@ -42,8 +46,9 @@ def test_a_list_with_a_photo_from_upload_to_the_sheet_of_pins(manager, store, tm
     assert store.people.with_member_id("9").rules.suspended
 
 
-def test_groups_and_holidays(manager, store):
-    assert "Save groups" not in manager.get("/admin/people/1").text
+def test_groups_and_holidays(manager, store, page_of):
+    ann = page_of("ann")
+    assert "Save groups" not in manager.get(f"/admin{ann}").text
     manager.post("/groups", name="Staff", hours="Mon 08:00-10:00", on_holidays="on")
     assert "already" in manager.post("/groups", name="staff", hours="").json["error"]
     manager.post("/holidays", country="it", region="")
@@ -51,29 +56,61 @@ def test_groups_and_holidays(manager, store):
     page = manager.get("/admin/groups").text
     assert all(text in page for text in ("Mon 08:00-10:00", 'value="IT"', "Closed on 2027-08-15"))
 
-    shown = html.unescape(
-        re.search('"shown" value="(.*?)"', manager.get("/admin/people/1").text)[1]
-    )
-    manager.post("/people/1/groups", group="Staff", shown=shown)
+    shown = html.unescape(re.search('"shown" value="(.*?)"', manager.get(f"/admin{ann}").text)[1])
+    manager.post(f"{ann}/groups", group="Staff", shown=shown)
     [group] = store.people.numbered(1).groups
     assert (group.on_holidays, group.on_closures) == (True, False)
-    assert "has changed" in manager.post("/people/1/groups", shown=shown).json["error"]
+    assert "has changed" in manager.post(f"{ann}/groups", shown=shown).json["error"]
     manager.post("/closures/remove", first="2027-08-15", last="2027-08-15")
     assert store.settings.calendar().closures == ()
 
 
-def test_a_card_is_tapped_and_revoked(manager, site, store):
+def test_a_card_is_tapped_and_revoked(manager, site, store, page_of):
+    ann = page_of("ann")
     taps = iter([None, "4711"])
     site.config = Config(reader=ReaderConfig(kind="wiegand"))
     site.admin = lambda verb: {"card": next(taps)}
-    manager.post("/people/1/cards")
+    manager.post(f"{ann}/cards")
     assert store.people.numbered(1).cards == ("4711",)
-    assert "Card 4711" in manager.get("/admin/people/1").text
-    manager.post("/people/1/cards/revoke", card="4711")
+    assert "Card 4711" in manager.get(f"/admin{ann}").text
+    manager.post(f"{ann}/cards/revoke", card="4711")
     assert store.people.numbered(1).cards == ()
 
 
 def test_the_report(manager):
-    assert "<bdi>cy</bdi>." in manager.get("/admin/report?month=2027-03").text
+    assert "<bdi>cy</bdi>." in manager.get("/admin/report?month=2999-03").text
     assert manager.get("/admin/report.csv?month=2027-02").text.splitlines()[0].endswith("02-28")
     assert "not a month" in manager.get("/admin/report?month=soon").text
+
+
+def test_an_import_shows_its_progress(app, browser, tmp_path, monkeypatch):
+    def faces_of(people, recogniser):
+        first, second = all_faces(people, recogniser)
+        yield first
+        assert seen.wait(60)
+        yield second
+
+    seen, all_faces = threading.Event(), members.faces_of
+    monkeypatch.setattr(members, "faces_of", faces_of)
+    badges = write(tmp_path / "badges", [drawn(4, 0), drawn(5, 0)])
+    (tmp_path / "list.csv").write_text("name,id\ndee,000\neve,001\n")
+    server = make_server("127.0.0.1", 0, app, threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    console = Console(browser, f"http://127.0.0.1:{server.port}")
+    try:
+        console.open("/members")
+        console.log_in()
+        console.open("/members")
+        console.find("[name=list]").set_input_files(tmp_path / "list.csv")
+        console.find("[name=photos]").set_input_files(badges)
+        console.find("[name=consented]").check()
+        console.press("Show the changes")
+        console.sees("Working: 1 of 2 people.")
+        seen.set()
+        console.sees("To add: 2")
+        console.never_mentions("Working")
+        assert console.complaints == []
+    finally:
+        seen.set()
+        console.page.context.close()
+        server.shutdown()
