@@ -264,7 +264,7 @@ def fill(folder):
 
 
 def test_on_a_full_disk_it_works_and_revokes(rig, guest, card, foveagate, photos):
-    rig.configure(KEYPAD, seconds=30)  # so that no entry waits for another's pulse
+    rig.configure(KEYPAD, seconds=6)  # so that few entries wait for another's pulse
     process = rig.run()
     wait_for(lambda: (rig.state / "reserve").exists() and rig.admin("health")["frame_rate"])
     process.terminate()
