@@ -52,17 +52,17 @@ def add() -> ResponseReturnValue:
     if pin and standing.needs_pin(account, site().config):
         show_once(people.Issued(account, pin))
     tell(f"{name} is added.")
-    return back_to(account.person.number)
+    return back_to(account.person.token)
 
 
 @pages.post(f"{PERSON}/faces")
-def add_faces(number: int) -> ResponseReturnValue:
-    account = account_of(number)
+def add_faces(token: str) -> ResponseReturnValue:
+    account = account_of(token)
     if not account.consent_day:
         require_consent()
-    enrolled = _enrol_from_form(account.person.name, account.person.token, terms.Terms())
+    enrolled = _enrol_from_form(account.person.name, token, terms.Terms())
     tell(f"Faces added: {enrolled.added}.")
-    return back_to(number)
+    return back_to(token)
 
 
 @pages.get("/capture")

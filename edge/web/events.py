@@ -56,7 +56,7 @@ def _rows(events: list[Event]) -> list[dict[str, Any]]:
             "trusted": event.clock_trusted,
             "result": reasons.result(event.reason),
             "who": reports.who(event),
-            "number": event.name and event.number,
+            "token": event.name and event.person,
             "why": reports.why(event),
             "door": event.door_name or names.get(own),
         }

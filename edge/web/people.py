@@ -18,7 +18,7 @@ from edge.web.events import latest
 from edge.web.site import actor, by_script, for_operators, login, site, store, tell, today
 
 PAGE = 50
-PERSON = "/people/<int(max=999999999):number>"
+PERSON = "/people/<token>"  # a restore can give their number to somebody else
 pages = Blueprint("people", __name__)
 
 
@@ -42,9 +42,8 @@ def everybody() -> str:
 
 @pages.get(PERSON)
 @for_operators
-def person(number: int) -> str:
-    account, config = account_of(number), site().config
-    token = account.person.token
+def person(token: str) -> str:
+    account, config = account_of(token), site().config
     return render_template(
         "person.html",
         account=account,
@@ -56,106 +55,107 @@ def person(number: int) -> str:
         consent=None if account.consent_day else standing.consent_text(config),
         shown=terms.shown(account),
         uploads=uploads,
+        at_several_doors=bool(store().doors.all()),
     )
 
 
 @pages.get(f"{PERSON}/portrait.jpg", defaults={"id": None})
-@pages.get(f"{PERSON}/faces/<int:id>.jpg")
+@pages.get(f"{PERSON}/faces/<int(max=999999999999):id>.jpg")
 @for_operators
-def face(number: int, id: int | None) -> Response:
-    token, stored = _token(number), store().faces
+def face(token: str, id: int | None) -> Response:
+    stored = store().faces
     found = next(iter(stored.enrolled(token)), None) if id is None else stored.get(token, id)
     return Response(found.crop if found else abort(404), mimetype="image/jpeg")
 
 
 @pages.post(f"{PERSON}/access")
-def access(number: int) -> ResponseReturnValue:
+def access(token: str) -> ResponseReturnValue:
     typed = typed_terms(consent=_typed("consent"), pin_alone="pin_alone" in request.form)
     shown = request.form["shown"]
-    account = people.set_terms(store(), actor(), _token(number), typed, erases_before(), shown)
+    account = people.set_terms(store(), actor(), token, typed, erases_before(), shown)
     tell(f"Saved. When they may enter: {standing.when(account)}.")
-    return back_to(number)
+    return back_to(token)
 
 
 @pages.post(f"{PERSON}/suspend")
-def suspend(number: int) -> ResponseReturnValue:
-    people.suspend(store(), actor(), _token(number))
+def suspend(token: str) -> ResponseReturnValue:
+    people.suspend(store(), actor(), token)
     tell("Suspended. The door refuses them from now on.")
-    return back_to(number)
+    return back_to(token)
 
 
 @pages.post(f"{PERSON}/resume")
-def resume(number: int) -> ResponseReturnValue:
-    people.resume(store(), actor(), _token(number))
+def resume(token: str) -> ResponseReturnValue:
+    people.resume(store(), actor(), token)
     tell("They are no longer suspended.")
-    return back_to(number)
+    return back_to(token)
 
 
 @pages.post(f"{PERSON}/pin")
-def pin(number: int) -> ResponseReturnValue:
-    show_once(people.new_pin(store(), actor(), _token(number), "once" in request.form))
-    return back_to(number)
+def pin(token: str) -> ResponseReturnValue:
+    show_once(people.new_pin(store(), actor(), token, "once" in request.form))
+    return back_to(token)
 
 
 @pages.post(f"{PERSON}/name")
-def rename(number: int) -> ResponseReturnValue:
-    account = people.rename(store(), actor(), _token(number), request.form["name"])
+def rename(token: str) -> ResponseReturnValue:
+    account = people.rename(store(), actor(), token, request.form["name"])
     tell(f"Their name is now {account.person.name}.")
-    return back_to(number)
+    return back_to(token)
 
 
 @pages.post(f"{PERSON}/clear-twin")
-def clear_twin(number: int) -> ResponseReturnValue:
-    people.clear_twin(store(), actor(), _token(number))
+def clear_twin(token: str) -> ResponseReturnValue:
+    people.clear_twin(store(), actor(), token)
     tell("They are no longer marked as a twin.")
-    return back_to(number)
+    return back_to(token)
 
 
 @pages.post(f"{PERSON}/export")
-def export(number: int) -> Response:
-    file = io.BytesIO()
-    reports.export_person(store(), actor(), _token(number), site().config.clock.zone, file)
+def export(token: str) -> Response:
+    file, number = io.BytesIO(), account_of(token).person.number
+    reports.export_person(store(), actor(), token, site().config.clock.zone, file)
     file.seek(0)
     return send_file(file, as_attachment=True, download_name=f"person-{number}.zip")
 
 
-@pages.post(f"{PERSON}/faces/<int:id>/remove")
-def remove_face(number: int, id: int) -> ResponseReturnValue:
+@pages.post(f"{PERSON}/faces/<int(max=999999999999):id>/remove")
+def remove_face(token: str, id: int) -> ResponseReturnValue:
     with site().recogniser() as recogniser:
-        faces.remove_face(store(), actor(), _token(number), id, recogniser)
+        faces.remove_face(store(), actor(), token, id, recogniser)
     tell("That face is erased.")
-    return back_to(number)
+    return back_to(token)
 
 
 @pages.post(f"{PERSON}/remove-learned")
-def remove_learned(number: int) -> ResponseReturnValue:
+def remove_learned(token: str) -> ResponseReturnValue:
     with site().recogniser() as recogniser:
-        faces.remove_learned(store(), actor(), _token(number), recogniser)
+        faces.remove_learned(store(), actor(), token, recogniser)
     tell("The faces that the door had learned are erased.")
-    return back_to(number)
+    return back_to(token)
 
 
 @pages.post(f"{PERSON}/erase-faces")
-def erase_faces(number: int) -> ResponseReturnValue:
-    people.erase_faces(store(), actor(), _token(number))
+def erase_faces(token: str) -> ResponseReturnValue:
+    people.erase_faces(store(), actor(), token)
     tell("Their faces are erased.")
-    return back_to(number)
+    return back_to(token)
 
 
 @pages.post(f"{PERSON}/erase")
-def erase(number: int) -> ResponseReturnValue:
-    erased = account_of(number).person
-    people.remove(store(), actor(), erased.token)
-    tell(f"{erased.name} is erased.")
+def erase(token: str) -> ResponseReturnValue:
+    name = account_of(token).person.name
+    people.remove(store(), actor(), token)
+    tell(f"{name} is erased.")
     return redirect(url_for(".everybody"), 303)
 
 
-def account_of(number: int) -> Account:
-    return store().people.numbered(number) or abort(404, "Nobody has that number.")
+def account_of(token: str) -> Account:
+    return store().people.get(token) or abort(404, "This person is no longer enrolled.")
 
 
-def back_to(number: int) -> ResponseReturnValue:
-    return redirect(url_for("people.person", number=number), 303)
+def back_to(token: str) -> ResponseReturnValue:
+    return redirect(url_for("people.person", token=token), 303)
 
 
 def show_once(issued: people.Issued) -> None:
@@ -192,10 +192,6 @@ def _typed_moment(end: str) -> str:
     if time and day == "none":
         raise InputError(f"the time {time} needs a date; fill in the {end} day")
     return f"{day} {time}"
-
-
-def _token(number: int) -> str:
-    return account_of(number).person.token
 
 
 def _standing() -> Callable[[Account], standing.Standing]:

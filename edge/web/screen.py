@@ -9,6 +9,7 @@ from collections.abc import Callable
 from flask import Blueprint, Response, abort, jsonify, render_template, request
 
 from edge.access.keypad import KEYS
+from edge.config import Config, WebConfig
 from edge.hardware.sockets import Answer
 from edge.web.site import Site
 
@@ -31,7 +32,8 @@ def pages(site: Site) -> Blueprint:
             "screen.html",
             config=config,
             page=edition,
-            sends_picture=config.mqtt.host and config.mqtt.picture,
+            notice=_notice(site),
+            sends_picture=_sends_picture(config),
         )
 
     @screen.get("/screen/view")
@@ -63,6 +65,18 @@ def jpeg_of(answer: Answer) -> Response:
     if not answer["jpeg"]:
         return Response(status=204)
     return Response(base64.b64decode(answer["jpeg"]), mimetype="image/jpeg")
+
+
+def _sends_picture(config: Config) -> bool:
+    return bool(config.mqtt.host and config.mqtt.picture)
+
+
+def _notice(site: Site) -> str:
+    """The default one would be untrue at a door that takes only cards."""
+    config = site.config
+    is_true = site.uses_faces or config.web.notice != WebConfig().notice
+    picture = " Ringing the bell sends your picture to the residents." * _sends_picture(config)
+    return (config.web.notice * is_true + picture).strip()
 
 
 def _at_most_every(seconds: float, ask: Callable[[], Answer]) -> Callable[[], Answer]:

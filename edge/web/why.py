@@ -76,7 +76,7 @@ def add_face() -> ResponseReturnValue:
         enrol_faces(recogniser, person.name, person.token, [explanation.face], Terms())
     login().held.pop("why", None)
     tell("The face is added.")
-    return back_to(person.number)
+    return back_to(person.token)
 
 
 def _held() -> Explanation | None:

@@ -4,7 +4,7 @@ import shlex
 import sys
 from contextlib import closing
 
-from browsing import Console, Screen, chromium
+from browsing import Console, Screen, chromium, launch_web
 from playwright.sync_api import expect
 from rig import Rig, free_port, wait_for
 
@@ -34,7 +34,7 @@ def test_a_new_card_lets_the_old_doors_people_in(
     ):
         config = pi.text("etc/foveagate/foveagate.toml")
         rig.config.write_text(config.replace("port = 8080", f"port = {port}"))
-        rig.launch("web")
+        launch_web(rig)
         rig.run()
         wait_for(lambda: f"The screen is at http://127.0.0.1:{port}" in rig.log())
         console = Console(browser, f"http://127.0.0.1:{port}")

@@ -9,6 +9,16 @@ from playwright.sync_api import expect, sync_playwright
 
 PASSWORD = "a long password"
 expect.set_options(timeout=40_000)
+_RECORDER = r"""
+    window.seen = [];
+    window.now = () => document.body.innerText.replace(/\s+/g, " ").toLowerCase();
+    new MutationObserver(() => seen.push(now()))
+        .observe(document, { subtree: true, attributeFilter: ["data-cue"] });
+"""
+_SEEN = """text => {
+    const first = [...seen, now()].findIndex((each) => each.includes(text.toLowerCase()));
+    return first >= 0 && seen.splice(0, first + 1);
+}"""
 
 
 def require(program):
@@ -22,6 +32,14 @@ def chromium(**options):
     program = require("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program, **options)
+
+
+def launch_web(rig):
+    """`web` gives way to every other process, and on a busy machine it would never get a turn."""
+    (rig.folder / "sitecustomize.py").write_text("import os\nos.nice = lambda increment: 0\n")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", str(rig.folder), prepend=os.pathsep)
+        return rig.launch("web")
 
 
 class Tab:
@@ -60,14 +78,21 @@ class Tab:
 class Screen(Tab):
     def __init__(self, browser, origin, width=800, height=480):
         super().__init__(browser, origin, width, height)
+        self.page.add_init_script(_RECORDER)
         self.page.goto("/")
 
     def shows(self, cue):
         expect(self.find("body")).to_have_attribute("data-cue", cue)
+        self.page.evaluate("seen.length = 0")
 
     def tap(self, digits, enter=True):
+        expect(self.find(".pad")).to_be_visible()
         for key in [*digits.replace(" ", ""), *["enter"] * enter]:
-            self.find(f"[data-key='{key}']").click()
+            self.find(f"[data-key='{key}']").click(force=True)  # a finger waits for no redraw
+
+    def sees(self, text):
+        """Now, or since it was last looked at, because a result soon goes."""
+        self.page.wait_for_function(_SEEN, arg=text, polling=50)
 
     def has_dots(self, typed):
         expect(self.find(".dots .typed")).to_have_count(typed)

@@ -43,8 +43,7 @@ document.onkeydown = (event) => {
   if (!event.repeat) post("/screen/key", key);
 };
 
-const video = document.querySelector("[data-video]");
-play(video, video.dataset.video, 60);
+for (const video of all("[data-video]")) play(video, video.dataset.video, 60);
 for (;;) {
   try {
     const response = await fetch("/screen/view", { signal: AbortSignal.timeout(3000) });

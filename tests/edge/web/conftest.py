@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from browsing import PASSWORD, Console, Screen, chromium
+from browsing import PASSWORD, Console, Screen, chromium, launch_web
 from rig import free_port, wait_for
 
 from edge.admin import logins
@@ -75,6 +75,11 @@ def manager(app):
     return client
 
 
+@pytest.fixture
+def page_of(store):
+    return lambda name: f"/people/{store.people.named(name).person.token}"
+
+
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as launched:
@@ -102,7 +107,7 @@ class Pages:
 
     def start_web(self, meanwhile=lambda: None):
         before = self.log().count("The screen is at")
-        self.web = self._rig.launch("web")
+        self.web = launch_web(self._rig)
         meanwhile()
         wait_for(lambda: self.log().count("The screen is at") > before)
 

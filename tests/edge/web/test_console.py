@@ -3,6 +3,7 @@ import io
 import json
 import re
 import zipfile
+from contextlib import closing
 from datetime import date
 
 import cv2
@@ -10,14 +11,15 @@ import numpy as np
 import pytest
 from people import ANN, STRANGER, drawn
 
-from edge.admin import groups, people
-from edge.admin.terms import Terms
+from edge.admin import backup, groups, people
+from edge.admin.terms import Terms, shown
 from edge.config import BackupConfig
 from edge.store import hashing
 from edge.store.doors import Door
 from edge.store.events import Event
 from edge.store.faces import Origin, StoredFace
 from edge.store.replication import MEMBERSHIP
+from edge.store.store import Store
 
 HOSTILE = '=1+1"><script>alert(1)</script>{{7*7}}'
 
@@ -44,7 +46,7 @@ def add(manager, name, files, **form):
     )
 
 
-def test_adding_from_photos_records_consent_and_shows_the_pin_once(manager, store):
+def test_adding_from_photos_records_consent_and_shows_the_pin_once(manager, store, page_of):
     files = [*photos(STRANGER), (io.BytesIO(b"hello"), "notes.txt")]
     page = add(manager, "dee", files, hours="Mon-Fri 8am-6pm", last_day="2031-01-31").json["next"]
     first, account = manager.get(page).text, store.people.named("dee")
@@ -53,7 +55,7 @@ def test_adding_from_photos_records_consent_and_shows_the_pin_once(manager, stor
     assert "<strong>" not in manager.get(page).text
     assert (account.faces, account.consent_day) == (4, date.today())
     assert (account.rules.last_day, account.rules.pin_alone) == (date(2031, 1, 31), False)
-    manager.post("/people/4/faces", source="photos", photos=photos(STRANGER, [7]))
+    manager.post(f"{page_of('dee')}/faces", source="photos", photos=photos(STRANGER, [7]))
     assert store.people.named("dee").faces == 5
 
 
@@ -92,10 +94,10 @@ def test_a_name_stays_text_on_every_page_and_in_a_spreadsheet(manager, store):
     assert ",\"'=1+1" in manager.get("/admin/events.csv").text
 
 
-def test_export_holds_the_person_and_nobody_else(manager, store):
+def test_export_holds_the_person_and_nobody_else(manager, store, page_of):
     store.events.add([Event(1e9, True, "recognised", token(store, n)) for n in ("ann", "bob")], 100)
     faces = [face.crop for face in store.faces.of(token(store, "bob"))]
-    with zipfile.ZipFile(io.BytesIO(manager.post("/people/2/export").data)) as archive:
+    with zipfile.ZipFile(io.BytesIO(manager.post(f"{page_of('bob')}/export").data)) as archive:
         assert json.loads(archive.read("person.json"))["name"] == "bob"
         assert [archive.read(f"faces/{n}.jpg") for n in range(1, 6)] == faces
         assert [b"bob" in row for row in archive.read("events.csv").splitlines()] == [False, True]
@@ -111,12 +113,17 @@ def test_events_come_a_page_at_a_time(manager, store):
     assert seen == list(range(120))[::-1]
 
 
-def test_an_old_page_cannot_lift_a_newer_limit(manager, store):
-    shown = hidden(manager.get("/admin/people/1").text, "shown")
-    slip = manager.post("/people/1/access", shown=shown, last_day="2020-01-01")
+def test_an_old_page_cannot_lift_a_newer_limit(manager, store, page_of):
+    before = hidden(manager.get(f"/admin{page_of('ann')}").text, "shown")
+    slip = manager.post(f"{page_of('ann')}/access", shown=before, last_day="2020-01-01")
     assert "would erase their faces" in slip.json["error"]
-    assert "next" in manager.post("/people/1/access", shown=shown, last_day=date.today()).json
-    assert "reload" in manager.post("/people/1/access", shown=shown, hours="8-9").json["error"]
+    assert (
+        "next" in manager.post(f"{page_of('ann')}/access", shown=before, last_day=date.today()).json
+    )
+    assert (
+        "reload"
+        in manager.post(f"{page_of('ann')}/access", shown=before, hours="8-9").json["error"]
+    )
     assert store.people.named("ann").rules.last_day == date.today()
 
 
@@ -136,10 +143,10 @@ def test_why_draws_the_same_picture_as_the_command(manager, foveagate, tmp_path)
     assert cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_COLOR).shape == (856, 800, 3)
 
 
-def test_backup_and_restore(manager, store):
+def test_backup_and_restore(manager, store, page_of):
     secret = "a long passphrase"
     data = manager.post("/backup/download", passphrase=secret, again=secret).data
-    manager.post("/people/3/erase")
+    manager.post(f"{page_of('cy')}/erase")
     manager.post("/people/new", name="guest", source="pin")
 
     def upload(passphrase):
@@ -166,9 +173,9 @@ def test_a_backup_folder_without_a_passphrase_is_not_being_written(manager, site
     assert "Not being written" not in manager.get("/admin/backup").text
 
 
-def test_logins_exports_and_downloads_are_in_the_audit_trail(manager, visitor):
+def test_logins_exports_and_downloads_are_in_the_audit_trail(manager, visitor, page_of):
     visitor.log_in("a wrong password")
-    manager.post("/people/2/export")
+    manager.post(f"{page_of('bob')}/export")
     manager.get("/admin/events.csv")
     manager.post("/backup/download", passphrase="p" * 20, again="p" * 20)
     page = manager.get("/admin/audit?admin=Manager").text
@@ -180,7 +187,7 @@ def test_logins_exports_and_downloads_are_in_the_audit_trail(manager, visitor):
         "Failed to log in: from 127.0.0.1",
         "Logged in: from 127.0.0.1",
     ]
-    manager.get(manager.post("/people/2/erase").json["next"])
+    manager.get(manager.post(f"{page_of('bob')}/erase").json["next"])
     assert "bob" not in manager.get("/admin/audit").text
 
 
@@ -201,56 +208,56 @@ def test_the_list_finds_names_as_they_are_typed_and_has_no_empty_page(manager, s
     assert ("66 people, page 2 of 2" in beyond, len(names(beyond))) == (True, 16)
 
 
-def test_somebody_with_no_way_in_is_shown_so(manager, store):
+def test_somebody_with_no_way_in_is_shown_so(manager, store, page_of):
     people.new_pin(store, "a test", token(store, "ann"))
-    manager.post("/people/3/erase-faces")
+    manager.post(f"{page_of('cy')}/erase-faces")
     ended = Terms(last_day=date(2020, 1, 1))
     people.add(store, "a test", "dee", ended)
     listed = manager.get("/admin/people").text
     assert (listed.count("No way in"), listed.count("Any time")) == (3, 1)
-    for number, cause in {2: "no PIN", 3: "no face", 4: "the clock is not set"}.items():
-        page = manager.get(f"/admin/people/{number}").text
+    for name, cause in {"bob": "no PIN", "cy": "no face", "dee": "clock is not set"}.items():
+        page = manager.get(f"/admin{page_of(name)}").text
         assert re.search(f"No way in.*({cause}|access has ended)", page)
 
 
-def test_a_guest_has_times_and_a_pin_that_works_once(manager, store):
+def test_a_guest_has_times_and_a_pin_that_works_once(manager, store, page_of):
     days = {"first_day": "2031-01-30", "last_day": "2031-01-31"}
     slip = manager.post("/people/new", name="dee", source="pin", last_time="18:00")
     assert "needs a date" in slip.json["error"]
     added = manager.post(
         "/people/new", name="dee", source="pin", once="on", last_time="18:00", **days
     )
-    assert "<strong>" not in manager.get("/admin/people/1").text  # another person's page
+    assert "<strong>" not in manager.get(f"/admin{page_of('ann')}").text  # another person's page
     box = re.search("notice pin.*?</p>", manager.get(added.json["next"]).text, re.S)[0]
     account, pin = store.people.named("dee"), re.search(r"<strong>4 (\d{6})<", box)[1]
     assert (names(box), hashing.matches(account.pin_hash, pin)) == (["dee"], True)
     assert (account.pin_once, str(account.rules.last_time)) == (True, "18:00:00")
 
 
-def test_a_name_a_face_and_a_twins_mark_are_corrected_alone(manager, store):
+def test_a_name_a_face_and_a_twins_mark_are_corrected_alone(manager, store, page_of):
     add(manager, "ann's twin", photos(ANN, [11, 12]), twin="on")
     ann = store.people.named("ann")
     first, *others = store.faces.of(ann.person.token)
-    manager.post("/people/1/name", name="Anne")
-    manager.post(f"/people/1/faces/{first.id}/remove")
-    manager.post("/people/1/clear-twin")
+    manager.post(f"{page_of('ann')}/faces/{first.id}/remove")
+    manager.post(f"{page_of('ann')}/clear-twin")
+    manager.post(f"{page_of('ann')}/name", name="Anne")
     anne = store.people.named("Anne")
     assert (bool(ann.person.twin), anne.person.twin, anne.person.number) == (True, 0, 1)
     assert store.faces.of(anne.person.token) == others
 
 
-def test_learned_faces_are_shown_and_removed(manager, store):
+def test_learned_faces_are_shown_and_removed(manager, store, page_of):
     ann, enrolled = token(store, "ann"), store.faces.of(token(store, "ann"))
     crop = store.faces.of(token(store, "bob"))[0].crop
     store.faces.add(ann, [StoredFace(0, crop, date(2030, 5, 6), Origin.LEARNED)])
-    learned = manager.get("/admin/people/1").text.partition("Learned at the door: 1")[2]
+    learned = manager.get(f"/admin{page_of('ann')}").text.partition("Learned at the door: 1")[2]
     assert manager.get(re.search('src="(.*?)"', learned)[1]).data == crop
-    manager.post("/people/1/remove-learned")
+    manager.post(f"{page_of('ann')}/remove-learned")
     assert store.faces.of(ann) == enrolled
     assert "pictures from their own visits" in manager.get("/admin/people/new").text
 
 
-def test_why_adds_the_face_that_it_judged_and_forgets_an_erased_person(manager, store):
+def test_why_adds_the_face_that_it_judged_and_forgets_an_erased_person(manager, store, page_of):
     def explained():
         manager.post("/why", source="photos", photo=photos(ANN, [10]))
         return hidden(manager.get("/admin/why").text, "ticket")
@@ -260,7 +267,9 @@ def test_why_adds_the_face_that_it_judged_and_forgets_an_erased_person(manager, 
     assert "no longer held" in manager.post("/why/face", ticket=earlier, **form).json["error"]
     other = manager.post("/why/face", ticket=ticket, **form | {"name": "bob"})
     assert "Special cases" in other.json["error"]
-    assert manager.post("/why/face", ticket=ticket, **form).json == {"next": "/admin/people/1"}
+    assert manager.post("/why/face", ticket=ticket, **form).json == {
+        "next": f"/admin{page_of('ann')}"
+    }
     assert [store.people.named(name).faces for name in ("ann", "bob")] == [6, 5]
     explained()
     people.remove(store, "another admin", token(store, "ann"))
@@ -277,14 +286,14 @@ def test_events_name_their_door_only_where_there_are_several(manager, store):
     assert names(manager.get("/admin/events").text) == ["Yard", "Front"]
 
 
-def test_a_follower_sends_its_admin_to_the_primary(manager, store):
+def test_a_follower_sends_its_admin_to_the_primary(manager, store, page_of):
     store.replication.set(MEMBERSHIP, {"primary": "Front"})
     revision = store.revision()
-    for address in "/people", "/people/1":
+    for address in "/people", page_of("ann"):
         page = manager.get(f"/admin{address}").text
         assert "managed at the primary door, <bdi>Front" in page
         assert page.count('method="post"') == 1  # to log out
-    refusals = manager.post("/people/1/suspend"), add(manager, "dee", photos(STRANGER))
+    refusals = manager.post(f"{page_of('ann')}/suspend"), add(manager, "dee", photos(STRANGER))
     assert ["Front" in each.json["error"] for each in refusals] == [True, True]
     assert store.revision() == revision
 
@@ -296,3 +305,19 @@ def test_a_new_person_joins_groups_and_may_have_a_card_alone(manager, store):
     manager.post("/people/new", name="dee", source="card", groups=["Staff"])
     dee = store.people.named("dee")
     assert ([group.name for group in dee.groups], dee.rules.pin_alone) == (["Staff"], False)
+
+
+def test_a_page_from_before_a_restore_cannot_reach_whoever_has_that_number_now(
+    manager, store, page_of, tmp_path
+):
+    with closing(Store(tmp_path / "another door")) as other:
+        people.add(other, "a test", "dee", Terms())
+    page = manager.get(f"/admin{page_of('ann')}").text
+    source = backup.from_copy(tmp_path / "another door")
+    backup.restore(store.folder, "a test", backup.plan(store.folder, source, None))
+    dee, form = store.people.numbered(1), {"name": "Anne", "source": "photos", "consented": "on"}
+    actions = re.findall('action="/admin(/people/.*?)"', page)
+    assert (dee.person.name, len(actions) > 10) == ("dee", True)
+    for action in actions:
+        assert "error" in manager.post(action, shown=shown(dee), **form).json, action
+    assert store.people.all() == [dee]

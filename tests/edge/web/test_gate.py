@@ -15,7 +15,7 @@ SCREEN = {"/", "/screen/view", "/screen/preview.jpg", "/screen/key", "/screen/be
 
 
 def routes(app):
-    """Every method of every route. Person 1 exists."""
+    """Every method of every route."""
     for rule in app.url_map.iter_rules():
         for method in rule.methods:
             yield method, re.sub("<.*?>", "1", rule.rule)
@@ -35,7 +35,7 @@ def test_every_admin_route_refuses_a_caller_who_has_not_logged_in(site, store, a
     assert (store.revision(), asked) == (revision, [])
 
 
-def test_an_operator_may_only_look_and_unlock(app, manager, visitor, store, asked):
+def test_an_operator_may_only_look_and_unlock(app, manager, visitor, store, asked, page_of):
     password = "the porter's password"
     manager.post("/admins", name="porter", role="operator", password=password, again=password)
     visitor.log_in(password, "porter")
@@ -51,7 +51,7 @@ def test_an_operator_may_only_look_and_unlock(app, manager, visitor, store, aske
     assert {("GET", "/people/1"), ("GET", "/events"), ("POST", "/unlock")} <= allowed
     assert not [each for _, each in allowed if re.search("backup|audit|admins|csv", each)]
     assert (store.revision(), ("unlock", {"by": "porter"}) in asked) == (revision, True)
-    assert visitor.get("/admin/people/1").text.count("<form") == 1  # to log out
+    assert visitor.get(f"/admin{page_of('ann')}").text.count("<form") == 1  # to log out
 
 
 def test_every_change_needs_its_token(app, manager, visitor, store, asked):
