@@ -24,9 +24,10 @@ TOUCH_RULES = "/etc/udev/rules.d/90-foveagate-screen.rules"
 SCREEN_ARGUMENTS = "/etc/foveagate/screen.env"
 POLICY = "/etc/chromium/policies/managed/foveagate.json"
 SERIAL = f"{UNIT_FOLDER}/{DOOR}.d/serial.conf"
-_BROKER_FILES = {f"/etc/foveagate/{name}": name for name in ("mosquitto.conf", "mosquitto.acl")}
+BROKER_CONFIG = "/etc/foveagate/mosquitto.conf"
+_BROKER_FILES = {BROKER_CONFIG: "mosquitto.conf", "/etc/foveagate/mosquitto.acl": "mosquitto.acl"}
 _BROKER_UNITS = (BROKER_WATCH, BROKER, "foveagate-broker-restart.service")
-_EVERY_DOORS_UNITS = (DOOR, WEB, BRIDGE, REBOOT, STICK)
+_EVERY_DOORS_UNITS = (DOOR, WEB, BRIDGE, REBOOT, "foveagate-reboot.service", STICK)
 UNITS = {f"{UNIT_FOLDER}/{name}": name for name in (*_EVERY_DOORS_UNITS, SCREEN, *_BROKER_UNITS)}
 # Those that are the installer's alone.
 PATHS = [*UNITS, *AT_BOOT, *_BROKER_FILES, SERIAL, TOUCH_RULES, SCREEN_ARGUMENTS, POLICY]
@@ -48,6 +49,9 @@ def files(
     if settings["reader.kind"] == "osdp":
         copied[SERIAL] = "serial.conf"
     wanted |= {path: _read(_FILES / name) for path, name in copied.items()}
+    if broker:
+        listener = f"listener {settings['mqtt.port']}"
+        wanted[BROKER_CONFIG] = wanted[BROKER_CONFIG].replace("listener 8883", listener)
     if choices.screen:
         wanted |= _screen(settings["web.port"], choices.screen_rotation)
     return {

@@ -52,7 +52,7 @@ class UsbReader:
         self._device.close()
 
     def _take(self, event: Any) -> CardRead | None:
-        """The end of one card's number could be another's, so a read with a gap in it is dropped."""
+        """The end of one card's number could be another's, so a read with a gap is dropped."""
         ecodes = self._evdev.ecodes
         at = time.monotonic() - (time.time() - event.timestamp())
         if (event.type, event.code) == (ecodes.EV_SYN, ecodes.SYN_DROPPED):
