@@ -312,11 +312,10 @@ def test_poor_photos_and_somebody_elses_are_refused_with_the_reason(
         f"{other}: unlike the other photos of ann",
     ]
     assert (done.status, done.out) == (1, "ann: enrolled, 4 faces\n")
-    assert foveagate("enrol", "ann", other).out == "ann: 0 faces added\n"
-    assert (
-        foveagate("enrol", "bob", other, shared / "faces/gt/s03/01.jpg").out
-        == "bob: not enrolled\n"
-    )
+    assert foveagate("enrol", "ann", other).status == 1
+    assert foveagate("enrol", "bob", other, shared / "faces/gt/s03/01.jpg").status == 1
+    people = foveagate("people", "--json").records
+    assert [(person["name"], person["faces"]) for person in people] == [("ann", 4)]
 
 
 @pytest.mark.usefixtures("with_networks")
