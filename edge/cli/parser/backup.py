@@ -22,6 +22,7 @@ def add_commands(command: Command) -> None:
         "catch-up", "snapshot:catch_up", "give an older version's copy today's people and limits"
     )
     put_back = step("put-back", "snapshot:put_back", "put a copy in place of the store")
-    for each in take, catch_up, put_back:
+    adopt = step("adopt", "snapshot:adopt", "upgrade the store, and take a copy's templates")
+    for each in take, adopt, catch_up, put_back:
         each.add_argument("copy", type=Path, metavar="FOLDER")
     put_back.add_argument("keep", type=Path, metavar="KEEP", help="the folder for today's store")
