@@ -136,7 +136,8 @@ class _Comparer:
         if not account and self._store.tombstones.has_person(member.name, member.id):
             self._remark(
                 member,
-                "is left out, because this door has removed somebody with that name or id. Only adding them by hand lets them back",
+                "is left out, because this door has removed somebody with that name or id. "
+                "Only adding them by hand lets them back",
             )
             return
         if account:

@@ -12,6 +12,7 @@ from flask.typing import ResponseReturnValue
 
 from edge.admin import members
 from edge.admin.enrolment import Options
+from edge.admin.people import Issued
 from edge.admin.standing import consent_text
 from edge.errors import InputError
 from edge.formats.spreadsheet import MAX_BYTES
@@ -26,7 +27,9 @@ pages = Blueprint("members", __name__)
 @pages.get("/members")
 def page() -> str:
     consent = consent_text(site().config)
-    return render_template("members.html", consent=consent, most=MAX_PHOTOS, uploads=uploads)
+    return render_template(
+        "members.html", pins=_sheet(), consent=consent, most=MAX_PHOTOS, uploads=uploads
+    )
 
 
 @pages.get("/members.csv")
@@ -67,18 +70,32 @@ def apply() -> ResponseReturnValue:
     tell("The list is imported.")
     if not imported.pins:
         return redirect(url_for("people.everybody"), 303)
-    login().held["pins"] = imported.pins
+    login().held["pins"] = _sheet() + imported.pins
     return redirect(url_for(".pins"), 303)
 
 
 @pages.get("/members/pins")
 def pins() -> str:
-    return render_template("members_pins.html", pins=login().held.pop("pins", []))
+    return render_template("members_pins.html", pins=_sheet())
+
+
+@pages.post("/members/pins")
+def forget_pins() -> ResponseReturnValue:
+    login().held.pop("pins", None)
+    return redirect(url_for("people.everybody"), 303)
 
 
 @pages.get("/members/progress")
 def progress() -> Response:
     return jsonify(login().held.get("progress", {}))
+
+
+def _sheet() -> list[Issued]:
+    """The new PINs that still work. They outlast a reload, or a printer that fails."""
+    issued: list[Issued] = login().held.get("pins", [])
+    accounts = store().people.among(each.account.person.token for each in issued)
+    current = {account.pin_hash for account in accounts}
+    return [each for each in issued if each.account.pin_hash in current]
 
 
 def _counted(items: Iterable[Any], noun: str, total: int) -> Iterator[Any]:

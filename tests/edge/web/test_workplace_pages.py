@@ -38,12 +38,24 @@ def test_a_list_with_a_photo_from_upload_to_the_sheet_of_pins(manager, store, tm
     [pin] = re.findall(r"<strong>(\d{6})<", manager.get(sheet).text)
     dee = store.people.with_member_id("9")
     assert (dee.faces, hashing.matches(dee.pin_hash, pin)) == (1, True)
+    assert pin in manager.get(sheet).text
+    assert "sheet of new PINs" in manager.get("/admin/members").text
+    manager.post("/members/pins")
     assert pin not in manager.get(sheet).text
     assert manager.get("/admin/members.csv").text.startswith("\ufeffname,id,group,card,")
 
     page = manager.get(upload(manager, "name\nann\n").json["next"]).text
     manager.post("/members/import", ticket=ticket(page), suspend_missing="on")
     assert store.people.with_member_id("9").rules.suspended
+
+
+def test_the_sheet_gathers_the_pins_that_still_work(manager, site, store, foveagate):
+    site.config = Config.model_validate({"door": {"policy": "card+pin"}, "keypad": {"usb": True}})
+    for rows in "dee,5\neve,6", "fay,7":
+        page = manager.get(upload(manager, f"name,card\n{rows}").json["next"]).text
+        sheet = manager.post("/members/import", ticket=ticket(page)).json["next"]
+    foveagate("remove", "eve")
+    assert re.findall("<th><bdi>(.*?)<", manager.get(sheet).text) == ["dee", "fay"]
 
 
 def test_groups_and_holidays(manager, store, page_of):
