@@ -183,6 +183,7 @@ def test_enrolment_tells_one_person_from_several(shared, request, setup):
         assert odd_ones_out([b[0], *a[:5], c[0]], [], recogniser) == {0, 6}
         assert odd_ones_out(a[:3] + b[:3] + c[:3], [], recogniser) == set(range(9))
         assert odd_ones_out(a[5:] + b[:5], a[:3], recogniser) == set(range(2, 7))
+        assert odd_ones_out([a[0], b[0]], [], recogniser) == {0, 1}
         assert same_person(a[5:], a[:1], recogniser)
         assert not same_person(b, a, recogniser)
 

@@ -21,9 +21,10 @@ class Calibration:
     growth: float  # of `certain`, for each doubling past LARGE: every person is one more chance
     learned_charge: float  # off the similarity to a learned look, for the same reason
     learn: float  # the least similarity to the enrolled faces of a face that may be learned
-    same_person_threshold: float  # the least similarity between two groups of one's photos
-    # CMQE alone takes a shared light for a resemblance, and needs these as well.
-    same_person_slope: float = 0  # the threshold's rise with how alike the photos usually are
+    # The least similarity between two groups of one person's photos. It is a line through pairs of
+    # (the usual similarity of a photo to its nearest, the threshold).
+    same_person_threshold: list[list[float]]
+    # CMQE alone takes a shared light for a resemblance, and needs these two as well.
     crowd_weight: float = 0
     surcharge: float = 0  # up to TINY people, where too few rivals show the light; none at SMALL
 

@@ -12,14 +12,16 @@ from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser, Views
 from edge.recognition.workers import on_every_core
 
+_USUAL = 0.3  # CMQE's similarity within one sitting; a lone pair cannot show what is usual
+
 
 def odd_ones_out(new: list[Views], known: list[Views], recogniser: Recogniser) -> set[int]:
     """The places in `new` of the faces that are not this person's; all, if nothing says who is."""
     if not new or len(known) + len(new) < 2:
         return set()
     similarity, calibration = _similarity(known + new, recogniser), recogniser.calibration
-    usual = float(np.median(similarity.max(axis=1)))
-    threshold = calibration.same_person_threshold + calibration.same_person_slope * usual
+    usual = float(np.median(similarity.max(axis=1))) if len(similarity) > 2 else _USUAL
+    threshold = float(np.interp(usual, *np.transpose(calibration.same_person_threshold)))
     groups = _groups(similarity, len(known), threshold)
     person = groups == (groups[0] if known else np.bincount(groups).argmax())
     if not known and person.sum() <= len(new) / 2:  # no majority says who they are

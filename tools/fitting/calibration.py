@@ -37,7 +37,7 @@ def calibrate(data: Path, recogniser: Recogniser, seed: int) -> Calibration:
     """The shipped calibration, with its two levels and its surcharge fitted again."""
     aim, random = AIMS[recogniser.setup], np.random.default_rng(seed)
     shipped = Calibration.load(SHIPPED / f"{recogniser.setup}.json")
-    recogniser.calibration = replace(shipped, same_person_threshold=-np.inf)  # refuses no photo
+    recogniser.calibration = replace(shipped, same_person_threshold=[[0, -1]])  # refuses no photo
     sets = [_impostors(data / name, recogniser) for name in SETS]
 
     def worst(sizes: list[int]) -> float:

@@ -5,6 +5,7 @@ import pickle
 import platform
 import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -73,7 +74,7 @@ def test_in_8_bits_it_stays_close_on_any_processor(
         "Haswell": [emulators / "usr/bin/qemu-x86_64-static", "-cpu", "Haswell", sys.executable],
         "Cortex-A72": [emulators / "python"],
     }[processor]
-    if not os.path.exists(python[0]):
+    if not Path(python[0]).exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs .ci/aarch64 to have run")
     if processor == "Haswell" and platform.machine() != "x86_64":
         pytest.skip("needs an x86 Python")
