@@ -4,9 +4,11 @@ Each step looks at what is there, so a run that was cut off is finished by the n
 the door uses changes before the checks have passed, and the door is never left stopped.
 """
 
+import re
 import secrets
 import shutil
 from argparse import Namespace
+from contextlib import ExitStack
 from dataclasses import fields, replace
 from pathlib import Path
 
@@ -15,9 +17,11 @@ from firmware_config.board import Board
 from firmware_config.choices import Choices
 from firmware_config.settings import Settings
 from firmware_config.system import SetupError, System
-from firmware_config.trial import trial
+from firmware_config.trial import Trial, trial
 
 READER_KEY = "/etc/foveagate/reader.key"
+# These numbers move. A keypad that took a USB reader's would let anybody type a card's number.
+_NUMBERED_DEVICE = r"/dev/(input/event|ttyUSB|ttyACM)\d+"
 
 
 def install(system: System, board: Board, options: Namespace) -> None:
@@ -29,33 +33,28 @@ def install(system: System, board: Board, options: Namespace) -> None:
 
     _prepare(system, settings, choices)
     versions.build(system, board, version)
-    own, rebuilt = (
-        versions.own(system, board),
-        f"{versions.VERSIONS}/{version.name}/{versions.REBUILT}",
-    )
+    rebuilt = f"{versions.VERSIONS}/{version.name}/{versions.REBUILT}"
     is_new = version != versions.linked(system, versions.CURRENT)
     rebuild_due = is_new or (choices.networks and not system.has(rebuilt))
     has_changes = not all(system.holds(path, data) for path, data in files.items())
-    had_networks = False
-    if (rebuild_due or has_changes) and system.step("check on a copy of the store"):
-        had_networks = _check(system, own, version, settings, choices.networks, originals)
-    if is_new:
-        _switch(system, version)
-    if not source.is_installed():
-        system.write(layout.SETUP_COMMAND, layout.setup_command(version))
-    system.link(layout.COMMAND, system / versions.CURRENT / "bin/foveagate")
-    services.place(system, files)
-    if rebuild_due and choices.networks and not had_networks:
-        system.flag(services.RESTART_DUE)
-        _rebuild(system, version, rebuilt)
-    try:
-        services.start(system, settings)
-    except SetupError:
+    networks = choices.networks
+    with ExitStack() as stack:
+        if (rebuild_due or has_changes) and system.step("check on a copy of the store"):
+            tried = stack.enter_context(trial(system, versions.own(system, board), version))
+            networks |= tried.uses_networks
+            _check(tried, settings, networks, originals)
         if is_new:
-            system.write(versions.FAILED, b"")
-        raise
-    if rebuild_due and had_networks:  # after the start, since the old version cannot share a store
-        _rebuild(system, version, rebuilt)
+            _switch(system, version)
+        if not source.is_installed():
+            system.write(layout.SETUP_COMMAND, layout.setup_command(version))
+        system.link(layout.COMMAND, system / versions.CURRENT / "bin/foveagate")
+        services.place(system, files)
+        try:
+            if rebuild_due and networks:
+                _adopt_templates(system, version)
+                system.flag(rebuilt)
+        finally:
+            _start(system, settings, is_new)
     system.remove(versions.FAILED)
     versions.prune(system)
     system.remove(stores.TRIAL)
@@ -65,7 +64,20 @@ def install(system: System, board: Board, options: Namespace) -> None:
 
 def _settings(system: System, options: Namespace) -> Settings:
     """Only a key that an option names is changed."""
-    settings = Settings.of(system)
+    settings, device, keypad = Settings.of(system), options.reader_device, options.reader_keypad
+    if (
+        options.reader in ("usb", "osdp")
+        and options.reader != settings["reader.kind"]
+        and not device
+    ):
+        raise SetupError(f"--reader {options.reader} needs --reader-device PATH")
+    if device and (not device.startswith("/dev/") or re.fullmatch(_NUMBERED_DEVICE, device)):
+        raise SetupError(
+            f"{device} may not be the reader after a reboot; give its whole path in "
+            "/dev/input/by-id, /dev/input/by-path or /dev/serial/by-id"
+        )
+    if options.reader in ("none", "usb") and keypad is None and settings["reader.keypad"]:
+        keypad = False  # it has gone with the former reader
     for key, value in {
         "lock.pin": options.relay_pin,
         "lock.active_high": options.relay and options.relay == "active-high",
@@ -73,14 +85,12 @@ def _settings(system: System, options: Namespace) -> Settings:
         "keypad.screen": options.screen,
         "clock.source": options.rtc and ("network" if options.rtc == "none" else "rtc"),
         "reader.kind": options.reader,
-        "reader.device": options.reader_device,
-        "reader.keypad": options.reader_keypad,
+        "reader.device": device,
+        "reader.keypad": keypad,
         "mqtt.broker": options.broker,
     }.items():
         if value is not None:
             settings = settings.having(key, value)
-    if options.reader in ("usb", "osdp") and not settings.get("reader.device"):
-        raise SetupError(f"--reader {options.reader} needs --reader-device PATH")
     if options.reader == "osdp" and not settings.get("reader.key_file"):
         settings = settings.having("reader.key_file", READER_KEY)
     return settings
@@ -116,31 +126,34 @@ def _prepare(system: System, settings: Settings, choices: Choices) -> None:
         (system / layout.STICK_FOLDER).mkdir(parents=True)
 
 
-def _check(
-    system: System,
-    own: Path,
-    version: Path,
-    settings: Settings,
-    networks: bool,
-    originals: Path | None,
-) -> bool:
-    """Says whether the store uses the networks already."""
+def _check(tried: Trial, settings: Settings, networks: bool, originals: Path | None) -> None:
     try:
-        with trial(system, own, version) as tried:
-            if networks or tried.uses_networks:
-                tried.install_networks(originals)
-            tried.check(settings)
-            tried.hand_over_networks()
-            return tried.uses_networks
+        if networks:
+            tried.install_networks(originals)
+        tried.check(settings)
+        tried.hand_over_networks()
     except SetupError as error:
         raise SetupError(f"{error}. The checks did not pass, so the door is as it was") from None
 
 
-def _rebuild(system: System, version: Path, done: str) -> None:
-    if system.step("rebuild everyone for this version's networks"):
+def _adopt_templates(system: System, version: Path) -> None:
+    """The trial has rebuilt everyone, so the door stops only for a moment. It has to stop, since
+    an old version cannot read the store once the new one has opened it.
+    """
+    services.stop(system)
+    if system.step("give the store the templates for this version's networks"):
+        stores.snapshot(system, version, stores.STATE, "adopt", stores.TRIAL)
         program, state = version / "bin/foveagate", system / stores.STATE
-        accounts.call_as_door(system, program, "--state", state, "models", "install")
-        system.flag(done)
+        accounts.call_as_door(system, program, "--state", state, "models", "install", capture=True)
+
+
+def _start(system: System, settings: Settings, is_new: bool) -> None:
+    try:
+        services.start(system, settings)
+    except SetupError:
+        if is_new:
+            system.write(versions.FAILED, b"")
+        raise
 
 
 def _switch(system: System, version: Path) -> None:

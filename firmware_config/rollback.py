@@ -57,7 +57,7 @@ def _require_consent(system: System, own: Path, version: Path, given: bool) -> N
 
 
 def _put_back(system: System, own: Path, version: Path, settings: Settings) -> None:
-    system.run("systemctl", "stop", *services.present(system))
+    services.stop(system)
     with trial(system, own, version, stores.KEPT) as tried:
         suspended = _catch_up(system, own)
         tried.check(settings)

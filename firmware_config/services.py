@@ -39,6 +39,13 @@ def present(system: System) -> list[str]:
     return [unit for unit in SERVICES if system.has(f"{layout.UNIT_FOLDER}/{unit}")]
 
 
+def stop(system: System) -> None:
+    """The units that have the store open."""
+    system.flag(RESTART_DUE)
+    users = layout.DOOR, layout.WEB, layout.BRIDGE
+    system.run("systemctl", "stop", *(unit for unit in present(system) if unit in users))
+
+
 def is_active(system: System, unit: str) -> bool:
     return system.ask("systemctl", "is-active", unit) == "active"
 

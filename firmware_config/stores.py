@@ -23,7 +23,7 @@ def make_folder(system: System) -> None:
 
 
 def snapshot(system: System, version: Path, store: str, step: str, *folders: str) -> list[str]:
-    """The lines that one step of `foveagate snapshot` prints. `version` is the installer's own."""
+    """The lines that one step of `foveagate snapshot` prints, as `version` runs it."""
     program, places = version / "bin/foveagate", [system / folder for folder in folders]
     output = call_as_door(
         system, program, "--state", system / store, "snapshot", step, *places, capture=True

@@ -1,14 +1,17 @@
 """`foveagate snapshot`, by which the installer tries a version out and rolls back.
 
-No step upgrades the store, since the version that is running must go on reading it.
+Only `adopt` upgrades the store. During the other steps, an older version may be reading it.
 """
 
 from argparse import Namespace
+from contextlib import closing
 
-from edge.cli.context import handed_back, state_of
+from edge.admin.upgrading import adopt_templates
+from edge.cli.context import handed_back, state_of, store_of
 from edge.cli.output import say
 from edge.store import database, rollback
 from edge.store.snapshots import copy_store
+from edge.store.store import Store
 
 
 def take(arguments: Namespace) -> int:
@@ -17,6 +20,15 @@ def take(arguments: Namespace) -> int:
         if database.exists(folder):
             copy_store(folder, arguments.copy)
             say(rollback.setup_of(arguments.copy))
+    return 0
+
+
+def adopt(arguments: Namespace) -> int:
+    with (
+        store_of(arguments, create=True) as store,
+        closing(Store(arguments.copy, read_only=True)) as copy,
+    ):
+        adopt_templates(store, copy)
     return 0
 
 

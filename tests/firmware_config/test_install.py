@@ -209,7 +209,10 @@ def test_each_kind_of_reader_and_only_osdp_gets_a_serial_port(door):
     assert key.stat().st_mode & 0o777 == 0o640
     assert "DeviceAllow=char-ttyUSB rw" in serial.read_text()
     assert "systemctl restart foveagate.service" in door.log
-    door.do("install", "--reader", "usb", "--no-reader-keypad")
+    assert "needs --reader-device" in door.refusal("install", "--reader", "usb")
+    for path in "/dev/input/event3", "usb-A-event-kbd":
+        assert "by-id" in door.refusal("install", "--reader", "usb", "--reader-device", path)
+    door.do("install", "--reader", "usb", "--reader-device", "/dev/input/by-id/usb-A-event-kbd")
     assert (read_config(door / CONFIG).reader.kind, serial.exists()) == ("usb", False)
     assert read_key(key) == secret
 
@@ -221,6 +224,9 @@ def test_the_broker_comes_and_goes_on_request(door):
     assert read_config(door / CONFIG).mqtt.broker
     assert {"foveagate-bridge", "foveagate-broker"} < set(door.active)
     assert (door / "etc/foveagate/mosquitto.acl").stat().st_mode & 0o777 == 0o644
+    door.put(CONFIG, door.text(CONFIG).replace("port = 8883", "port = 9883"))
+    door.do("install")
+    assert "\nlistener 9883\n" in door.text("etc/foveagate/mosquitto.conf")
     door.do("install", "--no-broker")
     assert ("foveagate-broker" in door.active, door.files().keys()) == (False, before.keys())
 
@@ -289,3 +295,5 @@ def test_the_real_program_passes_its_checks_and_refuses_a_wrong_configuration(
             [],
         )
         assert [each.person.name for each in installed.people.all()] == ["ann", "bob", "cy"]
+        # The trial's templates serve, so the door is not kept waiting for a second rebuild.
+        assert installed.sql.execute("SELECT detail FROM audit").fetchall()[-1] == ("0 rebuilt",)

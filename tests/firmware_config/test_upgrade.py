@@ -69,8 +69,7 @@ def test_a_version_that_never_started_does_not_become_the_way_back(door):
     door.put("fake/failing", "restart foveagate.service")
     door.refusal("install")
     door.sql("PRAGMA user_version = 2")
-    for name in "failing", "active/foveagate.service":
-        (door / f"fake/{name}").unlink()
+    (door / "fake/failing").unlink()
     upgrade(door, 3)
     assert door.version("previous") == working
     assert door.sql("PRAGMA user_version", KEPT) == [(1,)]
@@ -148,12 +147,27 @@ def test_going_back_to_the_old_store_needs_consent_and_takes_todays_people(door)
 
 
 @pytest.mark.parametrize("options", [[], ["--no-networks"]])
-def test_an_upgrade_brings_its_networks_and_rebuilds_once_the_door_runs(door, options):
+def test_an_upgrade_brings_its_networks_and_starts_with_everyone_rebuilt(door, options):
     door.new_version(2)
     door.do("install", *options)
     assert (door / "var/lib/foveagate/networks-2/SHA256SUMS").exists()
-    rebuild = "foveagate --state /var/lib/foveagate models install"
-    assert door.log.index("restart foveagate.service") < door.log.index(rebuild)
+    steps = "trial models install", "systemctl stop", "snapshot adopt", "restart foveagate.service"
+    assert sorted(steps, key=door.log.index) == list(steps)
+
+
+def test_an_old_door_without_the_networks_stops_before_its_store_is_upgraded(pi):
+    pi.do("install", "--no-networks")
+    pi.reboot()
+    pi.new_version(2)
+    pi.do("install", "--networks")
+    assert pi.log.index("systemctl stop") < pi.log.index("--state /var/lib/foveagate models")
+
+
+def test_the_door_runs_again_if_the_rebuild_fails(door):
+    door.new_version(2)
+    door.put("fake/failing", "/lib/foveagate models install")
+    door.refusal("install")
+    assert door.active == RUNNING
 
 
 def test_going_back_removes_the_units_that_the_earlier_version_lacks(door):
