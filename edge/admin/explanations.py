@@ -84,7 +84,6 @@ class Explanation(NamedTuple):
     advice: str
     details: str  # the scores
     people: frozenset[str]  # the tokens of all whom it may show or name
-    nearest: Person | None
     face: NewFace | None  # ready to be enrolled, if it is fit for that
 
     def is_current(self, store: Store) -> bool:
@@ -138,7 +137,6 @@ def explain(
         advice,
         _details(match, recogniser, config, at_door),
         frozenset(each.token for each in (*match.likely, *(c.person for c in match.candidates))),
-        nearest,
         face,
     )
 
