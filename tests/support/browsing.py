@@ -91,8 +91,8 @@ class Screen(Tab):
             self.find(f"[data-key='{key}']").click(force=True)  # a finger waits for no redraw
 
     def sees(self, text):
-        """Now, or since it was last looked at, because a result soon goes."""
-        self.page.wait_for_function(_SEEN, arg=text, polling=50)
+        """Now or since the last look, because a result soon goes. Gives all that came before it."""
+        return self.page.wait_for_function(_SEEN, arg=text, polling=50).json_value()
 
     def has_dots(self, typed):
         expect(self.find(".dots .typed")).to_have_count(typed)

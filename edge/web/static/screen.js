@@ -18,7 +18,8 @@ function show({ cue, text = "", digits = 0, wait = 0 }) {
   for (const part of all("[data-text]")) part.textContent = text || part.dataset.text;
   document.querySelector(".countdown").textContent =
     `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-  const dots = Array.from({ length: Math.max(digits, 6) }, () => document.createElement("i"));
+  // A number may have any length, so six empty dots would stop a guest too soon.
+  const dots = Array.from({ length: Math.max(digits, cue === "number" ? 0 : 6) }, () => document.createElement("i"));
   dots.slice(0, digits).forEach((dot) => dot.classList.add("typed"));
   document.querySelector(".dots").replaceChildren(...dots);
 }

@@ -13,6 +13,7 @@ from edge.admin.terms import Terms
 from edge.store.events import Event
 
 NAME = "<b>Zoë</b> O'Neil"
+LONG_NAME = "Wolfeschlegelsteinhausenbergerdorff"
 PASSPHRASE = "a long passphrase"
 # What reaches past the edge of the page, or of its own box.
 OVERFLOWING = """() =>
@@ -59,14 +60,10 @@ def test_a_person_from_a_guided_capture_to_erasure(pages, rig, store):
     assert enrolled(store) == ["ann", "bob", "cy"]
 
     rig.show("stranger")
-    # A pose can fall between two of Playwright's looks, so the page keeps what it has shown.
-    screen.page.evaluate(
-        "window.shown = new Set; setInterval(() => shown.add(document.body.innerText), 50)"
-    )
     console.press("Add")
     expect(console.page.get_by_role("heading", name=NAME)).to_be_visible()
-    shown = screen.page.evaluate("[...shown].join()")
-    assert all(f"Turn a little to your {side}" in shown for side in ("left", "right"))
+    screen.sees("Turn a little to your left")
+    screen.sees("Turn a little to your right")
     screen.sees(NAME)
     rig.show("nobody")
     screen.shows("idle")
@@ -135,12 +132,12 @@ def test_the_doors_modes_and_an_error_that_replaces_a_success(pages, rig):
     console.never_mentions("Errno")
 
 
-def test_the_office_work_over_tls_with_large_text(pages, store, state):
+def test_the_office_work_over_tls_with_large_text(pages, store, state, page_of):
     port, ann = free_port(), store.people.named("ann").person.token
     night = 1_900_000_000 // 86400 * 86400  # midnight in London, on 17 March 2030
     events = [Event(night + hour * 3600, True, "by_admin", actor="manager") for hour in (2, 12)]
     store.events.add([*events, Event(night + 3600, True, "recognised", ann)], 100)
-    people.add(store, "a test", "Wolfeschlegelsteinhausenbergerdorff", Terms(suspended=True))
+    people.add(store, "a test", LONG_NAME, Terms(suspended=True))
     pages.configure('[clock]\nzone = "Europe/London"', f"lan = true\nlan_port = {port}")
     pages.start_web()
     wait_for(lambda: "on the network too" in pages.log())
@@ -181,7 +178,16 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state):
         console.sees(f"porter is now an {role}")
 
     console.page.set_viewport_size({"width": 360, "height": 740})
-    everyday = "", "/people", "/people/new", "/people/1", "/people/4", "/events", "/why", "/more"
+    everyday = (
+        "",
+        "/people",
+        "/people/new",
+        page_of("ann"),
+        page_of(LONG_NAME),
+        "/events",
+        "/why",
+        "/more",
+    )
     for address in (
         *everyday,
         "/admins",
@@ -198,7 +204,15 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state):
         console.page.evaluate("document.querySelectorAll('details').forEach(d => d.open = true)")
         assert (address, console.page.evaluate(OVERFLOWING)) == (address, [])
 
+    console.follow("More", "Audit trail")
+    expect(console.find(".rows li", has_text="porter").first).to_contain_text("manager")
     console.press("Log out")
+    console.follow("New here, or forgotten your password?")
+    console.fill({"One-time code": logins.new_code(store, "a test"), "Your name": "Manager"})
+    console.fill({"Password": PASSWORD, "Once more": PASSWORD})
+    console.press("Set password")
+    console.sees("an admin of that name already")
+    console.open()
     console.log_in("porter")
     console.sees("Unlock now")
     console.never_mentions("lockdown")
@@ -208,12 +222,14 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state):
 
 
 def test_a_restore_is_previewed_undone_and_mends_a_deleted_store(
-    pages, rig, store, state, foveagate
+    pages, rig, store, state, foveagate, tmp_path
 ):
-    pages.start()
+    (stick := tmp_path / "stick").mkdir()
+    pages.start(f'[backup]\nfolder = "{stick}"')
     console = pages.console()
     console.log_in()
     console.follow("More", "Backup")
+    console.sees("Not being written")
     console.fill({"Passphrase": PASSPHRASE, "Once more": "a slip of the hand"})
     console.press("Download")
     console.sees("passphrases differ")

@@ -1,10 +1,13 @@
 """A visitor at the screen, in Chromium, in front of the real `run` and `web` processes."""
 
 import re
+from contextlib import closing
 
+from fakes.readers import Wiegand
 from playwright.sync_api import expect
 from rig import wait_for
 
+from edge.access.throttling import FREE_GUESSES
 from edge.admin import people
 from edge.admin.terms import Terms
 from edge.store.hashing import slow_hash
@@ -42,8 +45,7 @@ def test_a_visit_by_face_and_pin_has_one_owner_and_one_event(pages, rig, store):
     screen.tap(bob[0] + bob)  # a double tap
     screen.sees("PIN not accepted")
     screen.tap(bob)  # while that still shows
-    screen.sees("Welcome")
-    screen.sees("bob")
+    screen.sees("Welcome bob")
     assert screen.has_on_top("footer")
     wait_for(lambda: rig.admin("health")["lock"] == "locked")
     screen.shows(re.compile("idle|hint|checking"))  # he holds the door, and is not asked again
@@ -62,7 +64,7 @@ def test_a_visit_by_face_and_pin_has_one_owner_and_one_event(pages, rig, store):
     screen.tap(ann[:5])
     screen.sees("A PIN has six digits")
     screen.page.keyboard.type(f"{ann}\n")
-    screen.sees("ann")
+    screen.sees("Welcome ann")
     rig.logged("face_and_pin", "ann")
     leave(rig, screen)
     assert rig.events().count(("pin_needed", "bob")) == 0
@@ -82,10 +84,11 @@ def test_a_stranger_and_a_guest_are_told_what_to_do(pages, rig, store):
     screen.sees("Number, then PIN")
     screen.tap("7", enter=False)
     screen.has_dots(1)
+    expect(screen.find(".dots i")).to_have_count(1)
     screen.page.keyboard.press("Backspace")
     screen.has_dots(0)
     screen.tap(guest.entry)
-    screen.sees("dee")
+    screen.sees("Welcome dee")
     rig.logged("pin_alone", "dee")
     leave(rig, screen)
     assert rig.events() == [("pin_alone", "dee")]
@@ -100,17 +103,13 @@ def test_a_stranger_and_a_guest_are_told_what_to_do(pages, rig, store):
     rig.logged("bell")
 
     screen.press("Use number and PIN")
-    for tries in range(1, 7):
+    for tries in range(1, FREE_GUESSES + 1):
         screen.tap(f"4{other_than(guest.pin)}")
         rig.logged("wrong_pin", "dee", times=tries)
-        screen.shows(re.compile("wrong_pin|wait"))
-        if rig.cue() == "wait":
-            break
-    countdown = screen.find(".countdown")
-    first = countdown.inner_text()
-    expect(countdown).not_to_have_text(first)
-    assert "0:00" <= countdown.inner_text() < first
-    screen.sees("Number, then PIN")
+        screen.sees("PIN not accepted" if tries < FREE_GUESSES else "Please wait")
+    countdown = re.findall(r"again in (\d:\d\d)", " ".join(screen.sees("Number, then PIN")))
+    assert countdown == sorted(countdown, reverse=True)
+    assert len(set(countdown)) > 1
     screen.tap(guest.entry)
     rig.logged("pin_alone", "dee", times=2)
     assert ("too_many_guesses", "dee") not in rig.events()
@@ -136,3 +135,26 @@ def test_the_screen_follows_a_restart_and_shows_an_outage(pages, rig):
     screen.sees("Out of service")
     rig.show("bob")
     rig.logged("recognised", "bob")
+
+
+def test_a_door_that_takes_only_cards_speaks_of_no_camera(pages, rig):
+    with closing(Wiegand()) as reader:
+        pages.start(reader.config, policy="card", seconds=2.5)
+        screen, console = pages.screen(), pages.console()
+        screen.sees("Show your card")
+        expect(screen.find("footer, img")).to_have_count(0)
+        console.log_in()
+        console.never_mentions("No picture")
+        console.never_mentions("Why?")
+        console.follow("People", "Add a person")
+        console.sees("A card, without a face")
+        console.never_mentions("camera")
+        console.fill({"Name": "dee"})
+        console.press("Add")
+        console.sees("They have no card")
+        console.never_mentions("face")
+        console.fill({"Or type its number": "4711"})
+        console.press("Add")
+        console.sees("The card 4711 is theirs")
+        reader.tap(4711)
+        screen.sees("Welcome dee")
