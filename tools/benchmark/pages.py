@@ -2,16 +2,17 @@
 
 import io
 import itertools
+import re
 import subprocess
 import time
 from collections import defaultdict
 from pathlib import Path
 
-from flask.testing import FlaskClient
+from werkzeug.test import TestResponse
 
 from edge.access.reasons import Reason
 from edge.admin import logins
-from edge.config import Config
+from edge.config import read_config
 from edge.errors import FoveagateError
 from edge.hardware.sockets import asker
 from edge.store.events import Event
@@ -23,45 +24,112 @@ from tools.benchmark.timings import show, timed
 
 EVENTS = 1_000_000
 SECRET = "a long passphrase"
+_CONFIG = '[keypad]\nusb = true\n[clock]\nsource = "system"'
 _PAGES = [
-    "", "/people", "/people?search=zz", "/people/1", "/people/1/export", "/events",
-    "/groups", "/report", "/audit", "/members.csv", "/backup",
-    "/events?until=2020-01-01", "/events?result=unlocked&person={name}",
+    "", "/more", "/people", "/people?page=999", "/people?search=zz", "/people?search={name}",
+    "/people/new", "/people/{token}", "/people/{token}/portrait.jpg",
+    "/events", "/events?until=2020-01-01", "/events?result=unlocked&person={name}",
+    "/events?person=admin", "/events?hours=03:00-03:01", "/audit", "/audit?admin=admin",
+    "/admins", "/backup", "/groups", "/doors", "/members.csv", "/report", "/report.csv",
 ]  # fmt: skip
+
+Times = dict[str, list[float]]
+
+
+class _Console:
+    """An admin who is logged in at one door. Each request is timed."""
+
+    def __init__(self, door: Door, config: Path, times: Times) -> None:
+        self._door, self._times, folder = door, times, door.store.folder
+        self.blanks: dict[str, object] = {}  # what fills each {blank} in an address
+        logins.set_password(door.store, "benchmark", "admin", SECRET)
+        sockets = asker(folder, "screen"), asker(folder, "admin")
+        app = create_app(Site(read_config(config), config, folder, *sockets), local=True)
+        app.config["WTF_CSRF_ENABLED"] = False
+        self._client = app.test_client()
+        self._client.post("/admin/login", data={"name": "admin", "password": SECRET})
+
+    def get(self, page: str) -> TestResponse:
+        return self._ask("GET", page, None)
+
+    def post(self, page: str, **form: object) -> TestResponse:
+        return self._ask("POST", page, form)
+
+    def ticket(self, preview: str) -> str:
+        return str(re.findall('name="ticket" value="(.*?)"', self.get(preview).text)[0])
+
+    def _ask(self, method: str, page: str, form: object) -> TestResponse:
+        address = f"/admin{page}".format_map(self.blanks)
+        with timed(self._times[f"{method} /admin{page}, {self._door}"], time.perf_counter):
+            answer = self._client.open(address, method=method, data=form)
+            answer.get_data()
+        answer.close()
+        if answer.status_code >= 400 or answer.location == "/admin/login":
+            raise FoveagateError(f"{method} {address} failed with status {answer.status_code}")
+        return answer
 
 
 def time_pages(bench: Bench) -> None:
     """In the last set-up alone, since they hardly depend on it."""
-    times: dict[str, list[float]] = defaultdict(list)
+    times: Times = defaultdict(list)
     _, _, photos, _ = bench.outsiders[0]
-    (config := bench.work / "keypad.toml").write_text("[keypad]\nusb = true")
+    (config := bench.work / "pages.toml").write_text(_CONFIG)
     for door in bench.doors[-len(bench.sizes) :]:
         _fill_log(door)
-        name, console = door.store.people.search("", 1)[0].person.name, _console(door)
+        person, console = door.store.people.search("", 1)[0].person, _Console(door, config, times)
+        console.post("/holidays", country="GB", region="")
         for _ in range(REPEATS):
+            console.blanks = person._asdict()
             for page in _PAGES:
-                _ask(times[f"/admin{page}, {door}"], console, page.format(name=name))
-            for page, field in ("/why", "photo"), ("/people/new", "photos"):
-                files = [(io.BytesIO(photo.read_bytes()), photo.name) for photo in photos]
-                form = {"name": "new", "source": "photos", "consented": "on", "same_person": "on"}
-                upload = {field: files if field == "photos" else files[0]}
-                _ask(times[f"/admin{page}, {door}"], console, page, form | upload)
-            number = door.store.people.require("new").person.number
-            _ask(times[f"/admin: erase, {door}"], console, f"/people/{number}/erase", {})
-        _ask(times[f"/admin/events.csv, {door}"], console, "/events.csv")
-        for command in _commands(name, photos[0], bench.work):
+                console.get(page)
+            console.post("/people/{token}/export")
+            _add_change_and_erase(console, door, photos)
+        console.get("/events.csv")
+        _import_and_restore(console)
+        for command in _commands(person.name, photos[0], bench.work):
             label = " ".join(word for word in command if word.islower() and "/" not in word)
             line = foveagate("--state", door.store.folder, "--config", config, *command)
-            with timed(times[f"{label.replace(name, 'NAME')}, {door}"], time.perf_counter):
+            with timed(times[f"{label.replace(person.name, 'NAME')}, {door}"], time.perf_counter):
                 subprocess.run(line, input=SECRET.encode(), stdout=subprocess.DEVNULL, check=True)
     for label in sorted(times, key=lambda label: label.split(",")[0]):
         show(label, times[label])
+
+
+def _add_change_and_erase(console: _Console, door: Door, photos: list[Path]) -> None:
+    def files() -> list[tuple[io.BytesIO, str]]:
+        return [(io.BytesIO(photo.read_bytes()), photo.name) for photo in photos]
+
+    console.post("/why", source="photos", photo=files()[0])
+    console.post("/groups", name="Staff", hours="Mon-Fri 08:00-18:00")
+    form = {"consented": "on", "same_person": "on", "groups": "Staff"}
+    console.post("/people/new", name="new", source="photos", photos=files(), **form)
+    token = door.store.people.require("new").person.token
+    console.blanks = {"token": token, "face": door.store.faces.of(token)[0].id}
+    console.post("/people/{token}/cards", card="4711")
+    console.post("/people/{token}/name", name="renamed")
+    console.post("/people/{token}/faces/{face}/remove")
+    for change in "pin", "suspend", "resume", "erase":
+        console.post(f"/people/{{token}}/{change}")
+    console.post("/groups/remove", group="Staff")
+
+
+def _import_and_restore(console: _Console) -> None:
+    """The restore takes away the member whom the list adds."""
+    backup = console.post("/backup/download", passphrase=SECRET, again=SECRET).data
+    members = console.get("/members.csv").data + b"A new member\r\n"
+    console.post("/members", list=(io.BytesIO(members), "members.csv"))
+    console.post("/members/import", ticket=console.ticket("/members/preview"))
+    console.post("/restore/upload", backup=(io.BytesIO(backup), "backup"), passphrase=SECRET)
+    console.post("/restore", ticket=console.ticket("/restore"))
 
 
 def _commands(name: str, photo: Path, work: Path) -> list[list[str]]:
     return [
         ["access", name],
         ["pin", name],
+        ["faces", name],
+        ["groups"],
+        ["people", "--csv"],
         ["events", "--limit", "20"],
         ["events", "--person", name],
         ["events", "--csv"],
@@ -81,22 +149,3 @@ def _fill_log(door: Door) -> None:
         people = itertools.cycle(each.person for each in door.store.people.all())
         rows = zip(range(EVENTS), itertools.cycle(Reason), people)
         log.add([Event(start + n, True, why, *person[:2]) for n, why, person in rows], EVENTS)
-
-
-def _console(door: Door) -> FlaskClient:
-    folder = door.store.folder
-    logins.set_password(door.store, "benchmark", "admin", SECRET)
-    site = Site(Config(), None, folder, asker(folder, "screen"), asker(folder, "admin"))
-    app = create_app(site, local=True)
-    app.config["WTF_CSRF_ENABLED"] = False
-    console = app.test_client()
-    console.post("/admin/login", data={"name": "admin", "password": SECRET})
-    return console
-
-
-def _ask(times: list[float], console: FlaskClient, page: str, form: object = None) -> None:
-    with timed(times, time.perf_counter):
-        answer = console.open(f"/admin{page}", method="GET" if form is None else "POST", data=form)
-        answer.get_data()
-    if answer.status_code != (200 if form is None else 303):
-        raise FoveagateError(f"/admin{page} failed with status {answer.status_code}")
