@@ -59,6 +59,10 @@ class DoorConfig(_Section):
     learn: bool = True
 
     @property
+    def uses_faces(self) -> bool:
+        return bool(self.policy - {Policy.CARD, Policy.CARD_AND_PIN})
+
+    @property
     def policy_text(self) -> str:
         return " or ".join(policy for policy in Policy if policy in self.policy)
 
@@ -172,8 +176,10 @@ class BackupConfig(_Section):
 
 
 class MqttConfig(_Section):
-    host: str | None = None
     broker: bool = False
+    primary: str | None = None
+    primary_port: int = Field(default=8883, ge=1, le=65535)
+    host: str | None = None
     port: int = Field(default=8883, ge=1, le=65535)
     tls: bool = True
     ca_file: Path | None = Field(default=None, strict=False)
@@ -184,12 +190,6 @@ class MqttConfig(_Section):
     unlock: bool = False
     names: bool = False
     picture: bool = False
-
-    @model_validator(mode="after")
-    def _one_broker(self) -> Self:
-        if self.broker and self.host:
-            raise ValueError("a door that runs the broker has no other; remove host or broker")
-        return self
 
 
 class Config(_Section):
@@ -222,6 +222,10 @@ class Config(_Section):
         return self
 
     @property
+    def uses_camera(self) -> bool:
+        return self.door.uses_faces or self.mqtt.picture
+
+    @property
     def has_keypad(self) -> bool:
         return self.keypad.usb or self.keypad.screen or self.reader.keypad
 
@@ -229,7 +233,7 @@ class Config(_Section):
     def asks_for_pins(self) -> bool:
         """Of everybody, at some hours at least."""
         policy = self.door.policy
-        return bool(policy & _WITH_PIN) or (Policy.FACE in policy and self.camera.noir)
+        return bool(policy & _WITH_PIN or (policy & _WITH_LIVENESS and self.camera.noir))
 
     def require_inputs(self) -> None:
         """Refuses a policy that needs a keypad or a card reader which is not there."""

@@ -1,6 +1,6 @@
 import pytest
 
-from edge.config import Config, read_config
+from edge.config import Config, parse_config, read_config
 from edge.errors import UsageError
 
 
@@ -39,3 +39,11 @@ def test_a_fault_names_its_key(tmp_path, text, message):
 def test_as_windows_saves_it(tmp_path, encoding):
     (tmp_path / "c.toml").write_bytes("[lock]\r\npin = 22\r\n".encode(encoding))
     assert read_config(tmp_path / "c.toml").lock.pin == 22
+
+
+@pytest.mark.parametrize("policy", ["face", "card+face"])
+def test_a_camera_that_loses_its_colour_at_night_needs_a_keypad(policy):
+    text = f'[door]\npolicy = "{policy}"\n[camera]\nnoir = true\n[keypad]\nusb = false\n'
+    config = parse_config(text + 'screen = false\n[reader]\nkind = "wiegand"', "door.toml")
+    with pytest.raises(UsageError, match="noir needs a keypad"):
+        config.require_inputs()
