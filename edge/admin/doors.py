@@ -56,14 +56,15 @@ class DoorStatus(BaseModel):
 
 class BridgeStatus(BaseModel):
     time: float = 0
-    problem: str | None = None
+    problem: str | None = None  # with the connection to the other doors
+    home_problem: str | None = None  # with that to Home Assistant
     doors: dict[str, DoorStatus] = {}  # a primary's followers, or a follower itself
 
     def problems(self, store: Store, zone: tzinfo | None) -> list[str]:
         names = {door.token: door.name for door in store.doors.all() if not door.expelled}
         names[store.doors.own()] = "This door"
         return [
-            *([self.problem] if self.problem else []),
+            *dict.fromkeys(filter(None, [self.problem, self.home_problem])),
             *(
                 f"{names[token]}: {problem}"
                 for token, status in self.doors.items()
@@ -96,11 +97,6 @@ class DoorView(NamedTuple):
         return facts + [f"waiting for it: {action.replace('_', ' ')}" for action in self.waiting]
 
 
-def primary_name(store: Store) -> str | None:
-    """None unless this door follows."""
-    return store.doors.primary_name()
-
-
 def door_names(store: Store) -> dict[str, str]:
     """By token. It is empty with a single door."""
     names = {door.token: door.name for door in store.doors.all()}
@@ -127,14 +123,14 @@ def bridge_status(store: Store) -> BridgeStatus:
     if abs(time.time() - status.time) < 2 * HEARTBEAT_SECONDS:
         return status
     stopped = "the bridge is not running; see `systemctl status foveagate-bridge`"
-    return last_status(store).model_copy(update={"problem": stopped})
+    return last_status(store).model_copy(update={"problem": stopped, "home_problem": None})
 
 
 def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
     """A primary and its followers, or a follower alone. A door on its own has none."""
-    statuses, own, follows = bridge_status(store).doors, store.doors.own(), primary_name(store)
+    statuses, own = bridge_status(store).doors, store.doors.own()
     doors = [door for door in store.doors.all() if not door.expelled]
-    if follows:
+    if store.doors.primary_name():
         doors = [Door(own, store.replication.get(MEMBERSHIP)["name"], 1, False)]
     elif not site_keys(store):
         return []

@@ -143,6 +143,8 @@ def _door_to_invite(store: Store, name: str) -> Door:
     doors = store.doors.all()
     namesakes = [door for door in doors if name_key(door.name) == name_key(name)]
     if door := next((door for door in namesakes if not door.expelled), None):
+        if door.token == store.doors.own():
+            raise InputError(f"this door is called {door.name} itself, so use another name")
         if not is_invited(store, door):
             raise InputError(f"there is a door called {door.name}; expel it, or use another name")
         return door

@@ -61,7 +61,9 @@ def give_order(store: Store, actor: str, name: str, action: OrderAction, here: A
 
     def change() -> None:
         _keep_orders(store, [*filter(is_kept, _orders(store)), order])
-        store.audit.add(actor, Action.DOOR_ORDERED, None, f"{door.name}: {action}")
+        store.audit.add(
+            actor, Action.DOOR_ORDERED, None, f"{door.name}: {action.replace('_', ' ')}"
+        )
 
     store.with_disk_reserve(change)
     deadline = time.monotonic() + ORDER_SECONDS

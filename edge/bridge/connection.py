@@ -6,6 +6,7 @@ Whatever must arrive is asked for again by the layer above.
 
 import socket
 import ssl
+import threading
 import time
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,9 @@ from edge.errors import UsageError
 KEEPALIVE_SECONDS = 15
 RETRY_SECONDS = 1.0
 MAX_MESSAGE = 32 << 20  # bytes; a person with the most faces allowed takes about a quarter
+NO_BROKER = (
+    "no broker is set; under [mqtt] in the configuration, set host, or see docs/several-doors.md"
+)
 _LIVE_ONLY = SubscribeOptions(
     retainAsPublished=True, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
 )
@@ -58,10 +62,7 @@ Input: TypeAlias = Connected | Message | Fetched
 
 def configured_account(config: MqttConfig) -> Account:
     if not config.host:
-        raise UsageError(
-            "no broker is set; under [mqtt] in the configuration, set host, or see "
-            "docs/several-doors.md"
-        )
+        raise UsageError(NO_BROKER)
     if config.password_file and not config.username:
         raise UsageError("mqtt.password_file needs mqtt.username")
     password = config_text(config.password_file).strip("\r\n") if config.password_file else None
@@ -92,6 +93,7 @@ class Connection:
         self._inputs: list[Input] = []
         self._fetches: dict[int | None, str] = {}
         self._next_try = 0.0
+        self._attempt = threading.Thread()  # to connect, which can hang for seconds
         client = self._client = Client(
             CallbackAPIVersion.VERSION2, client_id, protocol=MQTTv5, reconnect_on_failure=False
         )
@@ -113,9 +115,14 @@ class Connection:
         return self.is_up and not self._client.want_write()
 
     def receive(self, seconds: float) -> list[Input]:
-        """Waits that long at most, unless it has to connect first."""
-        if self._client.socket() is None:
-            self._connect(seconds)
+        """Waits that long at most."""
+        if self._attempt.is_alive():
+            self._attempt.join(seconds)
+        elif self._client.socket() is None and time.monotonic() < self._next_try:
+            time.sleep(seconds)
+        elif self._client.socket() is None:
+            self._attempt = threading.Thread(target=self._connect, daemon=True)
+            self._attempt.start()
         elif self._client.loop(seconds):
             self.problem = self.problem or self._about("has closed the connection")
         inputs, self._inputs = self._inputs, []
@@ -136,13 +143,12 @@ class Connection:
 
     def close(self) -> None:
         """The broker then publishes the will."""
+        if self._attempt.is_alive():
+            self._attempt.join()
         if link := self._client.socket():
             link.close()
 
-    def _connect(self, seconds: float) -> None:
-        if time.monotonic() < self._next_try:
-            time.sleep(seconds)
-            return
+    def _connect(self) -> None:
         limits = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
         limits.MaximumPacketSize = MAX_MESSAGE
         host, port = self._account.host, self._account.port

@@ -58,12 +58,12 @@ class _Welcome(Model):
 def account_of(config: MqttConfig, number: int, at_primary: PrimarysBroker | None) -> Account:
     if not at_primary:
         return configured_account(config)
-    host = config.host or at_primary.host
-    return broker.account(host, config.port, number, at_primary.password, at_primary.certificate)
+    host, port = config.primary or at_primary.host, config.primary_port
+    return broker.account(host, port, number, at_primary.password, at_primary.certificate)
 
 
 def ask_to_join(config: MqttConfig, code: Code, host: str | None) -> Membership:
-    at_primary = _find_broker(code, host or config.host, config.port)
+    at_primary = _find_broker(code, config.primary or host, config.primary_port)
     private, visit = X25519PrivateKey.generate(), secrets.token_hex(16)
     request = seal(derive(code.secret, "code"), "request", private.public_key().public_bytes_raw())
     deadline, asked = time.monotonic() + WAIT_SECONDS, 0.0

@@ -9,8 +9,6 @@ from collections.abc import Collection, Container, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from pydantic import Field
-
 from edge.access.calendar import Calendar
 from edge.access.rules import Account, Group
 from edge.bridge.joining import Membership

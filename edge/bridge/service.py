@@ -10,13 +10,15 @@ from pathlib import Path
 
 from edge.admin.doors import HEARTBEAT_SECONDS, STATUS, BridgeStatus, Health, health_of, last_status
 from edge.admin.membership import SECRET, site_keys
-from edge.bridge import broker, home_assistant
-from edge.bridge.connection import Account, Connection, configured_account
+from edge.bridge import broker
+from edge.bridge.connection import NO_BROKER, Connection, configured_account
 from edge.bridge.follower import Follower
+from edge.bridge.home_assistant import HomeAssistant, will
 from edge.bridge.joining import Membership, account_of
 from edge.bridge.primary import Primary
 from edge.bridge.protocol import RoleChangedError
 from edge.config import Config
+from edge.errors import UsageError
 from edge.hardware.sockets import Ask
 from edge.store.replication import MEMBERSHIP
 from edge.store.store import Store
@@ -31,33 +33,44 @@ log = logging.getLogger(__name__)
 def serve(config: Config, folder: Path, door: Ask, stopping: Callable[[], bool]) -> None:
     """Begins again whenever this door joins, leaves, founds a site or is restored."""
     while not stopping():
-        with closing(Store(folder, patience=30)) as store, suppress(RoleChangedError):
-            if config.mqtt.broker and not (site_keys(store) or store.doors.primary_name()):
-                time.sleep(1)  # no door has been invited yet
-                continue
-            with closing(Bridge(config, store, door)) as bridge:
-                while not stopping() and bridge.step():
-                    pass
+        with (
+            closing(Store(folder, patience=30)) as store,
+            suppress(RoleChangedError),
+            closing(Bridge(config, store, door)) as bridge,
+        ):
+            while not stopping() and bridge.step():
+                pass
 
 
 class Bridge:
+    """Each part has a connection of its own, since they may use different brokers."""
+
     def __init__(self, config: Config, store: Store, door: Ask) -> None:
         self._config, self._store, self._door = config, store, door
         self._identity = self._read_identity()
         self._keys = site_keys(store)
         found = store.replication.get(MEMBERSHIP)
         member = Membership.model_validate(found) if found else None
-        device, last = store.identity(), last_status(store)
-        at_home = config.mqtt.home_assistant and config.mqtt.host and not (member and member.broker)
-        will = home_assistant.will(device) if at_home else None
-        self._connection = link = Connection(self._account(member), f"foveagate-{device}", will)
-        self._home = home_assistant.HomeAssistant(config, store, link, door) if at_home else None
+        mqtt, device, last = config.mqtt, store.identity(), last_status(store)
+        if not (mqtt.host or mqtt.broker or member):
+            raise UsageError(NO_BROKER)
+        self._links: dict[Follower | Primary | HomeAssistant, Connection] = {}
         self._role: Follower | Primary | None = None
+        self._home: HomeAssistant | None = None
         if member:
+            link = Connection(account_of(mqtt, member.number, member.broker), f"foveagate-{device}")
             since = last.doors[member.door].silent_since if member.door in last.doors else None
             self._role = Follower(store, member, link, door, since or time.time())
-        elif self._keys:
-            self._role = Primary(store, self._keys, link, last.doors)
+            self._links[self._role] = link
+        elif keys := self._keys:
+            own = broker.own_account(keys, mqtt.primary_port) if mqtt.broker else None
+            link = Connection(own or configured_account(mqtt), f"foveagate-{device}")
+            self._role = Primary(store, keys, link, last.doors)
+            self._links[self._role] = link
+        if mqtt.host and mqtt.home_assistant:
+            link = Connection(configured_account(mqtt), f"foveagate-{device}-home", will(device))
+            self._home = HomeAssistant(config, store, link, door)
+            self._links[self._home] = link
         self._health: Health | None = None
         self._next_look = self._next_health = self._saved_at = -math.inf
         self._saved: object = None
@@ -68,10 +81,13 @@ class Bridge:
     def step(self) -> bool:
         """False once this door's role has changed."""
         self._write_accounts()
-        parts = [part for part in (self._role, self._home) if part]
-        for event in self._connection.receive(0 if self._is_busy() else TICK_SECONDS):
-            for part in parts:
+        seconds = 0 if self._is_busy() else TICK_SECONDS
+        for part, link in self._links.items():
+            for event in link.receive(seconds):
                 part.take(event, time.monotonic())
+            seconds = 0  # the first has waited
+        if not self._links:  # no door has been invited yet
+            time.sleep(LOOK_SECONDS)
         now = time.monotonic()
         if self._role:
             self._role.tick(now)
@@ -84,7 +100,8 @@ class Bridge:
         return True
 
     def close(self) -> None:
-        self._connection.close()
+        for link in self._links.values():
+            link.close()
 
     def _is_busy(self) -> bool:
         return isinstance(self._role, Primary) and self._role.is_busy
@@ -96,13 +113,15 @@ class Bridge:
         if isinstance(self._role, Follower):
             self._role.status.health = self._health
         status = BridgeStatus(
-            problem=self._connection.problem, doors=self._role.statuses(now) if self._role else {}
+            problem=self._links[self._role].problem if self._role else None,
+            home_problem=self._links[self._home].problem if self._home else None,
+            doors=self._role.statuses(now) if self._role else {},
         )
         if status.model_dump() != self._saved or now - self._saved_at > HEARTBEAT_SECONDS:
             self._saved, self._saved_at = status.model_dump(), now
             status.time = time.time()
             self._save(status)
-        if self._connection.problem or now - self._started > START_SECONDS:
+        if status.problem or status.home_problem or now - self._started > START_SECONDS:
             self._tell(status.problems(self._store, self._config.clock.zone))
         if self._home:
             self._home.tick(now, self._health, self._problems)
@@ -119,13 +138,6 @@ class Bridge:
         with suppress(sqlite3.OperationalError), self._store.transaction():  # a full disk
             if self._read_identity() == self._identity:
                 self._store.replication.set(STATUS, status.model_dump())
-
-    def _account(self, member: Membership | None) -> Account:
-        if member:
-            return account_of(self._config.mqtt, member.number, member.broker)
-        if self._config.mqtt.broker and self._keys:
-            return broker.own_account(self._keys, self._config.mqtt.port)
-        return configured_account(self._config.mqtt)
 
     def _write_accounts(self) -> None:
         doors = self._role.doors if isinstance(self._role, Primary) else None

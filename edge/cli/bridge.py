@@ -29,7 +29,7 @@ def doors(arguments: Namespace) -> int:
     zone = config_of(arguments, "clock").clock.zone
     with store_of(arguments, create=False) as store:
         views = admin.overview(store, asker(store.folder, "admin"), zone)
-        problem, primary = admin.bridge_status(store).problem, admin.primary_name(store)
+        problem, primary = admin.bridge_status(store).problem, store.doors.primary_name()
     if not views:
         note("This door is on its own. `foveagate doors invite NAME` lets another follow it.")
     elif problem:

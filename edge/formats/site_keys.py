@@ -7,10 +7,10 @@ import base64
 import hashlib
 import os
 import re
+import ssl
 from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
-from cryptography import x509
 from cryptography.exceptions import InvalidSignature, InvalidTag
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
@@ -87,6 +87,8 @@ class SiteKeys:
 
     def broker_identity(self) -> tuple[str, str]:
         """Its key and certificate, as PEM. Ed25519 signs alike each time, so they never change."""
+        from cryptography import x509  # slow, and only the primary's own broker needs it
+
         key = Ed25519PrivateKey.from_private_bytes(derive(self._secret, "broker"))
         name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "Foveagate broker")])
         # Fixed dates, because an offline door's clock may be wrong.
@@ -99,7 +101,7 @@ class SiteKeys:
 
 
 def certificate_digest(certificate: str) -> bytes:
-    return x509.load_pem_x509_certificate(certificate.encode()).fingerprint(SHA256())[:_DIGEST]
+    return hashlib.sha256(ssl.PEM_cert_to_DER_cert(certificate)).digest()[:_DIGEST]
 
 
 class Code(NamedTuple):

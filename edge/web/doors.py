@@ -17,7 +17,7 @@ def page() -> str:
         "doors.html",
         doors=doors.overview(store(), site().admin, config.clock.zone),
         problem=doors.bridge_status(store()).problem,
-        primary=doors.primary_name(store()),
+        primary=store().doors.primary_name(),
         has_broker=config.mqtt.host or config.mqtt.broker,
         invitation=login().held.pop("invitation", None),
     )

@@ -39,7 +39,8 @@ def make_door(tmp_path, idle_mosquitto, stack):
 
     def make(name, **mqtt):
         plain = {"host": "127.0.0.1", "tls": False, "home_assistant": False}
-        config = MqttConfig(**plain | {"port": idle_mosquitto.port, "name": name} | mqtt)
+        ports = dict.fromkeys(["port", "primary_port"], idle_mosquitto.port)
+        config = MqttConfig(**plain | ports | {"name": name} | mqtt)
         return stack.enter_context(closing(SimulatedDoor(tmp_path / name, config)))
 
     return make

@@ -3,19 +3,23 @@
 import os
 import re
 import shutil
+import socket
+import ssl
 import subprocess
+import sys
 from contextlib import closing
 
 import pytest
 
-from edge.admin import membership
+from edge.admin import doors, membership
 from edge.bridge import broker, joining
-from edge.bridge.connection import Connected, Connection, Fetched, Message
+from edge.bridge.connection import Account, Connected, Connection, Fetched, Message
 from edge.bridge.protocol import Topics
+from edge.cli.main import main
 from edge.config import MqttConfig
 from edge.errors import FoveagateError, MistypedError
 from edge.formats.site_keys import Code
-from tools.benchmark.simulated_site import until
+from tools.benchmark.simulated_site import Mosquitto, until
 
 OWN = {"host": None, "tls": True}
 
@@ -71,6 +75,78 @@ def test_a_door_joins_with_no_settings_and_its_account_ends_when_it_is_expelled(
     front.store.people.add("Bob")
     until(lambda: side.store.people.named("Bob"))
     assert "refuses this door" in outcome(account_of(back))
+
+
+def test_home_assistant_has_a_broker_of_its_own_beside_the_primarys(
+    make_door, front, stack, tmp_path
+):
+    home = Mosquitto(tmp_path / "home")
+    stack.callback(home.kill)
+    front.stop()
+    at_home = {"host": "127.0.0.1", "port": home.port, "tls": False, "home_assistant": True}
+    front, back = make_door("Front", broker=True, **at_home), make_door("Back", **at_home)
+    front.start()
+    back.join(front.invite("Back"))
+    back.start()
+    front.store.people.add("Ann")
+    until(lambda: back.store.people.named("Ann"))
+    status = until(lambda: (now := doors.bridge_status(back.store)).home_problem and now)
+    assert f":{home.port} cannot be reached" in status.problems(back.store, None)[0]
+
+    home.start()
+    found = {f"homeassistant/device/{door.store.identity()}/config" for door in (front, back)}
+    with closing(Connection(Account("127.0.0.1", home.port, None))) as connection:
+        until(lambda: Connected() in connection.receive(0.05))
+        connection.subscribe("#")
+        connection.fetch("homeassistant/#")
+        heard = set()
+        until(lambda: heard.update(connection.receive(0.05)) or found <= topics_of(heard))
+    assert not any("/list/" in topic for topic in topics_of(heard))
+
+
+def topics_of(inputs):
+    return {each.topic for each in inputs if isinstance(each, Message)}
+
+
+def test_a_broker_that_hangs_holds_up_nothing_else():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        account = Account("127.0.0.1", silent.getsockname()[1], ssl.create_default_context())
+        with closing(Connection(account)) as connection:
+            connection.receive(0)
+            with silent.accept()[0]:
+                assert connection.receive(0) == [] and not connection.problem
+
+
+def test_a_follower_can_be_told_its_primarys_new_address(make_door, front):
+    back = make_door("Back", **OWN)
+    back.join(front.invite("Back"))
+    assert account_of(back).host == "127.0.0.1"
+    assert account_of(make_door("Back", primary="new.local")).host == "new.local"
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_an_installed_door_starts_its_bridge_when_it_invites_or_joins(
+    status, mosquitto, make_door, tmp_path, monkeypatch, capsys
+):
+    (fake := tmp_path / "systemctl").write_text(f'#!/bin/sh\necho "$@" >>"$0.log"\nexit {status}')
+    fake.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    config = tmp_path / "door.toml"
+    config.write_text(f'[mqtt]\nhost = "127.0.0.1"\nport = {mosquitto.port}\ntls = false')
+
+    def run(door, *command):
+        monkeypatch.setattr("edge.cli.bridge.SYSTEM_STATE", door.folder)
+        assert main(["--state", str(door.folder), "--config", str(config), *command]) == 0
+        out, err = capsys.readouterr()
+        assert ("sudo systemctl enable" in err) == bool(status)
+        return out
+
+    front = make_door("Front")
+    front.start()
+    line = run(front, "doors", "invite", "Back")
+    assert "now Back" in run(make_door("Back"), *line.split()[2:])
+    calls = (tmp_path / "systemctl.log").read_text().splitlines()
+    assert calls == ["enable --now --quiet foveagate-bridge"] * 2
 
 
 def test_a_code_is_not_sent_to_another_sites_broker(make_door, front):
@@ -139,6 +215,13 @@ def test_wrong_settings_say_what_to_do(foveagate, tmp_path, settings, command, c
 def test_joining_does_not_erase_people_unasked(foveagate, store):
     done = foveagate("doors", "join", Code(1, bytes(10)).text)
     assert done.status == 1 and "--replace" in done.err
+
+
+def test_the_demo_the_door_and_the_console_import_none_of_it():
+    modules = "edge.cli.demo, edge.cli.demo_server, edge.cli.door, edge.cli.web, edge.door.service"
+    line = [sys.executable, "-c", f"import sys, {modules}; print(*sys.modules)"]
+    imported = subprocess.run(line, capture_output=True, text=True, check=True).stdout.split()
+    assert not {"paho", "edge.bridge"} & set(imported)
 
 
 @pytest.mark.parametrize("unit", ["bridge", "broker"])

@@ -521,6 +521,8 @@ def test_a_code_works_once_and_for_an_hour(make_door, front, monkeypatch):
         make_door("Other").join(code)
     with pytest.raises(FoveagateError, match="there is a door called Back"):
         front.invite("BACK")
+    with pytest.raises(FoveagateError, match="is called Front itself"):
+        front.invite("front")
     monkeypatch.setattr(membership, "CODE_SECONDS", -1)
     with pytest.raises(FoveagateError, match="expired"):
         make_door("Side").join(front.invite("Side"))

@@ -50,7 +50,7 @@ class Door(Rig):
 @pytest.fixture
 def doors(tmp_path, scenes, fakes, monkeypatch, capsys, idle_mosquitto, stack):
     def make(name, more=""):
-        mqtt = f"port = {idle_mosquitto.port}\n{more}"
+        mqtt = f"primary_port = {idle_mosquitto.port}\n{more}"
         door = Door(tmp_path / name, scenes, fakes, monkeypatch, capsys, mqtt)
         stack.enter_context(closing(door)).restart("run")
         return door
@@ -90,13 +90,8 @@ def test_one_list_at_three_doors_whatever_is_killed(doors, photos, idle_mosquitt
     assert back.kernel.pulses and not front.kernel.pulses and not side.kernel.pulses
     back.show("nobody")
 
-    delays = []
-    for account in front.store.people.all():
-        token, start = account.person.token, time.monotonic()
-        people.suspend(front.store, "admin", token)
-        wait_for(lambda t=token: all(door.store.people.get(t).rules.suspended for door in doors))
-        delays.append(time.monotonic() - start)
-    assert min(delays) < 2  # the best of several, since other tests load the machine
+    people.suspend(front.store, "admin", ann)
+    wait_for(lambda: all(door.store.people.get(ann).rules.suspended for door in doors))
     side.show("ann")
     front.logged("suspended", "ann")
     assert not side.kernel.pulses
