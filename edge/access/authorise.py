@@ -30,10 +30,24 @@ class Situation:
     door: str = ""  # as groups name it
     lockdown: bool = False
     unlock_hours: Hours | None = None
+    unlock_hours_ended: datetime | None = None  # when an admin last locked the door
     can_hold: bool = True  # False for a relay that would stay on if the service froze
 
     def within(self, hours: Hours | None) -> bool:
         return bool(hours and self.moment and hours.cover(self.moment))
+
+    @property
+    def in_unlock_hours(self) -> bool:
+        """A span counts unless it began on a day off, or an admin has ended it."""
+        if not (self.unlock_hours and self.moment):
+            return False
+        ended = self.unlock_hours.starts(self.unlock_hours_ended) if self.unlock_hours_ended else []
+        days = (
+            start.date() for start in self.unlock_hours.starts(self.moment) if start not in ended
+        )
+        return any(
+            not (self.calendar.is_closed(day) or self.calendar.is_holiday(day)) for day in days
+        )
 
 
 class Claim(NamedTuple):
@@ -82,7 +96,9 @@ def _answer(request: Request, situation: Situation) -> Reason:
         return Reason.LOCKED_DOWN
     if request.reason in HOLDS and not situation.can_hold:
         return Reason.CANNOT_HOLD
-    if request.reason is Reason.UNLOCK_HOURS and not situation.within(situation.unlock_hours):
+    if request.reason in HOLDS and not situation.moment:
+        return Reason.CLOCK_UNSET
+    if request.reason is Reason.UNLOCK_HOURS and not situation.in_unlock_hours:
         return Reason.OUTSIDE_HOURS
     return request.reason
 

@@ -25,21 +25,21 @@ class Hours:
     spans: tuple[tuple[int, int], ...]  # the minute of the week that each starts at, and its length
 
     def cover(self, moment: datetime) -> bool:
-        return bool(self.days_begun(moment))
+        return bool(self.starts(moment))
 
-    def days_begun(self, moment: datetime) -> list[date]:
-        """The day on which each span that covers `moment` began: a night shift's is its evening.
+    def starts(self, moment: datetime) -> list[datetime]:
+        """When each span that covers `moment` began.
 
         By the clock on the wall, so that 08:00 is 08:00 in summer and in winter.
         """
-        today = moment.hour * 60 + moment.minute
-        minute = moment.weekday() * DAY + today
-        since = ((minute - start) % WEEK for start, _ in self.spans)
-        return [
-            moment.date() - timedelta(elapsed > today)
-            for elapsed, (_, length) in zip(since, self.spans, strict=True)
-            if elapsed < length
-        ]
+        wall = moment.replace(second=0, microsecond=0, tzinfo=None)
+        minute = wall.weekday() * DAY + wall.hour * 60 + wall.minute
+        running = (((minute - start) % WEEK, length) for start, length in self.spans)
+        return [wall - timedelta(minutes=since) for since, length in running if since < length]
+
+    def days_begun(self, moment: datetime) -> list[date]:
+        """A night shift's day is that of its evening."""
+        return [start.date() for start in self.starts(moment)]
 
 
 class _Span(NamedTuple):

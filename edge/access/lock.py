@@ -24,7 +24,6 @@ class State(Enum):
 class LockState:
     def __init__(self, unlock_seconds: float) -> None:
         self.state = State.LOCKED
-        self.grant: Decision | None = None  # the last that unlocked it
         self.until = 0.0  # when this state ends
         self._unlock_seconds = unlock_seconds
 
@@ -40,13 +39,13 @@ class LockState:
 
     def pulse(self, grant: Decision, now: float) -> bool:
         if started := self.state is State.LOCKED and grant.granted and is_fresh(grant.time, now):
-            self.state, self.grant, self.until = State.UNLOCKED, grant, now + self._unlock_seconds
+            self.state, self.until = State.UNLOCKED, now + self._unlock_seconds
         return started
 
     def hold(self, grant: Decision, now: float) -> bool:
         """Until `relock`."""
         if started := grant.granted and is_fresh(grant.time, now):
-            self.state, self.grant, self.until = State.HELD, grant, math.inf
+            self.state, self.until = State.HELD, math.inf
         return started
 
     def relock(self, now: float) -> None:

@@ -29,7 +29,6 @@ class Modes:
         self.hold: Request | None = None
         self._max_gap = max(pulse_seconds, STALE_SECONDS)
         self._read = self._renewed = -math.inf
-        self._ended_early = False  # an admin ended the unlock hours that are running
 
     @property
     def mode(self) -> Mode:
@@ -44,8 +43,6 @@ class Modes:
         """Says if a lockdown has begun or ended."""
         changed = self._read > -math.inf and situation.lockdown != self.situation.lockdown
         self.situation, self._read = situation, now
-        if situation.moment and not situation.within(situation.unlock_hours):
-            self._ended_early = False
         if not changed:
             return None
         return Reason.LOCKDOWN if situation.lockdown else Reason.LOCKDOWN_ENDED
@@ -53,15 +50,13 @@ class Modes:
     def begins_unlock_hours(self, entry: Decision) -> bool:
         """A courier with a one-time PIN does not leave the building open behind them."""
         trusted = entry.person and entry.detail != ONE_TIME_PIN
-        due = self.situation.within(self.situation.unlock_hours) and not self._ended_early
-        return bool(trusted and due and not self.hold)
+        return bool(trusted and self.situation.in_unlock_hours and not self.hold)
 
     def begin(self, hold: Request, now: float) -> None:
         self.hold, self._renewed = hold, now
 
-    def end(self, *, by_admin: bool) -> None:
+    def end(self) -> None:
         self.hold = None
-        self._ended_early |= by_admin
 
     def renews(self, now: float) -> bool:
         """Whether the hold goes on. After a freeze it does not, as the kernel has locked."""

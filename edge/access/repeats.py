@@ -39,9 +39,10 @@ class Repeats:
     def __init__(self) -> None:
         self._seen: dict[object, float] = {}
 
-    def is_news(self, decision: Decision, now: float) -> bool:
+    def is_news(self, decision: Decision, now: float, card: str | None) -> bool:
+        """Unknown cards are told apart by their numbers."""
         self._seen = {key: at for key, at in self._seen.items() if now - at < REPEAT_SECONDS}
-        key = decision.reason, decision.person
+        key = decision.reason, decision.person, decision.reason is Reason.UNKNOWN_CARD and card
         news, self._seen[key] = key not in self._seen, now
         return news
 

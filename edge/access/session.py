@@ -1,6 +1,7 @@
 """A visitor's session: what one person has shown so far, whose it is, and when it ends."""
 
 import math
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -18,6 +19,8 @@ IDLE_SECONDS = 10.0  # without a key, after which digits are dropped
 MAX_SECONDS = 30.0  # that anything outlives its owner's last sign
 TYPING_SECONDS = 2.0  # after a key, in which another face takes nothing over
 STRANGER_SECONDS = 4.0  # the same for a face that fails, which may be the owner's, looking down
+CARD_SECONDS = 4.0  # the same once a card has been shown, since its holder may be out of view
+MAX_ENTRIES = 8  # people who are remembered as having been let in
 NEVER = -math.inf
 _PROMPTS = Reason.PIN_NEEDED, Reason.FACE_NEEDED, Reason.TURN_HEAD
 
@@ -59,10 +62,20 @@ class Session:
     def in_progress(self) -> bool:
         return bool(self.prompt or self.card or self.digits or self.by_number)
 
+    @property
+    def known_card(self) -> str | None:
+        return self.card if self.holder else None
+
+    @property
+    def awaits_face(self) -> bool:
+        """That of the card's holder."""
+        return bool(self.holder and self.prompt and self.prompt.reason is Reason.FACE_NEEDED)
+
     def is_owner(self, face: FaceCredential, now: float) -> bool:
         same_track = face.track == self.track
         if self.holder:
-            return may_be(face, self.holder) or (same_track and not face.certain)
+            unsure = same_track and not face.certain  # the holder may have no face enrolled
+            return may_be(face, self.holder) or (unsure and not self.awaits_face)
         if self.face:
             alike = any(may_be(face, person) for person in self.face.likely)
             return alike and (same_track or face.certain == self.face.certain)
@@ -70,8 +83,16 @@ class Session:
 
     def yields_to(self, face: FaceCredential, now: float) -> bool:
         """Somebody who steps up behind does not take over a PIN that is half typed."""
-        nothing_lost = bool(face.certain) and not (self.digits or self.card)
-        return nothing_lost or now - self.last_key >= TYPING_SECONDS
+        if face.certain and not (self.digits or self.card):
+            return True
+        return self.is_left(now, CARD_SECONDS if self.card else TYPING_SECONDS)
+
+    def is_left(self, now: float, since_key: float) -> bool:
+        """Somebody who was certain a moment ago may be looking down at the keys."""
+        looks_down = self.prompt and self.face and self.face.certain
+        if looks_down and now - self.last_shown < TYPING_SECONDS:
+            return False
+        return now - self.last_key >= since_key
 
     def add_face(self, face: FaceCredential) -> None:
         """Somebody who was certain stays so as they look down at the keys."""
@@ -93,17 +114,25 @@ class Session:
 
 
 @dataclass
-class _Admitted:
-    """Whoever has just been let in, and may stand there holding the door."""
+class _Entry:
+    """Somebody who has been let in, and may stand there holding the door."""
 
-    time: float = NEVER
-    track: int | None = None
-    people: tuple[Person, ...] = ()  # let in on this approach
-    faceless: bool = False  # by a card or a number, so their face is expected to fail
-    entering: bool = False  # the door has not shut and locked since
+    person: Person
+    time: float
+    faceless: bool  # by a card or a number, so their face is expected to fail
+    tracks: list[int]  # all that were seen while they were entering, since one is lost as they turn
+    entering: bool = True  # the door has not shut and locked since
 
-    def includes(self, face: FaceCredential) -> bool:
-        return any(may_be(face, person) for person in self.people)
+    def see(self, track: int) -> None:
+        if self.entering and track not in self.tracks:
+            self.tracks.append(track)
+
+    def is_faceless(self, track: int | None) -> bool:
+        return self.faceless and self.tracks[:1] == [track]
+
+    def may_show(self, face: FaceCredential) -> bool:
+        """Whether this could be their face. A guest's can be likely for a resident."""
+        return may_be(face, self.person) or (self.is_faceless(face.track) and not face.certain)
 
 
 class Sessions:
@@ -113,14 +142,14 @@ class Sessions:
         self.current = Session()
         self._log, self._other_ways_in = log, other_ways_in
         self._track: int | None = None  # the one in view
-        self._admitted = _Admitted()
+        self._entries: deque[_Entry] = deque(maxlen=MAX_ENTRIES)
         self._door_in_use = False
         self._last_seen = self._last_unlocked = self._last_refusal = NEVER
 
     def advance(self, now: float, unlocked: bool, is_open: bool) -> None:
         self._door_in_use = unlocked or is_open
-        if not self._door_in_use and now - self._admitted.time > COOLDOWN_SECONDS:
-            self._admitted.entering = False
+        for entry in self._entries:
+            entry.entering &= self._door_in_use or now - entry.time <= COOLDOWN_SECONDS
         if unlocked:
             self._last_unlocked = now
         if now - self._last_seen > TYPING_SECONDS:
@@ -141,41 +170,43 @@ class Sessions:
             self._log(session.prompt)
 
     def see(self, track: int, now: float) -> None:
-        self._track, self._last_seen, admitted = track, now, self._admitted
+        self._track, self._last_seen = track, now
         if self.current.track is None and now - self.current.last_key < TYPING_SECONDS:
             self.current.track = track
-        if track != admitted.track and admitted.entering:  # a track is lost as they turn
-            admitted.faceless &= admitted.track is None
-            admitted.track = track
+        for entry in self._entries:
+            entry.see(track)
 
     def recognise(self, face: FaceCredential, now: float) -> Attempt | None:
         """None for somebody who has been let in on this approach."""
+        entries = [each for each in self._entries if face.track in each.tracks]
+        # Whoever holds the door takes nothing over from the next visitor.
+        stays_aside = self.current.in_progress and any(each.may_show(face) for each in entries)
         owner = self.current.is_owner(face, now)
-        if not owner and self.current.yields_to(face, now):
+        if not (owner or stays_aside) and self.current.yields_to(face, now):
             self.end(now)
             owner = True
-        session, admitted = self.current, self._admitted
+        session = self.current
         if owner:
             session.add_face(face)
-        card = session.card if owner and session.holder else None
-        if face.track == admitted.track and admitted.includes(face) and not card:
+        card = session.known_card if owner else None
+        if not card and any(may_be(face, each.person) for each in entries):
             return None
         return Attempt(face.time, session.number if owner else None, face, card)
 
     def fail(self, refusal: Decision, now: float, *, stranger: bool) -> bool:
         """For frames that named nobody. Says whether the visitor should hear of it."""
-        session, admitted = self.current, self._admitted
-        if session.holder and session.prompt and session.prompt.reason is Reason.FACE_NEEDED:
+        session = self.current
+        if session.awaits_face:
             if not stranger or now - session.last_key < STRANGER_SECONDS:
                 return False
             self.end(now, log=False)
             self._log(replace(refusal, person=session.holder))
             return True
-        if self._door_in_use or (admitted.faceless and admitted.track == self._track):
+        if self._door_in_use or any(each.is_faceless(self._track) for each in self._entries):
             return False
         if session.in_progress:
             replaced = stranger and self._track != session.track
-            if not replaced or now - session.last_key < STRANGER_SECONDS:
+            if not (replaced and session.is_left(now, STRANGER_SECONDS)):
                 return False
             self.end(now)
         if not self._other_ways_in or now - self._last_refusal < IDLE_SECONDS:
@@ -208,7 +239,7 @@ class Sessions:
             session.by_number &= len(digits) > PIN_DIGITS or not (face or session.card)
             if len(digits) >= PIN_DIGITS:
                 session.answered = math.inf
-            return Attempt(now, session.number, face, None, digits, session.by_number)
+            return Attempt(now, session.number, face, session.known_card, digits, session.by_number)
         return None
 
     def tap(self, card: str, now: float) -> Attempt:
@@ -243,10 +274,9 @@ class Sessions:
 
     def admit(self, attempt: Attempt, person: Person, now: float) -> None:
         """A number that somebody else is typing outlives the grant to a face."""
-        earlier, face = self._admitted, attempt.face
-        others = set(earlier.people if earlier.track == self._track else ())
-        faceless = not (face and may_be(face, person))
-        self._admitted = _Admitted(now, self._track, tuple(others | {person}), faceless, True)
+        faceless = not (attempt.face and may_be(attempt.face, person))
+        tracks = [] if self._track is None else [self._track]
+        self._entries.append(_Entry(person, now, faceless, tracks))
         session = self.current
         if attempt.session == session.number and (attempt.deliberate or not session.by_number):
             self.end(now, log=False)
@@ -258,10 +288,8 @@ class Sessions:
         return face if face and now - face.time < TYPING_SECONDS else None
 
     def _is_tail(self, session: Session) -> bool:
-        admitted = self._admitted
-        if session.card or not session.face:
-            return False
-        same = admitted.includes(session.face) or (
-            admitted.faceless and session.track == admitted.track and not session.face.certain
+        recent = (
+            each for each in self._entries if session.last_shown - each.time < 2 * MAX_SECONDS
         )
-        return same and session.last_shown - admitted.time < 2 * MAX_SECONDS
+        face = None if session.card else session.face
+        return bool(face and any(each.may_show(face) for each in recent))

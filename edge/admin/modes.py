@@ -1,20 +1,25 @@
 """Unlocking from afar, holding the door open, unlock hours and lockdown."""
 
+import time
 from datetime import datetime
 
 from edge.access.authorise import Situation
 from edge.access.hours import Hours, parse_hours, stored_hours
-from edge.access.modes import MAX_HOLD_SECONDS
+from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER
 from edge.config import Config
 from edge.errors import FoveagateError, MistypedError
+from edge.hardware.clock import local_time
 from edge.hardware.sockets import Ask
 from edge.store.audit import Action
 from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
 from edge.store.store import Store
 
+_HOURS_ENDED = "unlock_hours_ended"  # in seconds since 1970
+
 
 def read_situation(store: Store, config: Config, moment: datetime | None) -> Situation:
     with store.snapshot():
+        ended = store.settings.get(_HOURS_ENDED)
         return Situation(
             policy=config.door.policy,
             moment=moment,
@@ -24,8 +29,13 @@ def read_situation(store: Store, config: Config, moment: datetime | None) -> Sit
             door=store.doors.own(),
             lockdown=is_locked_down(store),
             unlock_hours=unlock_hours(store),
-            can_hold=config.lock.kind != "gpio",
+            unlock_hours_ended=ended and local_time(ended, config.clock.zone),
+            can_hold=can_hold(config),
         )
+
+
+def can_hold(config: Config) -> bool:
+    return config.lock.kind != "gpio"
 
 
 def is_locked_down(store: Store) -> bool:
@@ -44,15 +54,20 @@ def unlock(store: Store, actor: str, ask: Ask) -> None:
 def hold(store: Store, actor: str, ask: Ask, seconds: float) -> None:
     """It takes the place of any hold that is running."""
     if not 1 <= seconds <= MAX_HOLD_SECONDS:
-        raise MistypedError(f"the door can be held open for up to {MAX_HOLD_SECONDS // 3600} hours")
+        raise MistypedError(f"a hold lasts between one second and {MAX_HOLD_SECONDS // 3600} hours")
     _order(ask, "hold", by=actor, seconds=seconds)
     _note(store, actor, Action.HELD_OPEN, f"{seconds / 60:.4g} min")
 
 
 def release(store: Store, actor: str, ask: Ask) -> None:
-    """Ends a hold, or the unlock hours that are running."""
+    """Ends a hold. Unlock hours stay ended until they next begin, even after a restart."""
+
+    def change() -> None:
+        store.settings.set_local(_HOURS_ENDED, time.time())
+        store.audit.add(actor, Action.HOLD_ENDED)
+
     _order(ask, "release", by=actor)
-    _note(store, actor, Action.HOLD_ENDED)
+    store.with_disk_reserve(change)
 
 
 def set_lockdown(store: Store, actor: str, on: bool) -> None:
@@ -66,12 +81,15 @@ def set_lockdown(store: Store, actor: str, on: bool) -> None:
     store.with_disk_reserve(change)
 
 
-def set_unlock_hours(store: Store, actor: str, text: str | None) -> Hours | None:
-    """Each door has its own."""
+def set_unlock_hours(store: Store, actor: str, config: Config, text: str | None) -> Hours | None:
+    """Each door has its own. Setting them again undoes a `release`."""
     hours = parse_hours(text) if text and text.strip() else None
+    if hours and not can_hold(config):
+        raise FoveagateError(NEEDS_TIMER)
 
     def change() -> None:
-        if unlock_hours(store) != hours:
+        if unlock_hours(store) != hours or store.settings.get(_HOURS_ENDED):
+            store.settings.set_local(_HOURS_ENDED, None)
             store.settings.set(UNLOCK_HOURS, hours.text if hours else None)
             store.audit.add(actor, Action.UNLOCK_HOURS_SET, detail=hours.text if hours else "none")
 

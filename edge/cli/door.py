@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -17,6 +18,7 @@ from edge.hardware.cameras import camera_frames
 from edge.hardware.locks import open_lock, require_kernel_timer
 from edge.recognition.recogniser import NETWORKS
 
+SWITCH_SECONDS = 0.001  # for which a busy thread may keep the GIL from the one that checks a PIN
 log = logging.getLogger(__name__)
 
 
@@ -43,6 +45,7 @@ def run(arguments: Namespace) -> int:
 def guard(service: Service) -> None:
     for name in {"SIGINT", "SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], lambda *_: service.stop())
+    sys.setswitchinterval(SWITCH_SECONDS)
     with _logging_aside():
         service.run()
 

@@ -4,11 +4,11 @@ import math
 from argparse import Namespace
 from contextlib import suppress
 
-from edge.access.modes import NEEDS_TIMER, Mode
+from edge.access.modes import Mode
 from edge.admin import modes
 from edge.cli.context import actor, clock_of, state_of, store_of, usable_config
 from edge.cli.output import note, result
-from edge.errors import DoorDownError, UsageError
+from edge.errors import DoorDownError
 from edge.hardware.sockets import Answer, Ask, asker
 
 
@@ -37,16 +37,16 @@ def lockdown(arguments: Namespace) -> int:
         if arguments.end
         else "Only the exit button opens the door, until you run `foveagate lockdown --end`."
     )
+    if not _health(arguments):  # which also shows up a mistyped --state
+        note(f"No door is running with the store in {state_of(arguments)}.")
     return 0
 
 
 def unlock_hours(arguments: Namespace) -> int:
-    if arguments.hours and usable_config(arguments).lock.kind == "gpio":
-        raise UsageError(NEEDS_TIMER)
     changes = arguments.off or arguments.hours is not None
     with store_of(arguments, create=changes) as store:
         if changes:
-            modes.set_unlock_hours(store, actor(), arguments.hours)
+            modes.set_unlock_hours(store, actor(), usable_config(arguments), arguments.hours)
         hours = modes.unlock_hours(store)
     text = f"Unlock hours: {hours.text}, from when somebody has come in." if hours else None
     result(False, {}, text or "There are no unlock hours.")
@@ -58,9 +58,7 @@ def unlock_hours(arguments: Namespace) -> int:
 def mode(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
         locked_down, hours = modes.is_locked_down(store), modes.unlock_hours(store)
-    health: Answer = {}
-    with suppress(DoorDownError):
-        health = _door(arguments)("health")
+    health = _health(arguments)
     held = health.get("mode") in (Mode.HOLD_OPEN, Mode.UNLOCK_HOURS)
     now = Mode.LOCKDOWN if locked_down else Mode(health["mode"]) if held else Mode.NORMAL
     seconds, fire_alarm = health.get("hold_seconds", 0), health.get("fire_alarm", False)
@@ -82,6 +80,13 @@ def mode(arguments: Namespace) -> int:
     }
     result(arguments.json, record, "\n".join(line for line, shown in lines.items() if shown))
     return 0
+
+
+def _health(arguments: Namespace) -> Answer:
+    """Empty if the door is not running."""
+    with suppress(DoorDownError):
+        return _door(arguments)("health")
+    return {}
 
 
 def _door(arguments: Namespace) -> Ask:

@@ -9,7 +9,6 @@ from typing import Protocol
 import cv2
 
 from edge.access.authorise import Request
-from edge.access.cues import Cue
 from edge.access.decision import Decision
 from edge.access.keypad import KEYS
 from edge.access.lock import is_fresh
@@ -28,6 +27,7 @@ PICTURE_SECONDS = 5.0  # after the bell, for which the screen says that a pictur
 _REFUSALS = {
     Reason.LOCKED_DOWN: "the door is in lockdown; end the lockdown first",
     Reason.CANNOT_HOLD: NEEDS_TIMER,
+    Reason.CLOCK_UNSET: "the clock is not trusted, so the door stays locked; run `foveagate clock set`",
     Reason.STORE_FAULT: "the door cannot read its store, so it stays locked",
 }
 
@@ -52,8 +52,7 @@ def screen_api(config: Config, door: RunningDoor) -> Ask:
         return door.status.view._asdict()
 
     def preview() -> Answer:
-        asleep = door.status.view.cue is Cue.ASLEEP
-        return _picture(None if asleep else door.camera.latest, PREVIEW_SIDE, 70)
+        return _picture(door.camera.latest if door.status.shows_video else None, PREVIEW_SIDE, 70)
 
     def key(key: str) -> Answer:
         if config.keypad.screen and key in KEYS:

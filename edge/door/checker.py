@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -13,6 +14,7 @@ from edge.access.keypad import split_entry
 from edge.access.lock import is_fresh
 from edge.access.observation import FaceCredential
 from edge.access.person import Person
+from edge.access.policy import Policy
 from edge.access.reasons import Reason
 from edge.access.rules import Account
 from edge.access.session import Attempt
@@ -26,6 +28,7 @@ from edge.store.throttles import KEYPAD, Throttle
 
 MAX_CHECK_SECONDS = 8.0  # after which whoever typed a PIN may have left
 FREE_CARDS, CARD_REFILL_SECONDS = 10, 10.0  # unknown ones
+REMEMBERED_CARDS = 3  # as many as a wallet shows to the reader
 
 
 class Checked(NamedTuple):
@@ -70,6 +73,7 @@ class Checker:
         """A `dry_run` counts no guess and spends no PIN."""
         self._config, self._clock, self._now, self._dry_run = config, clock, now, dry_run
         self._unknown_cards = TokenBucket(FREE_CARDS, CARD_REFILL_SECONDS)
+        self._refused_cards: deque[str | None] = deque(maxlen=REMEMBERED_CARDS)
 
     def check(self, store: Store, attempt: Attempt) -> Checked:
         store.revision()  # which fails if the store has been deleted or replaced
@@ -89,12 +93,14 @@ class Checker:
         return Checked(attempt, decision, attempt.card)
 
     def _card_wait(self, attempt: Attempt, holder: Account | None) -> float:
-        """While the reader is paused no card can be tried, unless its holder's face is certain."""
-        if holder and attempt.face and attempt.face.certain == holder.person:
-            return 0
+        """A pause holds back a known card only where a guessed number would open the door."""
         wait = self._unknown_cards.wait(attempt.time)
-        if not holder:
-            self._unknown_cards.take(attempt.time)
+        if holder:
+            with_face = attempt.face and may_be(attempt.face, holder.person)
+            return wait if Policy.CARD in self._config.door.policy and not with_face else 0
+        is_new_guess = attempt.card not in self._refused_cards
+        if is_new_guess and self._unknown_cards.take(attempt.time):
+            self._refused_cards.append(attempt.card)
         return wait
 
     def _check_entry(self, store: Store, attempt: Attempt, shown: _Suspects) -> Checked:
@@ -106,7 +112,9 @@ class Checker:
             return self._guess(store, attempt, shown._replace(accounts=own), pin)
         numbered = [each] if (each := store.people.numbered(number or 0)) else []
         if attempt.by_number or not shown.accounts:
-            return self._guess(store, attempt, _Suspects("number", numbered), pin)
+            # With a certain face in view, this may be their slip, typed ahead of the prompt.
+            kind = "prompt" if shown.accounts and shown.kind == "face" else "number"
+            return self._guess(store, attempt, _Suspects(kind, numbered), pin)
         # At a prompt this is a guest's right entry, or else the owner's slip of the finger.
         if numbered and numbered[0].rules.pin_alone:
             checked = self._guess(store, attempt, _Suspects("prompt", numbered), pin)

@@ -22,15 +22,13 @@ from edge.access.throttling import TokenBucket
 from edge.config import Config
 from edge.door.checker import Checked
 from edge.door.feedback import Display, Surroundings
-from edge.door.lock import LockController
+from edge.door.lock import MAX_QUEUED, MAX_QUEUED_SECONDS, LockController
 from edge.hardware.locks import Lock
 from edge.hardware.panel import Switch
 from edge.hardware.readers import CardRead
 
-MAX_QUEUED, MAX_QUEUED_SECONDS = 32, 3.0
 READ_CARD_SECONDS = 2.0
 _UNFIT = Reason.TOO_DARK, Reason.FROZEN  # which only the log calls a refusal
-_THROTTLED = Reason.WRONG_PIN, Reason.UNKNOWN_CARD
 _MODE_CUES = {Mode.LOCKDOWN: Cue.LOCKDOWN, Mode.HOLD_OPEN: Cue.OPEN, Mode.UNLOCK_HOURS: Cue.OPEN}
 
 
@@ -70,6 +68,7 @@ class Status:
     fire_alarm: bool
     faults: Mapping[str, str]
     wants_faces: bool
+    shows_video: bool
     holder: Person | None  # of the card that waits for a face
     rang: float  # when the bell last did
 
@@ -127,6 +126,7 @@ class Controller:
             fire_alarm=self._fire_alarm,
             faults=faults,
             wants_faces=bool(wants_faces) and not self._display.capturing(now),
+            shows_video=scanning or bool(holder) or self._display.capturing(now),
             holder=holder,
             rang=self._rang,
         )
@@ -231,8 +231,8 @@ class Controller:
             if not late and (behind or not useful):
                 return
             self._queued.popleft()
-            session = self._sessions.current
-            card = session.card if session.holder and attempt.session == session.number else None
+            session = self._sessions.current  # a PIN can be typed before its card is answered
+            card = session.known_card if attempt.session == session.number else None
             if late:
                 self._report(Decision(now, Reason.STALE))
             else:
@@ -260,7 +260,7 @@ class Controller:
         else:
             if attempt.deliberate or not at_the_keys:
                 self._display.tell(decision, now)
-            self._report(decision)
+            self._report(decision, attempt.card)
 
     def _switch(self, switch: Switch, now: float) -> None:
         match switch:
@@ -281,12 +281,12 @@ class Controller:
             case Switch("scan_button", True):
                 self._scan_until = now + self._config.inputs.scan_seconds
 
-    def _report(self, event: Decision | Alarm) -> None:
+    def _report(self, event: Decision | Alarm, card: str | None = None) -> None:
         """Only what can come again and again without being throttled is thinned out."""
-        if isinstance(event, Alarm) or event.reason in _THROTTLED:
+        if isinstance(event, Alarm) or event.reason is Reason.WRONG_PIN:
             self._record(event)
         elif event.granted:
             self._display.tell(event, self._now)
             self._record(event)
-        elif self._repeats.is_news(event, self._now):
+        elif self._repeats.is_news(event, self._now, card):
             self._record(event)

@@ -1,5 +1,6 @@
 """Moves the relay: a pulse for each grant, and a renewed one while a mode holds the door open."""
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -11,7 +12,8 @@ from edge.access.reasons import Reason
 from edge.config import Config
 from edge.hardware.locks import Lock
 
-MIN_PULSE_LEFT = 1.5  # seconds; with less, a card or a PIN waits for a pulse of its own
+MIN_PULSE_LEFT = 1.5  # seconds; with less, a grant waits for a pulse of its own
+MAX_QUEUED, MAX_QUEUED_SECONDS = 32, 3.0
 
 
 class LockController:
@@ -23,7 +25,8 @@ class LockController:
         self._lock, self._energised = LockState(config.door.unlock_seconds), False
         self.contact = Contact(config.inputs.held_open_seconds)
         self.modes = Modes(Situation(config.door.policy), config.door.unlock_seconds)
-        self._waiting: Decision | None = None  # a grant that came during the cooldown
+        self._waiting: deque[Decision] = deque(maxlen=MAX_QUEUED)  # for the next pulse
+        self._leaving = False  # the exit button was pressed for this one
         self._entering: Decision | None = None  # a grant for which the door has not yet opened
 
     @property
@@ -42,9 +45,10 @@ class LockController:
         if self.modes.hold and not self.modes.renews(now):
             self.end_hold(now)
         self._lock.advance(now)
-        if (waiting := self._waiting) and self._lock.state is not State.COOLDOWN:
-            self._waiting = None
-            self.open(waiting, now)
+        while self._waiting and self.has_time_for_entry(now):
+            grant = self._waiting.popleft()
+            in_time = now - grant.time <= MAX_QUEUED_SECONDS
+            self.open(replace(grant, time=now) if in_time else grant, now)
         self._drive_relay()
         if alarm := self.contact.advance(now, self._lock.state):
             self._report(Alarm(alarm))
@@ -65,12 +69,16 @@ class LockController:
 
     def open(self, grant: Decision, now: float) -> bool:
         """Says whether the door is, or is about to be, unlocked for it."""
-        if not is_fresh(grant.time, now):
-            self._report(replace(grant, reason=Reason.STALE))
+        leaving = grant.reason is Reason.EXIT_BUTTON
+        overtaken = self.modes.situation.lockdown and not leaving  # it began after the decision
+        if overtaken or not is_fresh(grant.time, now):
+            self._report(replace(grant, reason=Reason.LOCKED_DOWN if overtaken else Reason.STALE))
             return False
-        if self._lock.state is State.COOLDOWN and not self._waiting:
-            self._waiting = grant
-        elif self._lock.pulse(grant, now) or (grant.person and self.unlocked):
+        if not self.has_time_for_entry(now):
+            self._waiting.append(grant)
+            return True
+        self._leaving |= leaving
+        if self._lock.pulse(grant, now) or (grant.person and self.unlocked):
             self._drive_relay()
             self._report(grant)
             self._entering = grant if grant.person else self._entering
@@ -82,7 +90,7 @@ class LockController:
 
     def end_hold(self, now: float, actor: str = "") -> None:
         if self.modes.hold:
-            self.modes.end(by_admin=bool(actor))
+            self.modes.end()
             self._lock.relock(now)
             self._drive_relay()
             self._report(Alarm(Reason.HOLD_ENDED, actor=actor))
@@ -90,11 +98,8 @@ class LockController:
     def follow(self, situation: Situation, now: float) -> None:
         if change := self.modes.follow(situation, now):
             self._report(Alarm(change))
-        if change is Reason.LOCKDOWN:  # nothing but leaving outlasts it
-            if self._waiting and self._waiting.reason is not Reason.EXIT_BUTTON:
-                self._waiting = None
-            if self._lock.grant and self._lock.grant.reason is not Reason.EXIT_BUTTON:
-                self._lock.relock(now)
+        if change is Reason.LOCKDOWN and not self._leaving:
+            self._lock.relock(now)
 
     def door_moved(self, is_open: bool, now: float) -> None:
         if self.contact.is_open and not is_open and self._lock.state is State.UNLOCKED:
@@ -116,4 +121,4 @@ class LockController:
         elif self._lock.state is State.HELD:
             self._relay.renew()
         if not self._energised:
-            self._entering = None
+            self._entering, self._leaving = None, False

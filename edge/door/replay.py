@@ -59,7 +59,7 @@ def replay(
             card = None
         if not door.lock.unlocked and (status := door.controller.status(door.now)).wants_faces:
             door.take(seen := pipeline.observe(frame, door.now, status.holder))
-            issues.update([seen.issue] if seen.issue else [])
+            issues[seen.issue or Reason.UNKNOWN] += 1  # an answer to the face counts before this
         if pin and door.controller.status(door.now).view.cue is Cue.PIN:
             for key in [*pin, ENTER]:
                 door.take(key)

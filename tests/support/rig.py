@@ -87,6 +87,17 @@ class Rig:
         (self.folder / "level").write_text(str(level))
         (self.folder / "level").replace(self.folder / f"gpio.txt.{pin}")
 
+    def press(self, pin, until):
+        """Again if need be, since a busy door can miss a level that is held only briefly."""
+
+        def pressed():
+            for level in 1, 0:
+                self.wire(pin, level)
+                time.sleep(0.3)
+            return until()
+
+        wait_for(pressed)
+
     def levels(self, pin=17):
         return [level for level, _ in itertools.groupby(r[3] for r in self._gpio() if r[2] == pin)]
 

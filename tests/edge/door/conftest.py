@@ -62,6 +62,12 @@ class Bench:
                 self.door.take(self.answers[-1], self.now)
         return reply
 
+    def checked_only(self, *events):
+        """The answer to these, which the controller has yet to be given."""
+        for event in events:
+            self.door.take(event, self.now)
+        return self._checker.check(self.store, self._attempts.popleft())
+
     def wait(self, seconds):
         for _ in range(round(seconds / TICK)):
             self.now += TICK

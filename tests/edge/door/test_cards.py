@@ -7,6 +7,7 @@ from edge.access.reasons import Reason
 from edge.door.controller import ReadCard
 
 READER = {"reader": {"kind": "wiegand"}}
+SHOWN = "card", "face", "pin", "card pin", "card face", "face pin", "card face pin"
 
 
 @pytest.mark.parametrize(
@@ -16,13 +17,14 @@ READER = {"reader": {"kind": "wiegand"}}
         ("card", {"card", "card pin", "card face", "card face pin"}),
         ("card+pin", {"card pin", "card face pin"}),
         ("card+face", {"card face", "card face pin"}),
+        (["face", "card"], set(SHOWN) - {"pin"}),
         (["card+pin", "face+pin"], {"card pin", "face pin", "card face pin"}),
         (["card+pin", "card+face"], {"card pin", "card face", "card face pin"}),
     ],
 )
 def test_what_opens_under_each_policy(bench, policy, opening):
     door, opened = bench(policy, dry_run=True, **READER), set()
-    for shown in "card", "face", "pin", "card pin", "card face", "face pin", "card face pin":
+    for shown in SHOWN:
         door.start(policy, **READER)
         if "card" in shown:
             door.tap(101)
@@ -77,11 +79,58 @@ def test_unknown_cards_are_throttled_and_logged_and_are_no_guesses(bench):
     assert (door.view().cue, door.view().wait, door.pulses()) == (Cue.WAIT, 10, 0)
     door.type("4444444")
     door.wait(1)
-    door.see("bob", 2)
+    door.see("bob", 2, certain=False)
     door.tap(102)
     door.wait(10)
     door.tap(101)
     assert door.events()[11:] == ["pin_alone dee", "card bob", "card ann"]
+
+
+def test_a_stranger_who_keeps_showing_the_same_cards_pauses_nothing(bench):
+    door = bench("card", **READER)
+    for card in [500, 501] * 20:
+        door.tap(card)
+        door.wait(0.5)
+    door.tap(101)
+    assert door.events() == ["unknown_card", "unknown_card", "card ann"]
+
+
+@pytest.mark.parametrize("policy", ["card+pin", "card+face"])
+def test_a_pause_delays_no_card_that_needs_a_pin_or_a_face(bench, policy):
+    door = bench(policy, **READER)
+    for card in range(500, 511):
+        door.tap(card)
+    door.tap(101)
+    door.type("111111") if policy == "card+pin" else door.see("ann", certain=False)
+    assert door.events()[-2:] == ["too_many_cards", f"{policy.replace('+', '_and_')} ann"]
+
+
+def test_a_pin_that_waits_for_a_pulse_keeps_its_card_when_the_next_is_shown(bench):
+    door = bench("card+pin", seconds=5, **READER)
+    door.ask(Reason.BY_ADMIN)
+    door.tap(101)
+    door.wait(4)
+    door.type("111111")
+    door.tap(102)
+    door.wait(2)
+    door.type("222222")
+    assert door.events() == ["by_admin", "card_and_pin ann", "card_and_pin bob"]
+
+
+def test_a_bystanders_face_leaves_a_cards_holder_time_to_type(bench):
+    door = bench(["card+pin", "face+pin"], **READER)
+    door.tap(102)
+    door.see("ann", seconds=3)
+    door.type("222222")
+    assert door.events() == ["card_and_pin bob"]
+
+
+def test_a_card_that_waits_for_its_face_makes_way_for_a_likely_one(bench):
+    door = bench(["card+face", "face+pin"], **READER)
+    door.tap(101)
+    door.see("bob", seconds=5, certain=False)
+    door.type("222222")
+    assert door.events() == ["face_needed ann", "face_and_pin bob"]
 
 
 def test_a_late_read_opens_nothing(bench):

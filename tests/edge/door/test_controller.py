@@ -1,18 +1,20 @@
 """The lock, its modes and the faults, on a simulated clock."""
 
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.access.authorise import Request
+from edge.access.calendar import Calendar, Closure
 from edge.access.cues import Cue
 from edge.access.decision import Fault
 from edge.access.keypad import KEYS
 from edge.access.reasons import Reason
 from edge.admin import modes
 from edge.door.controller import Release
+from edge.errors import FoveagateError
 from edge.hardware.panel import Switch
 
 SECONDS, TICK = 2, 0.05
@@ -104,7 +106,9 @@ class Oracle:
                 door.take(Release("root"))
                 self.hold_until = -1
             case "hold", seconds:
-                self.hold_until = -1 if self.lockdown else door.now + seconds + TICK
+                self.hold_until = (
+                    -1 if self.lockdown or not door.noon else door.now + seconds + TICK
+                )
                 door.ask(Reason.HOLD_OPEN, seconds)
             case "lockdown", on:
                 modes.set_lockdown(door.store, "root", on)
@@ -112,6 +116,7 @@ class Oracle:
                 door.follow()
             case "clock", trusted:
                 door.noon = NOON if trusted else None
+                self.hold_until = self.hold_until if trusted else -1
                 door.follow()
             case "wait", seconds:
                 for _ in range(round(seconds / TICK)):
@@ -131,7 +136,8 @@ def test_in_any_order_the_relay_is_on_only_for_a_fresh_grant_or_a_mode(bench):
     )
     def play(policy, unlock_hours, steps):
         modes.set_lockdown(door.store, "root", False)
-        modes.set_unlock_hours(door.store, "root", "09:00-17:00" if unlock_hours else None)
+        hours = "09:00-17:00" if unlock_hours else None
+        modes.set_unlock_hours(door.store, "root", door.config, hours)
         door.start(policy, SECONDS)
         oracle = Oracle(door, policy, unlock_hours)
         for step in steps:
@@ -151,14 +157,38 @@ def test_in_any_order_the_relay_is_on_only_for_a_fresh_grant_or_a_mode(bench):
     assert seen >= {"exit_button", "remote_unlock", "hold_open", "unlock_hours"}
 
 
-def test_the_exit_button_is_not_lost_while_the_door_rests(bench):
+@pytest.mark.parametrize("delay", [SECONDS - 0.1, SECONDS + 0.1], ids=["unlocked", "cooldown"])
+@pytest.mark.parametrize("reason", [Reason.EXIT_BUTTON, Reason.BY_ADMIN])
+def test_a_request_at_the_end_of_a_pulse_gets_one_of_its_own(bench, reason, delay):
     door = bench("cmqe")
-    door.see("ann")
-    door.wait(SECONDS)
-    door.take(Switch("exit_button", True))
-    assert not door.lock.unlocked
-    door.wait(0.6)
+    door.see("ann", seconds=delay)
+    door.ask(reason)
+    door.wait(1)
+    assert (door.events(), door.pulses()) == (["recognised ann", reason], 2)
     assert door.lock.unlocked
+
+
+@pytest.mark.parametrize("delay", [0.1, SECONDS - 0.1])
+@pytest.mark.parametrize("leaving", [False, True])
+def test_a_lockdown_cuts_short_every_pulse_but_the_exit_buttons(bench, delay, leaving):
+    door = bench("cmqe")
+    door.see("ann", seconds=delay)
+    door.ask(Reason.BY_ADMIN)
+    door.take(Switch("exit_button", leaving))
+    modes.set_lockdown(door.store, "root", True)
+    door.follow()
+    door.wait(1)
+    assert (door.lock.unlocked, Reason.BY_ADMIN in door.events()) == (leaving, False)
+
+
+def test_a_lockdown_overtakes_a_grant_that_is_on_its_way(bench):
+    door = bench()
+    grant = door.checked_only(*"4444444", "enter")
+    modes.set_lockdown(door.store, "root", True)
+    door.follow()
+    door.take(grant)
+    assert grant.decision.granted
+    assert (door.events(), door.pulses()) == (["lockdown", "locked_down dee"], 0)
 
 
 def test_a_motion_sensor_keeps_the_camera_looking_for_a_while(bench):
@@ -168,6 +198,8 @@ def test_a_motion_sensor_keeps_the_camera_looking_for_a_while(bench):
             door.take(Switch("motion_sensor", active))
         door.wait(seconds)
         looking.append(door.status().wants_faces)
+        door.take(Switch("fire_alarm", True))  # whatever the screen says
+        assert door.status().shows_video == looking[-1]
     assert looking == [False, True, True, False]
 
 
@@ -194,10 +226,22 @@ def test_a_hold_does_not_outlive(bench, trouble):
     assert (door.lock.unlocked, door.events()) == (False, ["hold_open", "hold_ended"])
 
 
+def test_a_hold_needs_a_trusted_clock(bench):
+    door = bench()
+    door.ask(Reason.HOLD_OPEN, 600)
+    door.noon = None
+    door.wait(1)
+    door.ask(Reason.HOLD_OPEN, 600)
+    assert (door.lock.unlocked, door.events()) == (
+        False,
+        ["hold_open", "hold_ended", "clock_unset"],
+    )
+
+
 @pytest.fixture
 def shop(bench):
     door = bench("card")
-    modes.set_unlock_hours(door.store, "root", "Mon-Fri 09:00-12:01")
+    modes.set_unlock_hours(door.store, "root", door.config, "Mon-Fri 09:00-12:01")
     door.follow()
     return door
 
@@ -233,18 +277,40 @@ def test_unlock_hours_end_with_the_trust_in_the_clock(shop):
     assert not shop.lock.unlocked
 
 
-def test_unlock_hours_that_an_admin_ended_stay_ended_until_the_next(shop):
+@pytest.mark.parametrize("then", ["they next begin", "they are set again"])
+def test_unlock_hours_that_an_admin_ended_stay_ended_over_a_restart_until(shop, monkeypatch, then):
     shop.tap(101)
-    shop.take(Release("root"))
-    shop.wait(1)
+    with monkeypatch.context() as patch:
+        patch.setattr("time.time", shop.clock().timestamp)
+        modes.release(shop.store, "root", lambda _, by: shop.take(Release(by)) or {})
+    assert not shop.lock.unlocked
+    shop.start("card")
     shop.tap(102)
     shop.wait(3)
     assert not shop.lock.unlocked
-    shop.wait(60)
-    shop.noon += timedelta(hours=22)
-    shop.wait(1)
+    if then == "they next begin":
+        shop.noon += timedelta(hours=22)
+    else:
+        modes.set_unlock_hours(shop.store, "root", shop.config, "Mon-Fri 09:00-12:01")
+    shop.follow()
     shop.tap(102)
     assert shop.status().mode == "unlock_hours"
+
+
+@pytest.mark.parametrize(
+    ("calendar", "mode"),
+    [
+        (Calendar("DE"), "normal"),
+        (Calendar(closures=(Closure(date(2027, 3, 29), date(2027, 3, 29)),)), "normal"),
+        (Calendar("US"), "unlock_hours"),
+    ],
+)
+def test_unlock_hours_do_not_begin_on_a_day_off(shop, calendar, mode):
+    shop.store.settings.set("calendar", calendar.to_json())
+    shop.noon = datetime(2027, 3, 29, 10)  # Easter Monday
+    shop.follow()
+    shop.tap(101)
+    assert (shop.events()[0], shop.status().mode) == ("card ann", mode)
 
 
 def test_a_lockdown_ends_a_hold_outlives_a_restart_and_never_stops_the_exit_button(bench):
@@ -286,6 +352,8 @@ def test_the_log_ends_on_the_state_that_a_flapping_part_is_in(bench):
 def test_a_relay_without_the_kernels_timer_is_never_held(shop):
     shop.start("card", lock={"kind": "gpio"})
     assert shop.ask(Reason.HOLD_OPEN, 60) is Reason.CANNOT_HOLD
+    with pytest.raises(FoveagateError, match="kernel's timer"):
+        modes.set_unlock_hours(shop.store, "root", shop.config, "09:00-17:00")
     shop.tap(101)
     shop.wait(SECONDS + 0.1)
     assert (shop.pulses(), shop.lock.unlocked) == (1, False)

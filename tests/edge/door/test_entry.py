@@ -103,8 +103,7 @@ def test_the_bridges_socket_allows_only_what_is_configured(rig, store):
     rig.run()
     wait_for(lambda: rig.screen("preview")["jpeg"])
     assert "refused" in rig.bridge("picture")
-    rig.wire(22, 0)
-    wait_for(lambda: "picture" in rig.screen("view")["text"])
+    rig.press(22, until=lambda: "picture" in rig.screen("view")["text"])
     assert wait_for(lambda: rig.bridge("picture")["jpeg"])
     assert rig.bridge("unlock", by="Home Assistant") == {}
     rig.logged("remote_unlock")
@@ -171,9 +170,7 @@ def test_a_store_that_was_emptied_is_a_fault_and_leaving_still_works(rig, store)
     rig.run()
     wait_for(lambda: "restore" in rig.faults().get("store", ""))
     assert "refused" in rig.admin("unlock", by="root")
-    time.sleep(0.2)  # for the button to be read as released
-    rig.wire(22, 0)
-    wait_for(lambda: rig.kernel.pulses)
+    rig.press(22, until=lambda: rig.kernel.pulses)
     assert (rig.state / "foveagate.db").stat().st_size == 0
 
 

@@ -106,7 +106,7 @@ def test_a_stranger_at_the_prompt_is_throttled_is_nobody_and_delays_no_certain_f
 def test_a_stranger_does_not_inherit_the_certainty_of_whoever_left(bench):
     door = bench()
     door.see("ann")
-    door.see("ann", 2, certain=False)
+    door.see("ann", 2, seconds=2.5, certain=False)
     door.type("999999")
     assert door.events() == ["pin_needed ann", "wrong_pin"]
 

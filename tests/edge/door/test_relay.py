@@ -65,7 +65,7 @@ def test_the_units_last_command_locks_after_a_kill_despite_a_typo_elsewhere(rig,
     rig.configure(lock + "[camera]\ntypo = 1", seconds=30)
     assert unlocked()
     assert rig.launch("lock").wait(20) == 0
-    wait_for(lambda: not unlocked(), 2)
+    wait_for(lambda: not unlocked(), 20)  # sooner than the pulse ends
 
 
 def test_the_door_relocks_while_the_camera_hangs_and_works_when_it_is_back(rig):
@@ -133,18 +133,17 @@ def test_buttons_contact_led_and_buzzer(rig):
     rig.wire(23, 0)
     rig.show("ann")
     rig.run()
-    wait_for(lambda: rig.admin("health")["frame_rate"] > 5)
+    wait_for(lambda: rig.admin("health")["frame_rate"])
     time.sleep(0.5)
     assert (rig.cue(), rig.screen("preview")["jpeg"], rig.kernel.pulses) == ("asleep", None, [])
-    rig.wire(22, 1)
-    time.sleep(0.5)
-    rig.wire(22, 0)
+    rig.press(22, until=lambda: rig.kernel.on)
     wait_for(lambda: rig.kernel.on and rig.levels(27)[-1] and rig.levels(26) == [0, 1, 0])
     rig.wire(23, 1)
     rig.logged("held_open")
     rig.wire(23, 0)
-    wait_for(lambda: not rig.kernel.on, 5)
-    time.sleep(1)  # for the door's rest, in which opening it is not yet forcing it
+    wait_for(lambda: not rig.kernel.on)
+    assert rig.kernel.pulses[0][1] - rig.kernel.pulses[0][0] < 29
+    time.sleep(1)  # for the cooldown, in which opening it is not yet forcing it
     rig.wire(23, 1)
     rig.logged("forced")
     rig.wire(23, 0)

@@ -173,6 +173,47 @@ def test_a_face_seen_during_anothers_unlock_is_asked_for_its_pin_afterwards(benc
     assert (door.events(), door.pulses()) == (["face_and_pin ann", "face_and_pin bob"], 2)
 
 
+@pytest.mark.parametrize("holder", ["ann", "dee"])
+def test_whoever_holds_the_door_takes_no_prompt_from_the_next(bench, holder):
+    door, face = bench(seconds=5), {"shown": "ann", "certain": holder == "ann"}
+    door.see(**face)
+    door.type("111111" if holder == "ann" else "4444444")
+    door.see("bob", 2)
+    door.see(**face, seconds=7)
+    door.type("222222")
+    door.wait(40)
+    assert door.events()[1:] == ["face_and_pin bob"]
+
+
+@pytest.mark.parametrize("behind", [Reason.UNKNOWN, "cy"])
+def test_a_stranger_behind_takes_no_prompt_from_a_face_that_has_just_looked_down(bench, behind):
+    door = bench()
+    door.see("ann")
+    door.see(behind, 2, seconds=1.5, certain=False)
+    door.type("111111")
+    assert door.events() == ["face_and_pin ann"]
+
+
+def test_two_residents_who_stay_in_view_are_let_in_once_each(bench):
+    door = bench("face")
+    for _ in range(3):
+        for track, face in enumerate(["ann", "bob", Reason.TOO_FAR]):
+            door.see(face, track, seconds=4)
+    assert (door.events(), door.pulses()) == (["recognised ann", "recognised bob"], 2)
+
+
+def test_a_slip_that_was_typed_ahead_of_the_prompt_is_not_an_absent_persons(bench):
+    door = bench()
+    door.take("4", "4")
+    door.see("ann")
+    for entry in "98765", "4498765", "4498765":
+        door.take("number")
+        door.type(entry)
+    door.take("cancel")
+    door.type("4444444")
+    assert door.events() == ["wrong_pin"] * 3 + ["pin_alone dee"]
+
+
 def test_enter_after_five_digits_says_so_and_typing_goes_on_under_a_message(bench):
     door = bench()
     door.see("ann")

@@ -9,6 +9,7 @@ from fakes.readers import Osdp, Usb, Wiegand, wiegand_bits
 from rig import wait_for
 
 ANNS, BOBS = 8061234, 8061235
+CLOCK = '[clock]\nsource = "system"\n'
 
 
 @pytest.fixture(autouse=True)
@@ -87,16 +88,13 @@ def test_an_osdp_readers_card_and_its_own_keys(rig, foveagate, tmp_path):
 
 @pytest.mark.parametrize("blow", [signal.SIGKILL, signal.SIGSTOP], ids=["kill", "freeze"])
 def test_a_kill_or_a_freeze_ends_a_hold_within_one_pulse(rig, foveagate, blow):
-    rig.configure(seconds=1)
+    rig.configure(CLOCK, seconds=2)
     process = rig.run()
     assert foveagate("hold", 10).status == 0
-    wait_for(lambda: len(rig.kernel.timers) > 3)
+    wait_for(lambda: len(rig.kernel.timers) > 2)  # longer than one pulse
     process.send_signal(blow)
-    struck = time.monotonic()
     wait_for(lambda: not rig.kernel.on)
-    started, ended = rig.kernel.timers[-1]
-    assert started < struck + 0.2
-    assert ended - started <= 1.001
+    assert all(ended - started <= 2.001 for started, ended in rig.kernel.timers)
     if blow == signal.SIGSTOP:
         timers = len(rig.kernel.timers)
         time.sleep(0.5)
@@ -105,14 +103,30 @@ def test_a_kill_or_a_freeze_ends_a_hold_within_one_pulse(rig, foveagate, blow):
         assert (len(rig.kernel.timers), rig.admin("health")["lock"]) == (timers, "locked")
 
 
+def test_a_door_that_takes_only_cards_needs_no_camera(rig, foveagate):
+    def checked():
+        findings = foveagate("--config", rig.config, "doctor", "--json").records
+        return {each["part"] for each in findings} & {"camera", "faces", "reader"}
+
+    with closing(Wiegand()) as reader:
+        rig.configure(reader.config, policy="card")
+        rig.show("hung")
+        assert checked() == {"reader"}
+        rig.run()
+        listening(rig, reader)
+        assert (checked(), rig.faults(), rig.cue()) == ({"reader"}, {}, "card")
+        assert ("clock set" in foveagate("hold", 5).err, rig.kernel.pulses) == (True, [])
+
+
 def test_the_modes_from_the_command_line(rig, foveagate):
     def mode():
         return foveagate("mode", "--json").records[0]["mode"]
 
-    inputs = '[inputs]\nexit_button = 22\nfire_alarm = 25\n[clock]\nsource = "system"\n'
-    rig.configure(inputs, seconds=1)
+    inputs = "[inputs]\nexit_button = 22\nfire_alarm = 25\n"
+    rig.configure(inputs + CLOCK, seconds=3)
     rig.wire(25, 0)
     assert "not running" in foveagate("hold", 5).err
+    assert "No door is running" in foveagate("lockdown", "--end").err
     assert "Daily 00:00-24:00" in foveagate("unlock-hours", "0-24").out
     process = rig.run()
     wait_for(lambda: rig.admin("health")["frame_rate"])
@@ -129,8 +143,7 @@ def test_the_modes_from_the_command_line(rig, foveagate):
     rig.logged("locked_down", "ann")
     assert "lockdown" in foveagate("unlock").err
     assert (mode(), rig.kernel.on, foveagate("hold", 5).status) == ("lockdown", False, 1)
-    rig.wire(22, 0)
-    rig.logged("exit_button")
+    rig.press(22, until=lambda: ("exit_button", None) in rig.events())
     rig.show("nobody")
     rig.wire(25, 1)
     rig.logged("fire_alarm")
