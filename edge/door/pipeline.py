@@ -65,8 +65,6 @@ class FacePipeline:
             return Observation(taken, track.number, _cause(agreed.issue, picture, face))
         if track.passing:
             return Observation(taken, track.number, Reason.MOVING)
-        if self._scheduler.overlooked(picture, face, taken):
-            return Observation(taken, track.number, Reason.TOO_FEW_FRAMES)
         proven = agreed.live or not self._recogniser.liveness
         fit = proven and self._config.door.learn and not is_covered(picture, face)
         view = partial(make_crop, picture, face) if fit else None
@@ -81,10 +79,9 @@ class FacePipeline:
             return {}
         seconds = dict(zip(faces, self._scenery.seconds_still(picture, faces, now), strict=True))
         tracks = self._tracker.follow([f for f in faces if seconds[f] < SCENERY_SECONDS], now)
-        visitors = {track: seconds[track.face] >= STILL_SECONDS for track in tracks}
-        if all(still or track.spoofed_frames for track, still in visitors.items()):
-            self._scheduler.expect_another(occupied=bool(visitors))
-        return visitors
+        if not tracks:
+            self._scheduler.allow_rest()
+        return {track: seconds[track.face] >= STILL_SECONDS for track in tracks}
 
     def _nearest_live(self, picture: Picture, visitors: dict[Track, bool]) -> Track:
         """A picture makes way for a face behind it, if that one is near enough to count."""

@@ -16,7 +16,6 @@ from edge.vision.warps import shrink
 SCAN_PIXELS = 160 * 120  # the finder then sees faces down to a tenth of the picture's height
 MAX_LOOKS = 6
 SKIN_BONUS = 2.0  # in logits. It orders the looks and never vetoes, so grey frames work as well
-GLANCE_LOGIT = -1.0  # the finder's; a glance passes over less likely places
 SECOND_LOOK_LOGIT = -2.0
 FACE_LOGIT = 3.0
 
@@ -56,12 +55,7 @@ class Locator:
     ) -> list[tuple[Array, float]]:
         """Centres and sizes to look at, the most promising first."""
         small = shrink(grey, (scan_pixels / grey.size) ** 0.5)
-        proposals = propose(self._finder, small)
-        if scan_pixels < SCAN_PIXELS:  # a glance, after which a full scan follows if need be
-            likely = [each for each in proposals if each.logit > GLANCE_LOGIT]
-            best = sorted(likely, key=lambda each: -each.logit)[:MAX_LOOKS]
-        else:
-            best = self._with_skin(proposals, picture, small.shape)
+        best = self._with_skin(propose(self._finder, small), picture, small.shape)
         scale = np.array(grey.shape[::-1]) / small.shape[::-1]
         growth = sum(scale.tolist()) / 2
         return [((centre + 0.5) * scale - 0.5, size * growth) for centre, size, _ in best]

@@ -13,7 +13,6 @@ from edge.hardware.frames import Frame
 from edge.hardware.recordings import recorded_frames
 from edge.recognition.crops import read_crop
 from edge.recognition.gallery import Gallery, Match
-from edge.recognition.recogniser import Recogniser
 from edge.vision.photos import people_in
 from tools.protocols import forgeries
 from tools.protocols.stills import numbered
@@ -158,14 +157,7 @@ def test_a_removal_counts_even_on_the_last_frame(pipeline, gallery, ann):
     assert pipeline.observe(Frame(drawn(ANN, 12), 0.2), 0.2).issue is Reason.UNKNOWN
 
 
-def test_a_nearer_face_that_a_glance_misses_still_counts(templates, monkeypatch):
-    gallery = Gallery(Recogniser.embedded(), templates)
-    scan = gallery.recogniser.detector.faces
-
-    def half_blind(picture, closer):
-        return [face for face in scan(picture, closer) if closer == 1 or face.centre[0] < 320]
-
-    monkeypatch.setattr(gallery.recogniser.detector, "faces", half_blind)
+def test_a_nearer_face_that_comes_on_the_last_frame_still_counts(gallery):
     behind = [cv2.resize(each, None, fx=0.75, fy=0.75)[:, 80:400] for each in visit(ANN, 9)]
     alone = [np.hstack([each, np.full_like(each, 120)]) for each in behind]
     both = [np.hstack([each, drawn(STRANGER, i)[60:420, 160:480]]) for i, each in enumerate(behind)]
