@@ -50,7 +50,7 @@ def files(
         copied[SERIAL] = "serial.conf"
     wanted |= {path: _read(_FILES / name) for path, name in copied.items()}
     if broker:
-        listener = f"listener {settings['mqtt.port']}"
+        listener = f"listener {settings['mqtt.primary_port']}"
         wanted[BROKER_CONFIG] = wanted[BROKER_CONFIG].replace("listener 8883", listener)
     if choices.screen:
         wanted |= _screen(settings["web.port"], choices.screen_rotation)

@@ -224,7 +224,7 @@ def test_the_broker_comes_and_goes_on_request(door):
     assert read_config(door / CONFIG).mqtt.broker
     assert {"foveagate-bridge", "foveagate-broker"} < set(door.active)
     assert (door / "etc/foveagate/mosquitto.acl").stat().st_mode & 0o777 == 0o644
-    door.put(CONFIG, door.text(CONFIG).replace("port = 8883", "port = 9883"))
+    door.put(CONFIG, door.text(CONFIG).replace("primary_port = 8883", "primary_port = 9883"))
     door.do("install")
     assert "\nlistener 9883\n" in door.text("etc/foveagate/mosquitto.conf")
     door.do("install", "--no-broker")
