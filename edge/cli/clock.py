@@ -3,11 +3,11 @@
 from argparse import Namespace
 from datetime import timedelta
 
-from edge.admin import diagnostics
-from edge.cli.context import config_of
+from edge.admin import clock, diagnostics
+from edge.cli.context import actor, config_of, handed_back, state_of
 from edge.cli.output import say
 from edge.errors import UsageError
-from edge.hardware.clock import local_now, parse_moment, set_clock
+from edge.hardware.clock import local_now, parse_moment
 
 MAX_LEAP = timedelta(days=30)
 
@@ -25,5 +25,6 @@ def set_(arguments: Namespace) -> int:
             f"that is {leap.days} days ahead of the clock, and a date too late erases old events "
             "and the faces of people whose access has ended; if it is right, add --sure"
         )
-    set_clock(moment)
+    with handed_back(state_of(arguments)) as state:
+        clock.set_time(state, actor(), moment)
     return show(arguments)

@@ -41,7 +41,7 @@ def test_a_battery_clock_behind_the_saved_time_is_not_trusted(board, saved_ago, 
     assert (Clock(ClockConfig(source="rtc"))() is not None) == trusted
 
 
-def test_setting_it_by_hand(board, foveagate, monkeypatch):
+def test_setting_it_by_hand(board, foveagate, store, monkeypatch):
     (board / "bin/timedatectl").write_text(f'#!/bin/sh\necho "$@" >> {board}/calls; echo yes')
     (board / "bin/timedatectl").chmod(0o755)
     monkeypatch.setenv("PATH", f"{board}/bin{os.pathsep}{os.environ['PATH']}")
@@ -52,3 +52,4 @@ def test_setting_it_by_hand(board, foveagate, monkeypatch):
     assert calls == ["set-ntp false", "set-time @1600000000", "set-ntp true"]
     assert "nothing has set it" in foveagate("clock").out
     assert "set by hand" in foveagate("clock", "set", "now").out
+    assert [row["action"] for row in foveagate("audit", "--json").records].count("clock_set") == 1
