@@ -71,7 +71,7 @@ class Session:
         """That of the card's holder."""
         return bool(self.holder and self.prompt and self.prompt.reason is Reason.FACE_NEEDED)
 
-    def is_owner(self, face: FaceCredential, now: float) -> bool:
+    def is_owner(self, face: FaceCredential) -> bool:
         same_track = face.track == self.track
         if self.holder:
             unsure = same_track and not face.certain  # the holder may have no face enrolled
@@ -79,7 +79,7 @@ class Session:
         if self.face:
             alike = any(may_be(face, person) for person in self.face.likely)
             return alike and (same_track or face.certain == self.face.certain)
-        return same_track or now - self.last_key < TYPING_SECONDS
+        return same_track
 
     def yields_to(self, face: FaceCredential, now: float) -> bool:
         """Somebody who steps up behind does not take over a PIN that is half typed."""
@@ -181,7 +181,7 @@ class Sessions:
         entries = [each for each in self._entries if face.track in each.tracks]
         # Whoever holds the door takes nothing over from the next visitor.
         stays_aside = self.current.in_progress and any(each.may_show(face) for each in entries)
-        owner = self.current.is_owner(face, now)
+        owner = self.current.is_owner(face)
         if not (owner or stays_aside) and self.current.yields_to(face, now):
             self.end(now)
             owner = True

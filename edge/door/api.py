@@ -27,7 +27,7 @@ PICTURE_SECONDS = 5.0  # after the bell, for which the screen says that a pictur
 _REFUSALS = {
     Reason.LOCKED_DOWN: "the door is in lockdown; end the lockdown first",
     Reason.CANNOT_HOLD: NEEDS_TIMER,
-    Reason.CLOCK_UNSET: "the clock is not trusted, so the door stays locked; run `foveagate clock set`",
+    Reason.CLOCK_UNSET: "a hold needs a trusted clock; run `foveagate clock set`",
     Reason.STORE_FAULT: "the door cannot read its store, so it stays locked",
 }
 

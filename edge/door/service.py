@@ -8,9 +8,8 @@ from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import cast
 
-from edge.access.authorise import FACE_FIRST, Request
+from edge.access.authorise import Request
 from edge.access.decision import Decision
-from edge.access.policy import Policy
 from edge.access.reasons import Reason
 from edge.access.session import Attempt
 from edge.admin.modes import read_situation
@@ -45,8 +44,7 @@ class Service:
         self._credentials: SimpleQueue[Attempt] = SimpleQueue()
         self._stopping = False
         self._supervisor, self._settings = Supervisor(self.post), SharedStore(folder)
-        judges_faces = config.door.policy & {*FACE_FIRST, Policy.CARD_AND_FACE}
-        self.uses_camera = bool(judges_faces or config.mqtt.picture)
+        self.uses_camera = config.uses_camera
         self.camera = FrameGrabber(camera, self._supervisor)
         self._faces = FaceWorker(config, folder, self.camera, self._supervisor)
         self._moment = self._clock()  # renewed by a worker, since a battery clock is slow to read
@@ -115,7 +113,7 @@ class Service:
 
     def _start_workers(self) -> None:
         config, supervisor = self._config, self._supervisor
-        if self.uses_camera:
+        if config.uses_camera:
             supervisor.keep_trying(
                 "faces", partial(self._faces.run, lambda: self.status, self.post)
             )

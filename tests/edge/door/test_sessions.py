@@ -3,8 +3,11 @@
 import itertools
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from edge.access.cues import Cue, signals
+from edge.access.keypad import KEYS
 from edge.access.reasons import Reason
 from edge.door.controller import Capture
 from edge.hardware.panel import Switch
@@ -139,17 +142,52 @@ def test_a_residents_prompt_buys_no_extra_guesses_at_a_guests_pin(bench):
 
 @pytest.mark.parametrize("first", [Reason.UNKNOWN, "ann"])
 @pytest.mark.parametrize("second", [Reason.UNKNOWN, "bob"])
-def test_the_next_visitor_starts_clean(bench, first, second):
+@pytest.mark.parametrize("gap", [0, 3])
+def test_the_next_visitor_starts_clean(bench, first, second, gap):
     door = bench()
     door.see(first)
     door.take(*"12")
     before = door.view().session
-    door.wait(3)
-    door.see(second, 2, seconds=1.5)
+    door.wait(gap)
+    door.see(second, 2, seconds=4.5 - gap)
     cue = Cue.PIN if second == "bob" else Cue.NOT_RECOGNISED
     assert (door.view().cue, door.view().digits, door.view().session > before) == (cue, 0, True)
     door.type("999999")
     assert door.events()[-1] == ("wrong_pin bob" if second == "bob" else "face_needed")
+
+
+_tracks = st.integers(1, 3)
+STRANGERS = st.one_of(
+    st.tuples(st.just("see"), st.sampled_from([Reason.UNKNOWN, Reason.NOT_LIVE]), _tracks),
+    st.tuples(st.just("see"), st.sampled_from(["ann", "ann bob", "cy"]), _tracks),
+    st.tuples(st.just("take"), st.sampled_from(sorted(KEYS))),
+    st.tuples(st.just("type"), st.sampled_from(["99", "999999", "1999999", "4999999"])),
+    st.tuples(st.just("tap"), st.integers(500, 520)),
+    st.tuples(st.just("wait"), st.sampled_from([0.1, 1, 3])),
+)
+
+
+def test_whatever_strangers_did_a_certain_face_that_comes_after_them_gets_in(bench):
+    door = bench()
+
+    @given(st.sampled_from(["face+pin", "face"]), st.lists(STRANGERS, min_size=5, max_size=30))
+    def play(policy, steps):
+        door.start([policy, "card"])
+        for action, *values in steps:
+            options = {"seconds": 1.2, "certain": False} if action == "see" else {}
+            getattr(door, action)(*values, **options)
+        assert door.pulses() == 0
+        assert not any(
+            getattr(each, "person", None) for each in door.log if each.reason == "pin_needed"
+        )
+        door.wait(2.1)
+        door.see("ann", 9)
+        if policy == "face+pin":
+            assert door.view()[:4] == (Cue.PIN, "", 0, 0)
+            door.type("111111")
+        assert (door.log[-1].person.name, door.lock.unlocked) == ("ann", True)
+
+    play()
 
 
 @pytest.mark.parametrize("keys", [["cancel"], ["clear", "clear"]])
