@@ -4,9 +4,12 @@ import ctypes
 import sys
 from pathlib import Path
 
+import cv2
 import onnxruntime
 
 from edge.arrays import Array
+
+_AVX512_VNNI = 23  # OpenCV's number for it
 
 
 class Network:
@@ -15,8 +18,10 @@ class Network:
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        # Without VNNI, an x86 processor would overflow in products of 8-bit numbers.
-        options.add_session_config_entry("session.x64quantprecision", "1")
+        # Without VNNI, an x86 processor would overflow in products of 8-bit numbers. With it,
+        # this remedy gives the same results in over twice the time.
+        if not cv2.checkHardwareSupport(_AVX512_VNNI):
+            options.add_session_config_entry("session.x64quantprecision", "1")
         # Given bytes, it would keep a second copy of the weights; but a path must be valid text.
         model = path if str(path).isprintable() else path.read_bytes()
         self._session = onnxruntime.InferenceSession(
