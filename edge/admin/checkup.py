@@ -9,7 +9,6 @@ from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
-from edge.access.policy import Policy
 from edge.admin import diagnostics
 from edge.admin.diagnostics import Finding, tried
 from edge.admin.people import awaiting_pins
@@ -75,7 +74,7 @@ def _hardware(state: Path, config: Config) -> Iterator[Finding]:
         yield tried("lock", lambda: _lock(config, running=True))
         return
     yield diagnostics.of_power()
-    if config.door.policy - {Policy.CARD, Policy.CARD_AND_PIN} or config.mqtt.picture:
+    if config.uses_camera:
         yield tried("camera", lambda: _camera(config))
     yield tried("lock", lambda: _lock(config, running=False))
     yield tried("GPIO", lambda: _panel(config))

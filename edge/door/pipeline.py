@@ -14,8 +14,10 @@ from edge.config import Config
 from edge.hardware.frames import Frame
 from edge.models.liveness import lacks_colour
 from edge.recognition.crops import make_crop
+from edge.recognition.frames import FrameMatcher
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
+from edge.recognition.workers import in_background
 from edge.vision.covering import is_covered
 from edge.vision.face import Face
 from edge.vision.frozen import FrozenFrameDetector
@@ -35,8 +37,10 @@ class FacePipeline:
     ) -> None:
         door = config.door
         door.require_liveness(recogniser.liveness is not None)
-        self._config, self._recogniser, self._gallery = config, recogniser, gallery
-        self._liveness = None if Policy.CMQE in door.policy else recogniser.liveness
+        self._config, self._recogniser = config, recogniser
+        self._matcher = FrameMatcher(recogniser, gallery, door.security)
+        ignores_liveness = Policy.CMQE in door.policy and Policy.CARD_AND_FACE not in door.policy
+        self._liveness = None if ignores_liveness else recogniser.liveness
         self._needs_motion = Policy.FACE in door.policy or door.face_alone_hours is not None
         self._scheduler = DetectionScheduler(recogniser.detector.faces)
         self._tracker, self._scenery = Tracker(), Scenery()
@@ -58,7 +62,7 @@ class FacePipeline:
             if self._needs_motion and issue is Reason.TOO_FAR:
                 track.motion.remember(picture, face)
             return Observation(taken, track.number, issue)
-        vote = self._vote(picture, track, holder)
+        vote = self._vote(picture, track, taken, holder)
         moved = self._needs_motion and self._has_moved(picture, track, vote)
         agreed = self._voter.add(track.number, vote, taken, attempt=not visitors[track])
         if agreed.issue:
@@ -66,8 +70,7 @@ class FacePipeline:
         if track.passing:
             return Observation(taken, track.number, Reason.MOVING)
         proven = agreed.live or not self._recogniser.liveness
-        fit = proven and self._config.door.learn and not is_covered(picture, face)
-        view = partial(make_crop, picture, face) if fit else None
+        view = partial(make_crop, picture, face) if proven and self._config.door.learn else None
         credential = FaceCredential(
             taken, track.number, agreed.certain, agreed.likely, agreed.live, moved, view
         )
@@ -111,23 +114,25 @@ class FacePipeline:
         return None if self._frozen.is_new(picture, face) else Reason.FROZEN
 
     def _is_live(self, picture: Picture, track: Track) -> bool | None:
-        """None where liveness is not asked for, or is waived for an infrared picture."""
+        """None where liveness is not asked for, or where a failure is waived."""
         live = self._liveness(picture, track.face) if self._liveness else None
-        if live is False and self._config.camera.noir and lacks_colour(picture, track.face):
+        if live is False and self._waives_liveness(picture, track.face):
             live = None
         track.spoofed_frames = track.spoofed_frames + 1 if live is False else 0
         return live
 
-    def _vote(self, picture: Picture, track: Track, holder: Person | None) -> Vote:
-        if (live := self._is_live(picture, track)) is False:
+    def _waives_liveness(self, picture: Picture, face: Face) -> bool:
+        infrared = self._config.camera.noir and lacks_colour(picture, face)
+        return infrared or Policy.CMQE in self._config.door.policy
+
+    def _vote(self, picture: Picture, track: Track, now: float, holder: Person | None) -> Vote:
+        liveness = in_background(self._is_live, picture, track) if self._liveness else None
+        match = self._matcher.match(picture, track, now, holder)
+        if (live := liveness.result() if liveness else None) is False:
+            self._matcher.forget()
             return Vote(issue=Reason.NOT_LIVE)
-        probe, security = self._recogniser.describe(picture, track.face), self._config.door.security
-        gallery = self._gallery()  # read last, so that someone removed a moment ago is not named
-        match = gallery.match(probe, security)
-        likely = match.likely
-        if holder and not match.certain and holder not in likely:
-            likely += gallery.match(probe, security, among=holder).likely
-        return Vote(match.certain, likely, None if likely else Reason.UNKNOWN, bool(live))
+        issue = None if match.likely else Reason.UNKNOWN
+        return Vote(match.certain, match.likely, issue, bool(live))
 
     def _has_moved(self, picture: Picture, track: Track, vote: Vote) -> bool:
         """Movement counts for the person named at the time, so a photo cannot borrow another's."""

@@ -28,6 +28,7 @@ class Match:
     likely: tuple[Person, ...]  # whose PIN or card would be taken, the best first
     reason: Reason  # recognised, pin_needed, ambiguous or unknown; or why there was no probe
     candidates: Sequence[Candidate] = ()  # the best first
+    clearance: float = 0  # by which a certain score could fall, if nobody else is likely
 
     @staticmethod
     def nobody(reason: Reason, candidates: Sequence[Candidate] = ()) -> "Match":
@@ -40,6 +41,7 @@ class Gallery:
     def __init__(self, recogniser: Recogniser, templates: Mapping[Person, bytes]) -> None:
         self.recogniser, self._index = recogniser, Index(recogniser.index_size)
         self._templates: dict[str, bytes] = {}
+        self.revision = 0  # it rises with each change
         for person, template in templates.items():
             self.put(person, template)
 
@@ -47,10 +49,12 @@ class Gallery:
         return len(self._index)
 
     def put(self, person: Person, template: bytes) -> None:
+        self.revision += 1
         self._templates[person.token] = template
         self._index.put(person, self.recogniser.index_vector(template))
 
     def discard(self, token: str) -> None:
+        self.revision += 1
         self._templates.pop(token, None)
         self._index.discard(token)
 
@@ -88,8 +92,8 @@ class Gallery:
         candidates = [Candidate(people[i], float(scores[i])) for i in order[:CANDIDATES]]
         # A learned look can make its person certain, but gives a stranger no second way to a PIN.
         passes = enrolled >= calibration.likely[security]
-        leaders = []
-        if scores[order[0]] >= calibration.certain_among(size, security):  # NaN names nobody
+        leaders, threshold = [], calibration.certain_among(size, security)
+        if scores[order[0]] >= threshold:  # NaN names nobody
             leaders = [i for i in order if scores[order[0]] - scores[i] < calibration.margin]
         likely = [people[i] for i in order if passes[i] or i in leaders][:MAX_LIKELY]
         if not likely:
@@ -101,4 +105,8 @@ class Gallery:
         if leaders and not likely[0].twin:
             certain = likely[0] if len(leaders) == 1 else None
             reason = Reason.RECOGNISED if certain else Reason.AMBIGUOUS
-        return Match(certain, tuple(dict.fromkeys(likely)), reason, candidates)
+        clearance = 0.0
+        if certain and len(likely) == 1:
+            rivals = [each.score + calibration.margin for each in candidates[1:]]
+            clearance = candidates[0].score - max([threshold, *rivals])
+        return Match(certain, tuple(dict.fromkeys(likely)), reason, candidates, clearance)

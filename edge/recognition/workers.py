@@ -1,4 +1,4 @@
-"""Spreads bulk work over every core.
+"""Spreads work over every core.
 
 Threads suffice, since OpenCV, numpy and onnxruntime release the interpreter while they work; and
 they share one copy of the networks.
@@ -9,11 +9,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
 _thread = threading.local()
+_background = ThreadPoolExecutor(2, "frame-worker")  # liveness and the verifier
 
 
 def cores() -> int:
@@ -25,6 +27,13 @@ def cores() -> int:
 def keep_to_one_core() -> None:
     """From now on this thread does its bulk work itself, and leaves the other cores alone."""
     _thread.alone = True
+
+
+def in_background(
+    work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Future[Result]:
+    """Starts one stage of a frame on another core."""
+    return _background.submit(work, *args, **kwargs)
 
 
 def on_every_core(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -1,0 +1,82 @@
+"""Matches the frames of one camera, and spares the verifier while CMQE follows the same face."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from edge.access.person import Person
+from edge.access.policy import Security
+from edge.access.voting import FRAMES_TO_AGREE
+from edge.arrays import Array, Picture
+from edge.cmqe.cmqe import Masks
+from edge.recognition.gallery import Gallery, Match
+from edge.recognition.recogniser import Probe, Recogniser
+from edge.recognition.workers import in_background
+from edge.vision.tracking import Track
+
+MIN_RESEMBLANCE = 0.25  # to the verified view. Two people in one light have reached 0.14
+MIN_CLEARANCE = 0.08  # between views that resemble so, 99% of scores fall by less
+MAX_FRAMES = FRAMES_TO_AGREE - 1  # so that the verifier has seen one of any frames that agree
+MAX_SECONDS = 1.0
+
+
+class _Verified(NamedTuple):
+    """A view in which the verifier was certain, with room to spare."""
+
+    track: Track
+    time: float
+    mask: Masks  # its descriptors stand in for a SOM's units
+    match: Match
+    gallery: Gallery
+    revision: int  # the gallery's
+    frames_left: int = MAX_FRAMES
+
+    def is_current(self, track: Track, now: float) -> bool:
+        return track is self.track and self.frames_left > 0 and now - self.time <= MAX_SECONDS
+
+    def stands_for(self, descriptors: Array, background_cmqe: float, gallery: Gallery) -> bool:
+        """Whether this is the same face, among the same people."""
+        resemblance = 1 - float(self.mask.cmqe(descriptors)[0]) / background_cmqe
+        unchanged = gallery is self.gallery and gallery.revision == self.revision
+        return unchanged and resemblance >= MIN_RESEMBLANCE
+
+
+class FrameMatcher:
+    def __init__(
+        self, recogniser: Recogniser, gallery: Callable[[], Gallery], security: Security
+    ) -> None:
+        self._recogniser, self._gallery, self._security = recogniser, gallery, security
+        self._verified: _Verified | None = None
+
+    def match(self, picture: Picture, track: Track, now: float, holder: Person | None) -> Match:
+        """`holder` is likely if the face is likely theirs, though the search may miss them."""
+        cmqe, verifier, face = self._recogniser.cmqe, self._recogniser.verifier, track.face
+        verified, self._verified = self._verified, None
+        if not verifier:
+            return self._search(self._recogniser.describe(picture, face), self._gallery(), holder)
+        if verified and verified.is_current(track, now):
+            described = cmqe.describe(picture, face)
+            if verified.stands_for(*described, self._gallery()):
+                self._verified = verified._replace(frames_left=verified.frames_left - 1)
+                return verified.match
+            probe = Probe(*described, verifier.describe(picture, face))
+        else:
+            embedding = in_background(verifier.describe, picture, face)
+            probe = Probe(*cmqe.describe(picture, face), embedding.result())
+        gallery = self._gallery()  # read last, so that someone removed a moment ago is not named
+        match = self._search(probe, gallery, holder)
+        if match.clearance >= MIN_CLEARANCE:
+            mask = Masks([probe.descriptors])
+            self._verified = _Verified(track, now, mask, match, gallery, gallery.revision)
+        return match
+
+    def forget(self) -> None:
+        """The last frame was not live, so it stands for no other."""
+        self._verified = None
+
+    def _search(self, probe: Probe, gallery: Gallery, holder: Person | None) -> Match:
+        match = gallery.match(probe, self._security)
+        if holder and not match.certain and holder not in match.likely:
+            alone = gallery.match(probe, self._security, among=holder)
+            return replace(match, likely=match.likely + alone.likely)
+        return match
