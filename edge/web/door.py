@@ -75,8 +75,7 @@ def lockdown() -> ResponseReturnValue:
 
 @pages.post("/unlock-hours")
 def unlock_hours() -> ResponseReturnValue:
-    modes.set_unlock_hours(store(), actor(), request.form["hours"].strip() or None)
-    hours = modes.unlock_hours(store())
+    hours = modes.set_unlock_hours(store(), actor(), site().config, request.form["hours"])
     return _done(f"The unlock hours are {hours.text}." if hours else "There are no unlock hours.")
 
 

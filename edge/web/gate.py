@@ -63,7 +63,7 @@ def page_context() -> dict[str, object]:
         "follower": follower,  # the primary's name, at a door that follows one
         "edits": manages and not follower,
         "has_reader": site().config.reader.kind != "none",
-        "uses_faces": site().uses_faces,
+        "uses_faces": site().config.door.uses_faces,
         "demo": site().demo,
     }
 

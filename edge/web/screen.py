@@ -32,7 +32,7 @@ def pages(site: Site) -> Blueprint:
             "screen.html",
             config=config,
             page=edition,
-            notice=_notice(site),
+            notice=_notice(config),
             sends_picture=_sends_picture(config),
         )
 
@@ -71,10 +71,9 @@ def _sends_picture(config: Config) -> bool:
     return bool(config.mqtt.host and config.mqtt.picture)
 
 
-def _notice(site: Site) -> str:
+def _notice(config: Config) -> str:
     """The default one would be untrue at a door that takes only cards."""
-    config = site.config
-    is_true = site.uses_faces or config.web.notice != WebConfig().notice
+    is_true = config.door.uses_faces or config.web.notice != WebConfig().notice
     picture = " Ringing the bell sends your picture to the residents." * _sends_picture(config)
     return (config.web.notice * is_true + picture).strip()
 

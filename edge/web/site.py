@@ -11,7 +11,6 @@ from typing import Any, TypeVar
 
 from flask import Response, current_app, g, request
 
-from edge.access.policy import Policy
 from edge.admin.capture import Guide
 from edge.admin.setups import recogniser_of
 from edge.config import Config, config_text
@@ -36,10 +35,6 @@ class Site:
     demo: str | None = None  # the line with which every page of the demo says that it is one
     _recogniser: Recogniser | None = None
     _working: threading.Lock = field(default_factory=threading.Lock)
-
-    @property
-    def uses_faces(self) -> bool:
-        return bool(self.config.door.policy - {Policy.CARD, Policy.CARD_AND_PIN})
 
     def config_text(self) -> str | None:
         return config_text(self.config_path) if self.config_path else None
