@@ -51,7 +51,7 @@ class Plan:
     differences: list[str]  # of time zone, policy and security level
     warnings: list[str]
     people: list[Line]  # those for whom something changes
-    others: list[str]  # changes to groups, holidays and unlock hours
+    others: list[str]  # changes to groups, holidays, unlock hours and a lockdown
     total: int  # the people whom the door will have
     is_new_door: bool  # nobody is enrolled
     is_damaged: bool
@@ -114,17 +114,11 @@ def plan(folder: Path, source: Source, config: str | None) -> Plan:
         _require_leading(store)
         outcome = Restore(store, backup, ledger.read(folder))
     people, others = _preview(outcome)
-    warnings = []
-    if is_damaged:
+    warnings = restore_preview.warnings(outcome, is_damaged)
+    if cover.setup == NETWORKS and not networks_folder(folder).exists():
         warnings.append(
-            "This door's store is damaged, and will be replaced. Its events and admins are lost. "
-            "Removals, suspensions and other limits since the backup are kept if the file "
-            "beside the store has survived, so check them in the list."
-        )
-    elif not outcome.present:
-        warnings.append(
-            "Nobody is enrolled on this door, so it cannot know what happened after the backup. "
-            "Remove, suspend or limit again anyone who has lost access since then."
+            "The backup's door had the networks, which check that a face is live, and this door "
+            "does not. Run `foveagate models install` to add them."
         )
     return Plan(
         source,
@@ -201,10 +195,10 @@ def _replace_damaged(folder: Path, actor: str, plan: Plan) -> Path:
     try:
         with closing(Store(draft)) as store:
             _write(store, actor, plan, folder)
-            if plan.outcome.backup.cover.setup == NETWORKS and is_intact(networks_folder(folder)):
-                store.switch(
-                    NETWORKS, Recogniser.with_networks(networks_folder(folder)).fingerprint
-                )
+            # The door had liveness, even if the backup is from before the networks were installed.
+            if (networks := networks_folder(folder)).exists():
+                usable = Recogniser.with_networks(networks) if is_intact(networks) else None
+                store.switch(NETWORKS, usable.fingerprint if usable else "")
         ledger.append(folder, ledger.read(draft))
         aside = Snapshots(folder).set_aside()
         (draft / FILE_NAME).replace(folder / FILE_NAME)

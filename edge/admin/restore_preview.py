@@ -12,7 +12,9 @@ from edge.errors import UsageError
 from edge.formats.backup import Cover
 from edge.store.faces import Origin
 from edge.store.names import name_key
-from edge.store.settings import CALENDAR, UNLOCK_HOURS
+from edge.store.settings import CALENDAR, LOCKDOWN, UNLOCK_HOURS
+
+_ANY_TIME = "any time"
 
 
 class Line(NamedTuple):
@@ -36,9 +38,10 @@ def people_lines(restore: Restore, today: date) -> list[Line]:
         now = restore.present.get(token)
         if result == now == saved[token]:
             continue
-        parts = _changes(now, result) if now else [_arrival(result)]
-        if held := _held(saved[token], result):
-            parts.append(f"{'keeps' if now else 'gets'} this door's later change to their {held}")
+        held = _held(saved[token], result)
+        parts = _changes(now, result) if now else [_arrival(result, held)]
+        if now and held:
+            parts.append(f"keeps what was changed here after the backup ({'; '.join(held)})")
         last_day = result.account.rules.last_day
         is_news = not now or last_day != now.account.rules.last_day or not now.faces
         if last_day and last_day < today and result.faces and is_news:
@@ -49,7 +52,7 @@ def people_lines(restore: Restore, today: date) -> list[Line]:
 
 
 def other_changes(restore: Restore) -> list[str]:
-    """To groups, holidays and unlock hours."""
+    """To groups, holidays, unlock hours and a lockdown."""
     before, after = restore.present_groups, restore.groups
     lines = [
         f"The group {before[token].name} will be dropped." for token in before if token not in after
@@ -71,6 +74,33 @@ def other_changes(restore: Restore) -> list[str]:
         )
     if was.get(UNLOCK_HOURS) != will.get(UNLOCK_HOURS):
         lines.append(f"The unlock hours will be {will.get(UNLOCK_HOURS) or 'switched off'}.")
+    if will.get(LOCKDOWN):
+        lines.append("The door will be in lockdown, and will let nobody in until you end that.")
+    elif was.get(LOCKDOWN):
+        lines.append("The lockdown will end, because it had ended when the backup was made.")
+    return lines
+
+
+def warnings(restore: Restore, is_damaged: bool) -> list[str]:
+    """About what the restore cannot know."""
+    lines = []
+    if is_damaged:
+        lines.append(
+            "This door's store is damaged, and will be replaced. Its events and admins are lost. "
+            "Removals, suspensions and other limits since the backup are kept if the file "
+            "beside the store has survived, so check them in the list."
+        )
+        if len(restore.backup.cover.doors) > 1:
+            lines.append(
+                "Restore this only at the primary. At a door that follows it, delete everything "
+                "in the state folder instead, run the installer, and join the primary again."
+            )
+    elif restore.unknown:
+        whom = "anybody" if len(restore.unknown) == len(restore.people) else "some of the people"
+        lines.append(
+            f"This door has never had {whom} in the backup, so it cannot know what happened "
+            "afterwards. Remove, suspend or limit again anyone who has lost access since then."
+        )
     return lines
 
 
@@ -100,10 +130,12 @@ def _decisive(config: str | None, zone: str | None) -> dict[str, str | None]:
     return found
 
 
-def _arrival(entry: Entry) -> str:
-    rules, terms = entry.account.rules, _described(entry)
-    shown = [key for key in ("hours", "first day", "last day", "groups") if terms[key] != "none"]
-    details = ["suspended"] * rules.suspended + [f"{key}: {terms[key]}" for key in shown]
+def _arrival(entry: Entry, held: list[str]) -> str:
+    terms = _described(entry)
+    keys = "hours", "first day", "last day", "groups"
+    details = ["suspended"] * entry.account.rules.suspended
+    details += [f"{key}: {terms[key]}" for key in keys if terms[key] not in ("none", _ANY_TIME)]
+    details += [outcome for outcome in held if outcome not in details]
     return "will be added" + (f" ({'; '.join(details)})" if details else "")
 
 
@@ -129,19 +161,19 @@ def _changes(now: Entry, result: Entry) -> list[str]:
     return parts
 
 
-def _held(saved: Entry, result: Entry) -> str:
-    """The things in which the result is not the backup's."""
+def _held(saved: Entry, result: Entry) -> list[str]:
+    """How they end up, wherever that is not as the backup has them."""
     was, will = saved.account, result.account
     before, after = _described(saved), _described(result)
-    differs = {
-        "suspension": was.rules.suspended != will.rules.suspended,
-        **{key: before[key] != after[key] for key in after},
-        "PIN": was.pin_hash != will.pin_hash or was.rules.pin_alone != will.rules.pin_alone,
-        "twin's mark": bool(was.person.twin) != bool(will.person.twin),
-        "faces": _enrolled(saved) != _enrolled(result),
+    outcomes = {
+        "suspended": was.rules.suspended != will.rules.suspended,
+        **{f"{key}: {after[key]}": before[key] != after[key] for key in after},
+        "the newer PIN" if will.pin_hash else "no PIN": was.pin_hash != will.pin_hash,
+        "no entry by PIN alone": was.rules.pin_alone != will.rules.pin_alone,
+        "marked as a twin": bool(was.person.twin) != bool(will.person.twin),
+        f"faces: {will.faces or 'none'}": _enrolled(saved) != _enrolled(result),
     }
-    *others, last = [key for key in differs if differs[key]] or [""]
-    return f"{', '.join(others)} and {last}" if others else last
+    return [outcome for outcome, differs in outcomes.items() if differs]
 
 
 def _described(entry: Entry) -> dict[str, str]:
@@ -150,7 +182,7 @@ def _described(entry: Entry) -> dict[str, str]:
         "name": account.person.name,
         "number": account.person.number,
         "id": account.member_id,
-        "hours": rules.hours and rules.hours.text,
+        "hours": rules.hours.text if rules.hours else _ANY_TIME,
         "first day": _moment(rules.first_day, rules.first_time),
         "last day": _moment(rules.last_day, rules.last_time),
         "groups": ", ".join(sorted(group.name for group in account.groups)),

@@ -91,6 +91,7 @@ class Restore:
         self.left_out = {token for token, each in backup.people.items() if self._is_removed(each)}
         kept = {token: each for token, each in backup.people.items() if token not in self.left_out}
         self.dropped = {token: each for token, each in self.present.items() if token not in kept}
+        self.unknown = kept.keys() - self.present.keys() - store.people.former().keys()
         self._lost_traces = {  # of those who were added since the backup to a store that is lost
             bytes.fromhex(each.limits["name"]): each.subject
             for each in self._lost
@@ -189,7 +190,7 @@ class Restore:
         for token in sorted(filter(None, doubles - {saved.account.person.token})):
             now, latest = self.present.get(token), self._latest.get((Kind.PERSON, token))
             limits = limits_of(now.account) if now else latest.limits if latest else {}
-            found.append({key: limits[key] for key in ("rules", "groups") if key in limits})
+            found.append({key: limits[key] for key in ("rules", "groups", "twin") if key in limits})
         return found
 
     def _with_faces(self, account: Account, saved: Entry, now: Entry | None) -> Entry:

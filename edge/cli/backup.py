@@ -1,9 +1,12 @@
 """`foveagate backup` and `restore`."""
 
+import os
 from argparse import Namespace
+from collections.abc import Iterable
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from edge.admin import automatic_backup
 from edge.admin import backup as backups
@@ -27,6 +30,8 @@ from edge.hardware.clock import local_time
 from edge.store.database import FILE_NAME
 from edge.store.store import Store
 
+SYNC_BYTES = 8 << 20
+
 
 def backup(arguments: Namespace) -> int:
     if bool(arguments.file) == arguments.automatic:
@@ -44,7 +49,7 @@ def backup(arguments: Namespace) -> int:
         config, passphrase = config_text_of(arguments), secret("passphrase", new=True)
         with replacing(arguments.file) as file:
             pieces = backups.download(store.folder, actor(), config, passphrase)
-            file.writelines(progress(pieces, "people"))
+            _write_steadily(file, progress(pieces, "people"))
         say(f"{arguments.file}: {count(store.people.count(), 'person', 'people')} backed up")
     return 0
 
@@ -69,6 +74,16 @@ def restore(arguments: Namespace) -> int:
             note(backups.restore_config(plan.config, target, folder))
     say("Restored.")
     return 0
+
+
+def _write_steadily(file: BinaryIO, pieces: Iterable[bytes]) -> None:
+    """A PIN is counted on the disk, and would wait behind one sync of the whole file."""
+    synced = 0
+    for piece in pieces:
+        file.write(piece)
+        if file.tell() - synced > SYNC_BYTES:
+            os.fsync(file.fileno())
+            synced = file.tell()
 
 
 def _show(plan: backups.Plan, replaced_config: Path | None) -> None:

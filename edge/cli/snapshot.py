@@ -6,10 +6,9 @@ Only `adopt` upgrades the store. During the other steps, an older version may be
 from argparse import Namespace
 from contextlib import closing
 
-from edge.admin.upgrading import adopt_templates
 from edge.cli.context import handed_back, state_of, store_of
 from edge.cli.output import say
-from edge.store import database, rollback
+from edge.store import database, upgrading
 from edge.store.snapshots import copy_store
 from edge.store.store import Store
 
@@ -19,7 +18,7 @@ def take(arguments: Namespace) -> int:
         arguments.copy.mkdir(0o700, parents=True, exist_ok=True)
         if database.exists(folder):
             copy_store(folder, arguments.copy)
-            say(rollback.setup_of(arguments.copy))
+            say(upgrading.setup_of(arguments.copy))
     return 0
 
 
@@ -28,18 +27,18 @@ def adopt(arguments: Namespace) -> int:
         store_of(arguments, create=True) as store,
         closing(Store(arguments.copy, read_only=True)) as copy,
     ):
-        adopt_templates(store, copy)
+        upgrading.adopt_templates(store, copy)
     return 0
 
 
 def catch_up(arguments: Namespace) -> int:
     with handed_back(state_of(arguments)) as folder:
-        for name in rollback.catch_up(arguments.copy, folder):
+        for name in upgrading.catch_up(arguments.copy, folder):
             say(name)
     return 0
 
 
 def put_back(arguments: Namespace) -> int:
     with handed_back(state_of(arguments)) as folder:
-        rollback.put_back(arguments.copy, folder, arguments.keep)
+        upgrading.put_back(arguments.copy, folder, arguments.keep)
     return 0

@@ -48,7 +48,6 @@ class Action(StrEnum):
     EXPORTED = auto()
     LIST_EXPORTED = auto()
     EVENTS_EXPORTED = auto()
-    AUDIT_EXPORTED = auto()
     REPORT_EXPORTED = auto()
     BACKED_UP = auto()
     BACKUP_PASSPHRASE_SET = auto()
@@ -65,7 +64,6 @@ class Action(StrEnum):
 
     DOOR_INVITED = auto()
     DOOR_JOINED = auto()
-    DOOR_RENAMED = auto()
     DOOR_EXPELLED = auto()
     DOOR_LEFT = auto()
     DOOR_ORDERED = auto()

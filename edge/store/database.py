@@ -33,7 +33,8 @@ def exists(folder: Path) -> bool:
         return path.exists()
     raise DamagedStoreError(
         f"{path}: the store is {'empty' if path.exists() else 'missing'}, so run `foveagate "
-        "restore` with a backup; to start again with nobody, delete all that is in its folder"
+        "restore` with a backup; to start again with nobody, delete all that is in its folder "
+        "and run the installer again"
     )
 
 

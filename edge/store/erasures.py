@@ -3,7 +3,7 @@
 from collections.abc import Container
 
 from edge.errors import InputError
-from edge.store import tombstones
+from edge.store import ledger, tombstones
 from edge.store.faces import digests_of
 from edge.store.ledger import Kind
 from edge.store.names import name_digests, name_key
@@ -68,6 +68,7 @@ class Erasures(Subject):
                 raise InputError("that face has been removed already")
             digests = digests_of(face)
             bars = [tombstones.of_misfiled(token, each) for each in digests.both]
+            bars.append(tombstones.of_learned(token))  # a wrong face may have taught the door more
             store.revocations.record(Kind.ERASED, token, bars=bars)
             self._delete_face(token, id, digests.digest)
 
@@ -91,7 +92,9 @@ class Erasures(Subject):
         query = "SELECT id, token, name_digest, whole, face FROM erasures ORDER BY id"
         if not (rows := self._sql.execute(query).fetchall()) or not store.is_writable:
             return True
-        store.snapshots.erase([Erasure(*row[1:]) for row in rows])
+        erasures = [Erasure(*row[1:]) for row in rows]
+        store.snapshots.erase(erasures)
+        ledger.erase_limits(store.folder, {each.token for each in erasures if each.whole})
         if not store.flush(READER_SECONDS if seconds is None else seconds):
             return False
         delete = "DELETE FROM erasures WHERE id <= ?"

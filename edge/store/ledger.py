@@ -4,7 +4,7 @@ import json
 import os
 import re
 import zlib
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +14,7 @@ from edge.store import reserve
 from edge.store.names import digest
 
 FILE_NAME = "ledger"
+_PERSON_LINE = re.compile(rb'^\["\w+", "person", "(?P<token>\w+)".*', re.MULTILINE)
 
 
 class Kind(StrEnum):
@@ -48,6 +49,19 @@ def append(folder: Path, revocations: Iterable[Revocation]) -> None:
 
     with suppress(OSError):  # the change itself has been made
         reserve.with_room(folder, write)
+
+
+def erase_limits(folder: Path, tokens: Collection[str]) -> None:
+    """Of people who are erased. It blanks their lines in place, so no other is ever at risk."""
+    if not (tokens and (folder / FILE_NAME).exists()):
+        return
+    with open(folder / FILE_NAME, "r+b") as file:
+        for line in _PERSON_LINE.finditer(file.read()):
+            if line["token"].decode() in tokens:
+                file.seek(line.start())
+                file.write(b" " * len(line[0]))
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def read(folder: Path) -> list[Revocation]:

@@ -49,9 +49,12 @@ class Revocations(Subject):
 
     def add(self, revocations: Iterable[Revocation]) -> list[Revocation]:
         """Keeps those that are new here, with their tombstones, and gives them back."""
-        new = []
+        new, revocations = [], list(revocations)
+        removed = {each.subject for each in revocations if each.kind == Kind.REMOVED}
         with self._store.transaction():
             for each in revocations:
+                if each.subject in removed or self._is_removed(each.subject):
+                    each = each._replace(limits={})  # an older backup still has them
                 if self._sql.execute(
                     """INSERT OR IGNORE INTO revocations (mark, kind, subject, limits)
                     VALUES (?, ?, ?, ?)""",
@@ -76,6 +79,10 @@ class Revocations(Subject):
     def forget_limits(self, token: str) -> None:
         """Of somebody who is erased."""
         self._sql.execute("UPDATE revocations SET limits = '{}' WHERE subject = ?", [token])
+
+    def _is_removed(self, token: str) -> bool:
+        query = "SELECT 1 FROM revocations WHERE subject = ? AND kind = ?"
+        return bool(self._column(query, token, str(Kind.REMOVED)))
 
     def _apply(self, revocation: Revocation) -> None:
         store, (_, kind, subject, limits, _) = self._store, revocation

@@ -8,7 +8,7 @@ from edge.store.ledger import Kind
 from edge.store.subject import Subject
 
 CALENDAR, UNLOCK_HOURS, LOCKDOWN = "calendar", "unlock_hours", "lockdown"
-ON_ACCESS = CALENDAR, UNLOCK_HOURS  # a restore keeps what was set since its backup
+ON_ACCESS = CALENDAR, UNLOCK_HOURS, LOCKDOWN  # a restore keeps what was set since its backup
 _RETENTION_CLOCK = "retention_clock"
 MAX_CLOCK_STEP = 24 * 3600.0  # seconds by which retention follows the clock at once
 DOUBT_SECONDS = 3 * 24 * 3600.0  # of running, after which it follows a longer step
@@ -20,7 +20,7 @@ class Settings(Subject):
         return json.loads(found[0]) if found else default
 
     def set(self, key: str, value: Any) -> None:
-        """None deletes it. All but a lockdown are backed up."""
+        """None deletes it."""
         with self._store.transaction():
             self.put(key, value)
             if key in ON_ACCESS:
@@ -30,7 +30,7 @@ class Settings(Subject):
         """Copies it from a backup or another door, which records no revocation."""
         with self._store.transaction():
             self._store.raise_revision()
-            self._write(key, value, local=key == LOCKDOWN)
+            self._write(key, value, local=False)
 
     def set_local(self, key: str, value: Any) -> None:
         """A note of this card's own, which is not backed up and raises no revision."""

@@ -3,6 +3,7 @@
 A copy stays in the format that it was made in, which the version of that time must still read.
 """
 
+import os
 import shutil
 import sqlite3
 from collections import defaultdict
@@ -20,6 +21,13 @@ from edge.store.names import digest, name_digests, name_key
 FOLDER_NAME = "kept"
 DAMAGED = "damaged"
 MAX_COPIES = 3  # for each kind of occasion
+# A PIN is counted on the disk, and would wait behind one sync of the whole copy.
+_SYNC_PAGES = 2048
+_FORGET = (
+    "UPDATE former_people SET name = NULL, name_key = NULL WHERE token = ?",
+    "UPDATE revocations SET limits = '{}' WHERE subject = ?",
+    "DELETE FROM traces WHERE person = ?",
+)
 
 
 class Erasure(NamedTuple):
@@ -123,9 +131,11 @@ def copy_store(source: Path, target: Path) -> None:
     draft.touch(0o600)
     with (
         closing(sqlite3.connect(source / FILE_NAME, 30)) as store,
+        draft.open("r+b") as file,
         closing(sqlite3.connect(draft)) as copy,
     ):
-        store.backup(copy)
+        store.executescript("BEGIN; PRAGMA user_version")  # or each change would start it again
+        store.backup(copy, pages=_SYNC_PAGES, progress=lambda *_: os.fsync(file.fileno()))
         copy.execute("PRAGMA journal_mode=DELETE")
     for log in target.glob(f"{FILE_NAME}-*"):  # of the copy that this one replaces
         log.unlink()
@@ -155,8 +165,8 @@ def _erase(copy: sqlite3.Connection, erasures: list[Erasure]) -> None:
     keys |= {row.token: row.key for row in _people(copy)} if found == 1 else {}
     for token, name_digest, whole, face in erasures:
         if whole and found > 2:
-            forget = "UPDATE former_people SET name = NULL, name_key = NULL WHERE token = ?"
-            copy.execute(forget, [token])
+            for statement in _FORGET:
+                copy.execute(statement, [token])
         if (key := keys.get(token, keys.get(name_digest))) is None:
             continue
         copy.execute("DELETE FROM templates WHERE person = ?", [key])

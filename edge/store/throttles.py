@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from edge.store.store import Store
 
 FILE_NAME = "throttles.db"
-KEYPAD, LOGINS, CARDS = "keypad", "login", "cards"  # the budgets
+KEYPAD, LOGINS = "keypad", "login"  # the budgets
 PATIENCE = 2.0  # seconds; every transaction here writes a few rows
 SPARE = 128 << 10  # bytes that the file and its journal hold ready
 # Writing the spare pages twice puts them in the journal too, which PERSIST then keeps.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
 from edge.store.encoding import group_from_json, rules_from_json
-from edge.store.faces import FaceDigests
+from edge.store.faces import FaceDigests, Origin
 from edge.store.names import digest, free_name, member_key, name_digests, name_key
 from edge.store.subject import Subject
 
@@ -38,6 +38,11 @@ def of_faces_owned(token: str) -> bytes:
     return _of("faces", token)
 
 
+def of_learned(token: str) -> bytes:
+    """Stands for all that the door had learned of this person when a face of theirs was erased."""
+    return _of("learned", token)
+
+
 def of_misfiled(token: str, face: bytes) -> bytes:
     """For one person alone, since the photo may rightly be somebody else's."""
     return _of("face", token + face.hex())
@@ -46,6 +51,7 @@ def of_misfiled(token: str, face: bytes) -> bytes:
 def bars_face(barred: Container[bytes], token: str, face: FaceDigests) -> bool:
     """Whether these tombstones keep this face from this person."""
     digests = [of_faces_owned(token), *face.both, *(of_misfiled(token, d) for d in face.both)]
+    digests += [of_learned(token)] if face.origin == Origin.LEARNED else []
     return any(each in barred for each in digests)
 
 
@@ -90,7 +96,8 @@ class Tombstones(Subject):
     def leave_traces(self, account: Account) -> None:
         """Of somebody whom a restore is about to drop, so that their limits can follow them."""
         token, revocations = account.person.token, self._store.revocations
-        if (account.rules != Rules() or account.groups) and not revocations.limits(token):
+        has_limits = account.rules != Rules() or account.groups or account.person.twin
+        if has_limits and not revocations.limits(token):
             revocations.record_people([token])  # they were added with these limits
         digests = of_identity(account.person.name, account.member_id)
         digests += [each for face in self._store.faces.digests(token) for each in face.both]
@@ -115,6 +122,8 @@ class Tombstones(Subject):
             )
             if limits.get("groups") and not account.groups:
                 store.people.set_groups(token, filter(self._revive, limits["groups"]))
+            if limits.get("twin") and not account.person.twin:
+                store.people.update_access(token, twin=limits["twin"])
             store.revocations.record_people([token])
             self._sql.execute("DELETE FROM traces WHERE person = ?", [former])
 

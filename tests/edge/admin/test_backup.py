@@ -14,10 +14,12 @@ from edge.admin import backup as backups
 from edge.errors import FoveagateError
 from edge.formats import encryption
 from edge.formats.encryption import new_key, seal
+from edge.models.installed import networks_folder
 from edge.store import snapshots
 from edge.store.doors import Door
 from edge.store.events import Event, Filter
 from edge.store.faces import Origin, StoredFace
+from edge.store.limits import short_digest
 from edge.store.store import Store
 from edge.store.templates import templates_of
 from tools import build_gallery
@@ -122,7 +124,7 @@ def test_a_new_card_gets_groups_cards_settings_learned_faces_and_the_trail(
             store.settings.shared(),
             store.doors.all(),
         )
-        assert not new.settings.get("lockdown")
+        assert new.settings.get("lockdown")
         *trail, last = new.audit.all()
         assert (trail, last.action) == (list(store.audit.all()), "restored")
         assert trail[-1].action == "backed_up"
@@ -162,8 +164,8 @@ def test_the_preview_has_one_true_line_for_each_person(backup, foveagate, state)
         "this door has removed them.",
         "cy": "will be left out, because this door has removed them.",
         "ann": "will have their name changed from anne to ann; will have their hours changed from "
-        "none to Sat 22:00-06:00 (next day).",
-        "bob": "keeps this door's later change to their suspension.",
+        "any time to Sat 22:00-06:00 (next day).",
+        "bob": "keeps what was changed here after the backup (suspended).",
     }
     assert (len(plan.people), plan.total, plan.warnings) == (5, 2, [])
 
@@ -177,9 +179,9 @@ def test_a_stale_preview_is_refused_but_not_for_what_it_does_not_show(
         backups.restore(state, "me", plan)
     assert ("dee" in accounts(state), backups.copies(state)) == (True, [])
     plan = backups.plan(state, plan.source, None)
-    store.settings.set("lockdown", True)
+    foveagate("holidays", "--close", "2030-12-24")
     undo = backups.restore(state, "me", plan).undo
-    assert ("dee" in accounts(state), store.settings.get("lockdown")) == (False, True)
+    assert ("dee" in accounts(state), len(store.settings.calendar().closures)) == (False, 1)
     assert [copy.place for copy in backups.copies(state)] == [undo]
 
 
@@ -259,6 +261,22 @@ def test_a_damaged_store_is_restored_with_every_later_revocation(
     assert (bool(old_pin), guest.pin_hash) == (True, None)
 
 
+def test_a_damaged_door_does_not_lose_its_networks_to_an_older_backup(
+    backup, restore, store, state
+):
+    store.close()
+    networks_folder(state).mkdir()
+    (state / "foveagate.db").unlink()
+    assert "foveagate models install" in restore(backup).err
+    with closing(Store(state)) as restored:
+        assert restored.setup() == "networks"
+
+
+def test_the_preview_says_that_a_new_card_lacks_the_networks(back_up, restore, store, card):
+    store.switch("networks", "theirs")
+    assert "and this door does not" in restore(back_up("b"), *card, flags=["--dry-run"]).out
+
+
 def test_removal_reaches_every_file_of_the_state_folder(
     backup, restore, foveagate, store, state, photos, tmp_path
 ):
@@ -282,6 +300,81 @@ def test_removal_reaches_every_file_of_the_state_folder(
     assert len(holders()) >= 4
     assert (foveagate("remove", "Robert Renamed").status, holders()) == (0, [])
     assert [list(accounts(copy)) for copy in state.glob("kept/*")] == [["ann", "cy", "guest"]] * 3
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+@pytest.mark.parametrize("ended", [False, True])
+def test_a_restore_neither_ends_a_lockdown_nor_brings_one_back(
+    backup, back_up, restore, foveagate, store, state, is_damaged, ended
+):
+    foveagate("lockdown")
+    if ended:
+        backup = back_up("during")
+        foveagate("lockdown", "--end")
+    store.close()
+    if is_damaged:
+        (state / "foveagate.db").unlink()
+    assert ("will be in lockdown" in restore(backup).out) != ended
+    assert foveagate("mode", "--json").records[0]["mode"] == ("normal" if ended else "lockdown")
+
+
+def test_no_file_keeps_or_regains_an_erased_persons_cards_and_rules(
+    back_up, restore, foveagate, store, state
+):
+    for name, card in ("bob", "76543210"), ("ann", "1234"):
+        foveagate("card", name, card)
+    foveagate("access", "bob", "--until", "2077-07-07")
+    foveagate("suspend", "ann")
+    restore(old := back_up("old"))
+    store.close()
+
+    def holders():
+        files = [file for file in state.rglob("*") if file.is_file()]
+        traces = short_digest("76543210").encode(), b'"last_day": "2077'
+        return [file for file in files if any(map(file.read_bytes().__contains__, traces))]
+
+    assert len(holders()) == 3
+    assert (foveagate("remove", "bob").status, holders()) == (0, [])
+    foveagate("card", "ann", "1234", "--revoke")
+    (state / "foveagate.db").unlink()
+    assert (restore(old).status, holders()) == (0, [])
+    assert [(name, each.cards) for name, each in accounts(state).items()] == [
+        ("ann", ()),
+        ("cy", ()),
+    ]
+
+
+def test_what_a_misfiled_face_taught_the_door_is_not_restored(
+    back_up, restore, foveagate, store, state
+):
+    bob = store.people.named("bob").person.token
+    wrong, *right = store.faces.of(bob)
+    store.faces.add(bob, [StoredFace(0, wrong.crop + b" ", date.today(), Origin.LEARNED)])
+    old = back_up("old")
+    assert foveagate("faces", "bob", "--remove", wrong.id).status == restore(old).status == 0
+    assert store.faces.of(bob) == right
+
+
+def test_a_twins_mark_follows_somebody_who_is_enrolled_twice(
+    back_up, restore, foveagate, state, photos, card
+):
+    foveagate("enrol", "ann", photos / "ann")
+    old = back_up("old")
+    foveagate(*card, "enrol", "ann", photos / "ann")
+    foveagate(*card, "enrol", "bob", photos / "bob")
+    with closing(Store(card[1])) as new:
+        new.people.set_twins(each.person.token for each in new.people.all())
+    restore(old, *card)
+    assert foveagate(*card, "enrol", "bob", photos / "bob").status == 0
+    assert [bool(each.person.twin) for each in accounts(card[1]).values()] == [True, True]
+
+
+def test_a_new_card_warns_of_later_removals_even_with_a_tester_on_it(
+    backup, restore, foveagate, card
+):
+    foveagate(*card, "add", "tester")
+    assert "Remove, suspend or limit again" in restore(backup, *card).out
+    assert "Remove, suspend or limit again" not in restore(backup).out
 
 
 def test_every_later_limit_stays(backup, restore, foveagate, store, state):

@@ -1,4 +1,4 @@
-"""Going back to a version that reads format 2, with the people as they are today."""
+"""The installer's steps: taking a trial's templates, and going back to a version of format 2."""
 
 import secrets
 import sqlite3
@@ -16,6 +16,7 @@ from edge.store.schema import FORMAT
 from edge.store.settings import LOCKDOWN
 from edge.store.snapshots import copy_store
 from edge.store.store import Store
+from edge.store.templates import Templates, templates_of
 
 
 def setup_of(folder: Path) -> str:
@@ -26,6 +27,15 @@ def setup_of(folder: Path) -> str:
         return str(
             sql.execute(f"SELECT setup FROM {'store' if found > 2 else 'door'}").fetchone()[0]
         )
+
+
+def adopt_templates(store: Store, copy: Store) -> None:
+    """Takes the copy's templates, but for people whose faces have changed since it was made."""
+    own, copied = store.faces.all_digests(), copy.faces.all_digests()
+    with store.transaction():
+        for token in (token for token, faces in own.items() if faces == copied.get(token)):
+            for fingerprint, (template, index_vector) in templates_of(copy, token).items():
+                Templates(store, fingerprint).put(token, template, index_vector)
 
 
 def catch_up(copy: Path, folder: Path) -> list[str]:
