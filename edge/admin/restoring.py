@@ -276,10 +276,10 @@ class Restore:
         }
         for token, name in former.items():
             store.people.put_former(token, name)
+        store.tombstones.put_traces(self._lost_traces)  # first, since they are the newer
         store.tombstones.put_traces(
             {each: token for each, token in cover.traces if token in former}
         )
-        store.tombstones.put_traces(self._lost_traces)
         for key, value in self.settings.items():
             store.settings.put(key, value)
             if key in self._diverged:

@@ -55,7 +55,7 @@ def erase_limits(folder: Path, tokens: Collection[str]) -> None:
     """Of people who are erased. It blanks their lines in place, so no other is ever at risk."""
     if not (tokens and (folder / FILE_NAME).exists()):
         return
-    with open(folder / FILE_NAME, "r+b") as file:
+    with (folder / FILE_NAME).open("r+b") as file:
         for line in _PERSON_LINE.finditer(file.read()):
             if line["token"].decode() in tokens:
                 file.seek(line.start())

@@ -428,11 +428,16 @@ def test_someone_whom_a_restore_drops_is_enrolled_again_with_their_limits(
     assert again.rules.suspended
 
 
+@pytest.mark.parametrize("dropped_before", [False, True])
 def test_a_suspension_outlives_the_store_even_for_someone_whom_the_backup_lacks(
-    back_up, restore, foveagate, state, photos
+    back_up, restore, foveagate, state, photos, dropped_before
 ):
     foveagate("enrol", "ann", photos / "ann")
     old = back_up("old")
+    if dropped_before:
+        foveagate("enrol", "bob", photos / "bob")
+        restore(old)
+        old = back_up("later")
     foveagate("enrol", "bob", photos / "bob")
     foveagate("suspend", "bob")
     (state / "foveagate.db").unlink()
