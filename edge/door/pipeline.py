@@ -46,7 +46,7 @@ class FacePipeline:
         self._tracker, self._scenery = Tracker(), Scenery()
         self._frozen, self._voter = FrozenFrameDetector(), FrameVoter()
         self._mover: tuple[Track, Person] | None = None  # who was last seen to move, and where
-        self._last_frame = float("-inf")
+        self._last_frame, self._faces_seen = float("-inf"), 0
 
     def observe(self, frame: Frame, now: float, holder: Person | None = None) -> Observation:
         """`holder` has shown a card, and is compared with the face whatever the gallery's size."""
@@ -78,7 +78,10 @@ class FacePipeline:
 
     def _visitors(self, picture: Picture, now: float) -> dict[Track, bool]:
         """The faces that are not scenery, the nearest first, and whether each is keeping still."""
-        if not (faces := self._scheduler.faces(picture, now)):
+        glance = self._faces_seen == 1 and self._matcher.is_following(now)
+        faces = self._scheduler.faces(picture, now, glance)
+        self._faces_seen = len(faces)
+        if not faces:
             return {}
         seconds = dict(zip(faces, self._scenery.seconds_still(picture, faces, now), strict=True))
         tracks = self._tracker.follow([f for f in faces if seconds[f] < SCENERY_SECONDS], now)

@@ -8,11 +8,12 @@ import numpy as np
 
 from edge.arrays import Array, Picture
 from edge.inference import Network
-from edge.vision.face import BYSTANDER, Face, mean_face
+from edge.vision.face import Face, mean_face
 from edge.vision.warps import glimpse, shrink, window
 
 SCAN_PIXELS = 192 * 144
 MIN_SCORE = 0.6
+FAR = 0.14  # of the picture's shorter side
 _CLOSE_SIDE, _CLOSE_SPAN = 128, 1.7
 
 
@@ -21,57 +22,59 @@ class Detector:
         self._network = Network(path)
 
     def faces(self, picture: Picture, closer: float = 1) -> list[Face]:
-        """The nearer faces, the largest first. `closer` multiplies the pixels scanned."""
+        """The nearer faces, the largest first.
+
+        `closer` multiplies the pixels scanned. Below 1 it is a glance, with rougher landmarks.
+        """
         height, width = picture.shape[:2]
         small = shrink(picture, (closer * SCAN_PIXELS / (height * width)) ** 0.5)
         scale = (height * width / small[..., 0].size) ** 0.5
         back = np.array([[scale, 0, (scale - 1) / 2], [0, scale, (scale - 1) / 2]])
         rough = [face.moved(back) for face in self.scan(small)[:3]]
+        # A far face beside a much larger one never matters. A near one does: that may be a poster.
+        least = min(rough[0].size / 2, FAR * min(height, width)) if rough else 0
         faces = [
-            self._second_look(picture, f) for f in rough if f.size >= BYSTANDER * rough[0].size
+            self._look(picture, face.centre, face.size, face.roll, both=closer >= 1)
+            for face in rough
+            if face.size >= least
         ]
         return sorted(faces, key=lambda face: -face.size)
 
     def face_near(self, picture: Picture, centre: Array, size: float) -> Face:
         """The landmarks of a face that is known to be there."""
-        return self._second_look(picture, self._looks(picture, centre, size, 0, 1)[0])
+        rough = self._look(picture, centre, size, 0, both=False)
+        return self._look(picture, rough.centre, rough.size, rough.roll, both=True)
 
     def scan(self, picture: Picture) -> list[Face]:
         """The faces that one pass sees in `picture` as it is, the largest first."""
-        scores, shapes = self._predict(picture)
-        scores, shapes = scores[scores > MIN_SCORE], shapes[scores > MIN_SCORE]
+        scores, shapes = self._predict(picture, MIN_SCORE)
         boxes = np.hstack([shapes[:, :2] - shapes[:, 2:4] / 2, shapes[:, 2:4]])
         faces = [_face(shapes[kept]) for kept in cv2.dnn.NMSBoxes(boxes, scores, 0, 0.3)]
         return sorted(faces, key=lambda face: -face.size)
 
-    def _second_look(self, picture: Picture, rough: Face) -> Face:
-        """At one scale, levelled and averaged with its mirror image, landmarks hold stiller."""
-        return mean_face(self._looks(picture, rough.centre, rough.size, rough.roll, 2))
-
-    def _looks(
-        self, picture: Picture, centre: Array, size: float, roll: float, count: int
-    ) -> list[Face]:
-        """The face in the middle of a window, and then in that window's mirror image."""
+    def _look(self, picture: Picture, centre: Array, size: float, roll: float, both: bool) -> Face:
+        """The face in the middle of a level window. `both` averages in its mirror, to steady it."""
         place = centre, size * _CLOSE_SPAN, _CLOSE_SIDE, roll
         square, faces = glimpse(picture, window(*place), _CLOSE_SIDE), []
-        for mirror in (False, True)[:count]:
+        for mirror in (False, True)[: 1 + both]:
             scores, shapes = self._predict(cv2.flip(square, 1) if mirror else square)
             central = np.hypot(*(shapes[:, :2] - _CLOSE_SIDE / 2).T) < _CLOSE_SIDE / 5
             weights = (scores * central + 1e-3) ** 8  # the cells that see it best, together
             face = _face(weights @ shapes / weights.sum())
             faces.append(face.moved(cv2.invertAffineTransform(window(*place, mirror))))
-        return faces
+        return mean_face(faces) if both else faces[0]
 
-    def _predict(self, picture: Picture) -> tuple[Array, Array]:
+    def _predict(self, picture: Picture, min_score: float = 0) -> tuple[Array, Array]:
         """Each cell's score, and its 14 numbers: centre, extent and landmarks."""
         height, width = picture.shape[:2]
         padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
         padded[0, :, :height, :width] = picture.transpose(2, 0, 1)
-        output = self._network(padded)[0].astype(float)
-        scores, shapes = np.sqrt(abs(output[:, 0] * output[:, 1])), output[:, 2:]
+        output = self._network(padded)[0]
+        scores = np.sqrt(abs(output[:, 0] * output[:, 1]), dtype=float)
+        cells = (scores > min_score).nonzero()[0] if min_score else slice(None)
+        shapes, (origins, strides) = output[cells, 2:].astype(float), _cells(*padded.shape[2:])
         shapes[:, 2:4] = np.exp(shapes[:, 2:4])
-        origins, strides = _cells(*padded.shape[2:])
-        return scores, (origins + shapes) * strides
+        return scores[cells], (origins[cells] + shapes) * strides[cells]
 
 
 def _face(shape: Array) -> Face:

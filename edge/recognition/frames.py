@@ -31,9 +31,6 @@ class _Verified(NamedTuple):
     revision: int  # the gallery's
     frames_left: int = MAX_FRAMES
 
-    def is_current(self, track: Track, now: float) -> bool:
-        return track is self.track and self.frames_left > 0 and now - self.time <= MAX_SECONDS
-
     def stands_for(self, descriptors: Array, background_cmqe: float, gallery: Gallery) -> bool:
         """Whether this is the same face, among the same people."""
         resemblance = 1 - float(self.mask.cmqe(descriptors)[0]) / background_cmqe
@@ -51,10 +48,11 @@ class FrameMatcher:
     def match(self, picture: Picture, track: Track, now: float, holder: Person | None) -> Match:
         """`holder` is likely if the face is likely theirs, though the search may miss them."""
         cmqe, verifier, face = self._recogniser.cmqe, self._recogniser.verifier, track.face
-        verified, self._verified = self._verified, None
+        verified = self._verified if self.is_following(now) else None
+        self.forget()
         if not verifier:
             return self._search(self._recogniser.describe(picture, face), self._gallery(), holder)
-        if verified and verified.is_current(track, now):
+        if verified and verified.track is track:
             described = cmqe.describe(picture, face)
             if verified.stands_for(*described, self._gallery()):
                 self._verified = verified._replace(frames_left=verified.frames_left - 1)
@@ -70,8 +68,13 @@ class FrameMatcher:
             self._verified = _Verified(track, now, mask, match, gallery, gallery.revision)
         return match
 
+    def is_following(self, now: float) -> bool:
+        """Whether the next frame may go without the verifier."""
+        verified = self._verified
+        return bool(verified and verified.frames_left and now - verified.time <= MAX_SECONDS)
+
     def forget(self) -> None:
-        """The last frame was not live, so it stands for no other."""
+        """The next frame must be verified, as after one that was not live."""
         self._verified = None
 
     def _search(self, probe: Probe, gallery: Gallery, holder: Person | None) -> Match:

@@ -11,7 +11,6 @@ from edge.arrays import Array
 MIRRORED_LANDMARKS = [1, 0, 2, 4, 3]
 NOSE_OFFSET = np.array([-1, -1, 4, -1, -1]) / 4  # weighs landmarks: the nose, less the rest's mean
 _LEFT_TO_RIGHT = np.array([-1.0, 1, 0, -1, 1])
-BYSTANDER = 0.5  # a face this much smaller than another never matters
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Array, Grey, Picture
 from edge.inference import Network
-from edge.vision.face import BYSTANDER, Face
+from edge.vision.face import Face
 from edge.vision.finder import Proposal, propose
 from edge.vision.refiner import refine
 from edge.vision.skin import load_prior, skin_map, skin_region
@@ -30,8 +30,9 @@ class Locator:
         """The nearer faces, the largest first. `closer` multiplies the pixels scanned."""
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         faces: list[Face] = []
-        for centre, size in self._places(picture, grey, closer * SCAN_PIXELS):
-            if any(size < BYSTANDER * face.size or face.holds(centre) for face in faces):
+        for centre, size, promise in self._places(picture, grey, closer * SCAN_PIXELS):
+            doubtful = promise <= 0  # not worth a look beside a much larger face
+            if any(face.holds(centre) or (doubtful and size < face.size / 2) for face in faces):
                 continue
             logit, rough = refine(self._refiner, grey, centre, size)
             if logit > SECOND_LOOK_LOGIT and not any(face.holds(rough.centre) for face in faces):
@@ -50,15 +51,15 @@ class Locator:
         """Centred, levelled and averaged with its mirror image, a face's landmarks hold stiller."""
         return refine(self._refiner, grey, rough.centre, rough.size, rough.roll, both=True)
 
-    def _places(
-        self, picture: Picture, grey: Grey, scan_pixels: float
-    ) -> list[tuple[Array, float]]:
-        """Centres and sizes to look at, the most promising first."""
+    def _places(self, picture: Picture, grey: Grey, scan_pixels: float) -> list[Proposal]:
+        """Where to look, the most promising first."""
         small = shrink(grey, (scan_pixels / grey.size) ** 0.5)
         best = self._with_skin(propose(self._finder, small), picture, small.shape)
         scale = np.array(grey.shape[::-1]) / small.shape[::-1]
         growth = sum(scale.tolist()) / 2
-        return [((centre + 0.5) * scale - 0.5, size * growth) for centre, size, _ in best]
+        return [
+            Proposal((at + 0.5) * scale - 0.5, size * growth, logit) for at, size, logit in best
+        ]
 
     def _with_skin(
         self, proposals: list[Proposal], picture: Picture, scanned: tuple[int, ...]

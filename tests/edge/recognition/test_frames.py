@@ -1,5 +1,7 @@
 """When the verifier is spared, on real people."""
 
+import cv2
+import numpy as np
 import pytest
 from people import timed
 
@@ -102,3 +104,15 @@ def test_beside_cmqe_a_card_with_a_face_still_learns_whether_it_is_live(
     monkeypatch.setattr(verified, "liveness", lambda *_: False)
     face = watch(pictures, policy=policy)[0][-1].face
     assert (face.certain.name, face.live) == ("0001", False)
+
+
+def test_a_nearer_face_that_comes_while_the_verifier_is_spared_still_counts(watch, clip):
+    def beside(resident, other):
+        behind = cv2.resize(resident, None, fx=0.75, fy=0.75, interpolation=cv2.INTER_AREA)
+        return np.hstack([behind[:, 80:400], other[60:420, 140:500]])
+
+    resident, stranger = clip("live/0001/day1-2")[:3], clip("live/0004/day2-1")[0]
+    alone = [beside(each, np.full_like(each, 120)) for each in resident]
+    seen, verifications = watch(alone)
+    assert (seen[-1].face.certain.name, verifications) == ("0001", [1, 0, 0])
+    assert watch([*alone[:2], beside(resident[2], stranger)])[0][-1].face is None

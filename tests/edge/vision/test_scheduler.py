@@ -17,9 +17,9 @@ def scans():
 def watch(recogniser, scans):
     """Plays pictures at 10 a second, after 2 s of an empty room, and gives each one's faces."""
 
-    def scan(picture):
+    def scan(picture, closer):
         scans.append(picture)
-        return recogniser.detector.faces(picture)
+        return recogniser.detector.faces(picture, closer)
 
     def play(pictures):
         scheduler = DetectionScheduler(scan)
