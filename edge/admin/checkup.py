@@ -1,9 +1,7 @@
 """The thorough checks of `doctor`, which read the whole store and open the hardware."""
 
 import re
-import statistics
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import cache
@@ -14,7 +12,6 @@ from edge.admin.diagnostics import Finding, tried
 from edge.admin.people import awaiting_pins
 from edge.admin.setups import gallery_cache, recogniser_of
 from edge.admin.standing import needs_pin
-from edge.arrays import Picture
 from edge.config import Config
 from edge.errors import DoorDownError, FoveagateError, HardwareError
 from edge.hardware.board import system_path
@@ -24,6 +21,7 @@ from edge.hardware.locks import LED_LABEL, open_lock, require_kernel_timer
 from edge.hardware.panel import Panel
 from edge.hardware.readers import check_reader
 from edge.hardware.sockets import asker
+from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
 from edge.store.templates import Templates
@@ -31,10 +29,12 @@ from edge.store.templates import Templates
 MAX_FRAME_SECONDS = 0.5  # at twice this, every frame is stale
 MAX_NAMED = 5
 
+VisitTimer = Callable[[Gallery], list[float]]  # gives the seconds of each frame
 
-def checkup(state: Path, config: Config, portrait: Picture, offline: bool) -> Iterator[Finding]:
-    """`portrait` has a face, so that nobody need stand at the door."""
 
+def checkup(
+    state: Path, config: Config, time_visit: VisitTimer, offline: bool
+) -> Iterator[Finding]:
     def with_store(check: Callable[[Store], str]) -> Callable[[], str]:
         def run() -> str:
             with closing(Store(state, create=False)) as store:
@@ -51,7 +51,7 @@ def checkup(state: Path, config: Config, portrait: Picture, offline: bool) -> It
     yield tried("networks", lambda: _networks(recogniser()))
     yield tried("templates", with_store(lambda store: _templates(store, recogniser())))
     yield tried("policy", lambda: _policy(config, recogniser()))
-    yield tried("frame", with_store(lambda store: _frame(store, recogniser(), portrait)))
+    yield tried("frame", with_store(lambda store: _frame(store, recogniser(), time_visit)))
     yield diagnostics.of_disk(state)
     if offline:
         return
@@ -144,21 +144,13 @@ def _names(names: list[str]) -> str:
     return ", ".join(names[:MAX_NAMED]) + f" and {more} more" * (more > 0)
 
 
-def _frame(store: Store, recogniser: Recogniser, picture: Picture) -> str:
-    """Times every stage."""
-    gallery, times = gallery_cache(store, recogniser).gallery(), []
-    for _ in range(7):
-        start = time.perf_counter()
-        faces = recogniser.detector.faces(picture)
-        if not faces:
-            raise FoveagateError("no face is found in the test picture; install Foveagate again")
-        recogniser.quality_issue(picture, faces[0])
-        if recogniser.liveness:
-            recogniser.liveness(picture, faces[0])
-        gallery.match(recogniser.describe(picture, faces[0]))
-        times.append(time.perf_counter() - start)
-    text = f"{statistics.median(times) * 1000:.0f} ms to judge one"
-    if statistics.median(times) > MAX_FRAME_SECONDS:
+def _frame(store: Store, recogniser: Recogniser, time_visit: VisitTimer) -> str:
+    seconds = time_visit(gallery_cache(store, recogniser).gallery())
+    text = (
+        f"{max(seconds) * 1000:.0f} ms to judge one, and {sum(seconds) * 1000:.0f} ms for a visit "
+        f"of {len(seconds)} frames"
+    )
+    if max(seconds) > MAX_FRAME_SECONDS:
         raise HardwareError(
             f"{text}, too slow; check the power supply, the heat and other programs"
         )

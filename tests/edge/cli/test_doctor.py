@@ -129,3 +129,24 @@ def test_a_door_that_takes_only_cards_needs_no_camera(rig, doctor, monkeypatch):
     assert doctor() == {}
     rig.run()
     assert doctor() == {}
+
+
+@pytest.mark.parametrize("with_networks", [False, True])
+def test_it_times_a_visit_and_leaves_nobody_behind(
+    request, store, state, foveagate, monkeypatch, with_networks
+):
+    def frame():
+        records = foveagate("doctor", "--json", "--offline").records
+        return next((each["ok"], each["text"]) for each in records if each["part"] == "frame")
+
+    if with_networks:
+        shutil.copytree(request.getfixturevalue("networks"), networks_folder(state))
+        assert foveagate("models", "install").status == 0
+    people = foveagate("people", "--json").records
+    monkeypatch.setattr("edge.admin.checkup.MAX_FRAME_SECONDS", 60)
+    ok, text = frame()
+    assert (ok, text.endswith("ms for a visit of 3 frames")) == (True, True)
+    monkeypatch.setattr("edge.admin.checkup.MAX_FRAME_SECONDS", 0)
+    ok, text = frame()
+    assert (ok, "too slow" in text) == (False, True)
+    assert foveagate("people", "--json").records == people
