@@ -15,6 +15,7 @@ from edge.store.database import cause
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on our small products, threads only spin
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # and so on our small pictures
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # its failures are reported in our words
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     logging.basicConfig(format="%(message)s")

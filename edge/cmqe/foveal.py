@@ -7,7 +7,6 @@ from edge.arrays import Array
 
 _SCALES = np.array([2, 4, 8])
 _TAPS = np.arange(-7.5, 8, dtype=np.float32)
-_LINE = np.column_stack([np.ones_like(_TAPS), _TAPS])  # from a start and a step to the taps
 _INSIDE = abs(_TAPS) < _SCALES[:, None]
 _FOVEA = abs(_TAPS) < _SCALES[:, None] / 2
 # An odd and an even Haar wavelet at each scale, of equal L1 norm, so that a step has slope 0.
@@ -27,11 +26,11 @@ def holder_exponent(profiles: Array) -> Array:
 def holder_exponents(face: Array, across: Array) -> Array:
     """(side, side): each pixel's exponent, along its direction in `across` (radians)."""
     side, margin = len(face), len(_TAPS) // 2 + 1  # so that no tap takes OpenCV's slow way
-    pixels = np.indices(face.shape, np.float32) + margin
-    rows, columns = (
-        (_LINE @ np.stack([start, step]).reshape(2, -1)).reshape(-1, side)
-        for start, step in zip(pixels, (np.sin(across), np.cos(across)), strict=True)
-    )
     padded = cv2.copyMakeBorder(face, *[margin] * 4, cv2.BORDER_REPLICATE)
-    profiles = cv2.remap(padded, columns, rows, cv2.INTER_LINEAR)
+    rows, columns = np.indices(face.shape, np.float32) + margin
+    down, right = np.sin(across, dtype=np.float32), np.cos(across, dtype=np.float32)
+    profiles = np.empty((len(_TAPS), side, side), np.float32)
+    for tap, samples in zip(_TAPS.tolist(), profiles, strict=True):  # each stays in the cache
+        x, y = cv2.scaleAdd(right, tap, columns), cv2.scaleAdd(down, tap, rows)
+        samples[:] = cv2.remap(padded, x, y, cv2.INTER_LINEAR)
     return holder_exponent(profiles.reshape(len(_TAPS), -1)).reshape(side, side)

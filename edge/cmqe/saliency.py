@@ -37,7 +37,7 @@ def salient_points(face: Array, settings: Settings) -> tuple[Array, Array]:
     ranks = (
         np.argsort(-values, kind="stable")[:, :count] if count > 1 else values.argmax(1)[:, None]
     )
-    best = np.take_along_axis(pixels, ranks, 1)
+    best = pixels[np.arange(len(pixels))[:, None], ranks]
     rows, columns = np.divmod(best.reshape(settings.grid**2, -1), settings.side)
     return rows, columns
 

@@ -57,6 +57,8 @@ def decode_photo(file: IO[bytes]) -> tuple[Picture, float]:
             image.info = {key: image.info[key] for key in image.info.keys() & {"transparency"}}
             ImageOps.exif_transpose(image, in_place=True)
             upright = _as_rgb(image)
+            upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            pixels = np.asarray(upright)
     except InputError:
         raise
     except UnidentifiedImageError:
@@ -66,8 +68,7 @@ def decode_photo(file: IO[bytes]) -> tuple[Picture, float]:
     except Exception as error:  # a decoder that meets a damaged file may raise anything
         cause = getattr(error, "strerror", None) or f"damaged image ({str(error).strip()})"
         raise InputError(cause) from None
-    upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    return cv2.cvtColor(np.asarray(upright), cv2.COLOR_RGB2BGR), longest / max(upright.size)
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), longest / max(upright.size)
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:
@@ -75,7 +76,7 @@ def _as_rgb(image: Image.Image) -> Image.Image:
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    return image if image.mode == "RGB" else image.convert("RGB")
 
 
 def entries(folder: Path) -> list[Path]:
