@@ -84,7 +84,7 @@ def test_mistyped_hours(sample, edits):
 def test_a_day_is_read_as_written_and_lasts_from_midnight_to_midnight(store, day):
     assert parse_day(f" {day} ") == day
     zone = ZoneInfo("Europe/Rome")
-    wanted = event_filter(store, zone, since=str(day), until=str(day)).stored
+    wanted = event_filter(store, zone, since=str(day), until=str(day))
     bounds = [datetime.fromtimestamp(each, zone) for each in (wanted.since, wanted.until)]
     assert [(each.date() - day, each.time()) for each in bounds] == [
         (timedelta(days), time()) for days in (0, 1)
@@ -97,7 +97,7 @@ def test_mistyped_dates_and_times(store, typed):
         parse_day(typed)
     for zone in None, ZoneInfo("Pacific/Kiritimati"):
         with suppress(InputError):
-            wanted = event_filter(store, zone, since=typed, until=typed).stored
+            wanted = event_filter(store, zone, since=typed, until=typed)
             assert not typed.strip() or wanted.since <= wanted.until
 
 

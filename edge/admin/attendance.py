@@ -3,12 +3,12 @@
 import calendar
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
-from edge.access.reasons import Reason, Result, result, words
-from edge.admin.reports import stamp, who
+from edge.access.reasons import Reason, Result, reasons_with, result, words
+from edge.admin.reports import stamp, whose
 from edge.errors import MistypedError
 from edge.formats.spreadsheet import as_text, csv_lines
 from edge.store.audit import Action, AuditFilter
@@ -17,6 +17,7 @@ from edge.store.store import Store
 
 OTHERS = "(let in by an admin or remotely)"
 _NOT_ENTRIES = {Reason.EXIT_BUTTON, Reason.HOLD_OPEN, Reason.UNLOCK_HOURS}
+_ENTRIES = set(reasons_with(Result.UNLOCKED)) - _NOT_ENTRIES
 
 
 @dataclass
@@ -70,16 +71,14 @@ def report(store: Store, month: date, zone: tzinfo | None) -> Report:
         datetime.combine(day, time(), zone).timestamp()
         for day in (month, found.days[-1] + timedelta(1))
     )
+    in_month, untrusted = Filter(since=start, until=end, zone=zone), 0
+    for reason, events, without_clock in store.events.count_by_reason(in_month):
+        untrusted += without_clock
+        if result(reason) == Result.REFUSED:
+            found.refusals[reason] = events
     entries: dict[str, Counter[int]] = defaultdict(Counter)
-    untrusted = 0
-    for event in store.events.all(Filter(since=start, until=end)):
-        outcome = result(event.reason)
-        untrusted += not event.clock_trusted
-        if outcome == Result.REFUSED:
-            found.refusals[event.reason] += 1
-        elif outcome == Result.UNLOCKED and event.reason not in _NOT_ENTRIES:
-            name = who(event) if event.person or event.number else OTHERS
-            entries[name][int(stamp(event.time, zone)[8:10])] += 1
+    for counted in store.events.count_by_day(replace(in_month, reasons=_ENTRIES)):
+        entries[whose(counted) or OTHERS][counted.day.day] += counted.events
     later = store.audit.all(AuditFilter(since=end))
     added_later = {row.person for row in later if row.action == Action.ADDED}
     last_day = found.days[-1]
@@ -91,7 +90,7 @@ def report(store: Store, month: date, zone: tzinfo | None) -> Report:
         elif has_access and not rules.suspended and account.person.token not in added_later:
             found.absent.append(name)
     found.entries |= entries
-    oldest = next(store.events.all(Filter()), None)
+    oldest = store.events.oldest()
     if oldest and oldest.time > start:
         began = stamp(oldest.time, zone)[:10]
         found.caveats.append(f"The log begins on {began}, so earlier days are not counted.")

@@ -8,10 +8,10 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta, tzinfo
 from functools import lru_cache
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from edge.access import reasons
-from edge.access.hours import Hours, parse_hours
+from edge.access.hours import parse_hours
 from edge.access.reasons import Reason, Result
 from edge.access.rules import Account, parse_day
 from edge.admin.changes import account_of
@@ -19,7 +19,7 @@ from edge.errors import InputError, MistypedError
 from edge.formats import spreadsheet
 from edge.hardware.clock import local_now, local_time, parse_moment
 from edge.store.audit import Action, AuditFilter, Entry
-from edge.store.events import BATCH, Event, Filter
+from edge.store.events import DayCount, Event, Filter
 from edge.store.store import Store
 
 COLUMNS = (
@@ -27,19 +27,6 @@ COLUMNS = (
     *("admin", "door", "local_time", "zone", "description"),
 )
 COMMAND_LINE = " (command line)"  # after a user's name, as an actor
-
-
-class Wanted(NamedTuple):
-    """Which events."""
-
-    stored: Filter = Filter()
-    hours: Hours | None = None
-    zone: tzinfo | None = None  # of the hours
-
-    def among(self, events: Iterable[Event]) -> Iterable[Event]:
-        if not (hours := self.hours):
-            return events
-        return (event for event in events if hours.cover(local_time(event.time, self.zone)))
 
 
 def event_filter(
@@ -52,7 +39,7 @@ def event_filter(
     reason: str | None = None,
     admin: str | None = None,
     hours: str | None = None,
-) -> Wanted:
+) -> Filter:
     """From what somebody typed. `person` may be an admin, if nobody enrolled has that name."""
     if person and not admin and not store.people.named(person) and _acting_as(store, person):
         person, admin = None, person
@@ -74,7 +61,7 @@ def event_filter(
     elif result:
         among = [each for each in reasons.reasons_with(result) if each == (reason or each)]
         wanted = replace(wanted, reasons=among)
-    return Wanted(wanted, parse_hours(hours) if hours else None, zone)
+    return replace(wanted, hours=parse_hours(hours), zone=zone) if hours else wanted
 
 
 def period(
@@ -123,22 +110,11 @@ def _acting_as(store: Store, typed: str) -> str | None:
     return None
 
 
-def all_events(store: Store, wanted: Wanted, limit: int | None = None) -> Iterable[Event]:
+def all_events(store: Store, wanted: Filter, limit: int | None = None) -> Iterable[Event]:
     """The oldest first. `limit` keeps only the last so many."""
     if limit is not None:
-        return newest_events(store, wanted, limit)[::-1]
-    return wanted.among(store.events.all(wanted.stored))
-
-
-def newest_events(
-    store: Store, wanted: Wanted, limit: int, before: int | None = None
-) -> list[Event]:
-    def backwards(before: int | None) -> Iterator[Event]:
-        while batch := store.events.newest(wanted.stored, BATCH if wanted.hours else limit, before):
-            yield from batch
-            before = batch[-1].id
-
-    return list(itertools.islice(wanted.among(backwards(before)), limit))
+        return store.events.newest(wanted, limit)[::-1]
+    return store.events.all(wanted)
 
 
 def event_record(event: Event, zone: tzinfo | None) -> dict[str, Any]:
@@ -177,7 +153,7 @@ def zone_name(zone: tzinfo | None) -> str:
     return str(zone or f"the system's zone (now {local_now():%Z})")
 
 
-def whose(row: Event | Entry) -> str:
+def whose(row: Event | Entry | DayCount) -> str:
     """The person whom an event or an audit row is about."""
     if row.name or not (row.person or row.number):
         return row.name or ""
@@ -208,9 +184,9 @@ def csv_lines(events: Iterable[Event], zone: tzinfo | None) -> Iterator[str]:
 
 
 def export_events(
-    store: Store, actor: str, wanted: Wanted, zone: tzinfo | None, limit: int | None = None
+    store: Store, actor: str, wanted: Filter, zone: tzinfo | None, limit: int | None = None
 ) -> Iterator[str]:
-    _audit_export(store, actor, Action.EVENTS_EXPORTED, wanted.stored.person)
+    _audit_export(store, actor, Action.EVENTS_EXPORTED, wanted.person)
     return csv_lines(all_events(store, wanted, limit), zone)
 
 

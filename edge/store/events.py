@@ -4,12 +4,16 @@ import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from datetime import date, datetime, timedelta, tzinfo
+from functools import lru_cache
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
+from edge.access.hours import DAY, WEEK, Hours
 from edge.store import reserve
 from edge.store.subject import Subject, conditions
 
-GIVE_WAY = 200  # events, each time that the disk is full
+DROPPED_WHEN_FULL = 200  # events, each time that the disk is full
 BATCH = 5000
 # A restore may have given a former person's number to somebody else. It then names nobody.
 OWNER_JOINS = """LEFT JOIN people ON people.token = log.person
@@ -21,6 +25,10 @@ OWNER_NUMBER = """CASE WHEN people.token NOT NULL THEN people.number
 _INSERT = """INSERT OR IGNORE INTO events
     (time, clock_trusted, reason, person, number, actor, detail, door, sequence)
     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+_EPOCH = date(1970, 1, 1)
+# Since that day began by the clock on the wall. It takes the zone's name.
+_LOCAL_MINUTES = "(CAST(time AS INT) + utc_offset(CAST(time AS INT) / 900, ?)) / 60"
+_MINUTE_OF_WEEK = f"({_LOCAL_MINUTES} + {_EPOCH.weekday() * DAY}) % {WEEK}"
 
 
 class Event(NamedTuple):
@@ -47,18 +55,30 @@ class Filter:
     reasons: Collection[str] | None = None
     not_reasons: Collection[str] | None = None
     door: str | None = None
+    hours: Hours | None = None
+    zone: tzinfo | None = None  # of the hours, and of the days that are counted
+
+
+class DayCount(NamedTuple):
+    """Of one person's events, or of those that are nobody's."""
+
+    person: str | None
+    number: int | None
+    name: str | None
+    day: date
+    events: int
 
 
 class Events(Subject):
-    def add(self, events: list[Event], most: int) -> None:
-        """On a full disk the oldest events give way, and half of the reserve is left."""
+    def add(self, events: list[Event], max_events: int) -> None:
+        """On a full disk the oldest events are dropped, and half of the reserve is left."""
 
         def change() -> None:
             self._sql.executemany(_INSERT, [(*event[:7], None, None) for event in events])
-            self._drop("(SELECT max(id) FROM events) - ?", most)
+            self._drop("(SELECT max(id) FROM events) - ?", max_events)
 
-        def give_way() -> None:
-            self._drop("(SELECT min(id) FROM events) + ?", GIVE_WAY + len(events))
+        def make_room() -> None:
+            self._drop("(SELECT min(id) FROM events) + ?", DROPPED_WHEN_FULL + len(events))
             change()
 
         try:
@@ -66,7 +86,7 @@ class Events(Subject):
         except sqlite3.OperationalError as error:
             if not reserve.is_full(error):
                 raise
-            self._store.with_disk_reserve(give_way, leave=reserve.SIZE // 2)
+            self._store.with_disk_reserve(make_room, leave=reserve.SIZE // 2)
 
     def add_from(self, door: str, events: Iterable[Event]) -> None:
         """Another door's, each with the id that it has there. One that is here is not doubled."""
@@ -89,6 +109,27 @@ class Events(Subject):
         """This door's own, the oldest first."""
         return self._select(Filter(door=self._store.doors.own()), {"log.id > ?": id}, "ASC", limit)
 
+    def oldest(self) -> Event | None:
+        return next(iter(self._select(Filter(), {}, "ASC", 1)), None)
+
+    def count_by_reason(self, wanted: Filter) -> list[tuple[str, int, int]]:
+        """Each reason, its events, and how many of those had an untrusted clock."""
+        where, values = self._where(wanted, {})
+        query = f"""SELECT reason, count(*), sum(NOT clock_trusted) FROM events WHERE {where}
+            GROUP BY reason ORDER BY min(id)"""
+        return self._sql.execute(query, values).fetchall()
+
+    def count_by_day(self, wanted: Filter) -> list[DayCount]:
+        where, values = self._where(wanted, {})
+        rows = self._sql.execute(
+            f"""SELECT person, {OWNER_NUMBER}, {OWNER_NAME}, day, events FROM (
+                SELECT person, number, {_LOCAL_MINUTES} / {DAY} AS day, count(*) AS events,
+                min(id) AS first FROM events WHERE {where} GROUP BY day, person, number
+            ) AS log {OWNER_JOINS} ORDER BY first""",
+            [_zone_name(wanted.zone), *values],
+        )
+        return [DayCount(*row[:3], _EPOCH + timedelta(row[3]), row[4]) for row in rows]
+
     def last_id(self) -> int:
         return int(self._column("SELECT coalesce(max(id), 0) FROM events")[0])
 
@@ -102,6 +143,17 @@ class Events(Subject):
     def _select(
         self, wanted: Filter, bound: dict[str, int | None], order: str, limit: int
     ) -> list[Event]:
+        where, values = self._where(wanted, bound)
+        rows = self._sql.execute(
+            f"""SELECT time, clock_trusted, reason, person, {OWNER_NUMBER}, actor, detail,
+            {OWNER_NAME}, log.id, door, doors.name
+            FROM events AS log {OWNER_JOINS} LEFT JOIN doors ON doors.token = door
+            WHERE {where} ORDER BY log.id {order} LIMIT ?""",
+            [*values, limit],
+        )
+        return list(map(Event._make, rows))
+
+    def _where(self, wanted: Filter, bound: dict[str, int | None]) -> tuple[str, list[object]]:
         door = "" if wanted.door and wanted.door == self._store.doors.own() else wanted.door
         where, values = conditions(
             {
@@ -115,17 +167,34 @@ class Events(Subject):
                 **bound,
             }
         )
-        rows = self._sql.execute(
-            f"""SELECT time, clock_trusted, reason, person, {OWNER_NUMBER}, actor, detail,
-            {OWNER_NAME}, log.id, door, doors.name
-            FROM events AS log {OWNER_JOINS} LEFT JOIN doors ON doors.token = door
-            WHERE {where} ORDER BY log.id {order} LIMIT ?""",
-            [*values, limit],
-        )
-        return list(map(Event._make, rows))
+        if wanted.hours:
+            where += f" AND substr(?, {_MINUTE_OF_WEEK} + 1, 1) = x'01'"
+            values += [_by_minute(wanted.hours), _zone_name(wanted.zone)]
+        return where, values
 
     def _drop(self, last: str, value: float) -> None:
         self._sql.execute(f"DELETE FROM events WHERE id <= {last}", [value])
+
+
+@lru_cache(1)
+def utc_offset(quarter: int, zone_name: str | None) -> int:
+    """In seconds, for SQL. Every zone changes its offset on a quarter hour."""
+    zone = ZoneInfo(zone_name) if zone_name else None
+    offset = datetime.fromtimestamp(quarter * 900, zone).astimezone(zone).utcoffset()
+    return int(offset.total_seconds()) if offset else 0
+
+
+def _zone_name(zone: tzinfo | None) -> str | None:
+    return str(zone) if zone else None
+
+
+def _by_minute(hours: Hours) -> bytearray:
+    """For each minute of the week, 1 if it is covered."""
+    covered = bytearray(WEEK)
+    for start, length in hours.spans:
+        for minute in range(start, start + length):
+            covered[minute % WEEK] = 1
+    return covered
 
 
 def _listed(reasons: Collection[str] | None) -> str | None:

@@ -16,7 +16,7 @@ from edge.store.credentials import Credentials
 from edge.store.database import DAMAGED, FILE_NAME
 from edge.store.doors import Doors
 from edge.store.erasures import Erasures
-from edge.store.events import Events
+from edge.store.events import Events, utc_offset
 from edge.store.faces import Faces
 from edge.store.groups import Groups
 from edge.store.people import People
@@ -202,6 +202,7 @@ class Store:
                 ledger.append(self.folder, [])  # its presence shows that there has been a store
         self.sql.execute("PRAGMA foreign_keys=ON")
         self.sql.create_function("casefold", 1, lambda text: text and text.casefold())
+        self.sql.create_function("utc_offset", 2, utc_offset)
 
     def _inode(self) -> int | None:
         path = self.folder / FILE_NAME

@@ -20,7 +20,7 @@ pages = Blueprint("events", __name__)
 def log() -> str:
     found, problem = [], None
     try:
-        found = reports.newest_events(store(), _wanted(), PAGE + 1, older_than())
+        found = store().events.newest(_wanted(), PAGE + 1, older_than())
     except InputError as error:
         problem = str(error)
     return render_template(
@@ -69,5 +69,5 @@ def _typed() -> dict[str, str]:
     return {key: request.args[key] for key in keys if request.args.get(key, "").strip()}
 
 
-def _wanted() -> reports.Wanted:
+def _wanted() -> Filter:
     return reports.event_filter(store(), site().config.clock.zone, **_typed())

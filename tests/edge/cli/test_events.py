@@ -3,6 +3,7 @@ import io
 import os
 import shutil
 import subprocess
+from collections import Counter
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -11,6 +12,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge.access.hours import parse_hours
 from edge.admin.reports import stamp
 from edge.store.events import Event, Filter
 
@@ -91,6 +93,20 @@ def test_the_log_is_bounded_by_size_and_by_the_ages_that_are_known(store):
 )
 def test_times_are_as_the_standard_library_gives_them(time, zone):
     assert stamp(time, ZoneInfo(zone)) == datetime.fromtimestamp(time, ZoneInfo(zone)).isoformat()
+
+
+@pytest.mark.parametrize(
+    "name", ["America/New_York", "Australia/Lord_Howe", "Asia/Kathmandu", None]
+)
+def test_hours_and_days_follow_the_wall_clock_through_its_changes(store, name):
+    zone, hours = name and ZoneInfo(name), parse_hours("Tue 01:59-02:31, Sat-Sun 23:10-03:00")
+    times = [NOON + 0.9 + 659 * n for n in range(6000)]
+    store.events.add([Event(time, True, "card") for time in times], len(times))
+    covered = [time for time in times if hours.cover(datetime.fromtimestamp(time, zone))]
+    wanted = Filter(hours=hours, zone=zone)
+    assert [event.time for event in store.events.all(wanted)] == covered
+    days = Counter(datetime.fromtimestamp(time, zone).date() for time in covered)
+    assert {each.day: each.events for each in store.events.count_by_day(wanted)} == days
 
 
 def test_a_reason_from_another_version_is_shown_as_it_is(events, store):
