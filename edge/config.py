@@ -10,13 +10,10 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, model_validator
 
 from edge.access.hours import Hours, parse_hours
-from edge.access.policy import Policy, Security
+from edge.access.policy import FACE_FIRST, WITH_CARD, WITH_LIVENESS, WITH_PIN, Policy, Security
 from edge.errors import InputError, UsageError
 
 MAX_FILE = 1 << 16  # bytes
-_WITH_PIN = {Policy.FACE_AND_PIN, Policy.CARD_AND_PIN}
-_WITH_LIVENESS = {Policy.FACE, Policy.CARD_AND_FACE}
-_WITH_CARD = {Policy.CARD, Policy.CARD_AND_PIN, Policy.CARD_AND_FACE}
 
 
 def _hours(text: object) -> Hours:
@@ -63,6 +60,11 @@ class DoorConfig(_Section):
         return bool(self.policy - {Policy.CARD, Policy.CARD_AND_PIN})
 
     @property
+    def faces_first(self) -> bool:
+        """Whether some way in needs no card."""
+        return bool(self.policy & FACE_FIRST)
+
+    @property
     def policy_text(self) -> str:
         return " or ".join(policy for policy in Policy if policy in self.policy)
 
@@ -74,7 +76,7 @@ class DoorConfig(_Section):
 
     def require_liveness(self, available: bool) -> None:
         """Refuses a policy whose needs are not met; stepping down is the owner's choice alone."""
-        needs = [f'the policy "{policy}"' for policy in sorted(self.policy & _WITH_LIVENESS)]
+        needs = [f'the policy "{policy}"' for policy in sorted(self.policy & WITH_LIVENESS)]
         needs += ["face_alone_hours"] * bool(self.face_alone_hours)
         if needs and not available:
             raise UsageError(f"{needs[0]} needs the networks; run `foveagate models install`")
@@ -226,6 +228,10 @@ class Config(_Section):
         return self.door.uses_faces or self.mqtt.picture
 
     @property
+    def has_reader(self) -> bool:
+        return self.reader.kind != "none"
+
+    @property
     def has_keypad(self) -> bool:
         return self.keypad.usb or self.keypad.screen or self.reader.keypad
 
@@ -233,22 +239,27 @@ class Config(_Section):
     def asks_for_pins(self) -> bool:
         """Of everybody, at some hours at least."""
         policy = self.door.policy
-        return bool(policy & _WITH_PIN or (policy & _WITH_LIVENESS and self.camera.noir))
+        return bool(policy & WITH_PIN or (policy & WITH_LIVENESS and self.camera.noir))
+
+    @property
+    def takes_pins(self) -> bool:
+        """Without a keypad too, where the policy means that the door cannot run without one."""
+        return self.has_keypad or self.asks_for_pins
 
     def require_inputs(self) -> None:
         """Refuses a policy that needs a keypad or a card reader which is not there."""
         policy = self.door.policy
-        if (with_card := policy & _WITH_CARD) and self.reader.kind == "none":
+        if (with_card := policy & WITH_CARD) and not self.has_reader:
             raise UsageError(
                 f'the policy "{min(with_card)}" needs a card reader; set kind under [reader] in '
                 "the configuration"
             )
         if self.has_keypad or not self.asks_for_pins:
             return
-        if not policy & _WITH_PIN:
+        if not policy & WITH_PIN:
             raise UsageError("camera.noir needs a keypad, for when the picture has no colour")
         raise UsageError(
-            f'the policy "{max(policy & _WITH_PIN)}" needs a keypad. Under [keypad] in the '
+            f'the policy "{max(policy & WITH_PIN)}" needs a keypad. Under [keypad] in the '
             "configuration, set usb = true or screen = true; or under [door] choose "
             'policy = "face" (a live face alone) or policy = "cmqe" (a face alone, even in a '
             "photograph)"

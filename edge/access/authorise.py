@@ -9,11 +9,10 @@ from edge.access.decision import Decision
 from edge.access.hours import Hours
 from edge.access.observation import FaceCredential
 from edge.access.person import Person
-from edge.access.policy import Policy
+from edge.access.policy import FACE_FIRST, Policy
 from edge.access.reasons import Reason
 from edge.access.rules import Account, refusal
 
-FACE_FIRST = frozenset({Policy.FACE_AND_PIN, Policy.FACE, Policy.CMQE})  # these need no card
 HOLDS = Reason.HOLD_OPEN, Reason.UNLOCK_HOURS
 ONE_TIME_PIN = "one-time PIN"
 

@@ -60,6 +60,16 @@ def parse_hours(typed: str) -> Hours:
     return _parse(typed, strict=True)
 
 
+def means_no_limit(typed: str) -> bool:
+    """Wherever hours, a date or a group can be typed."""
+    return typed.strip().lower() in ("none", "always")
+
+
+def parse_optional_hours(typed: str) -> Hours | None:
+    """For a cell or a field, which may be left empty."""
+    return parse_hours(typed) if typed.strip() and not means_no_limit(typed) else None
+
+
 @lru_cache(256)
 def stored_hours(text: str) -> Hours:
     """Hours that were accepted once keep their meaning: the 24-hour clock, unless am or pm."""

@@ -12,6 +12,13 @@ class Policy(StrEnum):
     CARD_AND_FACE = "card+face"
 
 
+FACE_ALONE = frozenset({Policy.FACE, Policy.CMQE})
+FACE_FIRST = FACE_ALONE | {Policy.FACE_AND_PIN}  # these need no card
+WITH_CARD = frozenset({Policy.CARD, Policy.CARD_AND_PIN, Policy.CARD_AND_FACE})
+WITH_PIN = frozenset({Policy.FACE_AND_PIN, Policy.CARD_AND_PIN})
+WITH_LIVENESS = frozenset({Policy.FACE, Policy.CARD_AND_FACE})
+
+
 class Security(StrEnum):
     STANDARD = "standard"
     STRICT = "strict"

@@ -132,3 +132,8 @@ def parse_day(typed: str) -> date:
         return date.fromisoformat(typed.strip())
     except ValueError:
         raise MistypedError(f'"{typed}" is not a date; write it like 2027-03-31') from None
+
+
+def day_and_time(day: date | None, at: time | None) -> str:
+    """A first or last day as it is written. It is empty if there is none."""
+    return f"{day} {at:%H:%M}" if at else str(day or "")

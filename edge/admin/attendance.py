@@ -102,7 +102,7 @@ def report(store: Store, month: date, zone: tzinfo | None) -> Report:
 def export(store: Store, actor: str, found: Report) -> Iterator[str]:
     """As CSV: a row for each person, and a column for each day."""
     detail, days = f"{found.month:%Y-%m}", found.days
-    store.with_disk_reserve(lambda: store.audit.add(actor, Action.REPORT_EXPORTED, detail=detail))
+    store.audit.add(actor, Action.REPORT_EXPORTED, detail=detail)
     everybody = found.entries | {name: Counter[int]() for name in found.absent}
     rows = (
         [as_text(name), own.total(), *(own[day.day] for day in days)]

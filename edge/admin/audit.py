@@ -37,12 +37,6 @@ def audit_filter(
     )
 
 
-def newest(
-    store: Store, limit: int, before: int | None = None, actor: str | None = None
-) -> list[Entry]:
-    return store.audit.newest(audit_filter(store, None, admin=actor), limit, before)
-
-
 def in_words(entry: Entry) -> str:
     words = _WORDS.get(entry.action) or entry.action.replace("_", " ").capitalize()
     return f"{words}: {entry.detail}" if entry.detail else words

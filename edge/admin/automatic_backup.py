@@ -23,7 +23,6 @@ class Status(NamedTuple):
     is_current: bool  # the stick has every change
     text: str
     has_passphrase: bool
-    written: float | None  # when the last one was, in seconds since 1970
 
 
 def status(store: Store, stick: Path | None) -> Status:
@@ -40,7 +39,7 @@ def status(store: Store, stick: Path | None) -> Status:
         text = f"The latest changes are not yet in {stick}. The door writes them while it runs."
     else:
         is_current, text = True, f"Up to date in {stick}. The door writes it after each change."
-    return Status(is_current, text, has_key, last.get("written"))
+    return Status(is_current, text, has_key)
 
 
 def set_passphrase(store: Store, actor: str, passphrase: str) -> None:
@@ -100,7 +99,7 @@ class Stick:
                 file.writelines(pieces)
             self._written = revision, key, _stamp(path)
             self._audited, self._audit_due = audited, time.monotonic() + AUDIT_SECONDS
-        self._note(store, error=None, revision=revision, written=_stamp(path))
+        self._note(store, error=None, revision=revision)
 
     def _note(self, store: Store, **news: object) -> None:
         last = store.settings.get(_STATUS, {})

@@ -2,15 +2,16 @@
 
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from edge.admin import restore_preview, setups
 from edge.admin.automatic_backup import backup_of, system_zone
+from edge.admin.changes import Progress, no_progress, require_primary, undo_copy
 from edge.admin.restore_preview import Line
 from edge.admin.restoring import Backup, Restore, version_of
 from edge.admin.restoring import StalePlanError as StalePlanError
@@ -29,7 +30,7 @@ from edge.store.snapshots import Snapshots
 from edge.store.store import Store
 
 Source = Callable[[], AbstractContextManager[Contents]]  # it can be read more than once
-Progress = Callable[[list[Any]], Iterable[Any]]
+_AT_THE_PRIMARY = "restore the backup there"
 UNDOABLE = "restore", "import"  # the occasions before which the store is copied
 
 
@@ -67,7 +68,7 @@ def download(folder: Path, actor: str, config: str | None, passphrase: str) -> I
     """The backup's bytes, in pieces. A passphrase that is too short is refused at once."""
     key = new_key(passphrase)
     with closing(Store(folder, create=False)) as store:
-        store.with_disk_reserve(lambda: store.audit.add(actor, Action.BACKED_UP))
+        store.audit.add(actor, Action.BACKED_UP)
 
     def pieces() -> Iterator[bytes]:
         with closing(Store(folder, create=False)) as store:
@@ -106,12 +107,12 @@ def copies(folder: Path) -> list[Copy]:
 def plan(folder: Path, source: Source, config: str | None) -> Plan:
     """Reads the whole backup, and changes nothing. `config` is the text of this door's."""
     with ThreadPoolExecutor(1) as pool, source() as contents:
-        is_whole = pool.submit(_is_whole, folder)
+        check = pool.submit(is_whole, folder)
         backup = Backup.read(contents)
-    is_damaged, cover = not is_whole.result(), backup.cover
+    is_damaged, cover = not check.result(), backup.cover
     place = folder / snapshots.FOLDER_NAME / "none" if is_damaged else folder
     with closing(Store(place, create=False)) as store, store.snapshot():
-        _require_leading(store)
+        require_primary(store, _AT_THE_PRIMARY)
         outcome = Restore(store, backup, ledger.read(folder))
     people, others = _preview(outcome)
     warnings = restore_preview.warnings(outcome, is_damaged)
@@ -135,14 +136,14 @@ def plan(folder: Path, source: Source, config: str | None) -> Plan:
     )
 
 
-def restore(folder: Path, actor: str, plan: Plan, progress: Progress = iter) -> Result:
+def restore(folder: Path, actor: str, plan: Plan, progress: Progress = no_progress) -> Result:
     """All of the plan or none of it. It raises `StalePlanError` if the plan no longer holds."""
     notes, undo = [], None
     if plan.is_damaged:
         notes.append(f"The damaged store is in {_replace_damaged(folder, actor, plan)}.")
     with closing(Store(folder)) as store:
         if not plan.is_damaged:
-            undo = store.snapshots.take("restore") if store.people.count() else None
+            undo = undo_copy(store, "restore")
             try:
                 _write(store, actor, plan, folder)
             except StalePlanError:
@@ -173,7 +174,7 @@ def restore_config(text: str, path: Path | None, folder: Path) -> str:
 def _write(store: Store, actor: str, plan: Plan, folder: Path) -> None:
     with store.transaction(), plan.source() as contents:
         outcome = plan.outcome
-        _require_leading(store)
+        require_primary(store, _AT_THE_PRIMARY)
         if outcome.version != version_of(store):
             outcome = Restore(store, outcome.backup, ledger.read(folder))
         is_stale = outcome is not plan.outcome and _preview(outcome) != (plan.people, plan.others)
@@ -187,7 +188,7 @@ def _write(store: Store, actor: str, plan: Plan, folder: Path) -> None:
 
 def _replace_damaged(folder: Path, actor: str, plan: Plan) -> Path:
     """The new store is made beside it, so that a power cut never leaves an empty door."""
-    if _is_whole(folder):
+    if is_whole(folder):
         raise StalePlanError("the store has been restored since the preview")
     draft = folder / snapshots.FOLDER_NAME / "restoring"
     shutil.rmtree(draft, ignore_errors=True)
@@ -215,7 +216,8 @@ def _retrain(store: Store, saved_setup: str, progress: Progress) -> list[str]:
         recogniser = Recogniser.with_networks(networks)
     else:
         return ["The networks are not installed; run `foveagate models install`."]
-    return setups.rebuild(store, recogniser, progress(setups.outdated(store, recogniser)))
+    people = setups.outdated(store, recogniser)
+    return setups.rebuild(store, recogniser, progress(people, "people", len(people)))
 
 
 def _preview(outcome: Restore) -> tuple[list[Line], list[str]]:
@@ -223,12 +225,7 @@ def _preview(outcome: Restore) -> tuple[list[Line], list[str]]:
     return people, restore_preview.other_changes(outcome)
 
 
-def _require_leading(store: Store) -> None:
-    if primary := store.doors.primary_name():
-        raise FoveagateError(f"this door follows {primary}, so restore the backup there")
-
-
-def _is_whole(folder: Path) -> bool:
+def is_whole(folder: Path) -> bool:
     try:
         with closing(Store(folder, create=False)) as store:
             store.require_whole()

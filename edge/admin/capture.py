@@ -19,6 +19,7 @@ from edge.arrays import Picture
 from edge.errors import HardwareError, InputError
 from edge.hardware.frames import Frame, Frames
 from edge.hardware.sockets import Ask
+from edge.recognition.checks import is_near
 from edge.recognition.crops import make_crop
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.same_person import odd_ones_out
@@ -33,7 +34,7 @@ POSE_SECONDS = 2.2  # after which any good view will do
 MIN_FACES = 3
 COMPARING_SECONDS = 0.2  # between the views that are compared
 MAX_MISMATCHES = 8  # of those in a row; a few may only be turned too far
-# Two people in one light can pass the door's bar, but are far less alike than one person's views.
+# Two people in one light can pass the threshold, but are far less alike than one person's views.
 MIN_LINK_SHARE = 1 / 3
 _SECOND_PERSON = (
     "somebody else seems to have stepped in, so nothing was stored; try again with one person at "
@@ -141,7 +142,7 @@ class Guide:
             return "stand in front of the camera"
         if len(faces) > 1 and faces[1].size > SIMILAR_SIZE * faces[0].size:
             return "one person at a time"
-        if faces[0].size < self._min_share * min(frame.picture.shape[:2]):
+        if not is_near(frame.picture, faces[0], self._min_share):
             return Reason.TOO_FAR.hint
         if issue := self._recogniser.quality_issue(frame.picture, faces[0]):
             return issue.hint

@@ -2,7 +2,7 @@
 
 import time
 
-from edge.access.policy import Policy
+from edge.access.policy import WITH_CARD
 from edge.access.rules import Account
 from edge.admin.changes import account_of, editing, revoking
 from edge.config import Config
@@ -17,7 +17,7 @@ TAP_SECONDS = 20
 
 def policy_remarks(config: Config) -> list[str]:
     """For whoever gives out cards at a door that takes none."""
-    if config.door.policy & {Policy.CARD, Policy.CARD_AND_PIN, Policy.CARD_AND_FACE}:
+    if config.door.policy & WITH_CARD:
         return []
     policy = config.door.policy_text
     return [f"Cards do not open this door yet, because its door.policy is {policy}."]
@@ -25,7 +25,7 @@ def policy_remarks(config: Config) -> list[str]:
 
 def tapped_card(config: Config, ask: Ask) -> str:
     """The next card at the running door's reader. That tap opens nothing."""
-    if config.reader.kind == "none":
+    if not config.has_reader:
         raise InputError("this door has no card reader; type the card's number instead")
     deadline = time.monotonic() + TAP_SECONDS
     while time.monotonic() < deadline:

@@ -16,4 +16,4 @@ def set_time(state: Path, actor: str, moment: datetime) -> None:
     detail = f"from {local_now(moment.tzinfo):%Y-%m-%d %H:%M} to {moment:%Y-%m-%d %H:%M}"
     set_clock(moment)
     with suppress(FoveagateError, sqlite3.Error), closing(Store(state, create=False)) as store:
-        store.with_disk_reserve(lambda: store.audit.add(actor, Action.CLOCK_SET, detail=detail))
+        store.audit.add(actor, Action.CLOCK_SET, detail=detail)

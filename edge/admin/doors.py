@@ -4,11 +4,13 @@ import time
 from datetime import datetime, tzinfo
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel
 
 from edge.admin.membership import is_invited, site_keys
-from edge.admin.orders import OrderAction, due_orders
+from edge.admin.orders import OrderAction, due_orders, printable
 from edge.errors import DoorDownError
+from edge.formats.records import Moment
+from edge.hardware.clock import local_time
 from edge.hardware.sockets import Ask
 from edge.store.doors import Door
 from edge.store.replication import MEMBERSHIP
@@ -17,9 +19,7 @@ from edge.store.store import Store
 STATUS = "status"
 HEARTBEAT_SECONDS = 30.0
 WARNING_SECONDS = 24 * 3600
-# A follower wrote it, and it is shown on terminals.
-_Text = Annotated[str, AfterValidator(lambda text: "".join(filter(str.isprintable, text[:300])))]
-_Time = Annotated[float, Field(ge=0, le=1e11)]
+_Text = Annotated[str, AfterValidator(printable)]
 
 
 class Health(BaseModel):
@@ -37,9 +37,9 @@ class Health(BaseModel):
 class DoorStatus(BaseModel):
     health: Health | None = None  # None while the door's service does not answer
     current: bool = False
-    silent_since: _Time | None = None
+    silent_since: Moment | None = None
     warning: _Text | None = None
-    warned: _Time = 0
+    warned: Moment = 0
 
     def warn(self, what: str) -> None:
         if time.time() - self.warned > HEARTBEAT_SECONDS or self.warning != what:
@@ -48,9 +48,9 @@ class DoorStatus(BaseModel):
     def problems(self, zone: tzinfo | None) -> list[str]:
         found = []
         if self.silent_since:
-            found.append(f"cut off since {_local(self.silent_since, zone):%Y-%m-%d %H:%M}")
+            found.append(f"cut off since {local_time(self.silent_since, zone):%Y-%m-%d %H:%M}")
         if self.warning and time.time() - self.warned < WARNING_SECONDS:
-            found.append(f"{self.warning} ({_local(self.warned, zone):%Y-%m-%d %H:%M})")
+            found.append(f"{self.warning} ({local_time(self.warned, zone):%Y-%m-%d %H:%M})")
         return found
 
 
@@ -154,14 +154,10 @@ def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
                 role="invited" if invited else "follower" if door.number else "primary",
                 is_here=door.token == own,
                 up_to_date=status.current and not since,
-                cut_off_since=_local(since, zone) if since else None,
+                cut_off_since=local_time(since, zone) if since else None,
                 health=health,
                 problems=problems,
                 waiting=[order.action for order in orders if order.door == door.token],
             )
         )
     return views
-
-
-def _local(moment: float, zone: tzinfo | None) -> datetime:
-    return datetime.fromtimestamp(moment, zone).astimezone(zone)

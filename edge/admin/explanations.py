@@ -22,6 +22,7 @@ from edge.config import Config
 from edge.errors import InputError
 from edge.hardware.clock import Clock, WallClock
 from edge.models.liveness import lacks_colour
+from edge.recognition.checks import cause_of_failure, is_near
 from edge.recognition.crops import SIDE, make_crop, read_crop
 from edge.recognition.gallery import Match
 from edge.recognition.recogniser import Recogniser
@@ -29,8 +30,6 @@ from edge.recognition.stills import Sighting, sight, sole_face
 from edge.store.faces import Origin
 from edge.store.store import Store
 from edge.store.templates import Templates
-from edge.vision.covering import is_covered
-from edge.vision.quality import is_overexposed
 
 OTHER_LIGHT = 1.4  # times as bright, in all or on one side
 FEW_FACES = 3
@@ -114,11 +113,8 @@ def explain(
     reason, account = seen.issue, None
     if not reason:
         reason, account = _decide(store, config, match, seen.live, clock or Clock(config.clock))
-    if sighting and reason in (Reason.UNKNOWN, Reason.NOT_LIVE):
-        if is_covered(picture, sighting.face):
-            reason = Reason.COVERED
-        elif is_overexposed(picture, sighting.face):
-            reason = Reason.TOO_BRIGHT
+    if sighting:
+        reason = cause_of_failure(reason, picture, sighting.face)
     verdict, cause, advice = _in_words(reason, account, match)
     if sighting and nearest and advice == _ADD:
         cause += _difference(make_crop(picture, sighting.face), nearest, store)
@@ -147,7 +143,7 @@ def _seen(
     """The checks that the door makes of each frame, in its order."""
     if not sighting:
         return _Seen(Reason.NO_FACE)
-    if sighting.face.size < config.door.least_face_share * min(picture.shape[:2]):
+    if not is_near(picture, sighting.face, config.door.least_face_share):
         return _Seen(Reason.TOO_FAR)
     if sighting.quality_issue or not recogniser.liveness or Policy.CMQE in config.door.policy:
         return _Seen(sighting.quality_issue)

@@ -1,7 +1,9 @@
 """Galleries: people who were trained on another computer, and are taken in here."""
 
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 
+from edge.admin.changes import undo_copy
 from edge.admin.enrolment import Batch, Enrolled, Options, of_one_person, require_folders_agree
 from edge.admin.intake import NewFace, Offer
 from edge.errors import InputError
@@ -50,13 +52,11 @@ def checked_name(archive: Archive, index: int) -> str:
         raise InputError(f"{archive.path}, person {index + 1}: {error}") from None
 
 
-def keep_copy(store: Store) -> str | None:
-    """The folder from which a restore undoes the import, unless nobody is enrolled yet."""
-    if not store.people.count():
-        return None
-    copy = store.snapshots.take("import")
-    store.snapshots.prune("import")
-    return str(copy)
+def keep_copy(store: Store) -> Path | None:
+    """From before an import."""
+    if copy := undo_copy(store, "import"):
+        store.snapshots.prune("import")
+    return copy
 
 
 def import_people(

@@ -7,7 +7,7 @@ from datetime import date
 from typing import Any, TypedDict
 
 from edge.access.calendar import Calendar, Closure
-from edge.access.hours import Hours
+from edge.access.hours import Hours, means_no_limit
 from edge.access.rules import Group
 from edge.admin.changes import editing, revoking
 from edge.errors import InputError, MistypedError
@@ -41,7 +41,7 @@ def doors_named(store: Store, names: list[str]) -> frozenset[str] | None:
 
 def group_name(typed: str) -> str:
     name = clean_name(typed)
-    if {",", ";"} & set(name) or name.lower() in ("none", "always"):
+    if {",", ";"} & set(name) or means_no_limit(name):
         raise InputError(f'a group cannot be called "{name}": a members\' list would misread it')
     return name
 

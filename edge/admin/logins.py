@@ -38,12 +38,12 @@ class ThrottledError(InputError):
 def log_in(store: Store, name: str, password: str, source: str, local: bool) -> Admin:
     """`source` is the browser's address, and `local` says that it is on the door's computer."""
     admin = _with_password(store, name, password, source, local, "Wrong name or password.")
-    _record(store, admin.name, Action.LOGIN, f"from {source}")
+    store.audit.add(admin.name, Action.LOGIN, detail=f"from {source}")
     return admin
 
 
 def log_out(store: Store, actor: str) -> None:
-    _record(store, actor, Action.LOGOUT)
+    store.audit.add(actor, Action.LOGOUT)
 
 
 def add(store: Store, actor: str, name: str, password: str, role: Role = Role.ADMIN) -> Admin:
@@ -108,7 +108,7 @@ def remove(store: Store, actor: str, name: str, last: bool = False) -> None:
 def new_code(store: Store, actor: str, name: str | None = None) -> str:
     """It lets whoever has it add one admin, or with `name` set that admin's password."""
     name = name and clean_name(name)
-    _record(store, actor, Action.SETUP_CODE, f"for {name}" if name else "")
+    store.audit.add(actor, Action.SETUP_CODE, detail=f"for {name}" if name else "")
     return write_code(store.folder, name)
 
 
@@ -177,7 +177,7 @@ def _guess(
     if wait := throttle.admit(time.monotonic()):
         raise ThrottledError(wait)
     if not (proof := check()):
-        _record(store, actor, Action.LOGIN_FAILED, f"from {source}")
+        store.audit.add(actor, Action.LOGIN_FAILED, detail=f"from {source}")
         raise RefusedError(refusal)
     throttle.was_right()
     return proof
@@ -222,7 +222,3 @@ def _code_owner(folder: Path, typed: str) -> str | None:
 
 def _code_file(folder: Path) -> Path:
     return folder / "setup-code"
-
-
-def _record(store: Store, actor: str, action: Action, detail: str = "") -> None:
-    store.with_disk_reserve(lambda: store.audit.add(actor, action, None, detail))

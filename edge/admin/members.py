@@ -3,16 +3,23 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from edge.access.policy import Policy
 from edge.access.rules import Account, Group
 from edge.admin.cards import policy_remarks, take_card, write_card
-from edge.admin.changes import account_of, editing, require_primary
+from edge.admin.changes import (
+    Progress,
+    account_of,
+    editing,
+    no_progress,
+    require_primary,
+    undo_copy,
+)
 from edge.admin.enrolment import Batch, Options, Prepared, write_faces
 from edge.admin.groups import save_group
 from edge.admin.intake import faces_of
@@ -27,12 +34,6 @@ from edge.recognition.workers import on_every_core
 from edge.store.audit import Action
 from edge.store.names import member_key, search_key
 from edge.store.store import Store
-
-Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]  # is given a noun and their number
-
-
-def _unshown(items: Iterable[Any], noun: str, total: int) -> Iterable[Any]:
-    return items
 
 
 class Line(NamedTuple):
@@ -108,7 +109,7 @@ def add_photos(
     plan: ListImport,
     photos: list[Path],
     options: Options,
-    progress: Progress = _unshown,
+    progress: Progress = no_progress,
 ) -> None:
     """Checks and trains the faces. A photo that is of no use keeps nobody off the list."""
     members = plan.members.members
@@ -166,7 +167,11 @@ def match_photos(
 
 
 def apply(
-    store: Store, actor: str, plan: ListImport, suspend_missing: bool, progress: Progress = _unshown
+    store: Store,
+    actor: str,
+    plan: ListImport,
+    suspend_missing: bool,
+    progress: Progress = no_progress,
 ) -> Imported:
     """All that the preview showed, or none of it."""
     found, suspended = plan.found, plan.found.missing * suspend_missing
@@ -181,7 +186,7 @@ def apply(
     pinless = [each.member.name for each in entries if plan.issues_pin(each)]
     made = on_every_core(lambda name: (name, make_pin()), pinless)
     pins = dict(progress(made, "PINs", len(pinless)))
-    snapshot = store.snapshots.take("import") if store.people.count() else None
+    snapshot = undo_copy(store, "import")
     with editing(store):
         _require_unchanged(store, plan)
         for name in found.new_groups:
@@ -205,7 +210,7 @@ def apply(
 
 def export(store: Store, actor: str) -> Iterator[str]:
     accounts = store.people.all()
-    store.with_disk_reserve(lambda: store.audit.add(actor, Action.LIST_EXPORTED))
+    store.audit.add(actor, Action.LIST_EXPORTED)
     return member_lines(map(_member, accounts))
 
 

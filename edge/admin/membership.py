@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from edge.admin.changes import require_primary
 from edge.config import MqttConfig
 from edge.errors import FoveagateError, InputError, UsageError
 from edge.formats.site_keys import CODE_SECRET, MAX_DOORS, Code, SiteKeys, certificate_digest
@@ -43,7 +44,7 @@ def invitation_key(number: int) -> str:
 
 def invite(store: Store, actor: str, config: MqttConfig, name: str) -> str:
     """The command to run at the new door. The first invitation makes this door a primary."""
-    _require_primary(store)
+    require_primary(store, "do this there")
     if not (config.host or config.broker):
         raise UsageError(
             "several doors need a broker. Run the installer again with --broker, or set host "
@@ -113,13 +114,8 @@ def leave(store: Store, actor: str) -> None:
         store.audit.add(actor, Action.DOOR_LEFT, None, primary)
 
 
-def _require_primary(store: Store) -> None:
-    if primary := store.doors.primary_name():
-        raise FoveagateError(f"this door follows {primary}, so do this there")
-
-
 def door_named(store: Store, name: str) -> Door:
-    _require_primary(store)
+    require_primary(store, "do this there")
     for door in store.doors.all():
         if name_key(door.name) == name_key(name) and not door.expelled:
             return door

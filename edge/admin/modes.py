@@ -1,15 +1,16 @@
 """Unlocking from afar, holding the door open, unlock hours and lockdown."""
 
 import time
+from contextlib import suppress
 from datetime import datetime
 
 from edge.access.authorise import Situation
 from edge.access.hours import Hours, parse_hours, stored_hours
 from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER
 from edge.config import Config
-from edge.errors import FoveagateError, MistypedError
+from edge.errors import DoorDownError, FoveagateError, MistypedError
 from edge.hardware.clock import local_time
-from edge.hardware.sockets import Ask
+from edge.hardware.sockets import Answer, Ask
 from edge.store.audit import Action
 from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
 from edge.store.store import Store
@@ -23,7 +24,7 @@ def read_situation(store: Store, config: Config, moment: datetime | None) -> Sit
         return Situation(
             policy=config.door.policy,
             moment=moment,
-            keypad=config.has_keypad or config.asks_for_pins,
+            keypad=config.takes_pins,
             face_alone_hours=config.door.face_alone_hours,
             calendar=store.settings.calendar(),
             door=store.doors.own(),
@@ -46,9 +47,16 @@ def unlock_hours(store: Store) -> Hours | None:
     return stored_hours(text) if (text := store.settings.get(UNLOCK_HOURS)) else None
 
 
+def health(ask: Ask) -> Answer:
+    """Empty if the door is not running."""
+    with suppress(DoorDownError):
+        return ask("health")
+    return {}
+
+
 def unlock(store: Store, actor: str, ask: Ask) -> None:
     _order(ask, "unlock", by=actor)
-    _note(store, actor, Action.UNLOCKED)
+    store.audit.add(actor, Action.UNLOCKED)
 
 
 def hold(store: Store, actor: str, ask: Ask, seconds: float) -> None:
@@ -56,7 +64,7 @@ def hold(store: Store, actor: str, ask: Ask, seconds: float) -> None:
     if not 1 <= seconds <= MAX_HOLD_SECONDS:
         raise MistypedError(f"a hold lasts between one second and {MAX_HOLD_SECONDS // 3600} hours")
     _order(ask, "hold", by=actor, seconds=seconds)
-    _note(store, actor, Action.HELD_OPEN, f"{seconds / 60:.4g} min")
+    store.audit.add(actor, Action.HELD_OPEN, detail=f"{seconds / 60:.4g} min")
 
 
 def release(store: Store, actor: str, ask: Ask) -> None:
@@ -100,7 +108,3 @@ def set_unlock_hours(store: Store, actor: str, config: Config, text: str | None)
 def _order(ask: Ask, verb: str, **arguments: object) -> None:
     if refused := ask(verb, **arguments).get("refused"):
         raise FoveagateError(refused)
-
-
-def _note(store: Store, actor: str, action: Action, detail: str = "") -> None:
-    store.with_disk_reserve(lambda: store.audit.add(actor, action, detail=detail))

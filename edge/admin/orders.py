@@ -91,8 +91,13 @@ def settle_orders(store: Store, door: str, outcomes: Mapping[str, str]) -> None:
         orders = _orders(store)
         for order in orders:
             if order.door == door and order.id in outcomes:
-                order.outcome = "".join(filter(str.isprintable, outcomes[order.id][:300]))
+                order.outcome = printable(outcomes[order.id])
         _keep_orders(store, orders)
+
+
+def printable(text: str) -> str:
+    """For what a follower wrote, since it is shown on terminals."""
+    return "".join(filter(str.isprintable, text[:300]))
 
 
 def carry_out(store: Store, door: Ask, order: Order, primary: str) -> str:

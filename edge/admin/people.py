@@ -28,10 +28,6 @@ class Issued(NamedTuple):
         return f"{self.account.person.number} {self.pin}"
 
 
-def named(store: Store, name: str) -> Account:
-    return store.people.require(name)
-
-
 def search(store: Store, text: str, limit: int, offset: int = 0) -> tuple[list[Account], int]:
     """A page of those who match, and how many do in all."""
     with store.snapshot():
@@ -155,7 +151,7 @@ def remove_named(store: Store, actor: str, name: str) -> None:
         if not store.people.named(name) and store.erasures.erase_named(name):
             store.audit.add(actor, Action.REMOVED, None, "from the kept copies and the logs")
         else:
-            remove(store, actor, named(store, name).person.token)
+            remove(store, actor, store.people.require(name).person.token)
 
     revoking(store, change)
 

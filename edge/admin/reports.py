@@ -186,7 +186,7 @@ def csv_lines(events: Iterable[Event], zone: tzinfo | None) -> Iterator[str]:
 def export_events(
     store: Store, actor: str, wanted: Filter, zone: tzinfo | None, limit: int | None = None
 ) -> Iterator[str]:
-    _audit_export(store, actor, Action.EVENTS_EXPORTED, wanted.person)
+    store.audit.add(actor, Action.EVENTS_EXPORTED, wanted.person)
     return csv_lines(all_events(store, wanted, limit), zone)
 
 
@@ -231,7 +231,7 @@ def export_person(
 ) -> None:
     """All that is held about one person, as a zip file. Their template follows from their faces."""
     account = account_of(store, token)
-    _audit_export(store, actor, Action.EXPORTED, token)
+    store.audit.add(actor, Action.EXPORTED, token)
     events = "".join(csv_lines(store.events.all(Filter(person=token)), zone))
     changes = [audit_record(row, zone) for row in store.audit.all(AuditFilter(person=token))]
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
@@ -243,7 +243,3 @@ def export_person(
             archive.writestr(name := f"faces/{number}.jpg", face.crop)
             listed.append({"file": name, "day": face.day and str(face.day), "origin": face.origin})
         archive.writestr("faces.json", json.dumps(listed, indent=2))
-
-
-def _audit_export(store: Store, actor: str, action: Action, token: str | None) -> None:
-    store.with_disk_reserve(lambda: store.audit.add(actor, action, token))

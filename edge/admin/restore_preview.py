@@ -1,11 +1,11 @@
 """What a restore will change, in plain words."""
 
 from contextlib import suppress
-from datetime import date, time
+from datetime import date
 from typing import NamedTuple
 
 from edge.access.calendar import Calendar
-from edge.access.rules import Group
+from edge.access.rules import Group, day_and_time
 from edge.admin.restoring import Entry, Restore
 from edge.config import parse_config
 from edge.errors import UsageError
@@ -183,17 +183,13 @@ def _described(entry: Entry) -> dict[str, str]:
         "number": account.person.number,
         "id": account.member_id,
         "hours": rules.hours.text if rules.hours else _ANY_TIME,
-        "first day": _moment(rules.first_day, rules.first_time),
-        "last day": _moment(rules.last_day, rules.last_time),
+        "first day": day_and_time(rules.first_day, rules.first_time),
+        "last day": day_and_time(rules.last_day, rules.last_time),
         "groups": ", ".join(sorted(group.name for group in account.groups)),
         "cards": ", ".join(account.cards),
         "day of consent": account.consent_day,
     }
     return {key: str(value or "none") for key, value in values.items()}
-
-
-def _moment(day: date | None, at: time | None) -> str | None:
-    return (f"{day} {at:%H:%M}" if at else str(day)) if day else None
 
 
 def _enrolled(entry: Entry) -> set[bytes]:

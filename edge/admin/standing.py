@@ -1,14 +1,14 @@
 """How and when each person can enter, or why they have no way in."""
 
 from collections.abc import Callable
-from datetime import date, datetime, time
+from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
 from edge.access.calendar import Calendar
-from edge.access.policy import Policy
+from edge.access.policy import FACE_ALONE, Policy
 from edge.access.reasons import Reason
-from edge.access.rules import Account, Group, refusal
+from edge.access.rules import Account, Group, day_and_time, refusal
 from edge.config import Config
 from edge.store.store import Store
 
@@ -20,7 +20,6 @@ _OBSTACLES = {
     Reason.WRONG_DOOR: "None of their groups may use this door.",
     Reason.CLOCK_UNSET: f"Their access depends on the time, and the clock is not set. {SET_CLOCK}",
 }
-_ALONE = {Policy.FACE, Policy.CMQE}
 
 
 class Standing(NamedTuple):
@@ -40,7 +39,7 @@ def _standing(
     ways, reason = _ways(account, config), refusal(account, now, calendar, door)
     obstacles = [_OBSTACLES[reason]] if reason in _OBSTACLES else []
     if not ways:
-        obstacles.append(_lack(account, config))
+        obstacles.append(_what_is_missing(account, config))
     how = ", or ".join(ways)
     return Standing(how[:1].upper() + how[1:], when(account), " ".join(obstacles) or None)
 
@@ -59,12 +58,12 @@ def consent_text(config: Config) -> str:
 
 def _ways(account: Account, config: Config) -> list[str]:
     policy, face, card = config.door.policy, bool(account.faces), bool(account.cards)
-    pin = bool(account.pin_hash) and (config.has_keypad or config.asks_for_pins)
+    pin = bool(account.pin_hash) and config.takes_pins
     own_face, hours = face and not account.person.twin, config.door.face_alone_hours
-    alone, once = own_face and bool(policy & _ALONE), " (once)" * account.pin_once
+    alone, once = own_face and bool(policy & FACE_ALONE), " (once)" * account.pin_once
     ways = {
         "face": alone,
-        f"face and PIN{once}": face and pin and not alone and _takes_faces(policy),
+        f"face and PIN{once}": face and pin and not alone and config.door.faces_first,
         f"face alone {hours and hours.text}": own_face and hours and not alone,
         "card": card and Policy.CARD in policy,
         f"card and PIN{once}": card and pin and Policy.CARD_AND_PIN in policy,
@@ -74,17 +73,12 @@ def _ways(account: Account, config: Config) -> list[str]:
     return [way for way, opens in ways.items() if opens]
 
 
-def _takes_faces(policy: frozenset[Policy]) -> bool:
-    """Without a card."""
-    return bool(policy & {*_ALONE, Policy.FACE_AND_PIN})
-
-
-def _lack(account: Account, config: Config) -> str:
+def _what_is_missing(account: Account, config: Config) -> str:
     policy = config.door.policy
     if not account.rules.pin_alone:
-        if not account.cards and not _takes_faces(policy):
+        if not account.cards and not config.door.faces_first:
             return "They have no card. Give them one."
-        if not account.faces and (_takes_faces(policy) or Policy.CARD_AND_PIN not in policy):
+        if not account.faces and (config.door.faces_first or Policy.CARD_AND_PIN not in policy):
             return "They have no face enrolled. Add one, or allow their number and PIN alone."
     if not account.pin_hash:
         return "They have no PIN. Make them a new one."
@@ -101,10 +95,6 @@ def when(account: Account) -> str:
     ]
     text = ", ".join(limit for limit in limits if isinstance(limit, str))
     return text[:1].upper() + text[1:] or "Any time"
-
-
-def day_and_time(day: date, at: time | None) -> str:
-    return f"{day} {at:%H:%M}" if at else str(day)
 
 
 def _group(group: Group) -> str:

@@ -5,14 +5,13 @@ from dataclasses import fields, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any, TypedDict
 
-from edge.access.hours import Hours, parse_hours
+from edge.access.hours import Hours, means_no_limit, parse_hours
 from edge.access.rules import Account, Group, Rules, parse_day
 from edge.admin.standing import when
 from edge.errors import InputError, MistypedError
 from edge.store.audit import Action
 from edge.store.store import Store
 
-_NO_LIMIT = {"none", "always"}
 _RULES = {field.name for field in fields(Rules)}
 
 
@@ -48,16 +47,16 @@ def parse_terms(
     """From what somebody typed. None leaves a term as it is, and "none" lifts it."""
     terms = Terms()
     if hours is not None:
-        terms["hours"] = None if _lifts(hours) else parse_hours(hours)
+        terms["hours"] = None if means_no_limit(hours) else parse_hours(hours)
     if start is not None:
-        terms["first_day"], terms["first_time"] = _day_and_time(start)
+        terms["first_day"], terms["first_time"] = _parse_limit(start)
     if end is not None:
-        terms["last_day"], terms["last_time"] = _end(end)
+        terms["last_day"], terms["last_time"] = _parse_end(end)
     if groups is not None:
         terms["groups"] = [group for name in groups if (group := _group(store, name))]
     if consent is not None:
         typed = str(today) if consent.strip().lower() == "today" else consent
-        terms["consent_day"] = None if _lifts(typed) else parse_day(typed)
+        terms["consent_day"] = None if means_no_limit(typed) else parse_day(typed)
     if pin_alone is not None:
         terms["pin_alone"] = pin_alone
     return terms
@@ -65,7 +64,7 @@ def parse_terms(
 
 def is_day(typed: str) -> bool:
     try:
-        _day_and_time(typed)
+        _parse_limit(typed)
     except MistypedError:
         return False
     return True
@@ -113,12 +112,8 @@ def rules_in_words(account: Account, rules: Rules) -> str:
     return when(Account(account.person, rules)) + ", also by number and PIN alone" * rules.pin_alone
 
 
-def _lifts(typed: str) -> bool:
-    return typed.strip().lower() in _NO_LIMIT
-
-
-def _day_and_time(typed: str) -> tuple[date | None, time | None]:
-    if _lifts(typed):
+def _parse_limit(typed: str) -> tuple[date | None, time | None]:
+    if means_no_limit(typed):
         return None, None
     day, _, at = typed.strip().replace("T", " ").partition(" ")
     if not at:
@@ -131,14 +126,14 @@ def _day_and_time(typed: str) -> tuple[date | None, time | None]:
         ) from None
 
 
-def _end(typed: str) -> tuple[date | None, time | None]:
+def _parse_end(typed: str) -> tuple[date | None, time | None]:
     """Midnight becomes the minute before, since a spreadsheet reads it as the whole next day."""
-    day, at = _day_and_time(typed)
+    day, at = _parse_limit(typed)
     return (day - timedelta(1), time(23, 59)) if day and at == time() else (day, at)
 
 
 def _group(store: Store, name: str) -> Group | None:
-    if (group := store.groups.named(name)) or _lifts(name):
+    if (group := store.groups.named(name)) or means_no_limit(name):
         return group
     known = ", ".join(group.name for group in store.groups.all()) or "none yet"
     raise InputError(f'there is no group called "{name}"; the groups are: {known}')

@@ -8,10 +8,11 @@ exactly when its revisions add up to the sum in the manifest, whose size is fixe
 import struct
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, Field
 
 from edge.admin.doors import DoorStatus
 from edge.admin.orders import Order
+from edge.formats.records import BYTES_AS_BASE64, Moment, Token
 from edge.formats.site_keys import SiteKeys, seal, unseal, verify
 from edge.store.events import Event
 
@@ -22,8 +23,6 @@ SILENCE_SECONDS = 20.0
 MAX_EVENTS = 500  # in one report
 _SUMS = struct.Struct(f">{1 + BUCKETS}Q")
 _GENERATION = 32  # hexadecimal digits
-
-Token = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 
 
 class RoleChangedError(Exception):
@@ -107,7 +106,7 @@ def unwrap(public_key: bytes, generation: str, key: bytes, topic: str, data: byt
 
 
 class Model(BaseModel):
-    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+    model_config = BYTES_AS_BASE64
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json().encode()
@@ -115,7 +114,7 @@ class Model(BaseModel):
 
 class SentEvent(Model):
     id: int = Field(ge=1, lt=1 << 62)
-    time: float = Field(ge=0, le=1e11)
+    time: Moment
     clock_trusted: bool
     reason: str
     person: Token | None

@@ -16,7 +16,7 @@ from edge.store.store import Store
 
 def access(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        account = people.named(store, arguments.name)
+        account = store.people.require(arguments.name)
         token = account.person.token
         if terms := typed_terms(store, arguments, arguments.start):
             limit = erases_before(arguments) if "last_day" in terms and not arguments.sure else None
@@ -32,14 +32,14 @@ def access(arguments: Namespace) -> int:
 
 def suspend(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        token = people.named(store, arguments.name).person.token
+        token = store.people.require(arguments.name).person.token
         _show(store, people.suspend(store, actor(), token), arguments)
     return 0
 
 
 def resume(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        token = people.named(store, arguments.name).person.token
+        token = store.people.require(arguments.name).person.token
         _show(store, people.resume(store, actor(), token), arguments)
     return 0
 
@@ -62,7 +62,7 @@ def pin(arguments: Namespace) -> int:
         if arguments.missing:
             chosen = people.awaiting_pins(store)
         else:
-            chosen = [people.named(store, arguments.name)]
+            chosen = [store.people.require(arguments.name)]
         for account in progress(chosen, "people"):
             issued = people.new_pin(store, actor(), account.person.token, arguments.once or None)
             tell_pin(issued, arguments.json)

@@ -4,7 +4,6 @@ import os
 from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -65,7 +64,7 @@ def restore(arguments: Namespace) -> int:
         if arguments.dry_run:
             return 0
         go_ahead("Replace this door's people and their rules?")
-        notes, undo = backups.restore(folder, actor(), plan, partial(progress, noun="people"))
+        notes, undo = backups.restore(folder, actor(), plan, progress)
         for line in notes:
             note(line)
         if undo:

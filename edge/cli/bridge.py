@@ -7,7 +7,7 @@ from argparse import Namespace
 
 from edge.admin import doors as admin
 from edge.admin import membership, orders
-from edge.cli.context import actor, config_of, state_of, store_of
+from edge.cli.context import actor, config_of, running_door, state_of, store_of
 from edge.cli.output import note, result, say
 from edge.formats.site_keys import Code
 from edge.hardware.sockets import asker
@@ -28,7 +28,7 @@ def bridge(arguments: Namespace) -> int:
 def doors(arguments: Namespace) -> int:
     zone = config_of(arguments, "clock").clock.zone
     with store_of(arguments, create=False) as store:
-        views = admin.overview(store, asker(store.folder, "admin"), zone)
+        views = admin.overview(store, running_door(arguments), zone)
         problem, primary = admin.bridge_status(store).problem, store.doors.primary_name()
     if not views:
         note("This door is on its own. `foveagate doors invite NAME` lets another follow it.")
@@ -98,7 +98,7 @@ def lockdown(arguments: Namespace) -> int:
 
 def _order(arguments: Namespace, action: orders.OrderAction) -> int:
     with store_of(arguments, create=False) as store:
-        say(orders.give_order(store, actor(), arguments.name, action, asker(store.folder, "admin")))
+        say(orders.give_order(store, actor(), arguments.name, action, running_door(arguments)))
     return 0
 
 

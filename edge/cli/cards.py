@@ -4,10 +4,9 @@ from argparse import Namespace
 
 from edge.access.cards import parse_card
 from edge.admin import cards
-from edge.cli.context import actor, config_of, store_of, usable_config
+from edge.cli.context import actor, config_of, running_door, store_of, usable_config
 from edge.cli.output import note, result
 from edge.errors import UsageError
-from edge.hardware.sockets import asker
 
 
 def card(arguments: Namespace) -> int:
@@ -18,7 +17,7 @@ def card(arguments: Namespace) -> int:
         account = store.people.require(arguments.name)
         if arguments.tap:
             note("Hold the card to the reader.")
-            number = cards.tapped_card(config_of(arguments), asker(store.folder, "admin"))
+            number = cards.tapped_card(config_of(arguments), running_door(arguments))
         if arguments.revoke:
             account = cards.revoke(store, actor(), account.person.token, number)
         elif number:

@@ -16,6 +16,7 @@ from edge.admin.standing import Standing, standing
 from edge.config import Config, config_text, read_config
 from edge.errors import UsageError
 from edge.hardware.clock import Clock, WallClock, local_now
+from edge.hardware.sockets import Ask, asker
 from edge.paths import SYSTEM_CONFIG, SYSTEM_STATE
 from edge.store.store import Store
 
@@ -68,6 +69,10 @@ def config_text_of(arguments: Namespace) -> str | None:
 def state_of(arguments: Namespace) -> Path:
     default = SYSTEM_STATE if SYSTEM_STATE.exists() else platformdirs.user_data_path("foveagate")
     return arguments.state or default
+
+
+def running_door(arguments: Namespace) -> Ask:
+    return asker(state_of(arguments), "admin")
 
 
 def require_outside(output: Path, arguments: Namespace) -> None:

@@ -5,7 +5,7 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from edge.admin import explanations, people
+from edge.admin import explanations
 from edge.admin.enrolment import Options, enrol
 from edge.admin.explanations import Explanation
 from edge.admin.setups import recogniser_of
@@ -65,7 +65,7 @@ def _at_the_door(arguments: Namespace) -> Picture:
 
 
 def _add(store: Store, recogniser: Recogniser, found: Explanation, arguments: Namespace) -> None:
-    person = people.named(store, arguments.add_to).person
+    person = store.people.require(arguments.add_to).person
     if not found.face:
         raise InputError("this face is not fit to be enrolled")
     options = Options(

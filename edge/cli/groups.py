@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
+from edge.access.hours import parse_optional_hours
 from edge.access.rules import Group, parse_day
 from edge.admin import groups as operations
 from edge.cli.context import actor, store_of, today
 from edge.cli.output import count, note, result, say
 from edge.errors import UsageError
-from edge.formats.members import parse_optional_hours
 from edge.store.store import Store
 
 

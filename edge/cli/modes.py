@@ -2,29 +2,26 @@
 
 import math
 from argparse import Namespace
-from contextlib import suppress
 
 from edge.access.modes import Mode
 from edge.admin import modes
-from edge.cli.context import actor, clock_of, state_of, store_of, usable_config
-from edge.cli.output import note, result
-from edge.errors import DoorDownError
-from edge.hardware.sockets import Answer, Ask, asker
+from edge.cli.context import actor, clock_of, running_door, state_of, store_of, usable_config
+from edge.cli.output import note, result, say
 
 
 def unlock(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        modes.unlock(store, actor(), _door(arguments))
+        modes.unlock(store, actor(), running_door(arguments))
     return 0
 
 
 def hold(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
         if arguments.end:
-            modes.release(store, actor(), _door(arguments))
+            modes.release(store, actor(), running_door(arguments))
             note("The door is no longer held open.")
         else:
-            modes.hold(store, actor(), _door(arguments), arguments.minutes * 60)
+            modes.hold(store, actor(), running_door(arguments), arguments.minutes * 60)
             note(f"The door stays unlocked for {arguments.minutes:g} min.")
     return 0
 
@@ -37,7 +34,7 @@ def lockdown(arguments: Namespace) -> int:
         if arguments.end
         else "Only the exit button opens the door, until you run `foveagate lockdown --end`."
     )
-    if not _health(arguments):  # which also shows up a mistyped --state
+    if not modes.health(running_door(arguments)):  # which also shows up a mistyped --state
         note(f"No door is running with the store in {state_of(arguments)}.")
     return 0
 
@@ -49,7 +46,7 @@ def unlock_hours(arguments: Namespace) -> int:
             modes.set_unlock_hours(store, actor(), usable_config(arguments), arguments.hours)
         hours = modes.unlock_hours(store)
     text = f"Unlock hours: {hours.text}, from when somebody has come in." if hours else None
-    result(False, {}, text or "There are no unlock hours.")
+    say(text or "There are no unlock hours.")
     if hours and not clock_of(arguments)():
         note("The clock is not trusted, so the door stays locked; run `foveagate clock set`.")
     return 0
@@ -58,7 +55,7 @@ def unlock_hours(arguments: Namespace) -> int:
 def mode(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
         locked_down, hours = modes.is_locked_down(store), modes.unlock_hours(store)
-    health = _health(arguments)
+    health = modes.health(running_door(arguments))
     held = health.get("mode") in (Mode.HOLD_OPEN, Mode.UNLOCK_HOURS)
     now = Mode.LOCKDOWN if locked_down else Mode(health["mode"]) if held else Mode.NORMAL
     seconds, fire_alarm = health.get("hold_seconds", 0), health.get("fire_alarm", False)
@@ -80,14 +77,3 @@ def mode(arguments: Namespace) -> int:
     }
     result(arguments.json, record, "\n".join(line for line, shown in lines.items() if shown))
     return 0
-
-
-def _health(arguments: Namespace) -> Answer:
-    """Empty if the door is not running."""
-    with suppress(DoorDownError):
-        return _door(arguments)("health")
-    return {}
-
-
-def _door(arguments: Namespace) -> Ask:
-    return asker(state_of(arguments), "admin")

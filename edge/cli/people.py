@@ -36,7 +36,7 @@ def people(arguments: Namespace) -> int:
 
 def rename(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        old = operations.named(store, arguments.name).person
+        old = store.people.require(arguments.name).person
         new = operations.rename(store, actor(), old.token, arguments.new).person
     say(f"{old.name}: now called {new.name}")
     return 0
@@ -44,7 +44,7 @@ def rename(arguments: Namespace) -> int:
 
 def faces(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
-        token = operations.named(store, arguments.name).person.token
+        token = store.people.require(arguments.name).person.token
         if arguments.remove or arguments.remove_learned:
             _remove_faces(store, token, arguments)
         for face in store.faces.of(token):
@@ -68,7 +68,7 @@ def _remove_faces(store: Store, token: str, arguments: Namespace) -> None:
 def remove(arguments: Namespace) -> int:
     with store_of(arguments, create=False) as store:
         if arguments.faces:
-            token = operations.named(store, arguments.name).person.token
+            token = store.people.require(arguments.name).person.token
             tell_obstacle(store, operations.erase_faces(store, actor(), token), arguments)
         else:
             operations.remove_named(store, actor(), arguments.name)
@@ -87,7 +87,7 @@ def export(arguments: Namespace) -> int:
         raise UsageError(f"{arguments.file}: not a .zip file, so it is not overwritten")
     zone = config_of(arguments, "clock").clock.zone
     with store_of(arguments, create=False) as store:
-        person = operations.named(store, arguments.name).person
+        person = store.people.require(arguments.name).person
         with replacing(arguments.file) as file:
             export_person(store, actor(), person.token, zone, file)
     say(f"{person.name}: exported to {arguments.file}")

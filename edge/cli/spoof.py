@@ -13,6 +13,7 @@ from edge.cli.context import config_of, store_of
 from edge.cli.output import note, result
 from edge.errors import UsageError
 from edge.hardware.frames import Frames
+from edge.recognition.checks import is_near
 from edge.recognition.recogniser import Recogniser
 from edge.vision.motion import Motion
 
@@ -66,8 +67,7 @@ def _watch(frames: Frames, recogniser: Recogniser, share: float) -> Tally:
             if taken - start > SECONDS:
                 break
             for face in recogniser.detector.faces(picture)[:1]:
-                far = face.size < share * min(picture.shape[:2])
-                if far or recogniser.quality_issue(picture, face):
+                if not is_near(picture, face, share) or recogniser.quality_issue(picture, face):
                     continue
                 live = recogniser.liveness(picture, face)
                 if live and not motion.bent:

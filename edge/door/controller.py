@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from edge.access.authorise import FACE_FIRST, Request, Situation, may_be
+from edge.access.authorise import Request, Situation, may_be
 from edge.access.cues import Cue, View
 from edge.access.decision import Alarm, Decision, Fault
 from edge.access.keypad import PIN_DIGITS
@@ -83,9 +83,9 @@ class Controller:
     ) -> None:
         """`check` takes an attempt away, and the answer comes back as an input. `record` logs."""
         self._config, self._check, self._record = config, check, record
-        self._faces_first = bool(config.door.policy & FACE_FIRST)
+        self._faces_first = config.door.faces_first
         self._lock = LockController(config, lock, self._report)
-        self._sessions = Sessions(self._report, config.has_keypad or config.reader.kind != "none")
+        self._sessions = Sessions(self._report, config.has_keypad or config.has_reader)
         self._display, self._repeats, self._faults = Display(config), Repeats(), Faults()
         self._mismatches, self._unfit = FailedFrames(), FailedFrames()
         self._queued: deque[Attempt] = deque(maxlen=MAX_QUEUED)  # cards and PINs, in order

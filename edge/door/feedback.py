@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from edge.access.authorise import FACE_FIRST
 from edge.access.cues import Cue, View, signals
 from edge.access.decision import Decision
+from edge.access.policy import WITH_CARD
 from edge.access.reasons import Reason
 from edge.access.session import NEVER, Session
 from edge.config import Config
@@ -36,7 +36,7 @@ class _Timed(NamedTuple):
 
 class Display:
     def __init__(self, config: Config) -> None:
-        self._faces_first = bool(config.door.policy & FACE_FIRST)
+        self._faces_first = config.door.faces_first
         self._next_step = _next_step(config)
         self._bell_notice = "A picture of you is being sent" if config.mqtt.picture else ""
         self._cue, self._since, self._last_key = Cue.IDLE, NEVER, NEVER
@@ -152,7 +152,7 @@ def _ask(session: Session, now: float) -> View | None:
 
 def _next_step(config: Config) -> str:
     ways = {
-        "show your card": config.reader.kind != "none" and config.door.policy - FACE_FIRST,
+        "show your card": config.has_reader and config.door.policy & WITH_CARD,
         "use your number and PIN": config.has_keypad,
         "ring the bell": config.web.bell or config.inputs.bell,
     }

@@ -4,7 +4,6 @@ from collections import Counter, deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from edge.access.authorise import FACE_FIRST
 from edge.access.cues import Cue
 from edge.access.decision import Decision
 from edge.access.keypad import ENTER
@@ -68,7 +67,7 @@ def replay(
             grant = door.answers[-1]
             door.run_out()
             return Outcome(grant.decision, count, list(door.lock.changes), lesson_of(grant))
-    if not (door.answers or config.door.policy & FACE_FIRST):
+    if not (door.answers or config.door.faces_first):
         return Outcome(Decision(door.now, Reason.CARD_NEEDED), count, [])
     return Outcome(Decision(door.now, _explain(door.answers, issues)), count, [])
 

@@ -134,7 +134,7 @@ class Service:
         supervisor.keep_trying("maintenance", partial(maintenance.run, supervisor), watched=False)
         if config.keypad.usb:
             supervisor.keep_trying("keypad", self._read_keys)
-        if config.reader.kind != "none":
+        if config.has_reader:
             supervisor.keep_trying("reader", self._read_cards)
 
     def _keep_door(self) -> None:

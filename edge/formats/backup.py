@@ -8,7 +8,7 @@ from datetime import date
 from functools import partial
 from typing import Annotated, Any, BinaryIO, NamedTuple
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from edge.access.calendar import Calendar
 from edge.access.hours import stored_hours
@@ -18,6 +18,7 @@ from edge.formats.encryption import Key, seal, unseal
 from edge.formats.records import (
     BYTES_AS_BASE64,
     FaceRecord,
+    Moment,
     Name,
     Number,
     PersonRecord,
@@ -38,7 +39,6 @@ from edge.store.store import Store
 MAX_FILE = 8 << 30  # bytes
 _COVER_PIECE, _MAX_COVER_PIECES = 8 << 20, 64
 _CALENDAR = TypeAdapter(Calendar)
-Moment = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970
 
 
 class _Group(BaseModel):

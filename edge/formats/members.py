@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from dateutil import parser as dates
 
 from edge.access.cards import parse_card
-from edge.access.hours import Hours, parse_hours
+from edge.access.hours import Hours, means_no_limit, parse_optional_hours
+from edge.access.rules import day_and_time
 from edge.errors import InputError
 from edge.formats.spreadsheet import Table, as_text, csv_lines, from_text, readings, ungarbled
 
@@ -31,7 +32,6 @@ _OTHER_HEADINGS = {
     "until": ["validuntil", "validto", "lastday", "enddate", "expires", "expiry", "expirydate"],
 }
 _MEANINGS = {heading: name for name, headings in _OTHER_HEADINGS.items() for heading in headings}
-_NO_LIMIT = {"", "none", "always"}
 _YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "0", "none"}
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt):?", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])|#{3,}")
@@ -44,7 +44,7 @@ class Limit(NamedTuple):
     at: time | None = None
 
     def __str__(self) -> str:
-        return f"{self.day} {self.at:%H:%M}" if self.at else str(self.day or "")
+        return day_and_time(*self)
 
 
 UNLIMITED = Limit()
@@ -136,7 +136,7 @@ def member_lines(members: Iterable[Member]) -> Iterator[str]:
 
 def parse_limit(typed: str) -> Limit:
     """A date as any country writes it, unless two countries would read it differently."""
-    if typed.lower() in _NO_LIMIT:
+    if not typed or means_no_limit(typed):
         return UNLIMITED
     year_first = re.match(r"[0-9]{4}", typed)
     dotted = re.match(r"[0-9]{1,2}\. ?[0-9]{1,2}\.", typed)
@@ -158,10 +158,6 @@ def parse_limit(typed: str) -> Limit:
         raise InputError(f'"{typed}" is ambiguous, since it could be {either}; write one of those')
     moment = first.pop().replace(second=0, microsecond=0)
     return Limit(moment.date(), moment.time() if moment.time() != time() else None)
-
-
-def parse_optional_hours(typed: str) -> Hours | None:
-    return None if typed.strip().lower() in _NO_LIMIT else parse_hours(typed)
 
 
 def _find_header(data: bytes) -> _Header:

@@ -19,6 +19,7 @@ from edge.store.templates import Templates, templates_of
 
 Token = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 Number = Annotated[int, Field(ge=0, lt=10**9)]
+Moment = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970
 Name = Annotated[str, AfterValidator(clean_name)]
 Blob = Annotated[bytes, Field(exclude=True)]  # it follows the JSON, as it is
 BYTES_AS_BASE64 = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")

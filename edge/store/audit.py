@@ -95,14 +95,15 @@ _EVERYTHING = AuditFilter()
 
 class Audit(Subject):
     def add(self, actor: str, action: Action, person: str | None = None, detail: str = "") -> None:
-        """`detail` names no person, since erasing them would not reach it."""
-        with self._store.transaction():
-            self._sql.execute(
-                """INSERT INTO audit (mark, time, actor, action, person, number, detail)
-                VALUES (?1, ?2, ?3, ?4, ?5, coalesce((SELECT number FROM people WHERE token = ?5),
-                    (SELECT max(number) FROM audit WHERE person = ?5)), ?6)""",
-                [secrets.token_hex(8), time.time(), actor, str(action), person, detail],
-            )
+        """`detail` names no person, since erasing them would not reach it.
+
+        Outside a transaction, a full disk does not stop it.
+        """
+        insert = """INSERT INTO audit (mark, time, actor, action, person, number, detail)
+            VALUES (?1, ?2, ?3, ?4, ?5, coalesce((SELECT number FROM people WHERE token = ?5),
+                (SELECT max(number) FROM audit WHERE person = ?5)), ?6)"""
+        row = [secrets.token_hex(8), time.time(), actor, str(action), person, detail]
+        self._store.with_disk_reserve(lambda: self._sql.execute(insert, row))
 
     def learn(self, entries: Iterable[Entry]) -> None:
         """Takes in those rows of a backup that are not here, and puts the trail in order."""

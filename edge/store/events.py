@@ -128,7 +128,10 @@ class Events(Subject):
             ) AS log {OWNER_JOINS} ORDER BY first""",
             [_zone_name(wanted.zone), *values],
         )
-        return [DayCount(*row[:3], _EPOCH + timedelta(row[3]), row[4]) for row in rows]
+        return [
+            DayCount(person, number, name, _EPOCH + timedelta(day), events)
+            for person, number, name, day, events in rows
+        ]
 
     def last_id(self) -> int:
         return int(self._column("SELECT coalesce(max(id), 0) FROM events")[0])

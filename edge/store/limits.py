@@ -4,12 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, time
 
-from edge.access.hours import Hours
+from edge.access.hours import DAY, Hours
 from edge.access.rules import Account, Group, Rules
 from edge.store.encoding import Json, rules_from_json, rules_to_json
 from edge.store.names import digest, name_digests
-
-_DAY = 24 * 60  # minutes
 
 
 def limits_of(account: Account) -> Json:
@@ -94,7 +92,7 @@ def is_within(hours: Hours | None, limit: Hours | None) -> bool:
 
 def _minutes(hours: Hours) -> set[tuple[int, int]]:
     return {
-        (start // _DAY, minute)
+        (start // DAY, minute)
         for start, length in hours.spans
         for minute in range(start, start + length)
     }

@@ -8,12 +8,12 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from edge.admin import automatic_backup, backup, logins
-from edge.errors import DamagedStoreError, InputError
+from edge.errors import InputError
 from edge.formats.encryption import MIN_PASSPHRASE
 from edge.hardware.clock import local_time
 from edge.web import gate, uploads
 from edge.web.login import typed_twice
-from edge.web.site import actor, download, login, site, store, tell, today
+from edge.web.site import actor, done, download, login, site, store, tell, today
 
 MAX_LINES = 500  # of a preview
 pages = Blueprint("backup", __name__)
@@ -23,7 +23,9 @@ pages = Blueprint("backup", __name__)
 def page() -> str:
     login().held.pop("restore", None)  # as after Cancel
     if login().code:
-        return render_template("recover.html", restored=not _is_damaged(), uploads=uploads)
+        return render_template(
+            "recover.html", restored=backup.is_whole(site().folder), uploads=uploads
+        )
     stick, zone = site().config.backup.folder, site().config.clock.zone
     return render_template(
         "backup.html",
@@ -44,8 +46,7 @@ def make() -> Response:
 @pages.post("/backup/passphrase")
 def set_passphrase() -> ResponseReturnValue:
     automatic_backup.set_passphrase(store(), actor(), typed_twice("passphrase"))
-    tell("The passphrase is set. Keep it somewhere safe, away from the door.")
-    return redirect(url_for(".page"), 303)
+    return done("The passphrase is set. Keep it somewhere safe, away from the door.", ".page")
 
 
 @pages.post("/recover")
@@ -53,7 +54,7 @@ def recover() -> ResponseReturnValue:
     """A damaged store has no admins to log in, so a set-up code stands for one."""
     if not logins.code_matches(site().folder, request.form["code"]):
         abort(403, "That code is wrong, used or over an hour old.")
-    if not _is_damaged():
+    if backup.is_whole(site().folder):
         raise InputError("the store is not damaged; reload this page, and log in")
     gate.begin_recovery(request.form["code"])
     return redirect(url_for(".page"), 303)
@@ -113,11 +114,3 @@ def _preview_of(source: backup.Source) -> ResponseReturnValue:
 
 def _held() -> tuple[backup.Plan, str]:
     return login().held.get("restore") or abort(404, "Upload the backup first.")
-
-
-def _is_damaged() -> bool:
-    try:
-        store().require_whole()
-    except DamagedStoreError:
-        return True
-    return False

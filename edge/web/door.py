@@ -6,11 +6,10 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from edge.admin import diagnostics, modes
-from edge.errors import DoorDownError
 from edge.store.events import Filter
 from edge.web.events import latest
 from edge.web.screen import jpeg_of
-from edge.web.site import actor, for_operators, site, store, tell
+from edge.web.site import actor, done, for_operators, site, store
 
 HOLDS = {15: "15 minutes", 30: "30 minutes", 60: "1 hour", 120: "2 hours", 240: "4 hours"}
 pages = Blueprint("door", __name__)
@@ -19,10 +18,7 @@ pages = Blueprint("door", __name__)
 @pages.get("")
 @for_operators
 def overview() -> str:
-    try:
-        health = site().admin("health")
-    except DoorDownError:
-        health = {}
+    health = modes.health(site().admin)
     return render_template(
         "door.html",
         findings=diagnostics.overview(site().folder, site().config, site().admin),
@@ -51,34 +47,32 @@ def camera() -> Response:
 @for_operators
 def unlock() -> ResponseReturnValue:
     modes.unlock(store(), actor(), site().admin)
-    return _done("The door was told to unlock.")
+    return done("The door was told to unlock.", ".overview")
 
 
 @pages.post("/hold")
 def hold() -> ResponseReturnValue:
     modes.hold(store(), actor(), site().admin, 60 * request.form.get("minutes", 0, int))
-    return _done("The door was told to stay unlocked.")
+    return done("The door was told to stay unlocked.", ".overview")
 
 
 @pages.post("/release")
 def release() -> ResponseReturnValue:
     modes.release(store(), actor(), site().admin)
-    return _done("The door was told to lock.")
+    return done("The door was told to lock.", ".overview")
 
 
 @pages.post("/lockdown")
 def lockdown() -> ResponseReturnValue:
     begins = request.form["lockdown"] == "begin"
     modes.set_lockdown(store(), actor(), begins)
-    return _done("The lockdown has begun." if begins else "The lockdown has ended.")
+    return done("The lockdown has begun." if begins else "The lockdown has ended.", ".overview")
 
 
 @pages.post("/unlock-hours")
 def unlock_hours() -> ResponseReturnValue:
     hours = modes.set_unlock_hours(store(), actor(), site().config, request.form["hours"])
-    return _done(f"The unlock hours are {hours.text}." if hours else "There are no unlock hours.")
-
-
-def _done(text: str) -> ResponseReturnValue:
-    tell(text)
-    return redirect(url_for(".overview"), 303)
+    return done(
+        f"The unlock hours are {hours.text}." if hours else "There are no unlock hours.",
+        ".overview",
+    )

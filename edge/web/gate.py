@@ -62,7 +62,7 @@ def page_context() -> dict[str, object]:
         "manages": manages,
         "follower": follower,  # the primary's name, at a door that follows one
         "edits": manages and not follower,
-        "has_reader": site().config.reader.kind != "none",
+        "has_reader": site().config.has_reader,
         "uses_faces": site().config.door.uses_faces,
         "demo": site().demo,
     }

@@ -1,15 +1,15 @@
 """Groups, holidays and closure dates, and each person's groups."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from edge.access.hours import parse_optional_hours
 from edge.access.rules import Group, parse_day
 from edge.admin import groups, people
 from edge.admin.terms import parse_terms, shown
 from edge.errors import InputError
-from edge.formats.members import parse_optional_hours
 from edge.web.people import PERSON, back_to
-from edge.web.site import actor, store, tell, today
+from edge.web.site import actor, done, store, tell, today
 
 pages = Blueprint("groups", __name__)
 pages.add_app_template_global(shown, "terms_shown")
@@ -48,32 +48,32 @@ def save() -> ResponseReturnValue:
             raise InputError("tick at least one door")
         terms["doors"] = frozenset(chosen) if form["where"] == "some" else None
     group = groups.save_group(store(), actor(), old or form["name"], terms, new=not old)
-    return _done(f"{group.name}: {groups.group_in_words(store(), group)}.")
+    return done(f"{group.name}: {groups.group_in_words(store(), group)}.", ".page")
 
 
 @pages.post("/groups/remove")
 def remove() -> ResponseReturnValue:
     groups.remove_group(store(), actor(), request.form["group"])
-    return _done("The group is removed.")
+    return done("The group is removed.", ".page")
 
 
 @pages.post("/holidays")
 def holidays() -> ResponseReturnValue:
     groups.set_country(store(), actor(), request.form["country"], request.form["region"])
-    return _done("The public holidays are saved.")
+    return done("The public holidays are saved.", ".page")
 
 
 @pages.post("/closures")
 def close() -> ResponseReturnValue:
     first, last = request.form["first_day"], request.form["last_day"]
     groups.close(store(), actor(), parse_day(first), parse_day(last or first))
-    return _done("The closure is saved.")
+    return done("The closure is saved.", ".page")
 
 
 @pages.post("/closures/remove")
 def reopen() -> ResponseReturnValue:
     groups.reopen(store(), actor(), *(parse_day(request.form[key]) for key in ("first", "last")))
-    return _done("The closure is taken away.")
+    return done("The closure is taken away.", ".page")
 
 
 @pages.post(f"{PERSON}/groups")
@@ -82,8 +82,3 @@ def membership(token: str) -> ResponseReturnValue:
     saved = people.set_terms(store(), actor(), token, terms, None, request.form["shown"])
     tell("Saved." if saved.groups else "They are in no group, so only their own limits apply.")
     return back_to(token)
-
-
-def _done(text: str) -> ResponseReturnValue:
-    tell(text)
-    return redirect(url_for(".page"), 303)

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from edge.admin import logins
 from edge.errors import InputError
 from edge.web import gate
-from edge.web.site import actor, for_operators, login, store, tell
+from edge.web.site import actor, done, for_operators, login, store
 
 pages = Blueprint("login", __name__)
 
@@ -36,8 +36,7 @@ def password() -> ResponseReturnValue:
         return render_template("password.html", shortest=logins.MIN_PASSWORD)
     old, new = request.form["old"], typed_twice("password")
     login().admin = logins.change_password(store(), actor(), old, new, *_source())
-    tell("Your password is changed, and your other logins have ended.")
-    return redirect(url_for("more.page"), 303)
+    return done("Your password is changed, and your other logins have ended.", "more.page")
 
 
 @pages.post("/logout")

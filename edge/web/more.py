@@ -1,6 +1,6 @@
 """The pages that are seldom needed: their index, the admins and the audit trail."""
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from edge.admin import audit, logins, reports
@@ -9,7 +9,7 @@ from edge.hardware.clock import local_time
 from edge.store.admins import Role
 from edge.web.events import PAGE, older_than
 from edge.web.login import typed_twice
-from edge.web.site import actor, for_operators, site, store, tell
+from edge.web.site import actor, done, for_operators, site, store
 
 pages = Blueprint("more", __name__)
 
@@ -25,7 +25,8 @@ def trail() -> str:
     admin = request.args.get("admin", "").strip()
     found, problem = [], None
     try:
-        found = audit.newest(store(), PAGE + 1, older_than(), admin or None)
+        wanted = audit.audit_filter(store(), None, admin=admin)
+        found = store().audit.newest(wanted, PAGE + 1, older_than())
     except InputError as error:
         problem = str(error)
     zone = site().config.clock.zone
@@ -51,37 +52,33 @@ def admins() -> str:
 @pages.post("/admins")
 def add_admin() -> ResponseReturnValue:
     logins.add(store(), actor(), request.form["name"], typed_twice("password"), _role())
-    return _done(f"{request.form['name']} can now log in.")
+    return done(f"{request.form['name']} can now log in.", ".admins")
 
 
 @pages.post("/admins/role")
 def set_role() -> ResponseReturnValue:
     logins.set_role(store(), actor(), request.form["name"], _role())
-    return _done(f"{request.form['name']} is now an {_role()}, and must log in again.")
+    return done(f"{request.form['name']} is now an {_role()}, and must log in again.", ".admins")
 
 
 @pages.post("/admins/code")
 def reset_password() -> ResponseReturnValue:
     name = request.form["name"]
     code = logins.new_code(store(), actor(), name)
-    return _done(
+    return done(
         f"Give {name} the code {code}. It works once, within an hour, under "
-        '"New here, or forgotten your password?" on the login page.'
+        '"New here, or forgotten your password?" on the login page.',
+        ".admins",
     )
 
 
 @pages.post("/admins/remove")
 def remove_admin() -> ResponseReturnValue:
     logins.remove(store(), actor(), request.form["name"])
-    return _done(f"{request.form['name']} can no longer log in.")
+    return done(f"{request.form['name']} can no longer log in.", ".admins")
 
 
 def _role() -> Role:
     if request.form["role"] not in list(Role):
         raise InputError("choose a role")
     return Role(request.form["role"])
-
-
-def _done(text: str) -> ResponseReturnValue:
-    tell(text)
-    return redirect(url_for(".admins"), 303)

@@ -15,7 +15,7 @@ from edge.hardware.clock import Clock
 from edge.store.events import Filter
 from edge.web import uploads
 from edge.web.events import latest
-from edge.web.site import actor, by_script, for_operators, login, site, store, tell, today
+from edge.web.site import actor, by_script, done, for_operators, login, site, store, tell, today
 
 PAGE = 50
 PERSON = "/people/<token>"  # a restore can give their number to somebody else
@@ -146,8 +146,7 @@ def erase_faces(token: str) -> ResponseReturnValue:
 def erase(token: str) -> ResponseReturnValue:
     name = account_of(token).person.name
     people.remove(store(), actor(), token)
-    tell(f"{name} is erased.")
-    return redirect(url_for(".everybody"), 303)
+    return done(f"{name} is erased.", ".everybody")
 
 
 def account_of(token: str) -> Account:

@@ -9,7 +9,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any, TypeVar
 
-from flask import Response, current_app, g, request
+from flask import Response, current_app, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
 
 from edge.admin.capture import Guide
 from edge.admin.setups import recogniser_of
@@ -115,6 +116,12 @@ def actor() -> str:
 def tell(text: str, kind: str = "done") -> None:
     """On the next page. The other kinds are "warning" and "problem"."""
     login().notices.append((kind, text))
+
+
+def done(text: str, endpoint: str) -> ResponseReturnValue:
+    """Goes on to that page, which says what was done."""
+    tell(text)
+    return redirect(url_for(endpoint), 303)
 
 
 def today() -> date:

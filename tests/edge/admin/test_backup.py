@@ -2,7 +2,6 @@ import io
 import os
 import shutil
 import sqlite3
-import time
 from contextlib import closing
 from datetime import date
 
@@ -622,7 +621,6 @@ def test_the_automatic_backup_tells_its_true_state(foveagate, store, tmp_path):
     folder.mkdir()
     stick.update(store)
     assert "Up to date" in status()
-    assert automatic_backup.status(store, folder).written == pytest.approx(time.time(), abs=600)
     foveagate("suspend", "ann")
     assert "not yet in" in status()
     stick.update(store)
