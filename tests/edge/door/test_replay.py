@@ -1,7 +1,11 @@
 """`foveagate replay`, with a PIN, a card and learning."""
 
+import shutil
+
 import pytest
 from people import ANN, STRANGER, visit, write
+
+from edge.models.installed import networks_folder
 
 
 @pytest.fixture
@@ -44,3 +48,21 @@ def test_the_card_is_shown_as_the_visit_begins(replay, foveagate):
 def test_a_mistyped_credential_is_named(foveagate, store, option):
     refused = foveagate("replay", *option, "anywhere")
     assert (refused.status, option[0][2:] in refused.err) == (2, True)
+
+
+def test_beside_cmqe_a_card_with_a_face_still_needs_liveness(foveagate, shared, networks, state):
+    def answer(visit):
+        options = "--policy", "cmqe", "--policy", "card+face", "--card", "7"
+        [record] = foveagate("replay", "--json", *options, shared / "faces/nuaa" / visit).records
+        return record["reason"], record["granted"]
+
+    shutil.copytree(networks, networks_folder(state))
+    foveagate("models", "install")
+    faces = shared / "faces/nuaa/live/0001/day2-1"
+    foveagate("enrol", "ann", faces)
+    foveagate("card", "ann", "7")
+    prints = sorted((shared / "faces/nuaa/print/0001").iterdir())
+    good_print = next(each for each in prints if answer(each) == ("recognised", True))  # by cmqe
+    foveagate("enrol", "amy", faces, "--twin")  # which leaves them only the way with a card
+    assert answer(good_print) == ("not_live", False)
+    assert answer("live/0001/day2-2") == ("card_and_face", True)
