@@ -63,13 +63,12 @@ def checkup(
 
 
 def _hardware(state: Path, config: Config) -> Iterator[Finding]:
-    has_reader = config.reader.kind != "none"
     with suppress(DoorDownError):  # while it runs, the hardware is its own
         health = asker(state, "admin")("health")
         yield from diagnostics.of_service(health)
         if "power" not in health["faults"]:
             yield diagnostics.of_power()
-        if has_reader and "reader" not in health["faults"]:
+        if config.has_reader and "reader" not in health["faults"]:
             yield Finding("reader", True, "the running door has it, and reports no fault")
         yield tried("lock", lambda: _lock(config, running=True))
         return
@@ -80,7 +79,7 @@ def _hardware(state: Path, config: Config) -> Iterator[Finding]:
     yield tried("GPIO", lambda: _panel(config))
     if config.keypad.usb:
         yield tried("keypad", lambda: _keypad(config))
-    if has_reader:
+    if config.has_reader:
         yield tried("reader", lambda: check_reader(config.reader))
 
 

@@ -13,15 +13,14 @@ from edge.arrays import Picture
 from edge.config import Config
 from edge.hardware.frames import Frame
 from edge.models.liveness import lacks_colour
+from edge.recognition.checks import cause_of_failure, is_near
 from edge.recognition.crops import make_crop
 from edge.recognition.frames import FrameMatcher
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.workers import in_background
-from edge.vision.covering import is_covered
 from edge.vision.face import Face
 from edge.vision.frozen import FrozenFrameDetector
-from edge.vision.quality import is_overexposed
 from edge.vision.scenery import SCENERY_SECONDS, STILL_SECONDS, Scenery
 from edge.vision.scheduler import DetectionScheduler
 from edge.vision.tracking import Track, Tracker
@@ -66,7 +65,7 @@ class FacePipeline:
         moved = self._needs_motion and self._has_moved(picture, track, vote)
         agreed = self._voter.add(track.number, vote, taken, attempt=not visitors[track])
         if agreed.issue:
-            return Observation(taken, track.number, _cause(agreed.issue, picture, face))
+            return Observation(taken, track.number, cause_of_failure(agreed.issue, picture, face))
         if track.passing:
             return Observation(taken, track.number, Reason.MOVING)
         proven = agreed.live or not self._recogniser.liveness
@@ -106,7 +105,7 @@ class FacePipeline:
         return near[-1]
 
     def _near_enough(self, picture: Picture, face: Face) -> bool:
-        return face.size >= self._config.door.least_face_share * min(picture.shape[:2])
+        return is_near(picture, face, self._config.door.least_face_share)
 
     def _unfit(self, picture: Picture, face: Face) -> Reason | None:
         """Why this frame counts neither for nor against."""
@@ -145,12 +144,3 @@ class FacePipeline:
         if mover != self._mover and track.motion.bends(picture, track.face):
             self._mover = mover
         return mover == self._mover
-
-
-def _cause(issue: Reason, picture: Picture, face: Face) -> Reason:
-    """What the visitor can mend, in place of a bare failure."""
-    if issue in (Reason.UNKNOWN, Reason.NOT_LIVE) and is_covered(picture, face):
-        return Reason.COVERED
-    if issue in (Reason.UNKNOWN, Reason.NOT_LIVE) and is_overexposed(picture, face):
-        return Reason.TOO_BRIGHT
-    return issue
