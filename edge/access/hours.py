@@ -65,9 +65,14 @@ def means_no_limit(typed: str) -> bool:
     return typed.strip().lower() in ("none", "always")
 
 
+def parse_hours_or_none(typed: str) -> Hours | None:
+    """For an option, where an empty text is a slip that must lift no limit."""
+    return None if means_no_limit(typed) else parse_hours(typed)
+
+
 def parse_optional_hours(typed: str) -> Hours | None:
     """For a cell or a field, which may be left empty."""
-    return parse_hours(typed) if typed.strip() and not means_no_limit(typed) else None
+    return parse_hours_or_none(typed) if typed.strip() else None
 
 
 @lru_cache(256)

@@ -49,9 +49,7 @@ class Entry:
         account = self.account
         old = account.rules if account else Rules()
         if account and self.new_name:
-            old_name = account.person.name
-            same = set(search_key(old_name).split()) & set(search_key(self.new_name).split())
-            yield f"renamed from {old_name}" + ", whose face and PIN still count" * (not same)
+            yield f"renamed from {account.person.name}"
         if self.new_id:
             yield f"gets the id {self.new_id}"
         if (rules := self.rules) != old:
@@ -148,6 +146,8 @@ class _Comparer:
         listed = [card for card in held if card in self._listed_cards]
         lost = [card for card in listed if card not in cards] if "card" in self._columns else []
         require_few_cards(len({*held, *cards}) - len(lost))
+        if account:
+            _require_same_member(member, account, set(held) - {*lost, *cards})
         if account and account.rules.suspended:
             self._remark(member, "stays suspended, until you end that")
         entry = Entry(
@@ -231,3 +231,16 @@ class _Comparer:
 
     def _remark(self, member: Member, text: str) -> None:
         self._found.remarks.append(f"{member.name} {text}.")
+
+
+def _require_same_member(member: Member, account: Account, other_cards: set[str]) -> None:
+    """If the id has passed to a newcomer, its old owner's credentials would go on working."""
+    old = account.person.name
+    is_alike = set(search_key(old).split()) & set(search_key(member.name).split())
+    is_renamed = name_key(old) != name_key(member.name)
+    if is_renamed and not is_alike and (account.faces or account.pin_hash or other_cards):
+        raise InputError(
+            f"the id {member.id} belongs to {old}, whose face, PIN or card would go on opening "
+            f"the door. If {member.name} is a newcomer, give them a new id; if it is the same "
+            "person, rename them first, in the console or with `foveagate rename`"
+        )

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from datetime import date, datetime, time, timedelta
 from typing import Any, TypedDict
 
-from edge.access.hours import Hours, means_no_limit, parse_hours
+from edge.access.hours import Hours, means_no_limit, parse_hours_or_none
 from edge.access.rules import Account, Group, Rules, parse_day
 from edge.admin.standing import when
 from edge.errors import InputError, MistypedError
@@ -47,7 +47,7 @@ def parse_terms(
     """From what somebody typed. None leaves a term as it is, and "none" lifts it."""
     terms = Terms()
     if hours is not None:
-        terms["hours"] = None if means_no_limit(hours) else parse_hours(hours)
+        terms["hours"] = parse_hours_or_none(hours)
     if start is not None:
         terms["first_day"], terms["first_time"] = _parse_limit(start)
     if end is not None:

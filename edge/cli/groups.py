@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from edge.access.hours import parse_optional_hours
+from edge.access.hours import parse_hours_or_none
 from edge.access.rules import Group, parse_day
 from edge.admin import groups as operations
 from edge.cli.context import actor, store_of, today
@@ -28,7 +28,7 @@ def group(arguments: Namespace) -> int:
         if arguments.rename is not None:
             terms["name"] = arguments.rename
         if arguments.hours is not None:
-            terms["hours"] = parse_optional_hours(arguments.hours)
+            terms["hours"] = parse_hours_or_none(arguments.hours)
         if arguments.doors:
             terms["doors"] = operations.doors_named(store, arguments.doors)
         if arguments.holidays is not None:

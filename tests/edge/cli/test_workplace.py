@@ -122,10 +122,32 @@ def test_a_misspelt_group_lifts_no_limit(door, foveagate, imported):
     assert imported(text).status == 0
 
 
-def test_an_id_that_has_passed_to_a_newcomer_stands_out(door, imported):
-    said = imported("id,name\n1,Ann Lee\n2,dee\n", "--dry-run").out
-    assert "Ann Lee: renamed from ann\n" in said
-    assert "dee: renamed from bob, whose face and PIN still count" in said
+@pytest.mark.parametrize("credential", ["face", "pin", "card"])
+def test_an_id_that_has_passed_to_a_newcomer_is_refused(
+    door, foveagate, imported, photos, credential
+):
+    commands = {
+        "face": ("enrol", "bob", photos / "bob"),
+        "pin": ("pin", "bob"),
+        "card": ("card", "bob", "2002"),
+    }
+    assert foveagate(*commands[credential]).status == 0
+    said = imported("id,name,card\n2,Bob Lee,1002\n", "--dry-run").out
+    assert "Bob Lee: renamed from bob\n" in said
+    before, text = door.revision(), "id,name,card\n2,dee,1002\n"
+    done = imported(text)
+    assert (done.status, door.revision()) == (1, before)
+    assert "row 2: the id 2 belongs to bob" in done.err
+    foveagate("rename", "bob", "dee")
+    assert imported(text).status == 0
+
+
+def test_empty_hours_lift_no_limit(door, foveagate):
+    foveagate("group", "members", "--hours", "17:00-22:00")
+    assert foveagate("group", "members", "--hours", "").status == 2
+    assert door.groups.named("members").hours
+    assert foveagate("group", "members", "--hours", "always").status == 0
+    assert not door.groups.named("members").hours
 
 
 def test_an_end_at_midnight_gains_no_day_through_the_list(door, foveagate, imported):
