@@ -26,6 +26,7 @@ from edge.recognition.recogniser import NETWORKS, Recogniser
 from edge.store import ledger, snapshots
 from edge.store.audit import Action
 from edge.store.database import FILE_NAME
+from edge.store.doors import FOLLOWS_FILE
 from edge.store.snapshots import Snapshots
 from edge.store.store import Store
 
@@ -110,6 +111,12 @@ def plan(folder: Path, source: Source, config: str | None) -> Plan:
         check = pool.submit(is_whole, folder)
         backup = Backup.read(contents)
     is_damaged, cover = not check.result(), backup.cover
+    if is_damaged and (follows := folder / FOLLOWS_FILE).exists():
+        raise FoveagateError(
+            f'this door takes its people from "{follows.read_text("utf-8", "replace")}", so a '
+            f"backup cannot mend it; delete everything in {folder}, run the installer, and join "
+            "the primary again"
+        )
     place = folder / snapshots.FOLDER_NAME / "none" if is_damaged else folder
     with closing(Store(place, create=False)) as store, store.snapshot():
         require_primary(store, _AT_THE_PRIMARY)

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from edge.admin.changes import require_primary
 from edge.config import MqttConfig
 from edge.errors import FoveagateError, InputError, UsageError
+from edge.files import replacing
 from edge.formats.site_keys import CODE_SECRET, MAX_DOORS, Code, SiteKeys, certificate_digest
 from edge.store.audit import Action
-from edge.store.doors import Door
+from edge.store.doors import FOLLOWS_FILE, Door
 from edge.store.names import clean_name, name_key
 from edge.store.replication import MEMBERSHIP
 from edge.store.store import Store
@@ -100,6 +101,8 @@ def join(store: Store, actor: str, membership: Mapping[str, object]) -> None:
         store.settings.set(SECRET, None)
         store.replication.set(MEMBERSHIP, membership)
         store.audit.add(actor, Action.DOOR_JOINED, None, str(membership["primary"]))
+    with replacing(store.folder / FOLLOWS_FILE) as file:
+        file.write(str(membership["primary"]).encode())
 
 
 def leave(store: Store, actor: str) -> None:
@@ -112,6 +115,7 @@ def leave(store: Store, actor: str) -> None:
             doors = None if group.holds_at(store.doors.own()) else frozenset[str]()
             store.groups.put(replace(group, doors=doors))
         store.audit.add(actor, Action.DOOR_LEFT, None, primary)
+    (store.folder / FOLLOWS_FILE).unlink(missing_ok=True)
 
 
 def door_named(store: Store, name: str) -> Door:

@@ -90,11 +90,6 @@ def warnings(restore: Restore, is_damaged: bool) -> list[str]:
             "Removals, suspensions and other limits since the backup are kept if the file "
             "beside the store has survived, so check them in the list."
         )
-        if len(restore.backup.cover.doors) > 1:
-            lines.append(
-                "Restore this only at the primary. At a door that follows it, delete everything "
-                "in the state folder instead, run the installer, and join the primary again."
-            )
     elif restore.unknown:
         whom = "anybody" if len(restore.unknown) == len(restore.people) else "some of the people"
         lines.append(

@@ -6,6 +6,7 @@ from edge.store.subject import Subject
 
 FIRST_DOOR = "0" * 32  # the token of a door that follows no other, on whichever card it runs
 OWN_DOOR = "door"
+FOLLOWS_FILE = "follows"  # has the primary's name beside a follower's store, to outlive its damage
 
 
 class Door(NamedTuple):

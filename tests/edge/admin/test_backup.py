@@ -8,7 +8,7 @@ from datetime import date
 import pytest
 from people import BOB, drawn, write
 
-from edge.admin import automatic_backup
+from edge.admin import automatic_backup, membership
 from edge.admin import backup as backups
 from edge.errors import FoveagateError
 from edge.formats import encryption
@@ -645,3 +645,19 @@ def test_a_slip_overwrites_nothing(backup, foveagate, state, tmp_path, typing, p
         assert foveagate(*slip).status
     assert (backup.read_bytes(), photo.read_bytes(), contents(state)) == before
     assert (state / "kept/damaged").exists()
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+def test_a_follower_refuses_a_restore_even_when_its_store_is_damaged(
+    backup, restore, tmp_path, has_left
+):
+    folder = tmp_path / "follower"
+    with closing(Store(folder)) as follower:
+        membership.join(follower, "me", {"door": "1" * 32, "primary": "Entrée"})
+        if has_left:
+            membership.leave(follower, "me")
+    (folder / "foveagate.db").write_bytes(b"")
+    done = restore(backup, "--state", folder)
+    assert done.status == (0 if has_left else 1)
+    assert ('takes its people from "Entrée"' in done.err) != has_left
+    assert bool((folder / "foveagate.db").stat().st_size) == has_left
