@@ -7,6 +7,7 @@ smooth bending of the face, such as a turn of the head or a change of expression
 
 import math
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -15,16 +16,20 @@ from edge.arrays import Array, Picture
 from edge.vision.face import Face
 from edge.vision.warps import cut, window
 
-MIN_BEND = 0.1  # pixels of a view. Moved photos reach 0.02, or 0.08 in glare or tilted far
+MIN_BEND = 0.11  # pixels of a view
+FLAT_BEND = 0.05  # which a smoothly moved photo seldom reaches
 NOISE_WEIGHT = 0.25  # the bend that noise mimics, as a share of the misfit that no bend explains
-MAX_MISFIT = 0.3  # of a view's variance. More than this may be another face, or a wrong fit
+MAX_MISFIT = 0.25  # of a view's variance, after the bend. More may be another face, or a wrong fit
+MAX_ROUNDING = 0.7  # pixels of the picture: the most that rounding to whole pixels can bend it
+MAX_WHOLENESS = 0.15  # see `_Reference.wholeness`. Heads seldom reach 0.1; steps give about 0.4
 MAX_PERSPECTIVE = 0.09  # change of scale from the middle to the edge; more makes pictures look bent
 MAX_GROWTH = 1.5  # a much smaller face lacks the detail to be compared with
-MAX_STEPS, SETTLED = 10, 0.04  # the fit's iterations, and the step in pixels at which they end
+MAX_STEPS, SETTLED = 16, 0.04  # the fit's iterations, and the step in pixels at which they end
 
 # A view's pixels, and the face sizes that they cover. The margin leaves room for the fit.
 _SIDE, _SPAN = 100, 1.8
-_COARSE, _FINE = (2.0, 5.0), (0.6, 2.5)  # bands of detail, as the sigmas of two blurs
+# Bands of detail, as the sigmas of two blurs. The fine one is narrow, to shut out glare.
+_COARSE, _FINE = (2.0, 5.0), (1.0, 1.4)
 _TALL = 1.15  # a face's height over its width
 _RADIUS, _MIDDLE = _SIDE / _SPAN / 2, (_SIDE - 1) / 2
 _TO_PIXELS = np.array([[_RADIUS, 0, _MIDDLE], [0, _RADIUS, _MIDDLE], [0, 0, 1]])
@@ -32,6 +37,7 @@ _FROM_PIXELS = np.linalg.inv(_TO_PIXELS)
 _ROWS, _COLUMNS = (np.indices((_SIDE, _SIDE), np.float32) - _MIDDLE) / _RADIUS
 _OVAL = np.hypot(_COLUMNS, _ROWS / _TALL) < 1  # the face, without what is behind it
 _X, _Y = _COLUMNS[_OVAL], _ROWS[_OVAL]
+_GRID = np.argwhere(_OVAL[::3, ::3])[None, :, ::-1].astype(np.float32) * 3  # x, y in pixels
 _KNOTS = np.linspace(-0.75, 0.75, 5).tolist()
 _BUMPS = np.array(  # (bumps, pixels): a smooth flow is a sum of these, on each axis
     [
@@ -41,7 +47,16 @@ _BUMPS = np.array(  # (bumps, pixels): a smooth flow is a sum of these, on each 
         if math.hypot(x, y) < 1
     ]
 )
+_PATCH = 192  # pixels of the picture
+_FLOW_FLAGS = cv2.OPTFLOW_USE_INITIAL_FLOW | cv2.OPTFLOW_LK_GET_MIN_EIGENVALS
 _LOG = np.log(np.arange(256, dtype=np.float32) + 150)  # the offset keeps dark noise small
+
+
+class _View(NamedTuple):
+    pixels: Array  # the logarithms of their grey levels
+    patch: Picture  # the face's middle, in the picture's own pixels
+    to_patch: Array  # from the view to that, as a homography
+    size: float  # of the face in the picture
 
 
 class Motion:
@@ -49,27 +64,39 @@ class Motion:
 
     def __init__(self) -> None:
         self.bent = False  # whether any view has been
-        self._references: list[_Reference] = []  # the first view, and the last that fitted no other
+        self._references: list[_Reference] = []  # the first view, and the latest
+        self._wholeness = self._slight_bends = 0.0  # its sum, over so many bends
 
     def remember(self, picture: Picture, face: Face) -> None:
         """Keeps a view from the walk up, to compare the later ones with."""
         if not self._comparable(face) and _in_frame(picture, face):
-            self._references = [_Reference(_view(picture, face), face.size)]
+            self._references = [_Reference(_view(picture, face))]
 
     def bends(self, picture: Picture, face: Face) -> bool:
         """Whether this view and an earlier one are of the same face, but of no one flat picture."""
         if not _in_frame(picture, face):
             return False
         view, references = _view(picture, face), self._comparable(face)
+        bent = self._is_bent(view, references)
+        self.bent |= bent
+        self._references = [*references[:1], _Reference(view)]
+        return bent
+
+    def _is_bent(self, view: _View, references: list["_Reference"]) -> bool:
+        """A picture that is zoomed without smoothing moves in steps, which mimic a slight bend."""
+        most = 0.0
         for reference in references:
-            if (bend := reference.bend(view)) is not None:
-                self.bent |= bend > MIN_BEND
-                return bend > MIN_BEND
-        self._references = [*references[:1], _Reference(view, face.size)]
-        return False
+            bend, homography = reference.bend(view)
+            if bend > max(MIN_BEND, MAX_ROUNDING * 2 * _RADIUS / view.size):
+                return True
+            if bend > FLAT_BEND:
+                self._wholeness += reference.wholeness(view, homography)
+                self._slight_bends += 1
+            most = max(most, bend)
+        return most > MIN_BEND and self._wholeness < MAX_WHOLENESS * self._slight_bends
 
     def _comparable(self, face: Face) -> list["_Reference"]:
-        return [each for each in self._references if face.size <= MAX_GROWTH * each.size]
+        return [each for each in self._references if face.size <= MAX_GROWTH * each.view.size]
 
 
 class _Basis:
@@ -121,34 +148,59 @@ class _Band:
 class _Reference:
     """Its bases are made when first needed, since most views from a walk up never are."""
 
-    def __init__(self, view: Array, size: float) -> None:
-        self._view, self.size = view, size
+    def __init__(self, view: _View) -> None:
+        self.view = view
 
-    def bend(self, view: Array) -> float | None:
-        """The flow that no homography gives, in pixels. None if `view` cannot be fitted at all."""
+    def bend(self, view: _View) -> tuple[float, Array]:
+        """The flow that the best homography leaves, in pixels (0 for a poor fit), and that one."""
         coarse, fine, bending = self._bases
         # From poor landmarks, the fine detail alone may settle on a wrong fit, which looks bent.
-        start, _ = coarse.fit(view)
-        _, misfit = fine.fit(_warped(view, start))
-        tilted = np.linalg.norm(start[2, :2]) > MAX_PERSPECTIVE
-        if tilted or misfit is None or not np.mean(misfit**2) < MAX_MISFIT:
-            return None
+        start, _ = coarse.fit(view.pixels)
+        rest, misfit = fine.fit(_warped(view.pixels, start))
+        if misfit is None or np.linalg.norm(start[2, :2]) > MAX_PERSPECTIVE:
+            return 0, start
         explained = bending.fitted(misfit)
         signal, noise = np.linalg.norm(explained), np.linalg.norm(misfit - explained)
+        if not noise**2 < MAX_MISFIT * len(misfit):
+            return 0, start
         slope = np.linalg.norm(fine.gradients) / math.sqrt(2)
-        return float((signal - NOISE_WEIGHT * noise) / (slope + 1e-6))
+        return float((signal - NOISE_WEIGHT * noise) / (slope + 1e-6)), start @ rest
+
+    def wholeness(self, view: _View, homography: Array) -> float:
+        """1 if the face's points have all moved by whole pixels of the picture, and 0 by chance."""
+        onwards = view.to_patch @ _TO_PIXELS @ homography @ _FROM_PIXELS
+        start = cv2.perspectiveTransform(_GRID, self.view.to_patch).round()
+        guess = cv2.perspectiveTransform(start, onwards @ np.linalg.inv(self.view.to_patch))
+        before, after = _texture(self.view.patch), _texture(view.patch)
+        end, found, texture = cv2.calcOpticalFlowPyrLK(
+            before, after, start, guess, winSize=(5, 5), maxLevel=0, flags=_FLOW_FLAGS
+        )
+        weights = np.sqrt(abs(texture.ravel())) * found.ravel() + 1e-9
+        return float(np.average(np.cos(2 * np.pi * (end - start))[0], 0, weights).mean())
 
     @cached_property
     def _bases(self) -> tuple[_Band, _Band, _Basis]:
         """The last is how smooth flows change the view, less all that a flat picture can do."""
-        coarse, fine = _Band(self._view, _COARSE), _Band(self._view, _FINE)
+        coarse, fine = _Band(self.view.pixels, _COARSE), _Band(self.view.pixels, _FINE)
         flows = np.vstack([_BUMPS * gradient for gradient in fine.gradients])
         return coarse, fine, _Basis(flows - fine.flat.fitted(flows))
 
 
-def _view(picture: Picture, face: Face) -> Array:
+def _view(picture: Picture, face: Face) -> _View:
     matrix = window(face.landmarks.mean(axis=0), _SPAN * face.size, _SIDE, face.roll)
-    return cv2.LUT(cv2.cvtColor(cut(picture, matrix, _SIDE), cv2.COLOR_BGR2GRAY), _LOG)
+    grey = cv2.cvtColor(cut(picture, matrix, _SIDE), cv2.COLOR_BGR2GRAY)
+    x, y = (face.landmarks.mean(axis=0) - _PATCH / 2).round().tolist()
+    shift = np.array([[1, 0, -x], [0, 1, -y], [0, 0, 1]])
+    patch = cv2.warpAffine(picture, shift[:2], (_PATCH, _PATCH), flags=cv2.INTER_NEAREST)
+    to_patch = shift @ np.linalg.inv(np.vstack([matrix, (0, 0, 1)]))
+    return _View(cv2.LUT(grey, _LOG), patch, to_patch, face.size)
+
+
+def _texture(patch: Picture) -> Array:
+    """Its finest detail, whatever the exposure, as bytes."""
+    levels = cv2.LUT(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY), _LOG)
+    detail = cv2.GaussianBlur(levels, (0, 0), 0.6) - cv2.GaussianBlur(levels, (0, 0), 2)
+    return (128 + 1000 * detail).clip(0, 255).astype(np.uint8)
 
 
 def _warped(view: Array, homography: Array) -> Array:

@@ -24,7 +24,7 @@ def turned(picture, pixels):
 
 
 def test_a_slight_turn_is_movement(bends):
-    assert bends([turned(drawn(ANN, 0), pixels) for pixels in (0, 0, 4)]) == [False, False, True]
+    assert bends([turned(drawn(ANN, 0), pixels) for pixels in (0, 0, 7)]) == [False, False, True]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -36,6 +36,15 @@ def test_a_moved_picture_is_not_even_with_poor_landmarks(bends, seed):
         return face.moved(matrix + np.outer(random.normal(0, 4, 2), (0, 0, 1)))
 
     assert not any(bends(moved_still(drawn(seed, 0), 12, random), misplace))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_nor_is_one_that_is_zoomed_without_smoothing(bends, seed):
+    picture = cv2.resize(drawn(seed, 0), None, fx=0.4, fy=0.4, interpolation=cv2.INTER_AREA)
+    zooms = (cv2.getRotationMatrix2D((128, 96), 0, 1 + step / 200) for step in range(8))
+    assert not any(
+        bends(cv2.warpAffine(picture, zoom, (256, 192), flags=cv2.INTER_NEAREST) for zoom in zooms)
+    )
 
 
 def test_nor_is_one_picture_in_place_of_another(bends):
