@@ -1,7 +1,7 @@
 """From photos to faces that are fit to enrol. Nothing here reads or writes the store."""
 
 import hashlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -9,11 +9,20 @@ from typing import IO, NamedTuple
 from edge.arrays import Picture
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser, Views
-from edge.recognition.stills import enrolment_face, read_in_turn, sole_face
+from edge.recognition.stills import (
+    CoveredError,
+    enrolment_face,
+    face_in_crop,
+    read_in_turn,
+    sole_face,
+)
 from edge.recognition.workers import on_every_core
 from edge.store.faces import MAX_FACES, Origin
 from edge.store.names import clean_name, digest
+from edge.vision.covering import is_plainly_bare
 from edge.vision.photos import decode_photo, entries
+
+MASKED_SHARE = 1 / 3  # of a person's photos. From so many on, the rest must be plainly bare
 
 
 class NewFace(NamedTuple):
@@ -60,7 +69,7 @@ def _face_in(picture: Picture, file: IO[bytes], label: str, recogniser: Recognis
     try:
         face = crop_face(sole_face(picture, recogniser), label, Origin.PHOTO, recogniser)
     except InputError as error:
-        raise InputError(f"{label}: {error}") from None
+        raise type(error)(f"{label}: {error}") from None
     file.seek(0)
     source = hashlib.sha256()
     while block := file.read(1 << 20):
@@ -92,12 +101,30 @@ def faces_of(people: Mapping[str, list[Path]], recogniser: Recogniser) -> Iterat
         if fault := faults[name]:
             yield Offer(name, [], [fault])
             continue
-        own = [next(results) for _ in photos]
-        faces = [each for each in own if isinstance(each, NewFace)]
-        refused = [each for each in own if isinstance(each, InputError)]
+        faces, refused = sort_out([next(results) for _ in photos], recogniser)
         if not faces and len(photos) != 1:
             refused.append(InputError(f"{name}: not enrolled, because no photo was usable"))
         yield Offer(clean_name(name), faces, refused)
+
+
+def sort_out(
+    results: Sequence[NewFace | InputError], recogniser: Recogniser
+) -> tuple[list[NewFace], list[InputError]]:
+    """Parts what one person's photos gave. A mask that shows in one may be missed in the next."""
+
+    def checked(face: NewFace) -> NewFace | InputError:
+        if is_plainly_bare(*face_in_crop(face.crop, recogniser.detector)):
+            return face
+        return CoveredError(
+            f"{face.label}: the face may be covered, as it is in their other photos"
+        )
+
+    if sum(isinstance(each, CoveredError) for each in results) >= MASKED_SHARE * len(results):
+        results = [checked(each) if isinstance(each, NewFace) else each for each in results]
+    return (
+        [each for each in results if isinstance(each, NewFace)],
+        [each for each in results if isinstance(each, InputError)],
+    )
 
 
 def _fault(name: str, photos: list[Path]) -> InputError | None:

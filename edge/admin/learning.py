@@ -6,10 +6,10 @@ from datetime import date, timedelta
 from edge.access.person import Person
 from edge.access.policy import Security
 from edge.admin.setups import keep_template, retrain
-from edge.recognition import crops
 from edge.recognition.gallery import Gallery
 from edge.recognition.learning import MAX_AGE_DAYS, is_worth_learning, room_for_one_more
 from edge.recognition.recogniser import Recogniser
+from edge.recognition.stills import face_in_crop
 from edge.store.faces import Origin, StoredFace
 from edge.store.store import Store
 from edge.store.templates import Templates
@@ -39,8 +39,7 @@ def learn(
     views = recogniser.extract(crop)
     if not is_worth_learning(views[0], person, template, gallery, security):
         return False
-    picture = crops.read_crop(crop)
-    if is_covered(picture, recogniser.detector.face_near(picture, crops.CENTRE, crops.FACE_SIZE)):
+    if is_covered(*face_in_crop(crop, recogniser.detector)):
         return False
     staying = room_for_one_more([face for face in faces if face.learned])
     displaced = [face for face in faces if face.learned and face not in staying]

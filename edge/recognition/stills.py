@@ -9,7 +9,7 @@ from edge.access.policy import Security
 from edge.access.reasons import Reason
 from edge.arrays import Picture
 from edge.errors import InputError
-from edge.recognition.crops import make_crop
+from edge.recognition.crops import CENTRE, FACE_SIZE, make_crop, read_crop
 from edge.recognition.gallery import Gallery, Match
 from edge.recognition.recogniser import FaceDetector, Probe, Recogniser
 from edge.vision.covering import is_covered
@@ -24,6 +24,10 @@ _ISSUES = {
     Reason.NOT_FACING: "the face is turned away",
     Reason.BLURRED: "the face is blurred",
 }
+
+
+class CoveredError(InputError):
+    """A mask or a scarf hides the face."""
 
 
 class Sighting(NamedTuple):
@@ -46,6 +50,11 @@ def faces_in_photo(picture: Picture, detector: FaceDetector) -> list[Face]:
     """The largest first. Where there is no near face, it looks again for far ones."""
     faces = detector.faces(picture) or detector.faces(picture, closer=6)
     return [face for face in faces if face.size >= MIN_SIZE]
+
+
+def face_in_crop(crop: bytes, detector: FaceDetector) -> tuple[Picture, Face]:
+    picture = read_crop(crop)
+    return picture, detector.face_near(picture, CENTRE, FACE_SIZE)
 
 
 def sight(picture: Picture, recogniser: Recogniser) -> Sighting | None:
@@ -84,5 +93,5 @@ def sole_face(picture: Picture, recogniser: Recogniser) -> bytes:
     if quality_issue := recogniser.quality_issue(picture, faces[0]):
         raise InputError(_ISSUES[quality_issue])
     if is_covered(picture, faces[0]):
-        raise InputError("the face is covered; take off the mask or scarf")
+        raise CoveredError("the face is covered; take off the mask or scarf")
     return make_crop(picture, faces[0])

@@ -12,16 +12,26 @@ from edge.vision.quality import inner_face
 from edge.vision.skin import load_prior, skin_map
 
 CELLS = 8
+DOUBT = 5.0  # in log-odds. Nearly all masks that are missed lie within this of being called covered
 _BRIDGE = np.s_[4:14, 18:30]  # of the inner face: between the eyes, above any mask
 _LOG = np.log(np.arange(256, dtype=np.float32) + 8)
 _OPPONENTS = np.array([[1 / 3, 1 / 3, 1 / 3], [0, -3, 3], [-3, 1.5, 1.5]])  # light, red, yellow
 
 
 def is_covered(picture: Picture, face: Face) -> bool:
+    return _log_odds(picture, face) > 0
+
+
+def is_plainly_bare(picture: Picture, face: Face) -> bool:
+    return _log_odds(picture, face) < -DOUBT
+
+
+def _log_odds(picture: Picture, face: Face) -> float:
+    """That the face is covered, less those at which it is called so."""
     skin_prior, weights = _shipped()
     features = covering_features(inner_face(picture, face), skin_prior)
     hidden = np.maximum(features @ weights["hidden"] + weights["hidden_bias"], 0)
-    return bool(hidden @ weights["output"] > weights["threshold"])
+    return float(hidden @ weights["output"] - weights["threshold"])
 
 
 def covering_features(inner: Picture, skin_prior: Array) -> Array:

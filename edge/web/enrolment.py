@@ -12,7 +12,7 @@ from edge.admin import people, standing, terms
 from edge.admin.capture import POSES, Guide, borrowed_frames
 from edge.admin.changes import require_primary
 from edge.admin.enrolment import Doubt, Enrolled, Options, enrol
-from edge.admin.intake import NewFace, uploaded_face
+from edge.admin.intake import NewFace, sort_out, uploaded_face
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser
 from edge.store.names import clean_name
@@ -121,15 +121,16 @@ def enrol_faces(
 
 def _enrol_from_form(name: str, token: str | None, typed: terms.Terms) -> Enrolled:
     require_primary(store())
-    faces, unusable = list[NewFace](), list[InputError]()
+    results: list[NewFace | InputError] = []
     with site().recogniser() as recogniser:
         if request.form["source"] == "camera":
             return enrol_faces(recogniser, name, token, _captured(recogniser), typed)
         for photo in uploads.files("photos", uploads.MAX_PHOTOS):
             try:
-                faces.append(uploaded_face(photo.stream, str(photo.filename), recogniser))
+                results.append(uploaded_face(photo.stream, str(photo.filename), recogniser))
             except InputError as error:
-                unusable.append(error)
+                results.append(error)
+        faces, unusable = sort_out(results, recogniser)
         return enrol_faces(recogniser, name, token, faces, typed, unusable)
 
 
