@@ -85,7 +85,7 @@ def test_a_real_video_is_read_to_its_end(shared, store, foveagate):
 @pytest.mark.parametrize(
     ("name", "rank_1", "missed", "with_pin"),
     [
-        ("orl", 0.96, 0.2, 0.09),  # enrolment refuses a few poses as somebody else's
+        ("orl", 0.99, 0.2, 0.09),
         ("yale", 0.99, 0.2, 0.08),
         ("london", 0.99, 0.02, 0.01),
         ("gt", 0.93, 0.55, 0.33),

@@ -26,7 +26,11 @@ def odd_ones_out(new: list[Views], known: list[Views], recogniser: Recogniser) -
     person = groups == (groups[0] if known else np.bincount(groups).argmax())
     if not known and person.sum() <= len(new) / 2:  # no majority says who they are
         return set(range(len(new)))
-    return set(np.flatnonzero(~person[len(known) :]).tolist())
+    odd = set(np.flatnonzero(~person[len(known) :]).tolist())
+    if len(odd) == 1 and not known and not recogniser.verifies:
+        # CMQE takes another pose for another person, and one photo has no second to confirm it.
+        return odd if similarity[~person][:, person].mean() < 0 else set()
+    return odd
 
 
 def same_person(new: list[Views], known: list[Views], recogniser: Recogniser) -> bool:

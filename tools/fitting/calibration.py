@@ -23,14 +23,18 @@ ADMITTED = 0.004  # of strangers' photos, in the worst set; only a floor keeps t
 
 
 class Aim(NamedTuple):
-    passed: (
-        float  # of pairs of strangers, as likely; under the promised rate, since others will differ
-    )
+    # The share of pairs of strangers that are likely. It is under the promised rate, since other
+    # people will differ, and `min_likely` allows for a tail that is longer than the sets show.
+    passed: float
+    min_likely: tuple[float, float]
     # The sets hold no relatives and few look-alikes, and alone would put `certain` too low.
     min_certain: tuple[float, float]
 
 
-AIMS = {EMBEDDED: Aim(0.005, (0.13, 0.16)), NETWORKS: Aim(0.0008, (0.6, 0.66))}
+AIMS = {
+    EMBEDDED: Aim(0.005, (0, 0), (0.13, 0.16)),
+    NETWORKS: Aim(0.0008, (0, 0.6), (0.6, 0.66)),
+}
 
 
 def calibrate(data: Path, recogniser: Recogniser, seed: int) -> Calibration:
@@ -72,7 +76,7 @@ def calibrate(data: Path, recogniser: Recogniser, seed: int) -> Calibration:
     likely, decade = level(aim.passed), level(aim.passed) - level(10 * aim.passed)
     return replace(
         fitted,
-        likely=_levels(likely, likely + decade),
+        likely=_levels(*np.maximum([likely, likely + decade], aim.min_likely).tolist()),
         certain=_levels(*np.maximum([usual, usual + decade], aim.min_certain).tolist()),
     )
 
