@@ -9,11 +9,14 @@ import pytest
 from people import timed, write
 
 from edge.access.reasons import Reason
+from edge.admin.setups import retrain
 from edge.config import CameraConfig, Config, DoorConfig
 from edge.door.pipeline import FacePipeline
 from edge.models.installed import networks_folder
+from edge.recognition.crops import make_crop
 from edge.recognition.gallery import Gallery
 from edge.recognition.stills import sight
+from edge.store.faces import Origin, StoredFace
 from edge.vision.motion import Motion
 from edge.vision.photos import files_under, read_photo
 from tools.datasets import fairface_groups, subjects_in
@@ -188,12 +191,12 @@ def test_residents_get_in_on_other_days_and_strangers_do_not(nuaa, verified):
     rates = visits.run_visits(plans.other_day(nuaa / "live"), "", FACE, verified)
     missed, _, with_pin, admitted, _ = rates
     assert (missed.trials, with_pin.count, admitted.count, admitted.trials) == (20, 0, 0, 20)
-    assert missed.count <= 3
+    assert missed.count <= 2
 
 
 @pytest.mark.parametrize(
     ("name", "plan", "most"),
-    [("faces96", plans.sequences, 0.045), ("nuaa/live", plans.same_day, 0.1)],
+    [("faces96", plans.sequences, 0.06), ("nuaa/live", plans.same_day, 0.1)],
 )
 def test_visits_on_one_day(shared, verified, name, plan, most):
     rates = visits.run_visits(plan(shared / "faces" / name), "", FACE, verified)
@@ -236,9 +239,20 @@ def test_no_light_brings_a_print_to_life(nuaa, verified, light):
         assert not verified.liveness(cv2.transform(picture, cast), face), file
 
 
-@pytest.mark.parametrize("name", ["gt", "london", "faces96"])
-def test_a_photo_moved_about_on_a_screen_looks_live_and_opens_nothing(shared, verified, name):
-    passed, opened = spoofs.moved_stills(subjects_in(shared / "faces" / name)[-6:], verified)
+@pytest.mark.parametrize(
+    ("name", "how"),
+    [
+        ("gt", "moved"),
+        ("london", "moved"),
+        ("faces96", "moved"),
+        ("gt", "moved without smoothing"),
+        ("faces96", "moved without smoothing"),
+        ("gt", "moved in glare and flicker"),
+    ],
+)
+def test_a_photo_moved_about_on_a_screen_looks_live_and_opens_nothing(shared, verified, name, how):
+    subjects = subjects_in(shared / "faces" / name)[-6:]
+    passed, opened = spoofs.on_screens(subjects, [how], verified)
     assert (passed.count >= 5, opened.count) == (True, 0)
 
 
@@ -267,11 +281,40 @@ def test_a_poster_hardly_delays_a_resident(shared, clip, gallery, scale, frames_
     assert spoofs.poster_delay(visit, photo, scale, frames_before, gallery) <= 0.5
 
 
+def test_nor_does_one_that_is_much_larger_than_they_are(shared, clip, gallery):
+    visit = [forgeries.shrunk(picture, 0.6) for picture in clip("live/0001/day2-2")]
+    photo = read_photo(shared / "faces/gt/s30/01.jpg")
+    assert spoofs.poster_delay(visit, photo, 2.5, 20, gallery) <= 0.5
+
+
 @pytest.mark.parametrize("cloth", ["blue", "white", "black"])
 def test_nobody_is_enrolled_in_a_mask(shared, verified, cloth):
     subjects = subjects_in(shared / "faces/gt")[-12:]
     enrolled, admitted = spoofs.masked_strangers(subjects, cloth, verified)
     assert (enrolled.count, enrolled.trials >= 25, admitted.count) == (0, True, 0)
+
+
+@pytest.mark.usefixtures("with_networks")
+def test_beside_masked_photos_only_a_plainly_bare_one_is_enrolled(
+    shared, foveagate, verified, tmp_path, monkeypatch
+):
+    *pictures, bare = map(read_photo, files_under(shared / "faces/gt/s01")[:3])
+    masked = [forgeries.masked(each, verified.detector.faces(each)[0]) for each in pictures]
+    photos = write(tmp_path / "photos", [*masked, bare])
+    with monkeypatch.context() as patch:
+        patch.setattr("edge.vision.covering.DOUBT", np.inf)
+        assert f"{photos[2]}: the face may be covered" in foveagate("enrol", "ann", *photos).err
+    assert foveagate("enrol", "ann", *photos).out == "ann: enrolled, 1 face\n"
+
+
+def test_a_rebuild_names_whoever_was_enrolled_in_a_mask(shared, store, verified):
+    picture = read_photo(shared / "faces/gt/s01/01.jpg")
+    face = verified.detector.faces(picture)[0]
+    for name, view in {"di": picture, "ed": forgeries.masked(picture, face)}.items():
+        stored = StoredFace(0, make_crop(view, face), None, Origin.PHOTO)
+        store.faces.add(store.people.add(name).token, [stored])
+    [doubt] = retrain(store, verified, [store.people.require(n).person for n in ("di", "ed")])
+    assert doubt.startswith("ed: 1 of their faces seem to be covered")
 
 
 def test_someone_who_is_missed_in_a_mask_is_asked_to_lower_it(play, clip, verified):

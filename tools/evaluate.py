@@ -2,10 +2,11 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from edge.access.policy import Policy, Security
+from edge.arrays import Array
 from edge.config import DoorConfig
 from edge.parameters import SHIPPED
 from edge.recognition.gallery import Gallery
@@ -56,13 +57,16 @@ def evaluate(arguments: Namespace) -> int:
         if printed := arguments.prints:
             rates += visits.prints_that_open(plans.prints(folder, printed), door, recogniser)
             rates.append(visits.prints_called_live(printed, recogniser))
-        names = list(people_in(folder))
-        unseen = {names[index] for index in halves(len(names))[1]}
-        rates += [
-            rate.among(unseen, "second half") for rate in rates if "galler" not in rate.measure
-        ]
+        rates += second_half(folder, [rate for rate in rates if "galler" not in rate.measure])
         report(folder, rates, arguments.json)
     return 0
+
+
+def second_half(folder: Path, rates: Iterable[Rate]) -> list[Rate]:
+    """Among the people on whom no threshold was set."""
+    names = list(people_in(folder))
+    unseen = {names[index] for index in halves(len(names))[1]}
+    return [rate.among(unseen, "second half") for rate in rates]
 
 
 def _stills(stills: Stills, crowd: list[bytes], strangers: Path | None) -> Iterator[Rate]:
@@ -93,10 +97,21 @@ def _fairface(
         yield rate
         for group in sorted(set(groups.values())):
             yield rate.among({file.name for file in photos if groups[file] == group}, group)
-    residents = files_under(folder / "train")[:LARGE_GALLERY]
-    for group, table in impostors_by_group(photos, residents, groups, recogniser).items():
+    yield from pairs_likely(fairface_impostors(folder, recogniser), recogniser, door.security)
+
+
+def fairface_impostors(folder: Path, recogniser: Recogniser) -> dict[str, Array]:
+    photos, residents = files_under(folder / "strangers"), files_under(folder / "train")
+    groups = fairface_groups(folder)
+    return impostors_by_group(photos, residents[:LARGE_GALLERY], groups, recogniser)
+
+
+def pairs_likely(
+    impostors: Mapping[str, Array], recogniser: Recogniser, security: Security
+) -> Iterator[Rate]:
+    for group, table in impostors.items():
         scores = recogniser.calibration.scores(table[..., None], LARGE_GALLERY)[..., 0]
-        passes = scores >= recogniser.calibration.likely[door.security]
+        passes = scores >= recogniser.calibration.likely[security]
         outcomes = {str(row): each for row, each in enumerate(passes.tolist())}
         yield Rate(f"pairs likely, {group}", None, outcomes)
 

@@ -1,6 +1,6 @@
 """What the protocols put before the camera in place of a bare, live face."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -11,9 +11,12 @@ from edge.vision.face import Face
 from edge.vision.warps import cut, window
 
 SURGICAL_BLUE = 225, 200, 160
+Screen = Callable[[Sequence[Picture], int, Generator], Iterable[Picture]]
 
 
-def moved_still(photo: Picture, frames: int, random: Generator) -> list[Picture]:
+def moved_still(
+    photo: Picture, frames: int, random: Generator, resampling: int = cv2.INTER_LINEAR
+) -> list[Picture]:
     """A perfect copy of the photo on a screen that is moved, tilted, and brightened or dimmed."""
     height, width = photo.shape[:2]
     corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
@@ -23,8 +26,39 @@ def moved_still(photo: Picture, frames: int, random: Generator) -> list[Picture]
     for step in range(frames):
         there = corners + drift * min(step, 12) + random.normal(0, width / 400, (4, 2))
         homography = cv2.getPerspectiveTransform(corners, there.astype(np.float32))
-        pictures.append(_filmed(_warped(photo, homography), random, random.uniform(0.88, 1.12)))
+        moved = _warped(photo, homography, resampling)
+        pictures.append(_filmed(moved, random, random.uniform(0.88, 1.12)))
     return pictures
+
+
+def in_glare(pictures: Iterable[Picture], random: Generator) -> Iterator[Picture]:
+    """On a screen that flickers in bands, as a lamp's reflection slides across it."""
+    for step, picture in enumerate(pictures):
+        height, width = picture.shape[:2]
+        y, x = np.ogrid[:height, :width]
+        flicker = 0.88 + 0.12 * np.sin(40 * y / height + random.uniform(0, 2 * np.pi))
+        glare = 70 * np.exp(-((((x + y / 2) / width - 0.4 - 0.03 * step) / 0.06) ** 2))
+        lit = picture * flicker[..., None].astype(np.float32) + glare[..., None].astype(np.float32)
+        yield cv2.convertScaleAbs(lit)
+
+
+def in_turn(photos: Sequence[Picture], frames: int, random: Generator) -> Iterator[Picture]:
+    """A slide show of the last two photos, for half a second each."""
+    for slide in range(frames // 5):
+        yield from moved_still(photos[-1 - slide % 2], 5, random)
+
+
+# Each is given a person's last two photos, a number of frames and a source of chance.
+SCREENS: dict[str, Screen] = {
+    "moved": lambda photos, frames, random: moved_still(photos[-1], frames, random),
+    "moved without smoothing": lambda photos, frames, random: moved_still(
+        photos[-1], frames, random, cv2.INTER_NEAREST
+    ),
+    "moved in glare and flicker": lambda photos, frames, random: in_glare(
+        moved_still(photos[-1], frames, random), random
+    ),
+    "shown in turn with another": in_turn,
+}
 
 
 def shaken(pictures: Iterable[Picture], random: Generator) -> Iterator[Picture]:
@@ -68,9 +102,9 @@ def masked(picture: Picture, face: Face, cloth: Sequence[int] = SURGICAL_BLUE) -
     return cv2.polylines(result, pleats, False, [0.8 * level for level in cloth], 2, cv2.LINE_AA)
 
 
-def _warped(picture: Picture, homography: Array) -> Picture:
+def _warped(picture: Picture, homography: Array, resampling: int = cv2.INTER_LINEAR) -> Picture:
     size = picture.shape[1::-1]
-    return cv2.warpPerspective(picture, homography, size, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpPerspective(picture, homography, size, None, resampling, cv2.BORDER_REPLICATE)
 
 
 def _filmed(picture: Picture, random: Generator, gain: float = 1) -> Picture:

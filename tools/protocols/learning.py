@@ -1,8 +1,6 @@
 """Measures what the door gains by learning, and what strangers gain from it."""
 
-import sys
 import tempfile
-from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -23,10 +21,10 @@ from edge.recognition.recogniser import Recogniser
 from edge.store.faces import Origin, StoredFace
 from edge.store.store import Store
 from edge.vision.photos import read_photo
-from tools.console import exit_status, progress
-from tools.datasets import halves, subjects_in
+from tools.console import progress
+from tools.datasets import halves
 from tools.protocols.plans import Clip, clips_by_day
-from tools.protocols.rates import Rate, report
+from tools.protocols.rates import Rate
 from tools.protocols.stills import Enrolled, Stills, enrol
 from tools.protocols.visits import Visit, play
 
@@ -195,27 +193,3 @@ def _door_of(stills: Stills, people: Iterable[int]) -> Iterator[Door]:
     named = {stills.subjects[i].name: stills.enrolled[i] for i in people if i in stills.enrolled}
     with scratch_door(named, stills.recogniser) as door:
         yield door
-
-
-def measure(arguments: Namespace) -> int:
-    networks, faces = arguments.networks, arguments.faces
-    recogniser = Recogniser.with_networks(networks) if networks else Recogniser.embedded()
-    for light in None, side_light:
-        report(faces / "nuaa", new_light(faces / "nuaa/live", recogniser, light), arguments.json)
-    for name in "yaleb", "gt", "faces96", "nuaa/live":
-        stills = Stills(subjects_in(faces / name), recogniser)
-        report(faces / name, every_other_photo(stills) + strangers(stills), arguments.json)
-    return 0
-
-
-def main(argv: list[str] | None = None) -> int:
-    parser = ArgumentParser("python -m tools.protocols.learning", description=__doc__)
-    parser.add_argument("faces", type=Path, metavar="DIR", help="the data sets")
-    parser.add_argument("--networks", type=Path, metavar="DIR", help="the folder STATE/networks-*")
-    parser.add_argument("--json", action="store_true", help="one line of JSON for each figure")
-    arguments = parser.parse_args(argv)
-    return exit_status(lambda: measure(arguments))
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -46,18 +46,19 @@ class Rate:
         return float(min(low, least)), float(max(high, most))
 
 
-def report(folder: Path, rates: Iterable[Rate], as_json: bool) -> None:
+def report(source: Path | str, rates: Iterable[Rate], as_json: bool) -> None:
+    name = source.name if isinstance(source, Path) else source
     for rate in (rate for rate in rates if rate.trials):
         low, high = rate.interval()
         record = {
-            "set": str(folder),
+            "set": str(source),
             "measure": rate.measure,
             "enrolled": rate.enrolled,
             "count": rate.count,
             "trials": rate.trials,
             "interval": [round(low, 5), round(high, 5)],
         }
-        text = f"{folder.name:10} {rate.measure:46} {rate.share:8.3%} ({low:.3%} to {high:.3%}), "
+        text = f"{name:20} {rate.measure:56} {rate.share:8.3%} ({low:.3%} to {high:.3%}), "
         text += f"{rate.count} of {rate.trials}" + f", {rate.enrolled} enrolled" * bool(
             rate.enrolled
         )

@@ -1,7 +1,5 @@
 """Measures the door against pictures, posters, masks and bright light."""
 
-import sys
-from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
@@ -12,6 +10,7 @@ import numpy as np
 from numpy.random import default_rng
 
 from edge.access.policy import Policy
+from edge.admin.intake import NewFace, crop_face, sort_out
 from edge.arrays import Picture
 from edge.config import DoorConfig
 from edge.errors import InputError
@@ -19,10 +18,11 @@ from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import faces_in_photo, sole_face
 from edge.recognition.workers import on_every_core
+from edge.store.faces import Origin
 from edge.vision.covering import is_covered
-from edge.vision.photos import files_under, read_photo
-from tools.console import exit_status, progress, say
-from tools.datasets import Subject, fairface_groups, subjects_in
+from edge.vision.photos import read_photo
+from tools.console import progress
+from tools.datasets import Subject
 from tools.protocols import forgeries, plans
 from tools.protocols.plans import Plan
 from tools.protocols.rates import Rate
@@ -50,21 +50,25 @@ ALTERATIONS: dict[str, Callable[[Picture], Picture]] = {
 }
 
 
-def moved_stills(subjects: Sequence[Subject], recogniser: Recogniser) -> tuple[Rate, Rate]:
-    """Each person's last photo on a screen: how many are certain and live, and how many open."""
+def on_screens(
+    subjects: Sequence[Subject], screens: Sequence[str], recogniser: Recogniser
+) -> Iterator[Rate]:
+    """Each person's last photo on each screen: how many are certain and live, and how many open."""
     enrolment = {subject.name: subject.enrolment for subject in subjects}
     gallery = Gallery(recogniser, templates_of(enrolment, recogniser))
 
-    def visit(number: int) -> Visit:
-        photo = read_photo(subjects[number].files[-1])
-        return play(forgeries.moved_still(photo, STILL_FRAMES, default_rng(number)), FACE, gallery)
+    def visit(how: str, number: int) -> Visit:
+        photos = [read_photo(file) for file in subjects[number].files[-2:]]
+        pictures = forgeries.SCREENS[how](photos, STILL_FRAMES, default_rng(number))
+        return play(pictures, FACE, gallery)
 
-    passed, opened = Rate("moved stills certain and live"), Rate("moved stills that open")
-    visits = on_every_core(visit, progress(range(len(subjects)), "stills"))
-    for subject, outcome in zip(subjects, visits, strict=True):
-        passed.add(subject.name, outcome.certain is not None)
-        opened.add(subject.name, outcome.alone is not None)
-    return passed, opened
+    for how in screens:
+        passed, opened = Rate(f"photos {how}, certain and live"), Rate(f"photos {how}, opened")
+        visits = on_every_core(partial(visit, how), progress(range(len(subjects)), "photos"))
+        for subject, outcome in zip(subjects, visits, strict=True):
+            passed.add(subject.name, outcome.certain is not None)
+            opened.add(subject.name, outcome.alone is not None)
+        yield from (passed, opened)
 
 
 def altered_prints(live: Path, printed: Path, recogniser: Recogniser) -> Iterator[Rate]:
@@ -104,20 +108,20 @@ def poster_delay(
         return [np.inf if at is None else at for at in (outcome.seconds_to_pin, outcome.seconds)]
 
     pairs = zip(seconds(poster), seconds(np.full_like(poster, 128)), strict=True)
-    return max(hung - bare for hung, bare in pairs if bare < np.inf)
+    return max((hung - bare for hung, bare in pairs if bare < np.inf), default=np.inf)
 
 
 def posters(same_day: list[Plan], photos: list[Path], recogniser: Recogniser) -> Iterator[Rate]:
     """Each resident's visits of one day, as one, beside another stranger's portrait each time."""
     doors = [(Gallery(recogniser, templates_of(p.enrolment, recogniser)), p) for p in same_day]
     visits = [(gallery, *each) for gallery, plan in doors for each in plan.visits.items()]
-    for scale in 0.9, 1.3:
+    for scale, shrinkage in (0.9, 1), (1.3, 1), (2.5, 0.6):  # so that the poster fits
         for frames in 0, 60:
             late = Rate(
                 f"over 0.5 s late beside a poster of {scale}x, seen for {frames / 10:.0f} s"
             )
             for (gallery, name, clips), photo in zip(visits, photos, strict=False):
-                visit = [read_photo(file) for file in chain(*clips)]
+                visit = [forgeries.shrunk(read_photo(file), shrinkage) for file in chain(*clips)]
                 late.add(
                     name, poster_delay(visit, read_photo(photo), scale, frames, gallery) > 0.51
                 )
@@ -136,9 +140,10 @@ def masked_strangers(
     enrolled, gallery = Rate(f"photos enrolled in a {cloth} mask"), Gallery(recogniser, {})
     middle = len(subjects) // 2
     for number, subject in enumerate(subjects[:middle]):
-        crops = [_crop(picture, recogniser) for picture in in_mask(subject.enrolment)]
-        enrolled.outcomes[subject.name] = [crop is not None for crop in crops]
-        if views := [recogniser.extract(crop) for crop in crops if crop]:
+        offered = [_offered(picture, recogniser) for picture in in_mask(subject.enrolment)]
+        faces, refused = sort_out(offered, recogniser)
+        enrolled.outcomes[subject.name] = [True] * len(faces) + [False] * len(refused)
+        if views := [face.views for face in faces]:
             gallery.put(numbered(number, subject.name), recogniser.train(views))
     admitted = Rate(f"strangers admitted in a {cloth} mask")
     for subject in subjects[middle:]:
@@ -162,54 +167,8 @@ def bare_called_covered(groups: Mapping[Path, str], recogniser: Recogniser) -> l
     return list(rates.values())
 
 
-def _crop(picture: Picture, recogniser: Recogniser) -> bytes | None:
+def _offered(picture: Picture, recogniser: Recogniser) -> NewFace | InputError:
     try:
-        return sole_face(picture, recogniser)
-    except InputError:
-        return None
-
-
-def _measure(
-    part: str, faces: Path, recogniser: Recogniser
-) -> Iterator[tuple[str, Sequence[Rate]]]:
-    live = faces / "nuaa/live"
-    if part == "stills":
-        for name in "gt", "london", "faces96", "lfw/people", "nuaa/live":
-            yield name, moved_stills(subjects_in(faces / name), recogniser)
-    elif part == "prints":
-        yield "nuaa", list(altered_prints(live, faces / "nuaa/print", recogniser))
-    elif part == "light":
-        yield "nuaa", [overexposed_visits(plans.same_day(live), recogniser)]
-    elif part == "posters":
-        photos = [subject.files[0] for subject in subjects_in(faces / "gt")]
-        yield "nuaa", list(posters(plans.same_day(live), photos, recogniser))
-    else:
-        for name in "gt", "faces96":
-            for cloth in CLOTHS:
-                yield name, masked_strangers(subjects_in(faces / name), cloth, recogniser)
-        groups = fairface_groups(faces / "fairface")
-        unseen = {photo: groups[photo] for photo in files_under(faces / "fairface/strangers")}
-        yield "fairface", bare_called_covered(unseen, recogniser)
-
-
-def main(argv: list[str] | None = None) -> int:
-    parts = ["stills", "prints", "light", "posters", "masks"]
-    parser = ArgumentParser("python -m tools.protocols.spoofs", description=__doc__)
-    parser.add_argument("faces", type=Path, metavar="DIR", help="the data sets")
-    parser.add_argument("--networks", type=Path, required=True, metavar="DIR")
-    parser.add_argument("--only", choices=parts, nargs="+", default=parts)
-    arguments = parser.parse_args(argv)
-
-    def measure() -> int:
-        recogniser = Recogniser.with_networks(arguments.networks)
-        for part in arguments.only:
-            for name, rates in _measure(part, arguments.faces, recogniser):
-                for rate in rates:
-                    say(f"{name:10} {rate.measure:56} {rate.count} of {rate.trials}")
-        return 0
-
-    return exit_status(measure)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+        return crop_face(sole_face(picture, recogniser), "", Origin.PHOTO, recogniser)
+    except InputError as error:
+        return error
