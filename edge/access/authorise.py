@@ -76,12 +76,12 @@ def authorise(asked: Claim | Request, situation: Situation) -> Decision:
     if not (asked.card or asked.pin or (asked.face and asked.face.certain)):
         return Decision(asked.time, _ask_likely_face(asked.accounts, situation))
     [account] = asked.accounts
-    reason, detail = _weigh(asked, account, situation)
+    reason, detail = _check_policy(asked, account, situation)
     # A PIN that is not enough is answered like a wrong one, whatever its owner's rules say.
     if not (asked.pin and reason is Reason.FACE_NEEDED):
-        barred = refusal(account, situation.moment, situation.calendar, situation.door)
-        if barred := Reason.LOCKED_DOWN if situation.lockdown else barred:
-            reason, detail = barred, ""
+        refused = refusal(account, situation.moment, situation.calendar, situation.door)
+        if refused := Reason.LOCKED_DOWN if situation.lockdown else refused:
+            reason, detail = refused, ""
     return Decision(asked.time, reason, account.person, detail)
 
 
@@ -113,7 +113,7 @@ def _ask_likely_face(accounts: tuple[Account, ...], situation: Situation) -> Rea
     return Reason.AMBIGUOUS if len(accounts) > 1 else Reason.UNKNOWN
 
 
-def _weigh(claim: Claim, account: Account, situation: Situation) -> tuple[Reason, str]:
+def _check_policy(claim: Claim, account: Account, situation: Situation) -> tuple[Reason, str]:
     """The way in that the claim satisfies, or else what it still needs; and any detail."""
     policy = situation.policy
     face = claim.face if claim.face and may_be(claim.face, account.person) else None

@@ -18,7 +18,7 @@ class State(Enum):
     LOCKED = auto()
     UNLOCKED = auto()  # for one pulse, which nothing lengthens
     HELD = auto()  # unlocked by a mode
-    COOLDOWN = auto()  # locked and deaf, so that two pulses never run into one
+    COOLDOWN = auto()  # locked whatever is granted, so that two pulses never run into one
 
 
 class LockState:

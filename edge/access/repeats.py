@@ -7,7 +7,7 @@ from edge.access.reasons import Reason
 from edge.access.throttling import TokenBucket
 
 MIN_FRAMES = 3
-PATIENCE_SECONDS = 1.0
+DELAY_SECONDS = 1.0
 REPEAT_SECONDS = 10.0
 
 
@@ -25,10 +25,10 @@ class FailedFrames:
         self._last = time
 
     def conclude(self, now: float) -> Decision | None:
-        if not self.reasons or now - self._first < PATIENCE_SECONDS:
+        if not self.reasons or now - self._first < DELAY_SECONDS:
             return None
         [(reason, _)], enough = self.reasons.most_common(1), self.reasons.total() >= MIN_FRAMES
-        if enough or now - self._last > PATIENCE_SECONDS:
+        if enough or now - self._last > DELAY_SECONDS:
             self.reasons.clear()
         return Decision(now, reason) if enough else None
 

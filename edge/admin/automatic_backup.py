@@ -64,7 +64,7 @@ def system_zone() -> str | None:
     return None if Path(name).is_absolute() else name
 
 
-class Stick:
+class BackupWriter:
     def __init__(self, folder: Path, config: str | None) -> None:
         self._folder, self._config = folder, config
         self._written: object = None

@@ -63,7 +63,7 @@ def set_password(
     """For the command line, which needs no proof. It adds the admin if there is none."""
     hashed = _hashed(password)
     admin = store.with_disk_reserve(lambda: _write(store, actor, name, hashed, role))
-    store.throttles.forgive_logins()
+    store.throttles.clear_logins()
     _code_file(store.folder).unlink(missing_ok=True)
     return admin
 
@@ -142,7 +142,7 @@ def set_up(store: Store, code: str, name: str, password: str, source: str, local
         admin = _write(store, name, name, hashed, None)
         store.audit.add(admin.name, Action.LOGIN, None, f"from {source}, with a set-up code")
         _code_file(store.folder).unlink()  # under the write lock, so that it serves only once
-    store.throttles.forgive_logins()
+    store.throttles.clear_logins()
     return admin
 
 

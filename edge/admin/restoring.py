@@ -85,7 +85,7 @@ class Restore:
         }
         self.present_groups = {group.token: group for group in store.groups.all()}
         self.present_settings = store.settings.shared()
-        self._weigh(store.revocations.all(), ledger)
+        self._sort_revocations(store.revocations.all(), ledger)
 
         self.groups = {token: self._held_group(group) for token, group in backup.groups.items()}
         self.left_out = {token for token, each in backup.people.items() if self._is_removed(each)}
@@ -119,7 +119,7 @@ class Restore:
         self._write_faces(store, records)
         self._write_the_rest(store)
 
-    def _weigh(self, stored: list[Revocation], ledger: Iterable[Revocation]) -> None:
+    def _sort_revocations(self, stored: list[Revocation], ledger: Iterable[Revocation]) -> None:
         """Sorts the revocations into those that only this door, or only the backup, knows."""
         marks = {each.mark for each in stored}
         self._lost = [each for each in ledger if each.mark not in marks]  # with a damaged store
@@ -127,26 +127,29 @@ class Restore:
         marks |= {each.mark for each in self._lost}
         known = {each.mark for each in theirs}
         later = [each for each in ours if each.mark not in known]
-        self._news = [each for each in theirs if each.mark not in marks]
+        self._backup_only = [each for each in theirs if each.mark not in marks]
         self._latest = {(each.kind, each.subject): each for each in ours}
         self._later = {key: r.limits for key, r in self._latest.items() if r.mark not in known}
         self._diverged = {
             each.subject
-            for each in self._news
+            for each in self._backup_only
             if each.kind != Kind.ERASED and (each.kind, each.subject) in self._later
         }
         self._removed = {each.subject for each in (*ours, *theirs) if each.kind == Kind.REMOVED}
-        self._barred, self._newly_barred = _digests(later), _digests(self._news)
-        self._barred_people = _digests(each for each in later if each.kind == Kind.REMOVED)
-        self._all_barred = _digests(ours) | self._newly_barred
+        self._later_tombstones, self._backup_tombstones = (
+            _digests(later),
+            _digests(self._backup_only),
+        )
+        self._removed_digests = _digests(each for each in later if each.kind == Kind.REMOVED)
+        self._all_tombstones = _digests(ours) | self._backup_tombstones
 
     def _is_removed(self, saved: Entry) -> bool:
         """Perhaps under another token, as when they were enrolled on two cards."""
         token = saved.account.person.token
-        if token in self._removed or token in self.present or not self._barred:
+        if token in self._removed or token in self.present or not self._later_tombstones:
             return token in self._removed
-        by_name = not self._barred.isdisjoint(saved.identity)
-        return by_name or not self._barred_people.isdisjoint(saved.digests)
+        by_name = not self._later_tombstones.isdisjoint(saved.identity)
+        return by_name or not self._removed_digests.isdisjoint(saved.digests)
 
     def _held_group(self, saved: Group) -> Group:
         limits = self._later.get((Kind.GROUP, saved.token))
@@ -166,7 +169,7 @@ class Restore:
         now = self.present.get(token)
         account = account._replace(groups=tuple(self.groups[g.token] for g in account.groups))
         if limits := self._later.get((Kind.PERSON, token)):
-            if tombstones.of_pin(limits.get("pin")) in self._newly_barred:
+            if tombstones.of_pin(limits.get("pin")) in self._backup_tombstones:
                 limits = {key: value for key, value in limits.items() if key != "pin"}
             account = held_to(limits, account, now.account if now else None, self._group)
         for limits in () if now else self._limits_of_doubles(saved):
@@ -176,10 +179,14 @@ class Restore:
             self._changed.add(token)
             if allows_more(account, saved.account):  # the two cards' limits do not fit together
                 account = account._replace(rules=replace(account.rules, suspended=True))
-        if self._barred:
-            cards = (card for card in account.cards if tombstones.of_card(card) not in self._barred)
+        if self._later_tombstones:
+            cards = (
+                card
+                for card in account.cards
+                if tombstones.of_card(card) not in self._later_tombstones
+            )
             account = account._replace(cards=tuple(cards))
-            if tombstones.of_pin(short_digest(account.pin_hash)) in self._barred:
+            if tombstones.of_pin(short_digest(account.pin_hash)) in self._later_tombstones:
                 account = account._replace(pin_hash=None, pin_once=False)
         return self._with_faces(account, saved, now)
 
@@ -195,11 +202,11 @@ class Restore:
 
     def _with_faces(self, account: Account, saved: Entry, now: Entry | None) -> Entry:
         token, faces = account.person.token, saved.faces
-        if self._barred and tombstones.of_faces_owned(token) in self._barred:
+        if self._later_tombstones and tombstones.of_faces_owned(token) in self._later_tombstones:
             account = account._replace(consent_day=now.account.consent_day if now else None)
-            faces = _unbarred(token, now.faces if now else [], self._newly_barred)
-        elif self._barred:
-            faces = _unbarred(token, faces, self._barred)
+            faces = _not_erased(token, now.faces if now else [], self._backup_tombstones)
+        elif self._later_tombstones:
+            faces = _not_erased(token, faces, self._later_tombstones)
         enrolled = [face for face in faces if face.origin != Origin.LEARNED]
         same_pin = account.pin_hash == saved.account.pin_hash
         if not (enrolled and same_pin and set(saved.account.cards) <= set(account.cards)):
@@ -217,15 +224,15 @@ class Restore:
     def _write_revocations(self, store: Store) -> None:
         store.revocations.add(self._lost)
         store.change.revocations.clear()  # the ledger has them
-        store.revocations.add(self._news)
+        store.revocations.add(self._backup_only)
         for token in self._removed & (self.present.keys() | store.people.former().keys()):
             store.people.forget(token)
-        for token in {each.subject for each in self._news if each.kind == Kind.ERASED}:
-            store.erasures.erase_barred(token, self._newly_barred)
+        for token in {each.subject for each in self._backup_only if each.kind == Kind.ERASED}:
+            store.erasures.erase_tombstoned(token, self._backup_tombstones)
         for each in self._lost:  # the ledger of format 2 had no tombstones
             if each.subject in self.left_out and each.kind == Kind.REMOVED and not each.tombstones:
                 digests = self.backup.people[each.subject].digests
-                store.revocations.record(Kind.REMOVED, each.subject, bars=digests)
+                store.revocations.record(Kind.REMOVED, each.subject, digests=digests)
         store.change.changed = set(self._changed)
 
     def _write_people(self, store: Store) -> None:
@@ -240,11 +247,11 @@ class Restore:
         store.people.vacate(differing)
         for token, account in differing.items():
             store.people.put(account, token in self.backup.listed)
-        for each in self.people.values() if self._all_barred else ():
+        for each in self.people.values() if self._all_tombstones else ():
             name, cards = each.account.person.name, each.account.cards
             digests = [*each.digests, *map(tombstones.of_card, cards)]
             digests += [tombstones.of_faces_named(name)] if each.faces else []
-            store.tombstones.clear(self._all_barred.intersection(digests))
+            store.tombstones.clear(self._all_tombstones.intersection(digests))
 
     def _write_faces(self, store: Store, records: Iterable[Callable[[], PersonRecord]]) -> None:
         stored, trained = store.faces.all_digests(), template_owners(store)
@@ -266,13 +273,13 @@ class Restore:
 
     def _write_the_rest(self, store: Store) -> None:
         cover = self.backup.cover
-        store.people.spend_numbers(cover.last_number)
+        store.people.reserve_numbers(cover.last_number)
         store.credentials.put_listed(cover.listed_cards)
         former = {
             token: name
             for token, name in cover.former.items()
             if token not in self.people and token not in self._removed
-            if self._barred.isdisjoint(tombstones.of_identity(name, None))
+            if self._later_tombstones.isdisjoint(tombstones.of_identity(name, None))
         }
         for token, name in former.items():
             store.people.put_former(token, name)
@@ -303,5 +310,5 @@ def _digests(revocations: Iterable[Revocation]) -> set[bytes]:
     return {bytes.fromhex(digest) for each in revocations for digest in each.tombstones}
 
 
-def _unbarred(token: str, faces: list[FaceDigests], barred: set[bytes]) -> list[FaceDigests]:
-    return [face for face in faces if not tombstones.bars_face(barred, token, face)]
+def _not_erased(token: str, faces: list[FaceDigests], tombstoned: set[bytes]) -> list[FaceDigests]:
+    return [face for face in faces if not tombstones.match_face(tombstoned, token, face)]

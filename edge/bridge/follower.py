@@ -58,23 +58,23 @@ class Follower:
         self._told: object = None
         self._challenge = b""
         self._last_event: int | None = None  # that the primary has, once it has said
-        self._summoned = self._owes_receipts = self._diverged = False
+        self._report_due = self._owes_receipts = self._diverged = False
 
     def take(self, event: Input, now: float) -> None:
         self._list.take(event, now)
         match event:
             case Connected():
                 self._connection.subscribe(self._inbox)
-                self._summoned = True
+                self._report_due = True
             case Message(topic, b"") if topic == self._inbox:
-                self._summoned = True
+                self._report_due = True
             case Message(topic, payload) if topic == self._inbox:
                 try:
                     plain = unseal(self._member.door_key, topic, payload)
                 except ValueError:
                     self.status.warn("an altered answer was refused")
                 else:
-                    self._obey(Answer.model_validate_json(plain), now)
+                    self._take_answer(Answer.model_validate_json(plain), now)
 
     def tick(self, now: float) -> None:
         status, up = self.status, self._connection.is_up
@@ -84,7 +84,7 @@ class Follower:
         if not up:
             return
         self._list.tick(now)
-        gap = RETRY_SECONDS if self._unanswered and not self._summoned else MIN_GAP_SECONDS
+        gap = RETRY_SECONDS if self._unanswered and not self._report_due else MIN_GAP_SECONDS
         if now - self._reported < gap or now - self._checked < MIN_GAP_SECONDS:
             return
         self._checked = now
@@ -94,7 +94,7 @@ class Follower:
         revision = self._list.manifest.revision
         news = status.model_dump(), revision, self._list.missing, spent, self._list.needs_key
         overdue = now - self._reported > REPORT_SECONDS or self._unanswered
-        if not (events or news != self._told or self._summoned or overdue):
+        if not (events or news != self._told or self._report_due or overdue):
             return
         report = Report(
             nonce=secrets.token_bytes(16),
@@ -114,13 +114,13 @@ class Follower:
         self._connection.publish(self._outbox, sealed)
         self._unanswered = dict(list(self._unanswered.items())[-MAX_UNANSWERED:])
         self._unanswered[report.nonce] = _Sent(now, revision)
-        self._reported, self._told, self._summoned = now, news, False
+        self._reported, self._told, self._report_due = now, news, False
         self._owes_receipts = False
 
     def statuses(self, now: float) -> dict[str, DoorStatus]:
         return {self._member.door: self.status}
 
-    def _obey(self, answer: Answer, now: float) -> None:
+    def _take_answer(self, answer: Answer, now: float) -> None:
         if not (sent := self._unanswered.get(answer.nonce)):
             self.status.warn("an old answer was refused")
             return
@@ -128,7 +128,7 @@ class Follower:
             n: each for n, each in self._unanswered.items() if each.time > sent.time
         }
         self._challenge = answer.challenge
-        self._summoned |= not (answer.heard and answer.site_key)
+        self._report_due |= not (answer.heard and answer.site_key)
         self._owes_receipts = answer.site_key is None
         if answer.site_key is None:
             return
@@ -143,7 +143,7 @@ class Follower:
                 and self._list.holds_more_than(manifest)
             )
         )
-        self._summoned |= self._diverged
+        self._report_due |= self._diverged
         self._list.follow(answer.generation, answer.site_key, manifest, now)
         self._carry_out(answer.orders, late=now - sent.time > MAX_ORDER_DELAY_SECONDS)
 
@@ -157,7 +157,7 @@ class Follower:
             if order.action == "unlock":  # a crash must not unlock twice, nor lose a lockdown
                 self._note(order, "the door's bridge was restarted")
             self._note(order, carry_out(self._store, self._door, order, self._member.primary))
-            self._summoned = True
+            self._report_due = True
 
     def _note(self, order: Order, outcome: str) -> None:
         self._outcomes[order.id] = outcome

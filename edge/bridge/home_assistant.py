@@ -103,7 +103,7 @@ class HomeAssistant:
         for event in self._store.events.after(self._last_event, 100):
             self._last_event = event.id
             if time.time() - event.time < MAX_EVENT_AGE_SECONDS:
-                self._tell(event)
+                self._publish_event(event)
 
     def _unlock(self, command: Message, now: float) -> str | None:
         if not self._config.mqtt.unlock:
@@ -126,7 +126,7 @@ class HomeAssistant:
         self._connection.publish(f"homeassistant/device/{self._device}/config", found, retain=True)
         self._states.clear()
 
-    def _tell(self, event: Event) -> None:
+    def _publish_event(self, event: Event) -> None:
         if event.reason == Reason.BELL:
             if picture := self._picture():
                 self._connection.publish(self._topic("picture"), picture)

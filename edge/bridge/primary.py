@@ -42,7 +42,7 @@ class Primary:
         self._followers = {token: _Follower(status) for token, status in last.items()}
         self._announced: set[str] = set()
         self._waiting_since: float | None = None
-        self._have_told: set[str] = set()
+        self._sent_receipts: set[str] = set()
 
     @property
     def is_busy(self) -> bool:
@@ -59,7 +59,7 @@ class Primary:
                 self._connection.subscribe(self._topics.under("from/+/+"))
                 self._connection.subscribe(joining.TOPICS.under("from/+/+"))
                 for door in self._publisher.doors.values():
-                    self._summon(door.token)
+                    self._request_report(door.token)
             case Message(topic) if topic.startswith(joining.TOPICS.under("from/")):
                 with suppress(ValueError):
                     if reply := joining.answer(self._store, self._keys, event):
@@ -80,7 +80,7 @@ class Primary:
         orders = due_orders(self._store)
         for order in orders:
             if order.id not in self._announced:
-                self._summon(order.door)
+                self._request_report(order.door)
         self._announced = {order.id for order in orders}
 
     def statuses(self, now: float) -> dict[str, DoorStatus]:
@@ -90,7 +90,7 @@ class Primary:
                 follower.status.silent_since = follower.status.silent_since or follower.heard
         return {token: follower.status for token, follower in self._followers.items()}
 
-    def _summon(self, token: str) -> None:
+    def _request_report(self, token: str) -> None:
         """An empty message makes a follower report at once."""
         if door := self._publisher.doors.get(token):
             self._connection.publish(self._topics.to_door(door.number, token), b"")
@@ -112,8 +112,8 @@ class Primary:
         door = publisher.doors.get(token)
         if admitted and (not door or door.expelled):
             return
-        if self._must_wait(door, now) and (admitted or token in self._have_told):
-            self._have_told.add(token)
+        if self._must_wait(door, now) and (admitted or token in self._sent_receipts):
+            self._sent_receipts.add(token)
             return
         if admitted and report.events:
             self._add_events(token, report)

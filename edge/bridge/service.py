@@ -34,7 +34,7 @@ def serve(config: Config, folder: Path, door: Ask, stopping: Callable[[], bool])
     """Begins again whenever this door joins, leaves, founds a site or is restored."""
     while not stopping():
         with (
-            closing(Store(folder, patience=30)) as store,
+            closing(Store(folder, timeout=30)) as store,
             suppress(RoleChangedError),
             closing(Bridge(config, store, door)) as bridge,
         ):
@@ -96,7 +96,7 @@ class Bridge:
         self._next_look = now + LOOK_SECONDS
         if self._read_identity() != self._identity:
             return False
-        self._look(now)
+        self._update_status(now)
         return True
 
     def close(self) -> None:
@@ -106,7 +106,7 @@ class Bridge:
     def _is_busy(self) -> bool:
         return isinstance(self._role, Primary) and self._role.is_busy
 
-    def _look(self, now: float) -> None:
+    def _update_status(self, now: float) -> None:
         if now >= self._next_health:
             self._health = health_of(self._door, "status")
             self._next_health = now if self._health else time.monotonic() + DOOR_DOWN_SECONDS
@@ -122,11 +122,11 @@ class Bridge:
             status.time = time.time()
             self._save(status)
         if status.problem or status.home_problem or now - self._started > START_SECONDS:
-            self._tell(status.problems(self._store, self._config.clock.zone))
+            self._log_problems(status.problems(self._store, self._config.clock.zone))
         if self._home:
             self._home.tick(now, self._health, self._problems)
 
-    def _tell(self, problems: list[str]) -> None:
+    def _log_problems(self, problems: list[str]) -> None:
         for problem in problems:
             if problem not in self._problems:
                 log.warning("%s", problem)

@@ -48,7 +48,7 @@ def backup(arguments: Namespace) -> int:
         config, passphrase = config_text_of(arguments), secret("passphrase", new=True)
         with replacing(arguments.file) as file:
             pieces = backups.download(store.folder, actor(), config, passphrase)
-            _write_steadily(file, progress(pieces, "people"))
+            _write_with_syncs(file, progress(pieces, "people"))
         say(f"{arguments.file}: {count(store.people.count(), 'person', 'people')} backed up")
     return 0
 
@@ -75,7 +75,7 @@ def restore(arguments: Namespace) -> int:
     return 0
 
 
-def _write_steadily(file: BinaryIO, pieces: Iterable[bytes]) -> None:
+def _write_with_syncs(file: BinaryIO, pieces: Iterable[bytes]) -> None:
     """A PIN is counted on the disk, and would wait behind one sync of the whole file."""
     synced = 0
     for piece in pieces:

@@ -46,7 +46,7 @@ def demo(arguments: Namespace) -> int:
                 visitors = _with_photos(faces, store, recogniser, problems)
             else:
                 visitors = _with_drawings(store, recogniser)
-            _receive(visitors, store, recogniser)
+            _replay_visits(visitors, store, recogniser)
             source = list(visitors.values())
         say('This is the policy "cmqe", which a photograph of a resident would open too.')
         watched = sys.stdin.isatty() and sys.stdout.isatty()
@@ -107,7 +107,7 @@ def _enrol(store: Store, recogniser: Recogniser, name: str, faces: list[NewFace]
     say(f"Enrolled {name} from {count(enrolled.added, 'picture', 'pictures')}.")
 
 
-def _receive(visitors: Visitors, store: Store, recogniser: Recogniser) -> None:
+def _replay_visits(visitors: Visitors, store: Store, recogniser: Recogniser) -> None:
     say("")
     gallery = gallery_cache(store, recogniser)
     for name, pictures in visitors.items():

@@ -9,7 +9,7 @@ from edge.access.policy import Policy
 from edge.admin import logins, people
 from edge.admin.terms import Terms
 from edge.arrays import Picture
-from edge.cli.door import guard
+from edge.cli.door import run_service
 from edge.cli.output import say
 from edge.config import CameraConfig, ClockConfig, Config, DoorConfig, KeypadConfig
 from edge.demo.scene import taking_turns
@@ -54,4 +54,4 @@ def show(
         say("Ctrl-C ends the demo.")
         if sys.stdout.isatty() and not port:
             webbrowser.open(address)
-        guard(service)
+        run_service(service)

@@ -38,20 +38,20 @@ def run(arguments: Namespace) -> int:
         if config.backup.folder:
             service.back_up(config.backup.folder, config_text_of(arguments))
         log.info("policy %s, %s lock", config.door.policy_text, config.lock.kind)
-        guard(service)
+        run_service(service)
     return 0
 
 
-def guard(service: Service) -> None:
+def run_service(service: Service) -> None:
     for name in {"SIGINT", "SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], lambda *_: service.stop())
     sys.setswitchinterval(SWITCH_SECONDS)
-    with _logging_aside():
+    with _logging_in_background():
         service.run()
 
 
 @contextmanager
-def _logging_aside() -> Iterator[None]:
+def _logging_in_background() -> Iterator[None]:
     """Writes the log from another thread, so that a stalled reader cannot hold the door open."""
     root = logging.getLogger()
     handlers = root.handlers

@@ -46,9 +46,9 @@ def replay(arguments: Namespace) -> int:
                 "frames": outcome.frames,
             }
             if arguments.learn:
-                if outcome.lesson:
-                    learner.offer(*outcome.lesson, moment.date())
-                record["learned"] = learned = bool(outcome.lesson and learner.drain())
+                if outcome.sample:
+                    learner.offer(*outcome.sample, moment.date())
+                record["learned"] = learned = bool(outcome.sample and learner.drain())
                 text += "; learned this face" * learned
             result(arguments.json, record, text)
     return problems.status

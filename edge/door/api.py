@@ -145,11 +145,11 @@ def _request(door: RunningDoor, reason: Reason, by: str, seconds: float = 0) -> 
     return {"refused": _REFUSALS.get(decision.reason, "the door was too slow to act; try again")}
 
 
-def _picture(frame: Frame | None, longest: int | None, quality: int) -> Answer:
+def _picture(frame: Frame | None, max_side: int | None, quality: int) -> Answer:
     if not (frame and is_fresh(frame.time, time.monotonic())):
         return {"jpeg": None, "time": None}
     picture = frame.picture
-    if longest and max(picture.shape) > longest:
-        picture = shrink(picture, longest / max(picture.shape))
+    if max_side and max(picture.shape) > max_side:
+        picture = shrink(picture, max_side / max(picture.shape))
     jpeg = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
     return {"jpeg": base64.b64encode(jpeg).decode(), "time": frame.time}

@@ -37,7 +37,7 @@ class Checked(NamedTuple):
     proof: str | None = None  # the PIN's hash or the card that a grant rests on
 
 
-class _Suspects(NamedTuple):
+class _Candidates(NamedTuple):
     """Whose PIN this should be. Each `kind` is counted apart, so that no guess made in one way
     delays somebody who comes in another."""
 
@@ -82,14 +82,14 @@ class Checker:
             return Checked(attempt, Decision(attempt.time, Reason.TOO_MANY_CARDS, wait=wait))
         if attempt.card and not holder:
             return Checked(attempt, Decision(attempt.time, Reason.UNKNOWN_CARD))
-        suspects = _Suspects("card", [holder]) if holder else _seen(store, attempt.face)
+        candidates = _Candidates("card", [holder]) if holder else _seen(store, attempt.face)
         if attempt.digits is not None:
-            return self._check_entry(store, attempt, suspects)
+            return self._check_entry(store, attempt, candidates)
         face = attempt.face if attempt.face and is_fresh(attempt.face.time, attempt.time) else None
-        claim = Claim(attempt.time, tuple(suspects.accounts), face, card=bool(holder))
+        claim = Claim(attempt.time, tuple(candidates.accounts), face, card=bool(holder))
         decision = self._authorise(store, claim, self._clock())
         if decision.reason is Reason.PIN_NEEDED and not self._dry_run:
-            decision = replace(decision, wait=suspects.throttle(store).wait(self._now()))
+            decision = replace(decision, wait=candidates.throttle(store).wait(self._now()))
         return Checked(attempt, decision, attempt.card)
 
     def _card_wait(self, attempt: Attempt, holder: Account | None) -> float:
@@ -103,7 +103,7 @@ class Checker:
             self._refused_cards.append(attempt.card)
         return wait
 
-    def _check_entry(self, store: Store, attempt: Attempt, shown: _Suspects) -> Checked:
+    def _check_entry(self, store: Store, attempt: Attempt, shown: _Candidates) -> Checked:
         number, pin = split_entry(attempt.digits or "")
         if number is None and not shown.accounts:  # it is nobody's PIN, so it is no guess
             return Checked(attempt, Decision(self._now(), Reason.FACE_NEEDED))
@@ -114,15 +114,17 @@ class Checker:
         if attempt.by_number or not shown.accounts:
             # With a certain face in view, this may be their slip, typed ahead of the prompt.
             kind = "prompt" if shown.accounts and shown.kind == "face" else "number"
-            return self._guess(store, attempt, _Suspects(kind, numbered), pin)
+            return self._guess(store, attempt, _Candidates(kind, numbered), pin)
         # At a prompt this is a guest's right entry, or else the owner's slip of the finger.
         if numbered and numbered[0].rules.pin_alone:
-            checked = self._guess(store, attempt, _Suspects("prompt", numbered), pin)
+            checked = self._guess(store, attempt, _Candidates("prompt", numbered), pin)
             if checked.decision.person:
                 return checked
         return self._guess(store, attempt, shown, None)
 
-    def _guess(self, store: Store, attempt: Attempt, tried: _Suspects, pin: str | None) -> Checked:
+    def _guess(
+        self, store: Store, attempt: Attempt, tried: _Candidates, pin: str | None
+    ) -> Checked:
         throttle = None if self._dry_run else tried.throttle(store)
 
         def refuse(reason: Reason, person: Person | None) -> Checked:
@@ -152,28 +154,28 @@ class Checker:
         return authorise(claim, read_situation(store, self._config, moment))
 
 
-def _seen(store: Store, face: FaceCredential | None) -> _Suspects:
+def _seen(store: Store, face: FaceCredential | None) -> _Candidates:
     if not face:
-        return _Suspects("likely", [])
+        return _Candidates("likely", [])
     people = [face.certain] if face.certain else face.likely
     accounts = [account for each in people if (account := store.people.get(each.token))]
-    return _Suspects("face" if face.certain else "likely", accounts)
+    return _Candidates("face" if face.certain else "likely", accounts)
 
 
 def _has_pin(account: Account, pin: str | None) -> bool:
     return bool(pin and account.pin_hash and hashing.matches(account.pin_hash, pin))
 
 
-class Lesson(NamedTuple):
+class LearningSample(NamedTuple):
     person: Person
     view: Callable[[], bytes]
     proof: str
 
 
-def lesson_of(checked: Checked) -> Lesson | None:
+def sample_to_learn(checked: Checked) -> LearningSample | None:
     """A face that its owner's PIN or card has just vouched for."""
     (attempt, decision, proof), face = checked, checked.attempt.face
     person = decision.person if decision.granted else None
     if not (person and proof and face and face.view and attempt.session is not None):
         return None
-    return Lesson(person, face.view, proof) if may_be(face, person) else None
+    return LearningSample(person, face.view, proof) if may_be(face, person) else None

@@ -21,7 +21,7 @@ from edge.access.session import NEVER, Attempt, Sessions
 from edge.access.throttling import TokenBucket
 from edge.config import Config
 from edge.door.checker import Checked
-from edge.door.feedback import Display, Surroundings
+from edge.door.feedback import Display, DoorState
 from edge.door.lock import MAX_QUEUED, MAX_QUEUED_SECONDS, LockController
 from edge.hardware.locks import Lock
 from edge.hardware.panel import Switch
@@ -107,12 +107,12 @@ class Controller:
         session, mode = self._sessions.current, self._lock.modes.mode
         faults = {part: cause for part, cause in self._faults.causes.items() if cause}
         scanning = self._moving or now < self._scan_until
-        door = Surroundings(
+        door = DoorState(
             unlocked=self._lock.unlocked,
             mode=Cue.FIRE_ALARM if self._fire_alarm else _MODE_CUES.get(mode),
             held_open=self._lock.contact.held,
             scanning=scanning,
-            blind="camera" in faults or "faces" in faults,
+            faces_failed="camera" in faults or "faces" in faults,
             reading_card=now < self._read_until,
         )
         holder = session.holder if Policy.CARD_AND_FACE in self._config.door.policy else None
@@ -143,7 +143,7 @@ class Controller:
             self._sessions.fail(unfit, now, stranger=False)
         for fault in self._faults.news(now):
             self._record(fault)
-        self._hand_over(now)
+        self._start_checks(now)
 
     def take(self, event: Input, now: float) -> Decision | str | None:
         """The reply is the decision on a request, or the card that was read for an admin."""
@@ -222,7 +222,7 @@ class Controller:
             self._display.key(now)
             self._queued.append(self._sessions.tap(read.card, now))
 
-    def _hand_over(self, now: float) -> None:
+    def _start_checks(self, now: float) -> None:
         """A card or a PIN is checked in its turn, and once its grant would be of use."""
         while self._queued:
             attempt, useful = self._queued[0], self._lock.has_time_for_entry(now)

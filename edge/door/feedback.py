@@ -15,14 +15,14 @@ CAPTURE_SECONDS = 1.5
 _NUMBER_FIRST = "Look at the camera first, or begin with your number"
 
 
-class Surroundings(NamedTuple):
+class DoorState(NamedTuple):
     """What the door itself is doing, as far as a visitor needs to know."""
 
     unlocked: bool
     mode: Cue | None  # the fire alarm, a lockdown or a hold
     held_open: bool
     scanning: bool
-    blind: bool
+    faces_failed: bool
     reading_card: bool
 
 
@@ -89,7 +89,7 @@ class Display:
     def capturing(self, now: float) -> bool:
         return now < self._capture.until
 
-    def update(self, now: float, session: Session, door: Surroundings) -> tuple[View, bool, bool]:
+    def update(self, now: float, session: Session, door: DoorState) -> tuple[View, bool, bool]:
         """The screen, and whether the LED and the buzzer are on."""
         view = self._choose(now, session, door)
         if view.cue is not self._cue or self._since == NEVER:
@@ -101,7 +101,7 @@ class Display:
     def _show(self, view: View, now: float) -> None:
         self._result = _Timed(view, now + RESULT_SECONDS)
 
-    def _choose(self, now: float, session: Session, door: Surroundings) -> View:
+    def _choose(self, now: float, session: Session, door: DoorState) -> View:
         result, asked = self._result.at(now), _ask(session, now)
         welcome = result if result and result.cue is Cue.WELCOME else None
         if asked and (session.digits or session.by_number) and (welcome or not result):
@@ -122,14 +122,14 @@ class Display:
             return asked
         return self._ringing.at(now) or self._at_rest(now, door)
 
-    def _at_rest(self, now: float, door: Surroundings) -> View:
+    def _at_rest(self, now: float, door: DoorState) -> View:
         if door.mode:
             return View(door.mode)
         if door.held_open:
             return View(Cue.HELD_OPEN)
         if not self._faces_first:
             return View(Cue.CARD, _sentence(Reason.CARD_NEEDED.hint))
-        if door.blind:
+        if door.faces_failed:
             return View(Cue.NO_FACES)
         if not door.scanning:
             return View(Cue.ASLEEP)

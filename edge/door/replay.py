@@ -10,7 +10,7 @@ from edge.access.keypad import ENTER
 from edge.access.reasons import Reason
 from edge.access.session import Attempt
 from edge.config import Config, InputsConfig, KeypadConfig
-from edge.door.checker import Checked, Checker, Lesson, lesson_of
+from edge.door.checker import Checked, Checker, LearningSample, sample_to_learn
 from edge.door.controller import Controller, Input
 from edge.door.pipeline import FacePipeline
 from edge.hardware.clock import WallClock, local_now
@@ -27,7 +27,7 @@ class Outcome(NamedTuple):
     decision: Decision  # the grant, or what best explains the refusal
     frames: int  # up to the grant, or all of them
     relay: list[tuple[float, bool]]  # when it changed, and whether to unlocked
-    lesson: Lesson | None = None  # what the door would learn from
+    sample: LearningSample | None = None  # what the door would learn from
 
 
 def replay(
@@ -66,7 +66,7 @@ def replay(
         if door.lock.unlocked:
             grant = door.answers[-1]
             door.run_out()
-            return Outcome(grant.decision, count, list(door.lock.changes), lesson_of(grant))
+            return Outcome(grant.decision, count, list(door.lock.changes), sample_to_learn(grant))
     if not (door.answers or config.door.faces_first):
         return Outcome(Decision(door.now, Reason.CARD_NEEDED), count, [])
     return Outcome(Decision(door.now, _explain(door.answers, issues)), count, [])

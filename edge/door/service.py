@@ -16,7 +16,7 @@ from edge.admin.modes import read_situation
 from edge.config import Config
 from edge.door.api import admin_api, bridge_api, screen_api
 from edge.door.camera import Camera, FrameGrabber
-from edge.door.checker import Checked, Checker, lesson_of
+from edge.door.checker import Checked, Checker, sample_to_learn
 from edge.door.controller import Controller, Input
 from edge.door.event_writer import EventWriter
 from edge.door.faces import FaceWorker
@@ -49,7 +49,7 @@ class Service:
         self._faces = FaceWorker(config, folder, self.camera, self._supervisor)
         self._moment = self._clock()  # renewed by a worker, since a battery clock is slow to read
         self._events = EventWriter(folder, config.retention, lambda: self._moment)
-        self._door = Controller(config, lock, self._hand_over, self._events.record)
+        self._door = Controller(config, lock, self._queue_check, self._events.record)
         self.status = self._door.status(time.monotonic())
         self.screen, self.admin = screen_api(config, self), admin_api(self)
         self.bridge = bridge_api(config, self)
@@ -60,23 +60,23 @@ class Service:
             self._supervisor.keep_trying(f"{name} socket", serve, watched=False)
 
     def back_up(self, folder: Path, config: str | None) -> None:
-        from edge.admin.automatic_backup import Stick  # a door without one never loads the ciphers
+        from edge.admin.automatic_backup import BackupWriter  # its ciphers are slow to import
 
         def follow(pause: Pause) -> None:
             with open_store(self._folder) as store:
                 while True:
-                    stick.update(store)
+                    writer.update(store)
                     self._supervisor.report("backup", None)
                     pause(1)
 
-        stick = Stick(folder, config)
+        writer = BackupWriter(folder, config)
         self._supervisor.keep_trying("backup", follow, watched=False)
 
     def run(self) -> None:
         """Until it is stopped, the frames end or anything fails. It leaves the door locked."""
         try:
             self._start_workers()
-            self._keep_door()
+            self._run_loop()
         finally:
             self._lock.close()
             self._door.close(time.monotonic())
@@ -137,7 +137,7 @@ class Service:
         if config.has_reader:
             supervisor.keep_trying("reader", self._read_cards)
 
-    def _keep_door(self) -> None:
+    def _run_loop(self) -> None:
         door, watchdog = self._door, systemd.Watchdog()
         tick = READ_SECONDS if self._panel.has_inputs else TICK_SECONDS
         while not self._stopping:
@@ -146,7 +146,7 @@ class Service:
                 event, reply = self._inputs.get(timeout=tick)
             now = time.monotonic()
             door.advance(now)
-            self._supervisor.require_progress(now, watchdog.patience)
+            self._supervisor.require_progress(now, watchdog.timeout)
             if event is not None:
                 answer = door.take(event, now)
             for switch in self._panel.changes(now):
@@ -160,7 +160,7 @@ class Service:
             if self._faces.ended and self._inputs.empty() and door.at_rest:
                 return
 
-    def _hand_over(self, attempt: Attempt) -> None:
+    def _queue_check(self, attempt: Attempt) -> None:
         (self._credentials if attempt.digits is None else self._pins).put(attempt)
 
     # Workers.
@@ -198,8 +198,8 @@ class Service:
                     fault = Decision(attempt.time, Reason.STORE_FAULT, detail=cause_of(error))
                     checked = Checked(attempt, fault)
                 self.post(checked)
-                if (lesson := lesson_of(checked)) and (learner := self._faces.learner):
-                    learner.offer(*lesson, moment.date() if (moment := self._clock()) else None)
+                if (sample := sample_to_learn(checked)) and (learner := self._faces.learner):
+                    learner.offer(*sample, moment.date() if (moment := self._clock()) else None)
 
     def _read_keys(self, pause: Pause) -> None:
         with closing(Keypads(self._config.reader.device)) as keypads:

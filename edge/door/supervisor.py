@@ -86,12 +86,12 @@ class Supervisor:
     def has_heard_from(self, part: str) -> bool:
         return part in self._reported
 
-    def require_progress(self, now: float, patience: float) -> None:
+    def require_progress(self, now: float, timeout: float) -> None:
         if self._failure:
             raise self._failure
         for name, last in self._progress.copy().items():
-            if now - last > patience:
-                raise HardwareError(f"{name}: no progress for {patience:.0f} s")
+            if now - last > timeout:
+                raise HardwareError(f"{name}: no progress for {timeout:.0f} s")
 
     def stop(self, seconds: float) -> None:
         self._stopping.set()
@@ -108,7 +108,7 @@ def open_store(folder: Path) -> closing[Store]:
     """For one worker. A store that has gone is a fault, not an empty one."""
     if not database.exists(folder):
         raise DamagedStoreError(f"{folder}: the store is missing; run `foveagate restore`")
-    return closing(Store(folder, patience=STORE_SECONDS))
+    return closing(Store(folder, timeout=STORE_SECONDS))
 
 
 class SharedStore:

@@ -1,1 +1,1 @@
-"""Cameras, the lock and systemd, each with a twin that needs no hardware."""
+"""Cameras, the lock and systemd, each with a stand-in that needs no hardware."""

@@ -1,4 +1,4 @@
-"""The relay that releases the lock, and its simulated twin."""
+"""The relay that releases the lock, and its simulated stand-in."""
 
 import ctypes
 import os

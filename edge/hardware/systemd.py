@@ -17,13 +17,13 @@ def notify(message: str) -> None:
 class Watchdog:
     def __init__(self) -> None:
         # How long systemd waits for a sign of life; without a watchdog, the shipped unit's time.
-        self.patience = int(os.environ.get("WATCHDOG_USEC", 15_000_000)) / 1e6
+        self.timeout = int(os.environ.get("WATCHDOG_USEC", 15_000_000)) / 1e6
         self._fed: float | None = None
         self._status = ""
 
     def feed(self, now: float, status: str) -> None:
         """The first time, this says that the service is ready."""
-        if self._fed is None or now - self._fed > self.patience / 4:
+        if self._fed is None or now - self._fed > self.timeout / 4:
             notify("READY=1" if self._fed is None else "WATCHDOG=1")
             self._fed = now
         if status != self._status:

@@ -20,7 +20,7 @@ class Credentials(Subject):
             if any(old):
                 store.faces.drop_learned(token)
                 replaced = tombstones.of_pin(short_digest(old[0]))
-                store.revocations.record(Kind.ERASED, token, bars=[replaced])
+                store.revocations.record(Kind.ERASED, token, digests=[replaced])
 
     def spend_pin(self, account: Account) -> bool:
         """Uses up a one-time PIN, durably and without the write lock. False if it was used."""
@@ -62,7 +62,9 @@ class Credentials(Subject):
             store.people.update_access(holders[0])
             store.faces.drop_learned(holders[0])
             if lost:
-                store.revocations.record(Kind.ERASED, holders[0], bars=[tombstones.of_card(card)])
+                store.revocations.record(
+                    Kind.ERASED, holders[0], digests=[tombstones.of_card(card)]
+                )
 
     def listed_cards(self) -> set[str]:
         return set(self._column("SELECT card FROM cards WHERE listed"))

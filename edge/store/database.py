@@ -53,22 +53,18 @@ def create_file(folder: Path) -> None:
         draft.unlink(missing_ok=True)
 
 
-def connect(target: Path | str, patience: float) -> sqlite3.Connection:
-    return sqlite3.connect(
-        target, patience, isolation_level=None, check_same_thread=False, uri=True
-    )
+def connect(target: Path | str, timeout: float) -> sqlite3.Connection:
+    return sqlite3.connect(target, timeout, isolation_level=None, check_same_thread=False, uri=True)
 
 
-def connect_read_only(path: Path, patience: float) -> sqlite3.Connection:
+def connect_read_only(path: Path, timeout: float) -> sqlite3.Connection:
     """An older format is copied to a temporary file, so that its upgrade leaves `path` alone."""
     is_in_use = any(path.parent.glob(f"{path.name}-*"))  # or else SQLite would leave a log there
-    original = connect(
-        f"{path.resolve().as_uri()}?mode=ro&immutable={int(not is_in_use)}", patience
-    )
+    original = connect(f"{path.resolve().as_uri()}?mode=ro&immutable={int(not is_in_use)}", timeout)
     if format_of(original) >= FORMAT:
         return original
     with closing(original):
-        original.backup(copy := connect("", patience))
+        original.backup(copy := connect("", timeout))
     return copy
 
 

@@ -21,11 +21,11 @@ class Erasures(Subject):
             account = store.people.get(token)
             name = account.person.name if account else store.people.former().get(token)
             if for_good:
-                bars = self._column("SELECT digest FROM traces WHERE person = ?", token)
-                bars += [each for face in store.faces.digests(token) for each in face.both]
+                digests = self._column("SELECT digest FROM traces WHERE person = ?", token)
+                digests += [each for face in store.faces.digests(token) for each in face.both]
                 if name:
-                    bars += tombstones.of_identity(name, account.member_id if account else None)
-                store.revocations.record(Kind.REMOVED, token, bars=bars)
+                    digests += tombstones.of_identity(name, account.member_id if account else None)
+                store.revocations.record(Kind.REMOVED, token, digests=digests)
             self._delete(token)
             if name:
                 self._schedule(token, name, whole=True)
@@ -42,8 +42,8 @@ class Erasures(Subject):
             tokens -= {each.person.token for each in store.people.among(tokens)}  # renamed since
             for token in tokens:
                 traces = self._column("SELECT digest FROM traces WHERE person = ?", token)
-                bars = [*name_digests(name), *faces.get(token, []), *traces]
-                store.revocations.record(Kind.REMOVED, token, bars=bars)
+                digests = [*name_digests(name), *faces.get(token, []), *traces]
+                store.revocations.record(Kind.REMOVED, token, digests=digests)
                 self._delete(token)
                 self._schedule(token, name, whole=True)
             return bool(tokens)
@@ -54,10 +54,10 @@ class Erasures(Subject):
             store.people.set_consent(token, None)
             [name] = self._column("SELECT name FROM people WHERE token = ?", token)
             if for_good:
-                bars = [tombstones.of_faces_owned(token), tombstones.of_faces_named(name)]
-                bars += [each for face in store.faces.digests(token) for each in face.both]
-                bars += store.snapshots.traces(name)[1].get(token, [])
-                store.revocations.record(Kind.ERASED, token, bars=bars)
+                digests = [tombstones.of_faces_owned(token), tombstones.of_faces_named(name)]
+                digests += [each for face in store.faces.digests(token) for each in face.both]
+                digests += store.snapshots.traces(name)[1].get(token, [])
+                store.revocations.record(Kind.ERASED, token, digests=digests)
             store.faces.put(token, [])
             self._schedule(token, name, whole=False)
 
@@ -66,20 +66,21 @@ class Erasures(Subject):
         with store.transaction():
             if not (face := store.faces.get(token, id)):
                 raise InputError("that face has been removed already")
-            digests = digests_of(face)
-            bars = [tombstones.of_misfiled(token, each) for each in digests.both]
-            bars.append(tombstones.of_learned(token))  # a wrong face may have taught the door more
-            store.revocations.record(Kind.ERASED, token, bars=bars)
-            self._delete_face(token, id, digests.digest)
+            known = digests_of(face)
+            digests = [tombstones.of_misfiled(token, each) for each in known.both]
+            # A wrong face may have taught the door more.
+            digests.append(tombstones.of_learned(token))
+            store.revocations.record(Kind.ERASED, token, digests=digests)
+            self._delete_face(token, id, known.digest)
 
-    def erase_barred(self, token: str, barred: Container[bytes]) -> None:
+    def erase_tombstoned(self, token: str, tombstoned: Container[bytes]) -> None:
         """Those of a person's faces and cards that another door knows to be gone."""
         store = self._store
         for face in store.faces.of(token):
-            if tombstones.bars_face(barred, token, digests := digests_of(face)):
+            if tombstones.match_face(tombstoned, token, digests := digests_of(face)):
                 self._delete_face(token, face.id, digests.digest)
         for card in self._column("SELECT card FROM cards WHERE person = ?", token):
-            if tombstones.of_card(card) in barred:
+            if tombstones.of_card(card) in tombstoned:
                 store.credentials.revoke_card(card, lost=False)
 
     def pending(self) -> bool:

@@ -82,7 +82,7 @@ class Faces(Subject):
             self._changed(token)
             self._insert(token, [(digest(face.crop), face) for face in faces])
             if enrolled := [digests_of(face) for face in faces if not face.learned]:
-                store.tombstones.arrive_faces(token, enrolled)
+                store.tombstones.on_faces_added(token, enrolled)
 
     def remove(self, token: str, id: int) -> None:
         """Erases one face, which no folder or restore then gives back to this person."""

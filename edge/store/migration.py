@@ -69,18 +69,20 @@ def account_in_format_2(row: dict[str, Any]) -> Account:
 
 
 def revocations_in_format_2(removed: Iterable[tuple[bytes, bytes | None]]) -> list[Revocation]:
-    """From digests and tokens, each with the mark of the erasure that barred it, if it has one."""
+    """From digests and tokens, each with the mark of the erasure that left it, if it has one."""
     revocations = []
-    barred: dict[str, list[str]] = defaultdict(list)
-    for bar, erasure in removed:
-        if bar == erasure:
-            barred[bar.hex()] += []
-        elif len(bar) == _TOKEN_SIZE:
-            revocations.append(Revocation(f"removed {bar.hex()}", Kind.REMOVED, bar.hex(), {}, []))
+    by_erasure: dict[str, list[str]] = defaultdict(list)
+    for value, erasure in removed:
+        if value == erasure:
+            by_erasure[value.hex()] += []
+        elif len(value) == _TOKEN_SIZE:
+            revocations.append(
+                Revocation(f"removed {value.hex()}", Kind.REMOVED, value.hex(), {}, [])
+            )
         else:
-            barred[(erasure or bar).hex()].append(bar.hex())
+            by_erasure[(erasure or value).hex()].append(value.hex())
     return revocations + [
-        Revocation(mark, Kind.ERASED, "", {}, bars) for mark, bars in barred.items()
+        Revocation(mark, Kind.ERASED, "", {}, digests) for mark, digests in by_erasure.items()
     ]
 
 
@@ -109,10 +111,10 @@ def _copy_people(store: "Store", found: int) -> None:
         [door.get("identity"), door["setup"], door["revision"]],
     )
     [(last,)] = sql.execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'old_people'")
-    store.people.spend_numbers(int(last))
+    store.people.reserve_numbers(int(last))
     removed = _rows(store, "old_removed")
-    bars = [(row.get("digest") or row["name_digest"], row.get("erasure")) for row in removed]
-    store.revocations.add(revocations_in_format_2(bars))
+    tombstones = [(row.get("digest") or row["name_digest"], row.get("erasure")) for row in removed]
+    store.revocations.add(revocations_in_format_2(tombstones))
     vectors = "(SELECT sketch FROM old_sketches WHERE person = ?1 AND fingerprint = t.fingerprint)"
     for row in _rows(store, "old_people"):
         account = account_in_format_2(row)

@@ -96,7 +96,7 @@ class People(Subject):
             person = Person(secrets.token_hex(16), self.last_number() + 1, clean_name(name))
             self._write(Account(person, rules, member_id=member_id), listed=False)
             store.change.added.add(person.token)
-            store.tombstones.arrive(person, member_id)
+            store.tombstones.on_added(person, member_id)
             return person
 
     def rename(self, token: str, name: str) -> None:
@@ -220,9 +220,9 @@ class People(Subject):
             ON CONFLICT (token) DO UPDATE SET ({names}) = ({places})""",
             [person.token, *columns.values()],
         )
-        self.spend_numbers(person.number)
+        self.reserve_numbers(person.number)
 
-    def spend_numbers(self, last: int) -> None:
+    def reserve_numbers(self, last: int) -> None:
         """No number up to `last` is given to anybody new."""
         self._sql.execute("UPDATE store SET last_number = max(last_number, ?)", [last])
 

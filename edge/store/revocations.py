@@ -34,9 +34,9 @@ class Revocations(Subject):
         return rows[-1].limits if rows else None
 
     def record(
-        self, kind: Kind, subject: str, limits: Json | None = None, bars: Iterable[bytes] = ()
+        self, kind: Kind, subject: str, limits: Json | None = None, digests: Iterable[bytes] = ()
     ) -> None:
-        tombstones = [each.hex() for each in bars]
+        tombstones = [each.hex() for each in digests]
         self.add([Revocation(secrets.token_hex(16), kind, subject, limits or {}, tombstones)])
 
     def record_people(self, tokens: Collection[str]) -> None:
@@ -71,9 +71,9 @@ class Revocations(Subject):
             new = self.add(revocations)
             for each in {(each.kind, each.subject): each for each in new}.values():
                 self._apply(each)
-            barred = {bytes.fromhex(digest) for each in new for digest in each.tombstones}
+            tombstoned = {bytes.fromhex(digest) for each in new for digest in each.tombstones}
             for token in {each.subject for each in new if each.kind == Kind.ERASED}:
-                self._store.erasures.erase_barred(token, barred)
+                self._store.erasures.erase_tombstoned(token, tombstoned)
         return new
 
     def forget_limits(self, token: str) -> None:
@@ -107,6 +107,8 @@ class Revocations(Subject):
     def _where(self, condition: str, *values: object) -> list[Revocation]:
         rows = self._sql.execute(f"{_ROWS} WHERE {condition} ORDER BY id", values)
         return [
-            Revocation(mark, kind, subject, json.loads(limits), bars.split(",") if bars else [])
-            for mark, kind, subject, limits, bars in rows
+            Revocation(
+                mark, kind, subject, json.loads(limits), digests.split(",") if digests else []
+            )
+            for mark, kind, subject, limits, digests in rows
         ]

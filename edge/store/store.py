@@ -44,13 +44,13 @@ class Change:
 
 class Store:
     def __init__(
-        self, folder: Path, *, create: bool = True, patience: float = 30, read_only: bool = False
+        self, folder: Path, *, create: bool = True, timeout: float = 30, read_only: bool = False
     ) -> None:
         """Without `create`, a folder that has never had a store is empty and gets no file.
 
-        `patience` is how many seconds it waits for another writer.
+        `timeout` is how many seconds it waits for another writer.
         """
-        self.folder, self.patience, self.change = folder, patience, Change()
+        self.folder, self.timeout, self.change = folder, timeout, Change()
         path, found = folder / FILE_NAME, database.exists(folder)
         self.modified = path.stat().st_mtime if found else time.time()  # before it was opened
         self.is_writable = (found or create) and not read_only
@@ -58,11 +58,11 @@ class Store:
             if self.is_writable:
                 if not found:
                     database.create_file(folder)
-                self.sql = database.connect(path.resolve(), patience)
+                self.sql = database.connect(path.resolve(), timeout)
             elif found:
-                self.sql = database.connect_read_only(path, patience)
+                self.sql = database.connect_read_only(path, timeout)
             else:
-                self.sql = database.connect(":memory:", patience)
+                self.sql = database.connect(":memory:", timeout)
         except sqlite3.Error as error:
             raise database.unopenable(path, error) from None
         self._opened = self._inode()
@@ -185,7 +185,7 @@ class Store:
             self.sql.execute("PRAGMA wal_checkpoint(PASSIVE)")  # the slow part, with no write lock
             return not self.sql.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()[0]
         finally:
-            self.sql.execute(f"PRAGMA busy_timeout = {round(self.patience * 1000)}")
+            self.sql.execute(f"PRAGMA busy_timeout = {round(self.timeout * 1000)}")
 
     def _prepare(self) -> None:
         found = database.format_of(self.sql)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 FILE_NAME = "throttles.db"
 KEYPAD, LOGINS = "keypad", "login"  # the budgets
-PATIENCE = 2.0  # seconds; every transaction here writes a few rows
+BUSY_SECONDS = 2.0  # every transaction here writes a few rows
 SPARE = 128 << 10  # bytes that the file and its journal hold ready
 # Writing the spare pages twice puts them in the journal too, which PERSIST then keeps.
 _CREATE = f"""BEGIN IMMEDIATE;
@@ -48,7 +48,7 @@ class Throttles:
         """After a boot, so that an old miss does not come due when the new clock reaches it."""
         self.change(lambda sql: sql.execute("UPDATE misses SET last = 0 WHERE last > ?", [now]))
 
-    def forgive_logins(self) -> None:
+    def clear_logins(self) -> None:
         self.change(lambda sql: sql.execute(f"DELETE FROM misses WHERE secret LIKE '{LOGINS}%'"))
 
     def spend(self, pin_hash: str) -> bool:
@@ -76,16 +76,16 @@ class Throttles:
     def _open(self) -> sqlite3.Connection:
         path = self._store.folder.resolve() / FILE_NAME
         if not (self._store.is_writable or path.exists()):
-            return _prepared(database.connect(":memory:", PATIENCE))
+            return _prepared(database.connect(":memory:", BUSY_SECONDS))
         if not path.exists():
             path.touch(0o600)
         try:
-            return _prepared(database.connect(path, PATIENCE))
+            return _prepared(database.connect(path, BUSY_SECONDS))
         except sqlite3.DatabaseError as error:
             if database.DAMAGED not in database.cause(error):
                 raise
         path.write_bytes(b"")  # losing the counts is better than refusing every PIN
-        return _prepared(database.connect(path, PATIENCE))
+        return _prepared(database.connect(path, BUSY_SECONDS))
 
 
 class Throttle:

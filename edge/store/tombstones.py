@@ -48,11 +48,11 @@ def of_misfiled(token: str, face: bytes) -> bytes:
     return _of("face", token + face.hex())
 
 
-def bars_face(barred: Container[bytes], token: str, face: FaceDigests) -> bool:
+def match_face(tombstoned: Container[bytes], token: str, face: FaceDigests) -> bool:
     """Whether these tombstones keep this face from this person."""
     digests = [of_faces_owned(token), *face.both, *(of_misfiled(token, d) for d in face.both)]
     digests += [of_learned(token)] if face.origin == Origin.LEARNED else []
-    return any(each in barred for each in digests)
+    return any(each in tombstoned for each in digests)
 
 
 class Tombstones(Subject):
@@ -79,13 +79,13 @@ class Tombstones(Subject):
     def clear(self, digests: Iterable[bytes]) -> None:
         self._sql.executemany("DELETE FROM tombstones WHERE digest = ?", zip(digests))
 
-    def arrive(self, person: Person, member_id: str | None) -> None:
+    def on_added(self, person: Person, member_id: str | None) -> None:
         """An admin has added them."""
         digests = of_identity(person.name, member_id)
         self.clear(digests)
         self._inherit(person.token, digests)
 
-    def arrive_faces(self, token: str, faces: Iterable[FaceDigests]) -> None:
+    def on_faces_added(self, token: str, faces: Iterable[FaceDigests]) -> None:
         """An admin has enrolled these."""
         [name] = self._column("SELECT name FROM people WHERE token = ?", token)
         digests = [each for face in faces for each in face.both]
@@ -121,13 +121,13 @@ class Tombstones(Subject):
                 token, _inherited(rules_from_json(limits["rules"]), account.rules)
             )
             if limits.get("groups") and not account.groups:
-                store.people.set_groups(token, filter(self._revive, limits["groups"]))
+                store.people.set_groups(token, filter(self._restore_group, limits["groups"]))
             if limits.get("twin") and not account.person.twin:
                 store.people.update_access(token, twin=limits["twin"])
             store.revocations.record_people([token])
             self._sql.execute("DELETE FROM traces WHERE person = ?", [former])
 
-    def _revive(self, token: str) -> bool:
+    def _restore_group(self, token: str) -> bool:
         """Whether the group is there, once one that the restore dropped too is put back."""
         groups = self._store.groups
         if not groups.get(token) and (rows := self._store.revocations.of(token)):

@@ -133,8 +133,8 @@ def _write(old: sqlite3.Connection, store: Store, account: Account, suspend: boo
 def _write_the_rest(old: sqlite3.Connection, store: Store) -> None:
     old.execute("DELETE FROM removed")
     for each in store.revocations.all():
-        bars = [*each.tombstones, *([each.subject] if each.kind == Kind.REMOVED else [])]
-        rows = [(bytes.fromhex(bar),) for bar in bars]
+        digests = [*each.tombstones, *([each.subject] if each.kind == Kind.REMOVED else [])]
+        rows = [(bytes.fromhex(digest),) for digest in digests]
         old.executemany("INSERT OR IGNORE INTO removed (digest) VALUES (?)", rows)
     old.execute("DELETE FROM sqlite_sequence WHERE name = 'people'")
     old.execute("INSERT INTO sqlite_sequence VALUES ('people', ?)", [store.people.last_number()])

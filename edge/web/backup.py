@@ -29,7 +29,7 @@ def page() -> str:
     stick, zone = site().config.backup.folder, site().config.clock.zone
     return render_template(
         "backup.html",
-        shortest=MIN_PASSPHRASE,
+        min_length=MIN_PASSPHRASE,
         stick=stick and automatic_backup.status(store(), stick),
         copies=[(copy, local_time(copy.taken, zone)) for copy in backup.copies(site().folder)],
         uploads=uploads,
@@ -79,7 +79,7 @@ def undo() -> ResponseReturnValue:
 def preview() -> str:
     plan, ticket = _held()
     made = local_time(plan.made, site().config.clock.zone)
-    return render_template("restore.html", plan=plan, made=made, ticket=ticket, most=MAX_LINES)
+    return render_template("restore.html", plan=plan, made=made, ticket=ticket, max_lines=MAX_LINES)
 
 
 @pages.post("/restore")

@@ -104,7 +104,7 @@ def _ask_to_log_in() -> ResponseReturnValue:
 
 def _current() -> Login | None:
     login, now = _logins().get(session.get("login", "")), time.monotonic()
-    if not login or _has_ended(login, now) or not _is_vouched_for(login):
+    if not login or _has_ended(login, now) or not _is_still_valid(login):
         return None
     polled = by_script() or request.endpoint == "door.camera"
     if request.method != "GET" or not polled:
@@ -112,7 +112,7 @@ def _current() -> Login | None:
     return login
 
 
-def _is_vouched_for(login: Login) -> bool:
+def _is_still_valid(login: Login) -> bool:
     """A new password or role ends an admin's logins, and so does their removal."""
     if login.code:
         return request.endpoint in RECOVERY and logins.code_matches(site().folder, login.code)

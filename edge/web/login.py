@@ -24,7 +24,7 @@ def log_in() -> ResponseReturnValue:
 @pages.route("/setup", methods=["GET", "POST"])
 def set_up() -> ResponseReturnValue:
     if request.method != "POST":
-        return render_template("setup.html", shortest=logins.MIN_PASSWORD)
+        return render_template("setup.html", min_length=logins.MIN_PASSWORD)
     code, name = request.form["code"], request.form["name"]
     return gate.begin(logins.set_up(store(), code, name, typed_twice("password"), *_source()))
 
@@ -33,7 +33,7 @@ def set_up() -> ResponseReturnValue:
 @for_operators
 def password() -> ResponseReturnValue:
     if request.method != "POST":
-        return render_template("password.html", shortest=logins.MIN_PASSWORD)
+        return render_template("password.html", min_length=logins.MIN_PASSWORD)
     old, new = request.form["old"], typed_twice("password")
     login().admin = logins.change_password(store(), actor(), old, new, *_source())
     return done("Your password is changed, and your other logins have ended.", "more.page")

@@ -28,7 +28,7 @@ pages = Blueprint("members", __name__)
 def page() -> str:
     consent = consent_text(site().config)
     return render_template(
-        "members.html", pins=_sheet(), consent=consent, most=MAX_PHOTOS, uploads=uploads
+        "members.html", pins=_sheet(), consent=consent, max_photos=MAX_PHOTOS, uploads=uploads
     )
 
 
@@ -56,7 +56,7 @@ def preview() -> ResponseReturnValue:
         return redirect(url_for(".page"), 303)
     plan, ticket = login().held["members"]
     return render_template(
-        "members_preview.html", plan=plan, lines=plan.lines(), ticket=ticket, most=MAX_LINES
+        "members_preview.html", plan=plan, lines=plan.lines(), ticket=ticket, max_lines=MAX_LINES
     )
 
 

@@ -46,7 +46,7 @@ def trail() -> str:
 @pages.get("/admins")
 def admins() -> str:
     everybody = store().admins.all()
-    return render_template("admins.html", admins=everybody, shortest=logins.MIN_PASSWORD)
+    return render_template("admins.html", admins=everybody, min_length=logins.MIN_PASSWORD)
 
 
 @pages.post("/admins")

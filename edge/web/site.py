@@ -77,7 +77,7 @@ def site() -> Site:
 def store() -> Store:
     """This request's own connection."""
     if "store" not in g:
-        g.store = Store(site().folder, patience=10)
+        g.store = Store(site().folder, timeout=10)
     return g.store
 
 

@@ -22,10 +22,10 @@ def limit(logged_in: bool) -> None:
         abort(413)
 
 
-def files(field: str, most: int) -> list[FileStorage]:
+def files(field: str, max_files: int) -> list[FileStorage]:
     chosen = [file for file in request.files.getlist(field) if file.filename]
     if not chosen:
         raise InputError("choose a file first")
-    if len(chosen) > most:
-        raise InputError(f"{len(chosen)} files, and one upload may have {most} at most")
+    if len(chosen) > max_files:
+        raise InputError(f"{len(chosen)} files, and one upload may have {max_files} at most")
     return chosen

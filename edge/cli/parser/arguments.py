@@ -50,10 +50,10 @@ def named(parser: ArgumentParser) -> ArgumentParser:
     return parser
 
 
-def between(least: int, most: int) -> Callable[[str], int]:
+def between(minimum: int, maximum: int) -> Callable[[str], int]:
     def number(typed: str) -> int:
-        if not least <= int(typed) <= most:
-            raise ArgumentTypeError(f"not between {least} and {most}")
+        if not minimum <= int(typed) <= maximum:
+            raise ArgumentTypeError(f"not between {minimum} and {maximum}")
         return int(typed)
 
     return number

@@ -605,7 +605,7 @@ def test_a_door_in_use_keeps_its_configuration(backup, restore, state, tmp_path)
 
 def test_the_automatic_backup_tells_its_true_state(foveagate, store, tmp_path):
     folder = tmp_path / "stick"
-    stick = automatic_backup.Stick(folder, None)
+    stick = automatic_backup.BackupWriter(folder, None)
 
     def status():
         found = automatic_backup.status(store, folder)

@@ -161,7 +161,7 @@ def test_learned_faces_are_listed_exported_and_removed(
 def test_training_and_hashing_hold_no_write_lock(
     foveagate, store, state, ann, tmp_path, monkeypatch
 ):
-    impatient, calls = Store(state, patience=0), []
+    impatient, calls = Store(state, timeout=0), []
 
     def watched(slow):
         def call(*arguments):

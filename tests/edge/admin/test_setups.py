@@ -25,7 +25,7 @@ def test_others_can_write_while_it_trains_and_their_change_counts(store, recogni
     def train_while_a_face_is_removed(self, enrolled, learned=None):
         if learned is not None:  # the person's template, and not a single photo's
             sizes.append(len(enrolled))
-            with closing(Store(store.folder, patience=0)) as other, other.transaction():
+            with closing(Store(store.folder, timeout=0)) as other, other.transaction():
                 other.faces.delete(ann.token, [face.id for face in other.faces.of(ann.token)[4:]])
         return train(self, enrolled)
 

@@ -6,7 +6,7 @@ import pytest
 
 from edge.access.cues import Cue
 from edge.access.reasons import Reason
-from edge.door.checker import lesson_of
+from edge.door.checker import sample_to_learn
 
 
 def test_only_a_slow_hash_is_stored(store, foveagate):
@@ -170,15 +170,15 @@ def test_a_one_time_pin_is_spent_by_an_entry_and_not_by_a_refusal(bench):
     assert door.events() == ["wrong_pin dee"]
 
 
-def test_only_a_face_that_its_own_pin_or_card_vouched_for_is_a_lesson(bench):
+def test_only_a_face_that_its_own_pin_or_card_vouched_for_is_learned(bench):
     door = bench(["face", "card+face"], seconds=0.1)
     door.see("ann")
     for track, entry in enumerate(["999999", "4444444", "222222", None], 2):
         door.wait(1)
         door.see("bob" if entry else "cy", track, certain=False)
         door.type(entry) if entry else door.tap(103)
-    lessons = filter(None, map(lesson_of, door.answers))
-    assert [(each.person.name, each.proof) for each in lessons] == [
+    samples = filter(None, map(sample_to_learn, door.answers))
+    assert [(each.person.name, each.proof) for each in samples] == [
         ("bob", "222222"),
         ("cy", "103"),
     ]

@@ -131,7 +131,7 @@ def test_a_rollback_keeps_every_later_revocation_and_can_be_repeated(old_store, 
             ("dee", None, 1, None, 1),
         ]
         assert rows(state, "SELECT name FROM admins") == [("me",)]
-        barred = {each for (each,) in rows(state, "SELECT digest FROM removed")}
-        assert barred >= {bytes.fromhex(zoe), digest("zoë".encode()), digest(b"cy")}
+        tombstoned = {each for (each,) in rows(state, "SELECT digest FROM removed")}
+        assert tombstoned >= {bytes.fromhex(zoe), digest("zoë".encode()), digest(b"cy")}
     with closing(Store(state)) as upgraded_again:
         assert [each.rules.suspended for each in upgraded_again.people.all()] == [0, 1, 0]

@@ -63,7 +63,7 @@ def test_a_store_that_is_emptied_while_in_use_is_noticed(state):
 
 
 def test_a_pin_is_counted_and_spent_while_an_admin_holds_the_write_lock(state):
-    admin, door = Store(state), Store(state, patience=0)
+    admin, door = Store(state), Store(state, timeout=0)
     token = admin.people.add("guest").token
     admin.credentials.set_pin(token, "hash", once=True)
     with admin.transaction():
