@@ -1,4 +1,4 @@
-"""Times both set-ups and their peers in turn, each on one core, and then the commands."""
+"""Times both set-ups and their peers in turn, and then the commands. Each peer has one core."""
 
 import sys
 import tempfile
