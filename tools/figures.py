@@ -7,15 +7,17 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from edge.access.policy import Security
+from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.vision.photos import files_under
 from tools import compare, evaluate
 from tools.console import exit_status, note, say
 from tools.datasets import ENROLLED_PHOTOS, Subject, fairface_groups, subjects_in
 from tools.protocols import enrolment, forgeries, learning, plans, spoofs, visits
+from tools.protocols.crowd import crowd_of
 from tools.protocols.locating import faces_found
 from tools.protocols.rates import Rate, report
-from tools.protocols.stills import Stills, outsiders_admitted, sightings
+from tools.protocols.stills import Stills, numbered, outsiders_admitted, sightings
 from tools.yunet import YuNet
 
 LFW, NUAA = "lfw/people", "nuaa/live"
@@ -48,6 +50,14 @@ class Figures:
         tables = evaluate.fairface_impostors(folder, recogniser)
         for security in self._levels:
             yield f"fairface, {security}", evaluate.pairs_likely(tables, recogniser, security)
+
+    def crowd(self) -> Results:
+        folder, recogniser = self._faces / "fairface", self._recogniser
+        people = crowd_of(files_under(folder / "train"), evaluate.LARGE_GALLERY, recogniser)
+        gallery = Gallery(recogniser, {numbered(i): each.template for i, each in enumerate(people)})
+        seen = sightings(files_under(folder / "strangers"), recogniser)
+        admitted = Rate("strangers admitted", len(people))
+        yield "fairface", [outsiders_admitted(seen, gallery, Security.STANDARD, admitted)]
 
     def enrolment(self) -> Results:
         for name in "orl", "gt", "faces96", "yale":
@@ -112,7 +122,7 @@ class Figures:
 
 
 BOTH_SETUPS = "photos", "groups", "enrolment", "learning"
-NETWORKS_ONLY = "visits", "prints", "screens", "posters", "masks"
+NETWORKS_ONLY = "crowd", "visits", "prints", "screens", "posters", "masks"
 PARTS = *BOTH_SETUPS, *NETWORKS_ONLY, "locator", "peers"
 
 
