@@ -9,8 +9,8 @@ from edge.admin.intake import faces_of, unused_entries
 from edge.errors import InputError
 from edge.formats.gallery import MAX_PEOPLE, Archive, write_archive
 from edge.recognition.recogniser import Recogniser
+from edge.terminal import exit_status, note, progress, say
 from edge.vision.photos import people_in
-from tools.console import exit_status, note, progress, say
 
 
 def build(arguments: Namespace) -> int:

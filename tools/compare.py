@@ -14,9 +14,9 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.recognition.recogniser import Recogniser
+from edge.terminal import exit_status, say
 from edge.vision.align import align
 from edge.vision.photos import read_photo
-from tools.console import exit_status, say
 from tools.datasets import subjects_in
 from tools.protocols.stills import Stills, similarities
 from tools.protocols.tradeoff import Tradeoff, plot

@@ -11,8 +11,8 @@ from edge.config import DoorConfig
 from edge.parameters import SHIPPED
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
+from edge.terminal import exit_status
 from edge.vision.photos import files_under, people_in
-from tools.console import exit_status
 from tools.datasets import ENROLLED_PHOTOS, fairface_groups, halves, subjects_in
 from tools.protocols import plans, visits
 from tools.protocols.crowd import crowd_of

@@ -9,9 +9,9 @@ from pathlib import Path
 from edge.access.policy import Security
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
+from edge.terminal import exit_status, note, say
 from edge.vision.photos import files_under
 from tools import compare, evaluate
-from tools.console import exit_status, note, say
 from tools.datasets import ENROLLED_PHOTOS, Subject, fairface_groups, subjects_in
 from tools.protocols import enrolment, forgeries, learning, plans, spoofs, visits
 from tools.protocols.crowd import crowd_of

@@ -14,10 +14,10 @@ from edge.models.detector import Detector
 from edge.models.install import install
 from edge.parameters import SHIPPED
 from edge.recognition.recogniser import Recogniser
+from edge.terminal import exit_status
 from edge.vision.locator import Locator
 from edge.vision.photos import files_under
 from edge.vision.skin import load_prior
-from tools.console import exit_status
 from tools.fitting.backdrops import video_stills
 from tools.fitting.calibration import calibrate
 from tools.fitting.covering import fit_covering

@@ -9,9 +9,9 @@ from edge.admin.reports import account_record
 from edge.admin.standing import when
 from edge.admin.terms import ErasureError, Terms, parse_terms
 from edge.cli.context import actor, erases_before, standing_of, store_of, today
-from edge.cli.output import count, note, progress, result
 from edge.errors import UsageError
 from edge.store.store import Store
+from edge.terminal import count, note, progress, result
 
 
 def access(arguments: Namespace) -> int:

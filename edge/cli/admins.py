@@ -5,9 +5,9 @@ from argparse import Namespace
 from edge.admin import logins
 from edge.cli.asking import secret
 from edge.cli.context import actor, handed_back, state_of, store_of
-from edge.cli.output import say
 from edge.errors import DamagedStoreError, UsageError
 from edge.store.admins import Role
+from edge.terminal import say
 
 
 def admin(arguments: Namespace) -> int:

@@ -3,8 +3,8 @@
 import getpass
 import sys
 
-from edge.cli.output import note
 from edge.errors import InputError, UsageError
+from edge.terminal import note
 
 MAX_NAMES = 50
 MAX_SECRET = 4096  # bytes

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from edge.admin import attendance
 from edge.cli.context import actor, config_of, store_of, today
-from edge.cli.output import result, write_csv
+from edge.terminal import result, write_csv
 
 
 def report(arguments: Namespace) -> int:

@@ -20,7 +20,6 @@ from edge.cli.context import (
     state_of,
     store_of,
 )
-from edge.cli.output import count, note, progress, say
 from edge.config import config_text
 from edge.errors import InputError, UsageError
 from edge.files import replacing
@@ -28,6 +27,7 @@ from edge.formats.encryption import TITLE
 from edge.hardware.clock import local_time
 from edge.store.database import FILE_NAME
 from edge.store.store import Store
+from edge.terminal import count, note, progress, say
 
 SYNC_BYTES = 8 << 20
 

@@ -8,10 +8,10 @@ from argparse import Namespace
 from edge.admin import doors as admin
 from edge.admin import membership, orders
 from edge.cli.context import actor, config_of, running_door, state_of, store_of
-from edge.cli.output import note, result, say
 from edge.formats.site_keys import Code
 from edge.hardware.sockets import asker
 from edge.paths import SYSTEM_STATE
+from edge.terminal import note, result, say
 
 
 def bridge(arguments: Namespace) -> int:

@@ -5,8 +5,8 @@ from argparse import Namespace
 from edge.access.cards import parse_card
 from edge.admin import cards
 from edge.cli.context import actor, config_of, running_door, store_of, usable_config
-from edge.cli.output import note, result
 from edge.errors import UsageError
+from edge.terminal import note, result
 
 
 def card(arguments: Namespace) -> int:

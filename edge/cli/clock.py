@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from edge.admin import clock, diagnostics
 from edge.cli.context import actor, config_of, handed_back, state_of
-from edge.cli.output import say
 from edge.errors import UsageError
 from edge.hardware.clock import local_now, parse_moment
+from edge.terminal import say
 
 MAX_LEAP = timedelta(days=30)
 

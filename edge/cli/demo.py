@@ -12,7 +12,6 @@ from edge.admin.intake import NewFace, crop_face, faces_of
 from edge.admin.setups import gallery_cache
 from edge.arrays import Picture
 from edge.cli.demo_server import ACTOR, CONFIG, show
-from edge.cli.output import Problems, count, note, say
 from edge.cli.replay import in_words
 from edge.config import CameraConfig
 from edge.demo.drawing import draw_person
@@ -24,6 +23,7 @@ from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import sole_face
 from edge.store.faces import Origin
 from edge.store.store import Store
+from edge.terminal import Problems, count, note, say
 from edge.vision.photos import people_in, read_photo
 
 PHOTOS = 5

@@ -10,7 +10,6 @@ from edge.admin import logins, people
 from edge.admin.terms import Terms
 from edge.arrays import Picture
 from edge.cli.door import run_service
-from edge.cli.output import say
 from edge.config import CameraConfig, ClockConfig, Config, DoorConfig, KeypadConfig
 from edge.demo.scene import taking_turns
 from edge.door.service import Service
@@ -19,6 +18,7 @@ from edge.hardware.frames import Frames
 from edge.hardware.locks import SimulatedLock
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
+from edge.terminal import say
 from edge.web.server import serving
 from edge.web.site import Site
 

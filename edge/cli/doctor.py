@@ -5,10 +5,10 @@ from functools import partial
 
 from edge.admin.checkup import checkup
 from edge.cli.context import config_of, handed_back, state_of
-from edge.cli.output import result
 from edge.cli.spoof import spoof_check
 from edge.demo.drawing import draw_person
 from edge.door.timing import time_visit
+from edge.terminal import result
 
 
 def doctor(arguments: Namespace) -> int:

@@ -26,13 +26,13 @@ from edge.cli.context import (
     today,
     usable_config,
 )
-from edge.cli.output import Problems, count, note, progress, say
 from edge.errors import InputError, UsageError
 from edge.formats.gallery import Archive
 from edge.hardware.frames import Frames
 from edge.recognition.recogniser import Recogniser
 from edge.store.names import clean_name
 from edge.store.store import Store
+from edge.terminal import Problems, count, note, progress, say
 from edge.vision.photos import entries, people_in
 
 

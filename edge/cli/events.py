@@ -13,9 +13,9 @@ from edge.admin import reports
 from edge.admin.audit import audit_filter, in_words
 from edge.admin.reports import plain_time, stamp
 from edge.cli.context import actor, config_of, store_of
-from edge.cli.output import note, write_csv, write_lines
 from edge.store.audit import Entry
 from edge.store.events import Event
+from edge.terminal import note, write_csv, write_lines
 
 _FILTERS = "person", "admin", "since", "until"
 

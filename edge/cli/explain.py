@@ -20,11 +20,11 @@ from edge.cli.context import (
     store_of,
     today,
 )
-from edge.cli.output import count, say
 from edge.errors import HardwareError, InputError, UsageError
 from edge.files import replacing
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
+from edge.terminal import count, say
 from edge.vision.photos import read_photo
 
 SETTLING_FRAMES = 10  # for the exposure of a camera that has just been opened

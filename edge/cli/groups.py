@@ -6,9 +6,9 @@ from edge.access.hours import parse_hours_or_none
 from edge.access.rules import Group, parse_day
 from edge.admin import groups as operations
 from edge.cli.context import actor, store_of, today
-from edge.cli.output import count, note, result, say
 from edge.errors import UsageError
 from edge.store.store import Store
+from edge.terminal import count, note, result, say
 
 
 def groups(arguments: Namespace) -> int:

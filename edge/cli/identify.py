@@ -7,12 +7,12 @@ from pathlib import Path
 from edge.access.reasons import Reason
 from edge.admin.setups import gallery_cache
 from edge.cli.context import config_of, store_of
-from edge.cli.output import Problems, note, progress, result
 from edge.errors import InputError
 from edge.recognition.gallery import Match
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import Sighting, match_photo, read_in_turn, sight
 from edge.recognition.workers import on_every_core
+from edge.terminal import Problems, note, progress, result
 
 
 def identify(arguments: Namespace) -> int:

@@ -1,15 +1,11 @@
-"""Runs one command, and turns its outcome into an exit status."""
+"""Runs one command."""
 
 import logging
 import os
 import pkgutil
-import sqlite3
-import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from edge.cli.parser import build_parser
-from edge.errors import FoveagateError, UsageError
-from edge.store.database import cause
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,27 +16,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("edge").setLevel(logging.INFO)
+    from edge.terminal import exit_status  # late, so that --help is quick
+
     return exit_status(lambda: pkgutil.resolve_name(arguments.handler)(arguments))
-
-
-def exit_status(command: Callable[[], int]) -> int:
-    try:
-        return command()
-    except UsageError as error:
-        return _fail(error, 2)
-    except FoveagateError as error:
-        return _fail(error, 1)
-    except sqlite3.Error as error:
-        return _fail(f"the store failed: {cause(error)}", 1)
-    except BrokenPipeError:  # the reader, such as `head`, has had enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 1
-    except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)
-    except KeyboardInterrupt:
-        return _fail("interrupted", 130)
-
-
-def _fail(why: object, status: int) -> int:
-    print(f"foveagate: {why}", file=sys.stderr)
-    return status

@@ -7,8 +7,8 @@ from edge.admin.enrolment import Options
 from edge.admin.setups import recogniser_of
 from edge.cli.asking import agrees, go_ahead, listing
 from edge.cli.context import actor, config_of, store_of, today
-from edge.cli.output import Problems, count, progress, say, write_csv
 from edge.formats.spreadsheet import MAX_BYTES
+from edge.terminal import Problems, count, progress, say, write_csv
 from edge.vision.photos import files_under
 
 

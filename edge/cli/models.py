@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from edge.admin.setups import install_networks
 from edge.cli.context import actor, store_of
-from edge.cli.output import count, note, progress, say
+from edge.terminal import count, note, progress, say
 
 
 def install(arguments: Namespace) -> int:

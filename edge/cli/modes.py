@@ -6,7 +6,7 @@ from argparse import Namespace
 from edge.access.modes import Mode
 from edge.admin import modes
 from edge.cli.context import actor, clock_of, running_door, state_of, store_of, usable_config
-from edge.cli.output import note, result, say
+from edge.terminal import note, result, say
 
 
 def unlock(arguments: Namespace) -> int:

@@ -6,10 +6,10 @@ from edge.admin import people as operations
 from edge.admin.reports import export_person
 from edge.cli.access import tell_obstacle
 from edge.cli.context import actor, config_of, require_outside, standing_of, store_of
-from edge.cli.output import count, note, result, say
 from edge.errors import UsageError
 from edge.files import replacing
 from edge.store.store import Store
+from edge.terminal import count, note, result, say
 
 
 def people(arguments: Namespace) -> int:

@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from edge.admin.modes import health
 from edge.cli.context import config_of, running_door
-from edge.cli.output import say
 from edge.errors import FoveagateError, UsageError
+from edge.terminal import say
 
 
 def pair(arguments: Namespace) -> int:

@@ -10,13 +10,13 @@ from edge.access.policy import Policy
 from edge.access.reasons import Reason
 from edge.admin.setups import gallery_cache
 from edge.cli.context import config_of, store_of
-from edge.cli.output import Problems, count, note, progress, result
 from edge.config import Config
 from edge.door import replay as visits
 from edge.door.learning import Learner
 from edge.errors import UsageError
 from edge.hardware.clock import parse_moment
 from edge.hardware.recordings import recorded_frames
+from edge.terminal import Problems, count, note, progress, result
 
 
 def replay(arguments: Namespace) -> int:

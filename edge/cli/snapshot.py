@@ -7,10 +7,10 @@ from argparse import Namespace
 from contextlib import closing
 
 from edge.cli.context import handed_back, state_of, store_of
-from edge.cli.output import say
 from edge.store import database, upgrading
 from edge.store.snapshots import copy_store
 from edge.store.store import Store
+from edge.terminal import say
 
 
 def take(arguments: Namespace) -> int:

@@ -10,11 +10,11 @@ from edge.admin.setups import recogniser_of
 from edge.cli.asking import wait_for_enter
 from edge.cli.camera import door_frames
 from edge.cli.context import config_of, store_of
-from edge.cli.output import note, result
 from edge.errors import UsageError
 from edge.hardware.frames import Frames
 from edge.recognition.checks import is_near
 from edge.recognition.recogniser import Recogniser
+from edge.terminal import note, result
 from edge.vision.motion import Motion
 
 SECONDS = 12.0

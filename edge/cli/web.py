@@ -6,9 +6,9 @@ from argparse import Namespace
 from contextlib import ExitStack, suppress
 
 from edge.cli.context import config_of, config_path, state_of, store_of
-from edge.cli.output import note
 from edge.errors import DamagedStoreError
 from edge.hardware.sockets import asker
+from edge.terminal import note
 
 
 def web(arguments: Namespace) -> int:

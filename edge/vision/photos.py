@@ -14,8 +14,8 @@ from edge.arrays import Picture
 from edge.errors import InputError
 
 MAX_PIXELS = 120_000_000
-LARGEST_FILE = 256 << 20  # bytes
-LONGEST_SIDE = 1600  # a face that the locator can see keeps all the detail that is used
+MAX_FILE_BYTES = 256 << 20  # bytes
+MAX_SIDE = 1600  # a face that the locator can see keeps all the detail that is used
 _FORMATS = ["JPEG", "PNG", "HEIF", "WEBP", "GIF", "BMP", "TIFF", "PPM", "AVIF"]
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
@@ -43,21 +43,21 @@ def read_photo_and_scale(path: Path) -> tuple[Picture, float]:
 
 
 def decode_photo(file: IO[bytes]) -> tuple[Picture, float]:
-    if file.seek(0, os.SEEK_END) > LARGEST_FILE:
-        raise InputError(f"larger than {LARGEST_FILE >> 20} MB")
+    if file.seek(0, os.SEEK_END) > MAX_FILE_BYTES:
+        raise InputError(f"larger than {MAX_FILE_BYTES >> 20} MB")
     try:
         with Image.open(file, formats=_FORMATS) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise InputError(f"larger than {MAX_PIXELS // 10**6} megapixels")
             longest = max(image.size)
-            image.draft(None, (image.width * LONGEST_SIDE // longest + 1,) * 2)
+            image.draft(None, (image.width * MAX_SIDE // longest + 1,) * 2)
             if image.mode in ("L", "RGB", "CMYK"):  # before any copy is made of it
-                image.thumbnail((LONGEST_SIDE, LONGEST_SIDE), reducing_gap=1)
+                image.thumbnail((MAX_SIDE, MAX_SIDE), reducing_gap=1)
             image.getexif()  # it is cached; left in `info`, odd metadata fails to be rewritten
             image.info = {key: image.info[key] for key in image.info.keys() & {"transparency"}}
             ImageOps.exif_transpose(image, in_place=True)
             upright = _as_rgb(image)
-            upright.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+            upright.thumbnail((MAX_SIDE, MAX_SIDE))
             pixels = np.asarray(upright)
     except InputError:
         raise

@@ -10,6 +10,7 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from edge.errors import UsageError
+from edge.terminal import exit_status, say
 from tools.benchmark import (
     agreement,
     commands,
@@ -23,7 +24,6 @@ from tools.benchmark import (
     yardstick,
 )
 from tools.benchmark.bench import Bench
-from tools.console import exit_status, say
 
 PARTS = {
     "visits": visits.time_visits,

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from edge.access.policy import Security
+from edge.terminal import progress, say
 from tools.benchmark.bench import Bench, Door
-from tools.console import progress, say
 from tools.protocols.stills import sightings
 
 SIZE, PROBES = 1000, 600  # an exhaustive search is slow

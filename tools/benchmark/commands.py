@@ -13,10 +13,10 @@ import cv2
 
 from edge.errors import FoveagateError
 from edge.formats.gallery import write_archive
+from edge.terminal import progress
 from edge.vision.photos import read_photo
 from tools.benchmark.bench import Bench, trained
 from tools.benchmark.timings import show, timed
-from tools.console import progress
 
 REPEATS = 3
 HUGE = 8000, 6000

@@ -24,11 +24,11 @@ from edge.door.service import Service
 from edge.hardware import sockets
 from edge.hardware.frames import Frame, Frames
 from edge.hardware.locks import SimulatedLock
+from edge.terminal import say
 from edge.vision.photos import read_photo
 from tools.benchmark.bench import CONFIG, Bench, Door
 from tools.benchmark.commands import foveagate
 from tools.benchmark.timings import show
-from tools.console import say
 
 RATE, VISITS, CLIENTS = 30, 24, 32
 _REQUESTS = [

@@ -22,8 +22,8 @@ from edge.admin import people
 from edge.errors import FoveagateError
 from edge.hardware.sockets import asker, runtime_folder
 from edge.store.store import Store
+from edge.terminal import say
 from tools.benchmark.timings import show
-from tools.console import say
 
 FAKES = Path(__file__).parents[2] / "tests/support/fakes"
 RELAY, BUTTON, UNLOCK_SECONDS, PATIENCE_SECONDS = 17, 22, 0.1, 60

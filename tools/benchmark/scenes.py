@@ -8,10 +8,10 @@ import numpy as np
 from edge.door.pipeline import FacePipeline
 from edge.hardware.frames import Frame
 from edge.hardware.recordings import FOLDER_RATE, frames_of, recorded_frames
+from edge.terminal import say
 from tools.benchmark.bench import CONFIG, USUAL_SIZE, Bench, Door
 from tools.benchmark.timings import timed
 from tools.benchmark.visits import play
-from tools.console import say
 
 ROOM, EMPTY_FRAMES = "video/one-by-one-person-detection.mp4", 20  # before anybody walks in
 NOISE = 3.0  # levels. The video's codec has removed the sensor's own

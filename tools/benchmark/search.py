@@ -14,12 +14,12 @@ from edge.recognition.recogniser import Probe, Recogniser
 from edge.recognition.stills import sight
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.terminal import progress
 from edge.vision.align import align
 from edge.vision.photos import read_photo
 from tools.benchmark.bench import Bench, Door
 from tools.benchmark.peer import peer
 from tools.benchmark.timings import show, timed
-from tools.console import progress
 
 SIZE = 1000
 CHANGES = 20

@@ -11,10 +11,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from edge.errors import FoveagateError
+from edge.terminal import say
 from tools.benchmark.bench import Bench, Door
 from tools.benchmark.commands import REPEATS, foveagate
 from tools.benchmark.timings import show, timed
-from tools.console import say
 
 PATIENCE_SECONDS = 60
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tools.console import say
+from edge.terminal import say
 
 
 class Cost(NamedTuple):

@@ -10,10 +10,10 @@ from edge.access.voting import FRAMES_TO_AGREE
 from edge.door.pipeline import FacePipeline
 from edge.hardware.frames import Frame
 from edge.hardware.recordings import frames_of
+from edge.terminal import progress, say
 from tools.benchmark.bench import CONFIG, USUAL_SIZE, Bench, Door
 from tools.benchmark.peer import peer
 from tools.benchmark.timings import Cost, costed, show
-from tools.console import progress, say
 
 ROUNDS = 3
 _UNFIT = {Reason.NO_FACE, Reason.TOO_FAR, Reason.TOO_DARK, Reason.NOT_FACING, Reason.BLURRED}

@@ -4,10 +4,10 @@ from statistics import median
 
 import cv2
 
+from edge.terminal import say
 from edge.vision.photos import read_photo
 from tools.benchmark.bench import Bench
 from tools.benchmark.timings import show, timed
-from tools.console import say
 from tools.yunet import YuNet
 
 PI_4_MILLISECONDS = 6.23  # OpenCV Zoo's figure

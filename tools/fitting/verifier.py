@@ -11,8 +11,8 @@ from edge.models.catalogue import SOURCES
 from edge.models.conversion import sface, yunet
 from edge.models.detector import Detector
 from edge.models.verifier import DIMENSIONS, network_input
+from edge.terminal import progress
 from edge.vision.photos import read_photo
-from tools.console import progress
 
 RANGE_FACES = 300
 PERCENTILE = 99.5  # of each channel's extremes; a wider range rounds more coarsely

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from edge.errors import InputError
-from tools.console import exit_status, note, result
+from edge.terminal import exit_status, note, result
 from tools.papers.experiments import ON_ANY_PEOPLE, ON_THE_SETS, plan
 from tools.papers.people import survey
 

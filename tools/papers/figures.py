@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from edge.arrays import Array
-from tools.console import note
+from edge.terminal import note
 
 
 def panels(pictures: Mapping[str, Array], columns: int) -> Figure:

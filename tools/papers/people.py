@@ -9,10 +9,10 @@ import numpy as np
 from edge.errors import InputError
 from edge.parameters import SHIPPED
 from edge.recognition.stills import faces_in_photo
+from edge.terminal import note
 from edge.vision.face import Face
 from edge.vision.locator import Locator
 from edge.vision.photos import people_in, read_photo
-from tools.console import note
 from tools.papers.workers import spread
 
 _locator = cache(Locator)

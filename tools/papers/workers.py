@@ -6,7 +6,7 @@ from typing import TypeVar
 import cv2
 from joblib import Parallel, delayed
 
-from tools.console import progress
+from edge.terminal import progress
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -13,8 +13,8 @@ from edge.recognition import crops
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import enrolment_face
 from edge.recognition.workers import on_every_core
+from edge.terminal import progress
 from edge.vision.align import displace
-from tools.console import progress
 from tools.fitting.backdrops import smooth_noise
 
 

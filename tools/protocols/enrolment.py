@@ -5,7 +5,7 @@ from itertools import chain
 
 from edge.recognition.recogniser import Recogniser, Views
 from edge.recognition.same_person import odd_ones_out
-from tools.console import progress
+from edge.terminal import progress
 from tools.datasets import Subject
 from tools.protocols.rates import Rate
 from tools.protocols.stills import enrolment_faces

@@ -6,7 +6,7 @@ from pathlib import Path
 from edge.arrays import Array
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.workers import on_every_core
-from tools.console import progress
+from edge.terminal import progress
 from tools.protocols.stills import enrol, sightings, similarities
 
 

@@ -20,8 +20,8 @@ from edge.recognition.crops import make_crop
 from edge.recognition.recogniser import Recogniser
 from edge.store.faces import Origin, StoredFace
 from edge.store.store import Store
+from edge.terminal import progress
 from edge.vision.photos import read_photo
-from tools.console import progress
 from tools.datasets import halves
 from tools.protocols.plans import Clip, clips_by_day
 from tools.protocols.rates import Rate

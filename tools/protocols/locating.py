@@ -8,8 +8,8 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.recognition.recogniser import FaceDetector
+from edge.terminal import progress
 from edge.vision.photos import read_photo
-from tools.console import progress
 from tools.protocols.rates import Rate
 from tools.yunet import YuNet
 

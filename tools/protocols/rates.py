@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import beta
 
-from tools.console import result
+from edge.terminal import result
 
 
 @dataclass

@@ -19,9 +19,9 @@ from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import faces_in_photo, sole_face
 from edge.recognition.workers import on_every_core
 from edge.store.faces import Origin
+from edge.terminal import progress
 from edge.vision.covering import is_covered
 from edge.vision.photos import read_photo
-from tools.console import progress
 from tools.datasets import Subject
 from tools.protocols import forgeries, plans
 from tools.protocols.plans import Plan

@@ -16,8 +16,8 @@ from edge.recognition.recogniser import Recogniser, Views
 from edge.recognition.same_person import odd_ones_out
 from edge.recognition.stills import Sighting, enrolment_face, match_photo, sight
 from edge.recognition.workers import on_every_core
+from edge.terminal import progress
 from edge.vision.photos import read_photo
-from tools.console import progress
 from tools.datasets import Subject, halves
 from tools.protocols.rates import Rate
 

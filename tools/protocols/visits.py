@@ -16,8 +16,8 @@ from edge.hardware.recordings import FOLDER_RATE
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.workers import on_every_core
+from edge.terminal import progress
 from edge.vision.photos import read_photo
-from tools.console import progress
 from tools.datasets import halves
 from tools.protocols.plans import Clip, Plan, clips_by_day
 from tools.protocols.rates import Rate

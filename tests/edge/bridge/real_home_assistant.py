@@ -1,4 +1,4 @@
-"""A real door against Home Assistant itself. docs/home-assistant.md says how to run this."""
+"""A real door against Home Assistant itself. docs/architecture.md says how to run this."""
 
 import json
 import os

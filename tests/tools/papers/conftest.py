@@ -3,7 +3,7 @@ from joblib import parallel_config
 from people import drawn, write
 from threadpoolctl import threadpool_limits
 
-from edge.cli.output import Problems
+from edge.terminal import Problems
 from tools.papers.people import survey
 
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from people import drawn
 
-from edge.cli.output import Problems
+from edge.terminal import Problems
 from tools.papers.attention.detection import SIDE, printed_skin, product_skin
 from tools.papers.attention.features import Features
 from tools.papers.attention.focuses import attend

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from edge.cli.output import Problems
 from edge.cmqe.cmqe import Masks
 from edge.cmqe.vectors import unit
+from edge.terminal import Problems
 from tools.papers.people import survey
 from tools.papers.singularities.activation import activation, nearest
 from tools.papers.singularities.crops import box

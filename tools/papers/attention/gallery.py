@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from edge.arrays import Array
-from tools.console import note
+from edge.terminal import note
 from tools.datasets import halves
 from tools.papers.attention.fit import UNFITTED, fitted
 from tools.papers.attention.matching import Signature, terms

@@ -1,15 +1,18 @@
-"""Results go to standard output; progress and complaints to standard error."""
+"""How a command reports: results on standard output, the rest on standard error, and a status."""
 
 import io
 import json
+import os
+import sqlite3
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
 from tqdm import tqdm
 
-from edge.errors import InputError
+from edge.errors import FoveagateError, InputError, UsageError
+from edge.store.database import cause
 
 Item = TypeVar("Item")
 
@@ -64,3 +67,26 @@ class Problems:
     def report(self, error: InputError) -> None:
         note(str(error))
         self.status = 1
+
+
+def exit_status(command: Callable[[], int]) -> int:
+    try:
+        return command()
+    except UsageError as error:
+        return _fail(error, 2)
+    except FoveagateError as error:
+        return _fail(error, 1)
+    except sqlite3.Error as error:
+        return _fail(f"the store failed: {cause(error)}", 1)
+    except BrokenPipeError:  # the reader, such as `head`, has had enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)
+    except KeyboardInterrupt:
+        return _fail("interrupted", 130)
+
+
+def _fail(why: object, status: int) -> int:
+    print(f"foveagate: {why}", file=sys.stderr)
+    return status
