@@ -48,10 +48,11 @@ def checkup(
             return recogniser_of(store)
 
     yield tried("store", with_store(_store))
-    yield tried("networks", lambda: _networks(recogniser()))
-    yield tried("templates", with_store(lambda store: _templates(store, recogniser())))
-    yield tried("policy", lambda: _policy(config, recogniser()))
-    yield tried("frame", with_store(lambda store: _frame(store, recogniser(), time_visit)))
+    yield (networks := tried("networks", lambda: _networks(recogniser())))
+    if networks.ok:  # or each of these would only repeat that fault
+        yield tried("templates", with_store(lambda store: _templates(store, recogniser())))
+        yield tried("policy", lambda: _policy(config, recogniser()))
+        yield tried("frame", with_store(lambda store: _frame(store, recogniser(), time_visit)))
     yield diagnostics.of_disk(state)
     if offline:
         return
