@@ -193,6 +193,10 @@ class MqttConfig(_Section):
     names: bool = False
     picture: bool = False
 
+    @property
+    def sends_picture(self) -> bool:
+        return bool(self.host and self.home_assistant and self.picture)
+
 
 class Config(_Section):
     door: DoorConfig = DoorConfig()
@@ -225,7 +229,7 @@ class Config(_Section):
 
     @property
     def uses_camera(self) -> bool:
-        return self.door.uses_faces or self.mqtt.picture
+        return self.door.uses_faces or self.mqtt.sends_picture
 
     @property
     def has_reader(self) -> bool:

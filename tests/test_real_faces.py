@@ -88,7 +88,7 @@ def test_a_real_video_is_read_to_its_end(shared, store, foveagate):
         ("orl", 0.99, 0.2, 0.09),
         ("yale", 0.99, 0.2, 0.08),
         ("london", 0.99, 0.02, 0.01),
-        ("gt", 0.93, 0.55, 0.33),
+        ("gt", 0.93, 0.5, 0.33),
     ],
 )
 def test_recognition_without_the_networks(shared, recogniser, name, rank_1, missed, with_pin):

@@ -131,7 +131,9 @@ def _pins(store: Store, config: Config) -> str:
         for account in store.people.all():
             if needs_pin(account, config):
                 name = account.person.name
-                raise FoveagateError(f"{name} needs a PIN; set a [keypad] to type it on")
+                raise FoveagateError(
+                    f"{name} has no keypad to type a PIN on; set one under [keypad]"
+                )
     if pinless := [each.person.name for each in awaiting_pins(store) if needs_pin(each, config)]:
         raise FoveagateError(
             f"one is needed and missing for {_names(pinless)}; run `foveagate pin --missing`"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from datetime import date
+from difflib import SequenceMatcher
 from functools import cached_property
 
 from edge.access.person import Person
@@ -15,6 +16,8 @@ from edge.errors import InputError
 from edge.formats.members import Member, MemberList, refuse_rows
 from edge.store.names import clean_name, member_key, name_key, search_key
 from edge.store.store import Store
+
+MIN_NAME_SIMILARITY = 0.8  # "Jon" and "John" reach it, and "Jan" and "Dan" do not
 
 
 @dataclass
@@ -233,12 +236,18 @@ class _Comparer:
         self._found.remarks.append(f"{member.name} {text}.")
 
 
+def _is_alike(old: str, new: str) -> bool:
+    """A fuller name, or much the same given name. Relatives share a surname, so that is no sign."""
+    if set(search_key(old).split()) <= set(search_key(new).split()):
+        return True
+    was, now = (search_key(name.split(",", 1)[-1]).partition(" ")[0] for name in (old, new))
+    return SequenceMatcher(None, was, now).ratio() >= MIN_NAME_SIMILARITY
+
+
 def _require_same_member(member: Member, account: Account, other_cards: set[str]) -> None:
     """If the id has passed to a newcomer, its old owner's credentials would go on working."""
     old = account.person.name
-    is_alike = set(search_key(old).split()) & set(search_key(member.name).split())
-    is_renamed = name_key(old) != name_key(member.name)
-    if is_renamed and not is_alike and (account.faces or account.pin_hash or other_cards):
+    if (account.faces or account.pin_hash or other_cards) and not _is_alike(old, member.name):
         raise InputError(
             f"the id {member.id} belongs to {old}, whose face, PIN or card would go on opening "
             f"the door. If {member.name} is a newcomer, give them a new id; if it is the same "

@@ -110,8 +110,8 @@ def bridge_api(config: Config, door: RunningDoor) -> Ask:
         return _request(door, Reason.BY_ADMIN, by)
 
     def picture() -> Answer:
-        if not config.mqtt.picture:
-            return {"refused": "pictures are off; set picture = true under [mqtt]"}
+        if not config.mqtt.sends_picture:
+            return {"refused": "pictures are off; set host and picture = true under [mqtt]"}
         if time.monotonic() - door.status.rang > PICTURE_SECONDS:
             return {"refused": "a picture is taken only when the bell has just rung"}
         return _picture(door.camera.latest, PREVIEW_SIDE, 80)

@@ -38,7 +38,7 @@ class Display:
     def __init__(self, config: Config) -> None:
         self._faces_first = config.door.faces_first
         self._next_step = _next_step(config)
-        self._bell_notice = "A picture of you is being sent" if config.mqtt.picture else ""
+        self._bell_notice = "A picture of you is being sent" if config.mqtt.sends_picture else ""
         self._cue, self._since, self._last_key = Cue.IDLE, NEVER, NEVER
         self._result = self._hint = self._capture = self._ringing = _Timed()
 

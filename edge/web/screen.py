@@ -33,7 +33,7 @@ def pages(site: Site) -> Blueprint:
             config=config,
             page=edition,
             notice=_notice(config),
-            sends_picture=_sends_picture(config),
+            sends_picture=config.mqtt.sends_picture,
         )
 
     @screen.get("/screen/view")
@@ -67,14 +67,10 @@ def jpeg_of(answer: Answer) -> Response:
     return Response(base64.b64decode(answer["jpeg"]), mimetype="image/jpeg")
 
 
-def _sends_picture(config: Config) -> bool:
-    return bool(config.mqtt.host and config.mqtt.picture)
-
-
 def _notice(config: Config) -> str:
     """The default one would be untrue at a door that takes only cards."""
     is_true = config.door.uses_faces or config.web.notice != WebConfig().notice
-    picture = " Ringing the bell sends your picture to the residents." * _sends_picture(config)
+    picture = " Ringing the bell sends your picture to the residents." * config.mqtt.sends_picture
     return (config.web.notice * is_true + picture).strip()
 
 

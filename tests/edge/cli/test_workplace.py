@@ -142,6 +142,24 @@ def test_an_id_that_has_passed_to_a_newcomer_is_refused(
     assert imported(text).status == 0
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [
+        ("jon lee", "amy lee", 1),
+        ("lee, jon", "lee, amy", 1),
+        ("jan lee", "dan lee", 1),
+        ("jon lee", "john lee", 0),
+        ("jon lee", "jon park", 0),
+        ("lee jon", "jon lee", 0),
+    ],
+)
+def test_a_surname_alone_does_not_pass_a_pin_on(door, foveagate, imported, old, new, status):
+    foveagate("rename", "bob", old)
+    foveagate("pin", old)
+    assert imported(f'id,name\n2,"{new}"\n').status == status
+    assert door.people.with_member_id("2").person.name == (old if status else new)
+
+
 def test_empty_hours_lift_no_limit(door, foveagate):
     foveagate("group", "members", "--hours", "17:00-22:00")
     assert foveagate("group", "members", "--hours", "").status == 2

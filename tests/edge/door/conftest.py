@@ -1,4 +1,6 @@
 import itertools
+import socket
+import tempfile
 from collections import deque
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -134,3 +136,17 @@ def guest(foveagate, store):
     """What a guest types."""
     record = foveagate("add", "--json", "plumber").records[0]
     return f"{record['number']}{record['pin']}"
+
+
+@pytest.fixture
+def systemd(monkeypatch):
+    """The socket that hears the door's notices, with a watchdog of four seconds."""
+    with (
+        tempfile.TemporaryDirectory() as short,
+        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener,
+    ):
+        listener.bind(f"{short}/notify")
+        listener.settimeout(40)
+        monkeypatch.setenv("NOTIFY_SOCKET", f"{short}/notify")
+        monkeypatch.setenv("WATCHDOG_USEC", "4000000")
+        yield listener

@@ -1,7 +1,5 @@
 """The real `foveagate run` with a camera that hangs, holding the GIL, or is slow to load."""
 
-import socket
-import tempfile
 import time
 from pathlib import Path
 from types import SimpleNamespace
@@ -58,23 +56,15 @@ def test_a_hung_camera_gets_a_new_process(rig):
     assert (is_running(first), len(children(process)), process.poll()) == (False, 1, None)
 
 
-def test_an_import_that_outlasts_the_watchdog_does_not_stop_the_door(rig, monkeypatch):
-    with (
-        tempfile.TemporaryDirectory() as short,
-        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd,
-    ):
-        systemd.bind(f"{short}/notify")
-        systemd.settimeout(40)
-        monkeypatch.setenv("NOTIFY_SOCKET", f"{short}/notify")
-        monkeypatch.setenv("WATCHDOG_USEC", "4000000")
-        monkeypatch.setenv("FAKE_CAMERA_IMPORT", "5")
-        rig.configure()
-        rig.show("ann")
-        process, heard = rig.launch("run"), []
-        while not rig.kernel.pulses:
-            heard.append(systemd.recv(100))
-        assert heard.count(b"WATCHDOG=1") >= 3
-        assert process.poll() is None
+def test_an_import_that_outlasts_the_watchdog_does_not_stop_the_door(rig, monkeypatch, systemd):
+    monkeypatch.setenv("FAKE_CAMERA_IMPORT", "5")
+    rig.configure()
+    rig.show("ann")
+    process, heard = rig.launch("run"), []
+    while not rig.kernel.pulses:
+        heard.append(systemd.recv(100))
+    assert heard.count(b"WATCHDOG=1") >= 3
+    assert process.poll() is None
 
 
 def test_a_process_that_cannot_be_killed_leads_to_a_reboot_and_to_no_other(monkeypatch):

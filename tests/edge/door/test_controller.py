@@ -1,26 +1,28 @@
 """The lock, its modes and the faults, on a simulated clock."""
 
-from datetime import date, datetime, timedelta
+from datetime import datetime
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.access.authorise import Request
-from edge.access.calendar import Calendar, Closure
 from edge.access.cues import Cue
 from edge.access.decision import Fault
 from edge.access.keypad import KEYS
 from edge.access.reasons import Reason
 from edge.admin import modes
 from edge.door.controller import Release
-from edge.errors import FoveagateError
 from edge.hardware.panel import Switch
 
 SECONDS, TICK = 2, 0.05
+
 NOON = datetime(2027, 3, 1, 12)
+
 NAMES = ["ann", "bob", "cy"]
+
 SWITCHES = ["exit_button", "door_contact", "scan_button", "motion_sensor", "bell", "fire_alarm"]
+
 NEEDS = {
     "face+pin": {"likely", "pin"},
     "face": {"live and certain"},
@@ -28,7 +30,9 @@ NEEDS = {
     "card+pin": {"card", "pin"},
     "card+face": {"card", "live"},
 }
+
 _names, _flags = st.sampled_from(NAMES), st.booleans()
+
 STEPS = st.one_of(
     st.tuples(st.just("face"), _names, st.integers(1, 3), _flags, _flags, _flags),
     st.tuples(st.just("issue"), st.sampled_from([Reason.UNKNOWN, Reason.TOO_FAR, Reason.FROZEN])),
@@ -203,142 +207,6 @@ def test_a_motion_sensor_keeps_the_camera_looking_for_a_while(bench):
     assert looking == [False, True, True, False]
 
 
-def test_a_hold_has_its_length_whatever_the_door_does_and_raises_no_alarm(bench):
-    door = bench(inputs={"held_open_seconds": 5})
-    door.take(Switch("door_contact", False))
-    door.ask(Reason.HOLD_OPEN, 60)
-    door.take(*(Switch("door_contact", is_open) for is_open in (True, False, True)))
-    door.wait(59)
-    assert (door.view().cue, round(door.status().hold_seconds)) == (Cue.OPEN, 1)
-    door.wait(7)
-    assert [time - 1000 for time, _ in door.lock.changes] == pytest.approx([0, 60], abs=0.06)
-    assert door.events() == ["hold_open", "hold_ended", "held_open"]
-
-
-@pytest.mark.parametrize("trouble", ["a freeze", "no news from the store"])
-def test_a_hold_does_not_outlive(bench, trouble):
-    door = bench()
-    door.ask(Reason.HOLD_OPEN, 600)
-    for step in [SECONDS + 0.1] if trouble == "a freeze" else [0.5] * 11:
-        door.now += step
-        door.door.advance(door.now)
-    door.wait(1)
-    assert (door.lock.unlocked, door.events()) == (False, ["hold_open", "hold_ended"])
-
-
-def test_a_hold_needs_a_trusted_clock(bench):
-    door = bench()
-    door.ask(Reason.HOLD_OPEN, 600)
-    door.noon = None
-    door.wait(1)
-    door.ask(Reason.HOLD_OPEN, 600)
-    assert (door.lock.unlocked, door.events()) == (
-        False,
-        ["hold_open", "hold_ended", "clock_unset"],
-    )
-
-
-@pytest.fixture
-def shop(bench):
-    door = bench("card")
-    modes.set_unlock_hours(door.store, "root", door.config, "Mon-Fri 09:00-12:01")
-    door.follow()
-    return door
-
-
-def test_unlock_hours_begin_once_a_member_has_come_in_and_end_on_time(shop):
-    shop.rules("cy", suspended=True)
-    shop.store.credentials.set_pin(shop.people["dee"].token, "444444", once=True)
-    shop.take(Switch("door_contact", False), Switch("exit_button", True))
-    shop.wait(3)
-    shop.tap(103)
-    shop.type("4444444")
-    shop.take(Switch("door_contact", True), Switch("door_contact", False))
-    shop.wait(3)
-    shop.tap(102)  # and he does not open the door
-    shop.wait(3)
-    assert (shop.lock.unlocked, shop.status().mode) == (False, "normal")
-    shop.tap(101)
-    shop.take(Switch("door_contact", True), Switch("door_contact", False))
-    shop.wait(50)
-    assert (shop.lock.unlocked, shop.status().mode) == (True, "unlock_hours")
-    shop.wait(1.2)
-    assert shop.events()[-3:] == ["card ann", "unlock_hours", "hold_ended"]
-    assert not shop.lock.unlocked
-
-
-def test_unlock_hours_end_with_the_trust_in_the_clock(shop):
-    shop.tap(101)
-    shop.noon = None
-    shop.wait(1)
-    shop.tap(101)
-    shop.wait(3)
-    assert shop.events() == ["card ann", "unlock_hours", "hold_ended", "card ann"]
-    assert not shop.lock.unlocked
-
-
-@pytest.mark.parametrize("then", ["they next begin", "they are set again"])
-def test_unlock_hours_that_an_admin_ended_stay_ended_over_a_restart_until(shop, monkeypatch, then):
-    shop.tap(101)
-    with monkeypatch.context() as patch:
-        patch.setattr("time.time", shop.clock().timestamp)
-        modes.release(shop.store, "root", lambda _, by: shop.take(Release(by)) or {})
-    assert not shop.lock.unlocked
-    shop.start("card")
-    shop.tap(102)
-    shop.wait(3)
-    assert not shop.lock.unlocked
-    if then == "they next begin":
-        shop.noon += timedelta(hours=22)
-    else:
-        modes.set_unlock_hours(shop.store, "root", shop.config, "Mon-Fri 09:00-12:01")
-    shop.follow()
-    shop.tap(102)
-    assert shop.status().mode == "unlock_hours"
-
-
-@pytest.mark.parametrize(
-    ("calendar", "mode"),
-    [
-        (Calendar("DE"), "normal"),
-        (Calendar(closures=(Closure(date(2027, 3, 29), date(2027, 3, 29)),)), "normal"),
-        (Calendar("US"), "unlock_hours"),
-    ],
-)
-def test_unlock_hours_do_not_begin_on_a_day_off(shop, calendar, mode):
-    shop.store.settings.set("calendar", calendar.to_json())
-    shop.noon = datetime(2027, 3, 29, 10)  # Easter Monday
-    shop.follow()
-    shop.tap(101)
-    assert (shop.events()[0], shop.status().mode) == ("card ann", mode)
-
-
-def test_a_lockdown_ends_a_hold_outlives_a_restart_and_never_stops_the_exit_button(bench):
-    door = bench(["card", "face"])
-    door.ask(Reason.HOLD_OPEN, 600)
-    modes.set_lockdown(door.store, "root", True)
-    door.follow()
-    assert (door.lock.unlocked, door.events()) == (False, ["hold_open", "lockdown", "hold_ended"])
-    door.start(["card", "face"])
-    assert door.view().cue is Cue.LOCKDOWN
-    door.tap(101)
-    door.type("4444444")
-    door.see("bob")
-    asked = Reason.BY_ADMIN, Reason.REMOTE_UNLOCK, Reason.HOLD_OPEN
-    assert ({door.ask(reason, 9) for reason in asked}, door.pulses()) == ({"locked_down"}, 0)
-    door.take(Switch("exit_button", True))
-    door.wait(SECONDS - 0.1)
-    assert door.lock.unlocked
-
-
-def test_a_fire_alarm_is_logged_and_shown_and_moves_nothing(bench):
-    door = bench()
-    door.take(Switch("fire_alarm", False), Switch("fire_alarm", True))
-    assert (door.view().cue, door.status().fire_alarm) == (Cue.FIRE_ALARM, True)
-    door.take(Switch("fire_alarm", False))
-    assert (door.events(), door.pulses()) == (["fire_alarm", "fire_alarm_ended"], 0)
-
-
 def test_the_log_ends_on_the_state_that_a_flapping_part_is_in(bench):
     door = bench()
     flap = Fault("camera", None), Fault("camera", "unplugged")
@@ -347,13 +215,3 @@ def test_the_log_ends_on_the_state_that_a_flapping_part_is_in(bench):
     door.take(*flap * 500)
     door.wait(61)
     assert (len(door.log) < 15, door.log[-1], door.view().cue) == (True, flap[1], Cue.NO_FACES)
-
-
-def test_a_relay_without_the_kernels_timer_is_never_held(shop):
-    shop.start("card", lock={"kind": "gpio"})
-    assert shop.ask(Reason.HOLD_OPEN, 60) is Reason.CANNOT_HOLD
-    with pytest.raises(FoveagateError, match="kernel's timer"):
-        modes.set_unlock_hours(shop.store, "root", shop.config, "09:00-17:00")
-    shop.tap(101)
-    shop.wait(SECONDS + 0.1)
-    assert (shop.pulses(), shop.lock.unlocked) == (1, False)

@@ -99,7 +99,7 @@ def test_the_bridges_socket_allows_only_what_is_configured(rig, store):
     process.terminate()
     process.wait()
 
-    rig.configure("[inputs]\nbell = 22\n[mqtt]\nunlock = true\npicture = true")
+    rig.configure("[inputs]\nbell = 22\n[mqtt]\nhost = '127.0.0.1'\nunlock = true\npicture = true")
     rig.run()
     wait_for(lambda: rig.screen("preview")["jpeg"])
     assert "refused" in rig.bridge("picture")

@@ -3,8 +3,6 @@
 import itertools
 import os
 import signal
-import socket
-import tempfile
 import time
 
 import pytest
@@ -104,22 +102,14 @@ def test_a_second_service_is_refused(rig):
     assert (rig.launch("run").wait(40), "running already" in rig.log()) == (1, True)
 
 
-def test_systemd_hears_readiness_then_the_watchdog_until_a_thread_hangs(rig, monkeypatch):
-    with (
-        tempfile.TemporaryDirectory() as short,
-        socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd,
-    ):
-        systemd.bind(f"{short}/notify")
-        systemd.settimeout(40)
-        monkeypatch.setenv("NOTIFY_SOCKET", f"{short}/notify")
-        monkeypatch.setenv("WATCHDOG_USEC", "4000000")
-        rig.configure('[clock]\nsource = "rtc"')
-        (rtc := rig.folder / "root/sys/class/rtc/rtc0").mkdir(parents=True)
-        process, heard = rig.launch("run"), []
-        for message in iter(lambda: systemd.recv(100), b"STOPPING=1"):
-            heard.append(message)
-            if heard.count(b"WATCHDOG=1") == 2 and not any(rtc.iterdir()):
-                os.mkfifo(rtc / "since_epoch")  # whoever reads it hangs
+def test_systemd_hears_readiness_then_the_watchdog_until_a_thread_hangs(rig, systemd):
+    rig.configure('[clock]\nsource = "rtc"')
+    (rtc := rig.folder / "root/sys/class/rtc/rtc0").mkdir(parents=True)
+    process, heard = rig.launch("run"), []
+    for message in iter(lambda: systemd.recv(100), b"STOPPING=1"):
+        heard.append(message)
+        if heard.count(b"WATCHDOG=1") == 2 and not any(rtc.iterdir()):
+            os.mkfifo(rtc / "since_epoch")  # whoever reads it hangs
     kinds = [message for message, _ in itertools.groupby(heard)]
     assert kinds == [b"READY=1", b"STATUS=working", b"WATCHDOG=1"]
     assert (process.wait(20), rig.kernel.pulses) == (1, [])

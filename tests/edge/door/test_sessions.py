@@ -301,11 +301,11 @@ def test_a_newcomer_sees_the_first_pose_and_not_their_refusal_as_a_stranger(benc
     assert not door.status().wants_faces
 
 
-@pytest.mark.parametrize("picture", [False, True])
-def test_the_bell_is_shown_with_its_notice_and_cannot_flood_the_log(bench, picture):
-    door = bench(mqtt={"picture": picture})
+@pytest.mark.parametrize(("host", "picture"), [("broker", False), ("broker", True), (None, True)])
+def test_the_bell_is_shown_with_its_notice_and_cannot_flood_the_log(bench, host, picture):
+    door = bench(mqtt={"host": host, "picture": picture})
     door.take(*[Switch("bell", True), Switch("bell", False)] * 30)
-    assert (door.view().cue, "picture" in door.view().text) == (Cue.RINGING, picture)
+    assert (door.view().cue, "picture" in door.view().text) == (Cue.RINGING, bool(host and picture))
     assert (door.events(), door.pulses()) == (["bell"] * 2, 0)
 
 

@@ -1,0 +1,193 @@
+"""Writing a backup, and getting a door back from it."""
+
+import shutil
+from contextlib import closing
+from datetime import date
+
+import pytest
+from backups import SECRET, accounts, contents, plan_of
+from people import BOB, drawn, write
+
+from edge.admin import automatic_backup, membership
+from edge.errors import FoveagateError
+from edge.formats.encryption import new_key, seal
+from edge.models.installed import networks_folder
+from edge.store.doors import Door
+from edge.store.events import Event, Filter
+from edge.store.faces import Origin, StoredFace
+from edge.store.store import Store
+
+
+def test_a_new_card_gets_people_rules_and_configuration(
+    backup, restore, foveagate, state, tmp_path, card
+):
+    assert not [word for word in (b"guest", b"JFIF", b"[lock]") if word in backup.read_bytes()]
+    done = restore(backup, *card, "--config", tmp_path / "new.toml")
+    assert done.status == 0
+    assert "guest will be added (last day: 2031-01-01)." in done.out
+    assert "Remove, suspend or limit again" in done.out
+    assert f"its policy, replaces {tmp_path / 'new.toml'}" in done.out
+    assert contents(card[1]) == contents(state)
+    assert (tmp_path / "new.toml").read_text() == "[lock]\npin = 22\n"
+    [photo] = write(tmp_path / "p", [drawn(BOB, 10)])
+    assert foveagate(*card, "identify", "--json", photo).records[0]["person"] == "bob"
+
+
+def test_a_new_card_gets_groups_cards_settings_learned_faces_and_the_trail(
+    back_up, restore, foveagate, store, state, card
+):
+    for command in [
+        ("group", "staff", "--hours", "Mon-Fri 08:00-18:00"),
+        ("access", "ann", "--group", "staff"),
+        ("card", "ann", "1234"),
+        ("holidays", "--close", "2030-12-24"),
+    ]:
+        assert foveagate(*command).status == 0
+    bob = store.people.named("bob").person.token
+    crop = store.faces.of(bob)[0].crop + b" "
+    store.faces.add(bob, [StoredFace(0, crop, date.today(), Origin.LEARNED)])
+    store.settings.set("lockdown", True)
+    store.doors.put(Door("d" * 32, "Back", 1))
+    restore(back_up("b"), *card)
+    with closing(Store(card[1])) as new:
+        assert contents(card[1]) == contents(state)
+        assert (new.settings.shared(), new.doors.all()) == (
+            store.settings.shared(),
+            store.doors.all(),
+        )
+        assert new.settings.get("lockdown")
+        *trail, last = new.audit.all()
+        assert (trail, last.action) == (list(store.audit.all()), "restored")
+        assert trail[-1].action == "backed_up"
+
+
+def test_a_running_door_follows_a_restore(backup, restore, foveagate, rig, tmp_path, scenes):
+    foveagate("enrol", "dee", *sorted((scenes / "stranger").iterdir())[:4])
+    rig.configure()
+    rig.show("stranger")
+    rig.run()
+    rig.logged("recognised", "dee")
+    restore(backup)
+    rig.logged("unknown")
+
+
+def test_a_wrong_passphrase_or_a_damaged_file_changes_nothing(
+    backup, restore, store, state, tmp_path
+):
+    data, revision = backup.read_bytes(), store.revision()
+    assert "passphrase is wrong" in restore(backup, secret="another passphrase").err
+    spoiled = {
+        "cut off": data[:-20],
+        "damaged": data[:-99] + bytes([data[-99] ^ 1]) + data[-98:],
+        "newer Foveagate": data.replace(b"backup 2", b"backup 3", 1),
+        "not a Foveagate backup": b"",
+        "damaged (": b"".join(seal([b"\0\0\0\1", b"{}"], new_key(SECRET))),
+    }
+    for cause, content in spoiled.items():
+        (tmp_path / "bad").write_bytes(content)
+        done = restore(tmp_path / "bad")
+        assert (done.status, cause in done.err) == (1, True)
+    assert (store.revision(), list(state.glob("kept/*"))) == (revision, [])
+
+
+def test_a_damaged_door_does_not_lose_its_networks_to_an_older_backup(
+    backup, restore, store, state
+):
+    store.close()
+    networks_folder(state).mkdir()
+    (state / "foveagate.db").unlink()
+    assert "foveagate models install" in restore(backup).err
+    with closing(Store(state)) as restored:
+        assert restored.setup() == "networks"
+
+
+def test_a_testers_event_names_nobody_and_the_others_keep_their_names(
+    backup, restore, foveagate, card
+):
+    for name in "tester", "fitter":
+        foveagate(*card, "add", name)
+    with closing(Store(card[1])) as new:
+        fitter, tester = (each.person for each in new.people.all())
+        new.events.add([Event(1.0, True, "pin_alone", *each[:2]) for each in (tester, fitter)], 9)
+        foveagate(*card, "remove", "tester")
+        restore(backup, *card)
+        assert new.people.numbered(tester.number).person.name == "ann"
+        owners = [(event.name, event.number) for event in new.events.all(Filter())]
+        assert owners == [(None, None), ("fitter", None)]
+        assert foveagate(*card, "remove", "fitter").status == 0
+        assert "fitter" not in foveagate(*card, "events").out + foveagate(*card, "audit").out
+    assert not [f for f in card[1].rglob("*") if f.is_file() and b"fitter" in f.read_bytes()]
+
+
+def test_faces_that_the_clock_erased_come_back(backup, restore, store, state):
+    before = contents(state)
+    store.faces.expire(store.people.named("ann").person.token)
+    assert accounts(state)["ann"].faces == 0
+    assert (restore(backup).status, contents(state)) == (0, before)
+
+
+def test_a_door_in_use_keeps_its_configuration(backup, restore, state, tmp_path):
+    (tmp_path / "door.toml").write_text("")
+    restore(backup, "--config", tmp_path / "door.toml")
+    assert (tmp_path / "door.toml").read_text() == ""
+    assert (state / "restored.toml").read_text() == "[lock]\npin = 22\n"
+
+
+def test_the_automatic_backup_tells_its_true_state(foveagate, store, tmp_path):
+    folder = tmp_path / "stick"
+    stick = automatic_backup.BackupWriter(folder, None)
+
+    def status():
+        found = automatic_backup.status(store, folder)
+        assert found.is_current == found.text.startswith("Up to date")
+        return found.text
+
+    assert status() == "Not being written, because no passphrase has been set."
+    automatic_backup.set_passphrase(store, "me", SECRET)
+    assert "not yet in" in status()
+    with pytest.raises(FoveagateError):
+        stick.update(store)
+    assert status().startswith("Not being written: ")
+    folder.mkdir()
+    stick.update(store)
+    assert "Up to date" in status()
+    foveagate("suspend", "ann")
+    assert "not yet in" in status()
+    stick.update(store)
+    assert plan_of(store.folder, *folder.iterdir()).people == []
+
+
+def test_a_slip_overwrites_nothing(backup, foveagate, state, tmp_path, typing, photos, card):
+    photo = shutil.copy(photos / "ann/000.jpg", tmp_path / "a.png")
+    Store(card[1]).close()
+    (state / "kept/damaged").mkdir(parents=True)
+    slips = [
+        (*card, "backup", backup),
+        ("backup", photo),
+        ("export", "ann", state / "foveagate.db"),
+        ("export", "ann", photo),
+        ("explain", photo, "-o", tmp_path / "card/../a.png"),
+        ("remove", "anm"),
+    ]
+    before = backup.read_bytes(), photo.read_bytes(), contents(state)
+    for slip in slips:
+        typing(f"{SECRET}\n")
+        assert foveagate(*slip).status
+    assert (backup.read_bytes(), photo.read_bytes(), contents(state)) == before
+    assert (state / "kept/damaged").exists()
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+def test_a_follower_refuses_a_restore_even_when_its_store_is_damaged(
+    backup, restore, tmp_path, has_left
+):
+    folder = tmp_path / "follower"
+    with closing(Store(folder)) as follower:
+        membership.join(follower, "me", {"door": "1" * 32, "primary": "Entrée"})
+        if has_left:
+            membership.leave(follower, "me")
+    (folder / "foveagate.db").write_bytes(b"")
+    done = restore(backup, "--state", folder)
+    assert done.status == (0 if has_left else 1)
+    assert ('takes its people from "Entrée"' in done.err) != has_left
+    assert bool((folder / "foveagate.db").stat().st_size) == has_left
