@@ -14,7 +14,7 @@ from edge.access.reasons import Reason
 from edge.access.rules import Account, refusal
 
 HOLDS = Reason.HOLD_OPEN, Reason.UNLOCK_HOURS
-ONE_TIME_PIN = "one-time PIN"
+_BY_PIN = Reason.FACE_AND_PIN, Reason.CARD_AND_PIN, Reason.PIN_ALONE
 
 
 @dataclass(frozen=True)
@@ -76,13 +76,17 @@ def authorise(asked: Claim | Request, situation: Situation) -> Decision:
     if not (asked.card or asked.pin or (asked.face and asked.face.certain)):
         return Decision(asked.time, _ask_likely_face(asked.accounts, situation))
     [account] = asked.accounts
-    reason, detail = _check_policy(asked, account, situation)
+    reason = _check_policy(asked, account, situation)
     # A PIN that is not enough is answered like a wrong one, whatever its owner's rules say.
     if not (asked.pin and reason is Reason.FACE_NEEDED):
         refused = refusal(account, situation.moment, situation.calendar, situation.door)
         if refused := Reason.LOCKED_DOWN if situation.lockdown else refused:
-            reason, detail = refused, ""
-    return Decision(asked.time, reason, account.person, detail)
+            return Decision(asked.time, refused, account.person)
+    if reason is Reason.TURN_HEAD and situation.keypad and account.pin_hash:
+        return Decision(asked.time, Reason.PIN_NEEDED, account.person, or_turn_head=True)
+    if reason in _BY_PIN and account.pin_once:
+        return Decision(asked.time, reason, account.person, "one-time PIN", spends_pin=True)
+    return Decision(asked.time, reason, account.person)
 
 
 def may_be(face: FaceCredential, person: Person) -> bool:
@@ -113,8 +117,8 @@ def _ask_likely_face(accounts: tuple[Account, ...], situation: Situation) -> Rea
     return Reason.AMBIGUOUS if len(accounts) > 1 else Reason.UNKNOWN
 
 
-def _check_policy(claim: Claim, account: Account, situation: Situation) -> tuple[Reason, str]:
-    """The way in that the claim satisfies, or else what it still needs; and any detail."""
+def _check_policy(claim: Claim, account: Account, situation: Situation) -> Reason:
+    """Returns the way in that the claim satisfies, or else what it still needs."""
     policy = situation.policy
     face = claim.face if claim.face and may_be(claim.face, account.person) else None
     face_counts = bool(face and policy & FACE_FIRST)
@@ -123,31 +127,25 @@ def _check_policy(claim: Claim, account: Account, situation: Situation) -> tuple
     card_counts = claim.card and (Policy.CARD_AND_PIN in policy or bool(card_with_face and face))
 
     if claim.card and Policy.CARD in policy:
-        return Reason.CARD, ""
+        return Reason.CARD
     if claim.pin:
-        detail = ONE_TIME_PIN if account.pin_once else ""
         if card_counts or face_counts:
-            return Reason.CARD_AND_PIN if card_counts else Reason.FACE_AND_PIN, detail
-        return (Reason.PIN_ALONE, detail) if account.rules.pin_alone else (Reason.FACE_NEEDED, "")
+            return Reason.CARD_AND_PIN if card_counts else Reason.FACE_AND_PIN
+        return Reason.PIN_ALONE if account.rules.pin_alone else Reason.FACE_NEEDED
     if card_with_face and face and face.live:
-        return Reason.CARD_AND_FACE, ""
+        return Reason.CARD_AND_FACE
 
-    can_type = situation.keypad and account.pin_hash
     if face and face.certain and not account.person.twin:
         if Policy.CMQE in policy:
-            return Reason.RECOGNISED, ""
+            return Reason.RECOGNISED
         if face.live and (Policy.FACE in policy or situation.within(situation.face_alone_hours)):
-            if face.moved:
-                return Reason.RECOGNISED, ""
-            return (
-                (Reason.PIN_NEEDED, Reason.TURN_HEAD.hint) if can_type else (Reason.TURN_HEAD, "")
-            )
-    if can_type and (card_counts or face_counts):
-        return Reason.PIN_NEEDED, ""
+            return Reason.RECOGNISED if face.moved else Reason.TURN_HEAD
+    if situation.keypad and account.pin_hash and (card_counts or face_counts):
+        return Reason.PIN_NEEDED
     if claim.card and not face and (card_with_face or not card_counts):
-        return Reason.FACE_NEEDED, ""
+        return Reason.FACE_NEEDED
     if not (card_counts or face_counts):
-        return Reason.CARD_NEEDED, ""
+        return Reason.CARD_NEEDED
     if situation.keypad:
-        return Reason.NO_PIN, ""
-    return Reason.AMBIGUOUS if face and face.live else Reason.NOT_LIVE, ""
+        return Reason.NO_PIN
+    return Reason.AMBIGUOUS if face and face.live else Reason.NOT_LIVE

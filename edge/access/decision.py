@@ -13,9 +13,11 @@ class Decision:
     time: float  # of what it rests on, on the monotonic clock
     reason: Reason
     person: Person | None = None  # only once a certain face, a card or a number says who
-    detail: str = ""
+    detail: str = ""  # only for people to read in the log
     actor: str = ""  # who asked, if it was not the visitor
     wait: float = 0  # seconds until the next try will be checked
+    spends_pin: bool = False  # the grant rests on a one-time PIN
+    or_turn_head: bool = False  # that would do in place of the PIN that is asked for
 
     @property
     def granted(self) -> bool:
@@ -24,7 +26,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Alarm:
-    """Or its end, or the bell. None of these moves the lock."""
+    """An alarm, the end of one, or the bell. None of these moves the lock."""
 
     reason: Reason
     detail: str = ""

@@ -3,7 +3,7 @@
 import math
 from enum import StrEnum
 
-from edge.access.authorise import ONE_TIME_PIN, Request, Situation, authorise
+from edge.access.authorise import Request, Situation, authorise
 from edge.access.decision import Decision
 from edge.access.lock import STALE_SECONDS
 from edge.access.reasons import Reason
@@ -49,7 +49,7 @@ class Modes:
 
     def begins_unlock_hours(self, entry: Decision) -> bool:
         """A courier with a one-time PIN does not leave the building open behind them."""
-        trusted = entry.person and entry.detail != ONE_TIME_PIN
+        trusted = entry.person and not entry.spends_pin
         return bool(trusted and self.situation.in_unlock_hours and not self.hold)
 
     def begin(self, hold: Request, now: float) -> None:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from edge.access.authorise import ONE_TIME_PIN, Claim, authorise, may_be
+from edge.access.authorise import Claim, authorise, may_be
 from edge.access.decision import Decision
 from edge.access.keypad import split_entry
 from edge.access.lock import is_fresh
@@ -144,8 +144,7 @@ class Checker:
             return refuse(decision.reason, decision.person)
         if throttle:
             throttle.was_right(clear=tried.secret(owner))
-        once = decision.granted and decision.detail == ONE_TIME_PIN and not self._dry_run
-        if once and not store.credentials.spend_pin(current):
+        if decision.spends_pin and not self._dry_run and not store.credentials.spend_pin(current):
             return refuse(Reason.WRONG_PIN, tried.named)
         decided = min(self._now(), attempt.time + MAX_CHECK_SECONDS)
         return Checked(attempt, replace(decision, time=decided), current.pin_hash)

@@ -144,7 +144,7 @@ def _ask(session: Session, now: float) -> View | None:
     if session.by_number:
         return View(Cue.NUMBER)
     if prompt and prompt.reason is Reason.PIN_NEEDED:
-        return View(Cue.PIN, f"Or {prompt.detail}" if prompt.detail else "")
+        return View(Cue.PIN, f"Or {Reason.TURN_HEAD.hint}" if prompt.or_turn_head else "")
     if session.digits:
         return View(Cue.PIN)
     return View(Cue.HINT, _sentence(prompt.reason.hint)) if prompt else None

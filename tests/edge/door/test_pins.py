@@ -1,9 +1,11 @@
 """Whose PIN is tried, and what a wrong one costs whom."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
 
+from edge.access.authorise import authorise
 from edge.access.cues import Cue
 from edge.access.reasons import Reason
 from edge.door.checker import sample_to_learn
@@ -168,6 +170,16 @@ def test_a_one_time_pin_is_spent_by_an_entry_and_not_by_a_refusal(bench):
     door.start()
     door.type("4444444")
     assert door.events() == ["wrong_pin dee"]
+
+
+def test_the_wording_of_a_decision_does_not_say_whether_a_pin_is_spent(bench, monkeypatch):
+    door = bench()
+    door.store.credentials.set_pin(door.people["dee"].token, "444444", once=True)
+    monkeypatch.setattr(
+        "edge.door.checker.authorise", lambda *asked: replace(authorise(*asked), detail="reworded")
+    )
+    door.type("4444444")
+    assert (door.events(), door.store.people.named("dee").pin_hash) == (["pin_alone dee"], None)
 
 
 def test_only_a_face_that_its_own_pin_or_card_vouched_for_is_learned(bench):
