@@ -61,6 +61,8 @@ class Member:
     last: Limit = UNLIMITED
     consent: date | bool | None = None  # its day, or a plain yes or no
     row: int = 0  # as the spreadsheet numbers it
+    active: bool | None = None  # None where the list has no such column
+    pin_alone: bool | None = None  # likewise
 
 
 class MemberList(NamedTuple):
