@@ -10,9 +10,9 @@ import hashlib
 from collections.abc import Collection
 from pathlib import Path
 
-from edge.bridge.connection import Account, pinned
 from edge.files import replacing
 from edge.formats.site_keys import MAX_DOORS, SiteKeys, derive
+from edge.hardware.mqtt import Account, pinned
 from edge.store.doors import Door
 
 FOLDER = "broker"  # in the state folder; systemd hands its files to the broker

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from edge.admin.doors import DoorStatus
 from edge.admin.orders import Order, carry_out
-from edge.bridge.connection import Connected, Connection, Input, Message
 from edge.bridge.joining import Membership
 from edge.bridge.protocol import (
     MAX_EVENTS,
@@ -21,6 +20,7 @@ from edge.bridge.protocol import (
 )
 from edge.bridge.subscriber import Subscriber
 from edge.formats.site_keys import seal, unseal
+from edge.hardware.mqtt import Connected, Connection, Input, Message
 from edge.hardware.sockets import Ask
 from edge.store.store import Store
 

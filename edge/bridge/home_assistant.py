@@ -10,9 +10,9 @@ from importlib.metadata import version
 
 from edge.access.reasons import Reason, result, words
 from edge.admin.doors import Health
-from edge.bridge.connection import Connected, Connection, Input, Message
 from edge.config import Config
 from edge.errors import DoorDownError
+from edge.hardware.mqtt import Connected, Connection, Input, Message
 from edge.hardware.sockets import Ask
 from edge.store.events import Event
 from edge.store.store import Store

@@ -14,7 +14,6 @@ from pydantic import Field
 
 from edge.admin.membership import Invitation, invitation_key
 from edge.bridge import broker
-from edge.bridge.connection import Account, Connected, Connection, Message, configured_account
 from edge.bridge.protocol import Model, Topics
 from edge.config import MqttConfig
 from edge.errors import FoveagateError, UsageError
@@ -27,6 +26,7 @@ from edge.formats.site_keys import (
     seal,
     unseal,
 )
+from edge.hardware.mqtt import Account, Connected, Connection, Message, configured_account
 from edge.store.store import Store
 
 TOPICS = Topics("join")  # a newcomer does not know its site yet

@@ -10,10 +10,10 @@ from edge.admin.doors import DoorStatus
 from edge.admin.membership import invitation_of
 from edge.admin.orders import due_orders, settle_orders
 from edge.bridge import joining
-from edge.bridge.connection import Connected, Connection, Input, Message
 from edge.bridge.protocol import REPORT_SECONDS, SILENCE_SECONDS, Answer, Report, Topics
 from edge.bridge.publisher import Publisher
 from edge.formats.site_keys import SiteKeys, seal, unseal
+from edge.hardware.mqtt import Connected, Connection, Input, Message
 from edge.store.doors import Door
 from edge.store.store import Store
 

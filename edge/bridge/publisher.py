@@ -12,7 +12,6 @@ from contextlib import suppress
 from pydantic import Field
 
 from edge.bridge import records
-from edge.bridge.connection import Connected, Connection, Fetched, Input, Message
 from edge.bridge.protocol import (
     SITE,
     Manifest,
@@ -25,6 +24,7 @@ from edge.bridge.protocol import (
     wrap,
 )
 from edge.formats.site_keys import SiteKeys
+from edge.hardware.mqtt import Connected, Connection, Fetched, Input, Message
 from edge.store.doors import Door
 from edge.store.store import Store
 

@@ -11,7 +11,6 @@ from pathlib import Path
 from edge.admin.doors import HEARTBEAT_SECONDS, STATUS, BridgeStatus, Health, health_of, last_status
 from edge.admin.membership import SECRET, site_keys
 from edge.bridge import broker
-from edge.bridge.connection import NO_BROKER, Connection, configured_account
 from edge.bridge.follower import Follower
 from edge.bridge.home_assistant import HomeAssistant, will
 from edge.bridge.joining import Membership, account_of
@@ -19,6 +18,7 @@ from edge.bridge.primary import Primary
 from edge.bridge.protocol import RoleChangedError
 from edge.config import Config
 from edge.errors import UsageError
+from edge.hardware.mqtt import NO_BROKER, Connection, configured_account
 from edge.hardware.sockets import Ask
 from edge.store.replication import MEMBERSHIP
 from edge.store.store import Store

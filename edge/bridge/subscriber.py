@@ -8,7 +8,6 @@ import math
 
 from edge.admin.doors import DoorStatus
 from edge.bridge import records
-from edge.bridge.connection import Connected, Connection, Fetched, Input, Message
 from edge.bridge.joining import Membership
 from edge.bridge.protocol import (
     BUCKETS,
@@ -20,6 +19,7 @@ from edge.bridge.protocol import (
     bucket_of,
     unwrap,
 )
+from edge.hardware.mqtt import Connected, Connection, Fetched, Input, Message
 from edge.store.store import Store
 
 STATE = "copy"

@@ -16,9 +16,9 @@ from multiprocessing.connection import Connection as Pipe
 from pathlib import Path
 
 from edge.admin import people
-from edge.bridge.connection import Account, Connected, Connection, Message
 from edge.config import MqttConfig
 from edge.formats.site_keys import Code
+from edge.hardware.mqtt import Account, Connected, Connection, Message
 from edge.store.faces import Origin, StoredFace
 from edge.store.templates import Templates
 from tools.benchmark.simulated_site import Mosquitto, SimulatedDoor, until

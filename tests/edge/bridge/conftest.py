@@ -5,8 +5,8 @@ from contextlib import ExitStack, closing
 import pytest
 
 from edge.admin import backup
-from edge.bridge.connection import Account, Connected, Connection, Fetched, Message
 from edge.config import MqttConfig
+from edge.hardware.mqtt import Account, Connected, Connection, Fetched, Message
 from tools.benchmark.simulated_site import MOSQUITTO, Mosquitto, SimulatedDoor, until
 
 PASSPHRASE = "a long enough passphrase"

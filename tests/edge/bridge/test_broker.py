@@ -13,12 +13,12 @@ import pytest
 
 from edge.admin import doors, membership
 from edge.bridge import broker, joining
-from edge.bridge.connection import Account, Connected, Connection, Fetched, Message
 from edge.bridge.protocol import Topics
 from edge.cli.main import main
 from edge.config import MqttConfig
 from edge.errors import FoveagateError, MistypedError
 from edge.formats.site_keys import Code
+from edge.hardware.mqtt import Account, Connected, Connection, Fetched, Message
 from tools.benchmark.simulated_site import Mosquitto, until
 
 OWN = {"host": None, "tls": True}
