@@ -43,12 +43,7 @@ def build_parser() -> ArgumentParser:
     add("--broker", action=BooleanOptionalAction, help="run Mosquitto here, for other doors")
     add("--networks", action=BooleanOptionalAction, help="verifier and liveness; at first on")
 
-    rollback = on_the_door("rollback", "go back to the version before the last upgrade")
-    rollback.add_argument(
-        "--old-store",
-        action="store_true",
-        help="if it cannot read the store, use the kept copy with today's people",
-    )
+    on_the_door("rollback", "go back to the version before the last upgrade")
 
     uninstall = on_the_door("uninstall", "take the door out, and keep its people")
     uninstall.add_argument("--purge", action="store_true", help="erase people and configuration")

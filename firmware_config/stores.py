@@ -9,8 +9,6 @@ from firmware_config.system import System
 STATE = "/var/lib/foveagate"
 # `foveagate remove` reaches every store under kept/, even one that a power cut left there.
 KEPT, TRIAL = f"{STATE}/kept/before-upgrade", f"{STATE}/kept/trial"
-GIVEN_UP = f"{STATE}/kept/before-rollback"
-FILE = "foveagate.db"
 
 
 def make_folder(system: System) -> None:
@@ -22,10 +20,7 @@ def make_folder(system: System) -> None:
         os.chown(folder, *door_ids(system))
 
 
-def snapshot(system: System, version: Path, store: str, step: str, *folders: str) -> list[str]:
-    """The lines that one step of `foveagate snapshot` prints, as `version` runs it."""
-    program, places = version / "bin/foveagate", [system / folder for folder in folders]
-    output = call_as_door(
-        system, program, "--state", system / store, "snapshot", step, *places, capture=True
-    )
-    return output.splitlines()
+def snapshot(system: System, version: Path, store: str, step: str, folder: str) -> list[str]:
+    """Has `version` run one step of `foveagate snapshot`, and returns the lines that it prints."""
+    words = "--state", system / store, "snapshot", step, system / folder
+    return call_as_door(system, version / "bin/foveagate", *words, capture=True).splitlines()

@@ -57,14 +57,14 @@ class Trial:
 
 
 @contextmanager
-def trial(system: System, own: Path, version: Path, store: str = stores.STATE) -> Iterator[Trial]:
-    """Of `version`. The copy is made by `own`, the version that this installer came with."""
+def trial(system: System, own: Path, version: Path) -> Iterator[Trial]:
+    """Tries `version` on a copy made by `own`, the version that this installer came with."""
     folder = system / stores.TRIAL
     try:
         with as_door(system):
             shutil.rmtree(folder, ignore_errors=True)
             folder.parent.mkdir(exist_ok=True)
-        setup = stores.snapshot(system, own, store, "take", stores.TRIAL)
+        setup = stores.snapshot(system, own, stores.STATE, "take", stores.TRIAL)
         with as_door(system):
             for networks in (system / stores.STATE).glob(_NETWORKS):
                 shutil.copytree(networks, folder / networks.name)

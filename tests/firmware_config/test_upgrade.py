@@ -95,29 +95,29 @@ def test_a_damaged_bundle_or_one_for_another_release_is_refused(door):
     assert door.files().keys() == before.keys()
 
 
-@pytest.mark.parametrize("command", ["install", "rollback --old-store"])
+@pytest.mark.parametrize("command", ["install", "rollback"])
 def test_cut_off_at_any_point_the_door_boots_and_the_next_run_finishes(door, tmp_path, command):
     if command == "install":
         door.new_version(2)
     else:
-        upgrade(door, 2)
+        upgrade(door, 1)
     door.sql("DELETE FROM people WHERE name = 'bob'")
     start = shutil.copytree(door.root, tmp_path / "start", symlinks=True)
-    door.do(*command.split())
+    door.do(command)
     finished = {path: data for path, data in door.files().items() if not path.endswith(".db")}
     copies = stores(door)
     for cut_at in itertools.count(1):
         shutil.rmtree(door.root)
         shutil.copytree(start, door.root, symlinks=True)
-        if door.run(*command.split(), cut_at=cut_at).returncode != 9:
+        if door.run(command, cut_at=cut_at).returncode != 9:
             break
         door.reboot()
         assert (door.active, door.people()) == (RUNNING, ["ann", "cy"])
         assert (door.version() / "whole").exists()
-        door.do(*command.split())
+        door.do(command)
         assert stores(door) == copies
         assert {k: v for k, v in door.files().items() if k not in copies} == finished, cut_at
-    assert cut_at > 15
+    assert cut_at > (15 if command == "install" else 5)
 
 
 def test_going_back_keeps_todays_store_if_it_can(door):
@@ -132,18 +132,24 @@ def test_going_back_keeps_todays_store_if_it_can(door):
     assert door.do("install", folder=installer) == "Nothing to change.\n"
 
 
-def test_going_back_to_the_old_store_needs_consent_and_takes_todays_people(door):
-    old = door.version()
+def test_going_back_to_a_version_that_cannot_read_the_store_changes_nothing(door):
     upgrade(door, 2)
-    door.sql("DELETE FROM people WHERE name = 'bob'")
-    before, installer = door.files(), door.version() / "setup"
-    assert "suspended (cy)" in door.refusal("rollback", folder=installer)
-    assert door.files() == before
-    assert "suspending cy" in door.do("rollback", "--old-store", folder=installer)
-    assert (door.version(), door.people(), door.active) == (old, ["ann", "cy"], RUNNING)
-    assert door.sql("PRAGMA user_version") == [(1,)]
-    assert [path.split("/")[-2] for path in stores(door)] == ["foveagate", "before-rollback"]
-    assert (door / "var/lib/foveagate/networks-1/SHA256SUMS").exists()
+    before = door.files()
+    assert "restore the backup" in door.refusal("rollback", folder=door.version() / "setup")
+    assert (door.files(), door.active) == (before, RUNNING)
+    assert "systemctl" not in door.log
+
+
+def test_the_manuals_way_back_keeps_the_configuration(door):
+    door.do("install", "--relay", "active-low")
+    upgrade(door, 2)
+    door.do("uninstall")
+    shutil.rmtree(door / "var/lib/foveagate")
+    door.new_version(1)
+    door.do("install")
+    door.reboot()
+    assert door.active == RUNNING
+    assert "active_high = false" in door.text("etc/foveagate/foveagate.toml")
 
 
 @pytest.mark.parametrize("options", [[], ["--no-networks"]])
@@ -186,10 +192,9 @@ def test_missing_fonts_do_not_stop_an_upgrade_without_the_internet(door):
     assert "needs the internet" in door.refusal("install", "--broker")
 
 
-def test_the_door_runs_again_if_going_back_fails(door):
-    upgrade(door, 2)
+def test_going_back_to_a_version_that_fails_a_check_changes_nothing(door):
+    upgrade(door, 1)
     new = door.version()
     door.put("fake/failing", "doctor")
-    door.refusal("rollback", "--old-store")
+    door.refusal("rollback")
     assert (door.version(), door.active) == (new, RUNNING)
-    assert door.sql("PRAGMA user_version") == [(2,)]

@@ -8,11 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from edge.access.hours import parse_hours
-from edge.access.rules import Group, Rules
 from edge.store.admins import Role
 from edge.store.events import Filter
-from edge.store.faces import Origin, StoredFace
 from edge.store.names import digest
 from edge.store.store import Store
 
@@ -91,47 +88,3 @@ def test_a_snapshot_upgrades_nothing(old_store, foveagate, state, tmp_path):
     assert foveagate("snapshot", "take", tmp_path / "copy").out == "embedded\n"
     assert rows(state, "PRAGMA user_version") == rows(tmp_path / "copy", "PRAGMA user_version")
     assert rows(state, "PRAGMA user_version") == [(2,)]
-
-
-def test_a_rollback_does_not_end_a_lockdown(old_store, foveagate, state):
-    copy = old_store(2)
-    with closing(Store(state)) as store:
-        store.settings.set("lockdown", True)
-    done = foveagate("snapshot", "catch-up", copy)
-    assert (done.status, "end the lockdown" in done.err) == (1, True)
-
-
-def test_a_rollback_keeps_every_later_revocation_and_can_be_repeated(old_store, foveagate, state):
-    copy = old_store(2, ("INSERT INTO admins VALUES ('gone', 'gone', 'hash')",))
-    with closing(Store(state)) as store:
-        ann, guest, zoe = (each.person.token for each in store.people.all())
-        store.people.remove(zoe)
-        store.people.set_rules(ann, Rules(parse_hours("Sat 22:00-01:00")))
-        store.faces.remove(ann, store.faces.of(ann)[0].id)
-        store.credentials.set_pin(guest, "new hash")
-        store.groups.save(Group("a" * 32, "staff", parse_hours("08:00-18:00")))
-        dee = store.people.add("dee").token
-        store.people.set_groups(dee, ["a" * 32])
-        store.faces.add(dee, [StoredFace(0, b"face", None, Origin.PHOTO)])
-        store.admins.remove("gone")
-        store.admins.set("me", "hash")
-        store.admins.set("porter", "hash", Role.OPERATOR)
-    for _ in range(2):
-        assert foveagate("snapshot", "catch-up", copy).out in ("dee\n", "")
-        assert foveagate("snapshot", "put-back", copy, state / "kept/before-rollback").status == 0
-        assert rows(state, "PRAGMA user_version") == [(2,)]
-        assert rows(state / "kept/before-rollback", "PRAGMA user_version") == [(3,)]
-        assert rows(
-            state,
-            """SELECT name, hours, suspended, pin_hash,
-            (SELECT count(*) FROM faces WHERE person = people.id) FROM people ORDER BY id""",
-        ) == [
-            ("ann", "Sat 22:00-01:00", 0, None, 1),
-            ("guest", None, 0, "new hash", 0),
-            ("dee", None, 1, None, 1),
-        ]
-        assert rows(state, "SELECT name FROM admins") == [("me",)]
-        tombstoned = {each for (each,) in rows(state, "SELECT digest FROM removed")}
-        assert tombstoned >= {bytes.fromhex(zoe), digest("zoë".encode()), digest(b"cy")}
-    with closing(Store(state)) as upgraded_again:
-        assert [each.rules.suspended for each in upgraded_again.people.all()] == [0, 1, 0]
