@@ -1,38 +1,44 @@
-"""How a command reports: results on standard output, the rest on standard error, and a status."""
+"""How a command reports: results on standard output, the rest on standard error, and a status.
+
+`foveagate --help` imports this module, so whatever is slow to import is imported on use.
+"""
 
 import io
-import json
 import os
-import sqlite3
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
-from tqdm import tqdm
-
 from edge.errors import FoveagateError, InputError, UsageError
-from edge.store.database import cause
 
 Item = TypeVar("Item")
 
 
 def progress(items: Iterable[Item], noun: str, total: int | None = None) -> Iterable[Item]:
-    """A bar, on a terminal, once the work has taken a second."""
+    """Shows a bar on a terminal, once the work has taken a second."""
+    from tqdm import tqdm
+
     return tqdm(items, total=total, unit=f" {noun}", delay=1, disable=None, leave=False)
 
 
 def say(text: str) -> None:
+    from tqdm import tqdm
+
     encoding = sys.stdout.encoding or "utf-8"  # a file's name need not be valid text
     tqdm.write(text.encode(encoding, "backslashreplace").decode(encoding), sys.stdout)
     sys.stdout.flush()
 
 
 def note(text: str) -> None:
+    from tqdm import tqdm
+
     tqdm.write(text, sys.stderr)
 
 
 def result(as_json: bool, record: Mapping[str, object], text: str) -> None:
+    import json
+
     say(json.dumps(record) if as_json else text)
 
 
@@ -76,8 +82,6 @@ def exit_status(command: Callable[[], int]) -> int:
         return _fail(error, 2)
     except FoveagateError as error:
         return _fail(error, 1)
-    except sqlite3.Error as error:
-        return _fail(f"the store failed: {cause(error)}", 1)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
@@ -85,6 +89,14 @@ def exit_status(command: Callable[[], int]) -> int:
         return _fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
+    except Exception as error:
+        import sqlite3
+
+        from edge.store.database import cause
+
+        if not isinstance(error, sqlite3.Error):
+            raise
+        return _fail(f"the store failed: {cause(error)}", 1)
 
 
 def _fail(why: object, status: int) -> int:

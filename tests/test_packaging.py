@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from edge.cli.parser import build_parser
+from edge.cli.main import main
 from edge.parameters import SHIPPED
 from firmware_config.layout import UNITS
 from firmware_config.settings import CONFIG
@@ -71,8 +71,8 @@ def test_systemd_accepts_the_unit(root, tmp_path, name):
 def test_the_units_run_commands_that_exist(root):
     text = "".join(unit.read_text() for unit in sorted((root / "systemd").iterdir()))
     commands = re.findall(r"^Exec\w+=\S+/bin/foveagate (.*)", text, re.M)
-    parsed = [build_parser().parse_args(command.split()) for command in commands]
-    assert [str(arguments.config) for arguments in parsed] == [CONFIG] * 5
+    assert all(f"--config {CONFIG} " in command for command in commands)
+    assert [main([*command.split(), "--help"]) for command in commands] == [0] * 5
 
 
 def test_the_door_depends_on_no_other_unit(root):

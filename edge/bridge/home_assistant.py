@@ -6,8 +6,8 @@ import logging
 import math
 import time
 from contextlib import suppress
-from importlib.metadata import version
 
+from edge import __version__
 from edge.access.reasons import Reason, result, words
 from edge.admin.doors import Health
 from edge.config import Config
@@ -59,7 +59,7 @@ def discovery(config: Config, device: str) -> dict[str, object]:
     fitted = {"contact": config.inputs.door_contact, "picture": config.mqtt.picture}
     return {
         "device": {"identifiers": [device], "name": config.mqtt.name, "model": "Foveagate"},
-        "origin": {"name": "Foveagate", "sw_version": version("foveagate")},
+        "origin": {"name": "Foveagate", "sw_version": __version__},
         "availability_topic": topic_of(device, "availability"),
         "components": {key: each for key, each in components.items() if fitted.get(key, True)},
     }

@@ -1,86 +1,151 @@
 """The commands that say who may enter, when, and with what."""
 
-from argparse import Namespace
+from __future__ import annotations
 
-from edge.access.rules import Account
-from edge.admin import people
-from edge.admin.people import Issued
-from edge.admin.reports import account_record
-from edge.admin.standing import when
-from edge.admin.terms import ErasureError, Terms, parse_terms
-from edge.cli.context import actor, erases_before, standing_of, store_of, today
+from typing import TYPE_CHECKING, Unpack
+
+import click
+
+from edge.cli import env
+from edge.cli.options import (
+    TypedTerms,
+    consent_option,
+    either,
+    flag,
+    foveagate,
+    json_option,
+    terms_options,
+)
 from edge.errors import UsageError
-from edge.store.store import Store
 from edge.terminal import count, note, progress, result
 
+if TYPE_CHECKING:
+    from edge.access.rules import Account
+    from edge.admin.people import Issued
+    from edge.admin.terms import Terms
+    from edge.store.store import Store
 
-def access(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:
-        account = store.people.require(arguments.name)
+once_option = flag("--once", help="The PIN opens the door one time only.")
+
+
+@foveagate.command()
+@click.argument("name")
+@terms_options
+@once_option
+@json_option
+def add(name: str, once: bool, as_json: bool, **typed: Unpack[TypedTerms]) -> None:
+    """Add a guest, who enters by number and PIN alone."""
+    from edge.admin import people
+
+    terms = env.terms(typed)
+    with env.store(create=True) as store:
+        issued = people.add(store, env.actor(), name, terms, once)
+        tell_pin(issued, as_json)
+        read_back(issued.account, terms)
+        tell_obstacle(store, issued.account)
+
+
+@foveagate.command()
+@click.argument("name")
+@terms_options
+@flag("--sure", help="Accept a last day so long ago that their faces are erased.")
+@click.option("--pin-alone/--no-pin-alone", default=None, help="They may enter without a face.")
+@flag("--no-twin", help="Clear the mark that says that somebody else has their face.")
+@consent_option
+@json_option
+def access(
+    name: str, sure: bool, no_twin: bool, as_json: bool, **typed: Unpack[TypedTerms]
+) -> None:
+    """Show or change when a person may enter."""
+    from edge.admin import people
+    from edge.admin.terms import ErasureError
+
+    terms = env.terms(typed)
+    with env.store() as store:
+        account = store.people.require(name)
         token = account.person.token
-        if terms := typed_terms(store, arguments, arguments.start):
-            limit = erases_before(arguments) if "last_day" in terms and not arguments.sure else None
+        if terms:
+            limit = env.erases_before() if "last_day" in terms and not sure else None
             try:
-                account = people.set_terms(store, actor(), token, terms, limit)
+                account = people.set_terms(store, env.actor(), token, terms, limit)
             except ErasureError as error:
                 raise UsageError(f"{error}; if it is right, add --sure") from None
-        if arguments.no_twin:
-            account = people.clear_twin(store, actor(), token)
-        _show(store, account, arguments)
-    return 0
+        if no_twin:
+            account = people.clear_twin(store, env.actor(), token)
+        _show(store, account, as_json)
 
 
-def suspend(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:
-        token = store.people.require(arguments.name).person.token
-        _show(store, people.suspend(store, actor(), token), arguments)
-    return 0
+@foveagate.command()
+@click.argument("name")
+@json_option
+def suspend(name: str, as_json: bool) -> None:
+    """Refuse a person at the door."""
+    from edge.admin import people
+
+    with env.store() as store:
+        token = store.people.require(name).person.token
+        _show(store, people.suspend(store, env.actor(), token), as_json)
 
 
-def resume(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:
-        token = store.people.require(arguments.name).person.token
-        _show(store, people.resume(store, actor(), token), arguments)
-    return 0
+@foveagate.command()
+@click.argument("name")
+@json_option
+def resume(name: str, as_json: bool) -> None:
+    """End a person's suspension."""
+    from edge.admin import people
+
+    with env.store() as store:
+        token = store.people.require(name).person.token
+        _show(store, people.resume(store, env.actor(), token), as_json)
 
 
-def add(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:  # so that a slip makes no store
-        terms = typed_terms(store, arguments, arguments.start)
-    with store_of(arguments, create=True) as store:
-        issued = people.add(store, actor(), arguments.name, terms, arguments.once)
-        tell_pin(issued, arguments.json)
-        read_back(issued.account, terms)
-        tell_obstacle(store, issued.account, arguments)
-    return 0
+@foveagate.command()
+@click.argument("name", required=False)
+@flag("--missing", help="Make one for everybody who has none.")
+@once_option
+@json_option
+def pin(name: str | None, missing: bool, once: bool, as_json: bool) -> None:
+    """Make a new PIN, and show it once."""
+    from edge.admin import people
 
-
-def pin(arguments: Namespace) -> int:
-    if bool(arguments.name) == arguments.missing:
-        raise UsageError("pin takes either NAME or --missing")
-    with store_of(arguments, create=False) as store:
-        if arguments.missing:
-            chosen = people.awaiting_pins(store)
-        else:
-            chosen = [store.people.require(arguments.name)]
+    either("name", "missing", required=True)
+    with env.store() as store:
+        chosen = people.awaiting_pins(store) if name is None else [store.people.require(name)]
         for account in progress(chosen, "people"):
-            issued = people.new_pin(store, actor(), account.person.token, arguments.once or None)
-            tell_pin(issued, arguments.json)
-    return 0
+            tell_pin(
+                people.new_pin(store, env.actor(), account.person.token, once or None), as_json
+            )
 
 
-def typed_terms(store: Store, arguments: Namespace, start: str | None) -> Terms:
-    consent = getattr(arguments, "consent", None)
-    return parse_terms(
-        store,
-        today(arguments),
-        hours=arguments.hours,
-        start=start,
-        end=arguments.end,
-        groups=arguments.groups,
-        consent=consent,
-        pin_alone=getattr(arguments, "pin_alone", None),
-    )
+@foveagate.command()
+@click.argument("name")
+@click.argument("number", required=False)
+@flag("--tap", help="Assign the next card at the reader.")
+@flag("--revoke", help="Take away that card, or else all of theirs.")
+@json_option
+def card(name: str, number: str | None, tap: bool, revoke: bool, as_json: bool) -> None:
+    """List, assign or revoke a person's cards."""
+    from edge.access.cards import parse_card
+    from edge.admin import cards
+
+    either("number", "tap")
+    either("tap", "revoke")
+    number = None if number is None else parse_card(number)
+    with env.store() as store:
+        account = store.people.require(name)
+        if tap:
+            note("Hold the card to the reader.")
+            number = cards.tapped_card(env.config(), env.running_door())
+        if revoke:
+            account = cards.revoke(store, env.actor(), account.person.token, number)
+        elif number:
+            account = cards.assign(store, env.actor(), account.person.token, number)
+    name, held = account.person.name, account.cards
+    text = f"{name}: {', '.join(f'card {each}' for each in held) or 'no card'}"
+    result(as_json, {"name": name, "cards": held}, text)
+    if number and not revoke:
+        for remark in cards.policy_remarks(env.usable_config()):
+            note(remark)
 
 
 def tell_pin(issued: Issued, as_json: bool) -> None:
@@ -93,17 +158,24 @@ def tell_pin(issued: Issued, as_json: bool) -> None:
 
 
 def read_back(account: Account, terms: Terms) -> None:
-    """So that limits which were understood otherwise than they were meant are noticed."""
+    """Repeats the limits, so that any which were misunderstood are noticed."""
+    from edge.admin.standing import when
+
     if terms.keys() - {"consent_day"}:
         note(f"Access for {account.person.name}: {when(account)}.")
 
 
-def tell_obstacle(store: Store, account: Account, arguments: Namespace) -> None:
-    if obstacle := standing_of(store, arguments)(account).obstacle:
+def tell_obstacle(store: Store, account: Account) -> None:
+    from edge.admin.standing import standing
+
+    if obstacle := standing(store, env.usable_config(), env.clock()())(account).obstacle:
         note(f"{account.person.name} cannot enter. {obstacle}")
 
 
-def _show(store: Store, account: Account, arguments: Namespace) -> None:
+def _show(store: Store, account: Account, as_json: bool) -> None:
+    from edge.admin.reports import account_record
+    from edge.admin.standing import when
+
     parts = [
         f"number {account.person.number}",
         "suspended" * account.rules.suspended,
@@ -118,6 +190,6 @@ def _show(store: Store, account: Account, arguments: Namespace) -> None:
         f"consent given {account.consent_day}" * bool(account.consent_day),
     ]
     text = f"{account.person.name}: {'; '.join(filter(None, parts))}"
-    result(arguments.json, account_record(account), text)
+    result(as_json, account_record(account), text)
     if not account.rules.suspended:
-        tell_obstacle(store, account, arguments)
+        tell_obstacle(store, account)

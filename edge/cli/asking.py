@@ -1,7 +1,8 @@
 """Questions, which are asked only on a terminal."""
 
-import getpass
 import sys
+
+import click
 
 from edge.errors import InputError, UsageError
 from edge.terminal import note
@@ -11,23 +12,21 @@ MAX_SECRET = 4096  # bytes
 
 
 def secret(what: str, *, new: bool) -> str:
-    """Typed unseen, or else the first line of standard input."""
-    if not sys.stdin.isatty():
-        try:
-            lines = sys.stdin.buffer.readline(MAX_SECRET).decode("utf-8-sig").splitlines()
-        except UnicodeDecodeError:
-            raise UsageError(f"the {what} on standard input is not UTF-8 text") from None
-        if not (lines and lines[0]):
-            raise UsageError(f"give the {what} on standard input, or run this on a terminal")
-        return lines[0]
-    typed = getpass.getpass(f"{'New ' + what if new else what.capitalize()}: ")
-    if new and getpass.getpass("Once more: ") != typed:
-        raise InputError(f"the two {what}s differ; nothing was changed")
-    return typed
+    """A secret is typed unseen, or else it is the first line of standard input."""
+    if sys.stdin.isatty():
+        prompt = f"New {what}" if new else what.capitalize()
+        return click.prompt(prompt, hide_input=True, confirmation_prompt=new, err=True)
+    try:
+        lines = sys.stdin.buffer.readline(MAX_SECRET).decode("utf-8-sig").splitlines()
+    except UnicodeDecodeError:
+        raise UsageError(f"the {what} on standard input is not UTF-8 text") from None
+    if not (lines and lines[0]):
+        raise UsageError(f"give the {what} on standard input, or run this on a terminal")
+    return lines[0]
 
 
 def agrees(question: str) -> bool:
-    return sys.stdin.isatty() and _answer(f"{question} [y/N] ").lower() in ("y", "yes")
+    return sys.stdin.isatty() and click.confirm(question, err=True)
 
 
 def go_ahead(question: str) -> None:
@@ -38,14 +37,9 @@ def go_ahead(question: str) -> None:
 def wait_for_enter(instruction: str) -> None:
     note(instruction)
     if sys.stdin.isatty():
-        _answer("Press Enter when you are ready. ")
+        click.prompt("Press Enter when you are ready", default="", show_default=False, err=True)
 
 
 def listing(names: list[str]) -> str:
     more = len(names) - MAX_NAMES
     return ", ".join(names[:MAX_NAMES]) + f" and {more} more" * (more > 0) or "nobody"
-
-
-def _answer(question: str) -> str:
-    print(question, end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip()

@@ -1,70 +1,79 @@
-"""`foveagate backup` and `restore`."""
+"""The commands that back up, restore and copy the store."""
+
+from __future__ import annotations
 
 import os
-from argparse import Namespace
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
-from edge.admin import automatic_backup
-from edge.admin import backup as backups
+import click
+
+from edge.cli import env
 from edge.cli.asking import go_ahead, secret
-from edge.cli.context import (
-    actor,
-    config_of,
-    config_path,
-    config_text_of,
-    handed_back,
-    require_outside,
-    state_of,
-    store_of,
-)
-from edge.config import config_text
-from edge.errors import InputError, UsageError
-from edge.files import replacing
-from edge.formats.encryption import TITLE
-from edge.hardware.clock import local_time
-from edge.store.database import FILE_NAME
-from edge.store.store import Store
+from edge.cli.options import PATH, dry_run_option, either, flag, foveagate
+from edge.errors import InputError
 from edge.terminal import count, note, progress, say
+
+if TYPE_CHECKING:
+    from edge.admin.backup import Plan
+    from edge.store.store import Store
 
 SYNC_BYTES = 8 << 20
 
 
-def backup(arguments: Namespace) -> int:
-    if bool(arguments.file) == arguments.automatic:
-        raise UsageError("backup takes either FILE or --automatic")
-    with store_of(arguments, create=arguments.automatic) as store:
-        if arguments.automatic:
-            folder = config_of(arguments, "backup").backup.folder
-            automatic_backup.set_passphrase(store, actor(), secret("passphrase", new=True))
+@foveagate.command()
+@click.argument("file", type=PATH, required=False)
+@flag("--automatic", help="Set the passphrase of the backups on a USB stick instead.")
+def backup(file: Path | None, automatic: bool) -> None:
+    """Write an encrypted backup of the people and the settings."""
+    from edge.admin import automatic_backup
+    from edge.admin import backup as backups
+    from edge.files import replacing
+    from edge.store.database import FILE_NAME
+
+    either("file", "automatic", required=True)
+    with env.store(create=automatic) as store:
+        if not file:
+            folder = env.config("backup").backup.folder
+            automatic_backup.set_passphrase(store, env.actor(), secret("passphrase", new=True))
             say(f"The door keeps a backup in {folder or 'the [backup] folder, once that is set'}.")
-            return 0
+            return
         if not (store.folder / FILE_NAME).exists():
             raise InputError(f"{store.folder}: there is no store to back up")
-        require_outside(arguments.file, arguments)
-        _require_replaceable(arguments.file, store)
-        config, passphrase = config_text_of(arguments), secret("passphrase", new=True)
-        with replacing(arguments.file) as file:
-            pieces = backups.download(store.folder, actor(), config, passphrase)
-            _write_with_syncs(file, progress(pieces, "people"))
-        say(f"{arguments.file}: {count(store.people.count(), 'person', 'people')} backed up")
-    return 0
+        env.require_outside(file)
+        _require_replaceable(file, store)
+        config, passphrase = env.config_text(), secret("passphrase", new=True)
+        with replacing(file) as output:
+            pieces = backups.download(store.folder, env.actor(), config, passphrase)
+            _write_with_syncs(output, progress(pieces, "people"))
+        say(f"{file}: {count(store.people.count(), 'person', 'people')} backed up")
 
 
-def restore(arguments: Namespace) -> int:
-    with handed_back(state_of(arguments)) as folder, ExitStack() as stack:
-        path = config_path(arguments)
-        present = config_text(path) if path and path.exists() else None
-        plan = backups.plan(folder, _source(arguments.file, stack), present)
+@foveagate.command()
+@click.argument("file", type=PATH)
+@dry_run_option
+def restore(file: Path, dry_run: bool) -> None:
+    """Restore a backup, or the folder of a kept store."""
+    from edge.admin import backup as backups
+
+    with env.handed_back() as folder, ExitStack() as stack:
+        path = env.config_path()
+        present = env.config_text() if path and path.exists() else None
+        if file.is_dir():
+            source = backups.from_copy(file)
+        else:
+            opened = stack.enter_context(file.open("rb"))
+            source = backups.from_file(opened, str(file), secret("passphrase", new=False))
+        plan = backups.plan(folder, source, present)
         target = path if plan.is_new_door or present is None else None  # a door keeps its policy
         is_other_config = bool(plan.config) and plan.config != present
         _show(plan, target if is_other_config else None)
-        if arguments.dry_run:
-            return 0
+        if dry_run:
+            return
         go_ahead("Replace this door's people and their rules?")
-        notes, undo = backups.restore(folder, actor(), plan, progress)
+        notes, undo = backups.restore(folder, env.actor(), plan, progress)
         for line in notes:
             note(line)
         if undo:
@@ -72,7 +81,37 @@ def restore(arguments: Namespace) -> int:
         if plan.config and is_other_config:
             note(backups.restore_config(plan.config, target, folder))
     say("Restored.")
-    return 0
+
+
+@foveagate.group()
+def snapshot() -> None:
+    """Copy the store, so that the installer can try a version out."""
+    # Installers of other versions call these too, so their words and output must not change.
+
+
+@snapshot.command()
+@click.argument("folder", type=PATH)
+def take(folder: Path) -> None:
+    """Copy the store without upgrading it, and print its set-up."""
+    from edge.store import database, upgrading
+    from edge.store.snapshots import copy_store
+
+    with env.handed_back() as state:
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if database.exists(state):
+            copy_store(state, folder)
+            say(upgrading.setup_of(folder))
+
+
+@snapshot.command()
+@click.argument("folder", type=PATH)
+def adopt(folder: Path) -> None:
+    """Upgrade the store, and take a copy's templates."""
+    from edge.store import upgrading
+    from edge.store.store import Store
+
+    with env.store(create=True) as store, closing(Store(folder, read_only=True)) as copy:
+        upgrading.adopt_templates(store, copy)
 
 
 def _write_with_syncs(file: BinaryIO, pieces: Iterable[bytes]) -> None:
@@ -85,7 +124,9 @@ def _write_with_syncs(file: BinaryIO, pieces: Iterable[bytes]) -> None:
             synced = file.tell()
 
 
-def _show(plan: backups.Plan, replaced_config: Path | None) -> None:
+def _show(plan: Plan, replaced_config: Path | None) -> None:
+    from edge.hardware.clock import local_time
+
     say(f"Made on {local_time(plan.made, None):%Y-%m-%d at %H:%M %Z}.")
     for line in plan.differences:
         say(line)
@@ -100,6 +141,8 @@ def _show(plan: backups.Plan, replaced_config: Path | None) -> None:
 
 
 def _require_replaceable(path: Path, store: Store) -> None:
+    from edge.formats.encryption import TITLE
+
     if not (path.is_file() and path.stat().st_size):
         return
     with path.open("rb") as file:
@@ -110,10 +153,3 @@ def _require_replaceable(path: Path, store: Store) -> None:
             f"{path}: not overwritten, since nobody is enrolled; did you mean restore?"
         )
     go_ahead(f"Overwrite {path}?")
-
-
-def _source(path: Path, stack: ExitStack) -> backups.Source:
-    if path.is_dir():
-        return backups.from_copy(path)
-    file = stack.enter_context(path.open("rb"))
-    return backups.from_file(file, str(path), secret("passphrase", new=False))

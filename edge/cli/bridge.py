@@ -1,34 +1,47 @@
-"""`foveagate bridge` and `doors`."""
+"""The commands for Home Assistant and for several doors."""
 
-import signal
-import subprocess
-import threading
-from argparse import Namespace
+from __future__ import annotations
 
-from edge.admin import doors as admin
-from edge.admin import membership, orders
-from edge.cli.context import actor, config_of, running_door, state_of, store_of
-from edge.formats.site_keys import Code
-from edge.hardware.sockets import asker
+from typing import TYPE_CHECKING
+
+import click
+
+from edge.cli import env
+from edge.cli.options import flag, foveagate, json_option
 from edge.paths import SYSTEM_STATE
 from edge.terminal import note, result, say
 
+if TYPE_CHECKING:
+    from edge.admin.orders import OrderAction
 
-def bridge(arguments: Namespace) -> int:
+
+@foveagate.command()
+def bridge() -> None:
+    """Connect this door to Home Assistant and to other doors."""
+    import signal
+    import threading
+
     from edge.bridge.service import serve
+    from edge.hardware.sockets import asker
 
-    config, stopping = config_of(arguments), threading.Event()
-    with store_of(arguments, create=False) as store:
+    config, stopping = env.config(), threading.Event()
+    with env.store() as store:
         folder = store.folder
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
     serve(config, folder, asker(folder, "bridge"), stopping.is_set)
-    return 0
 
 
-def doors(arguments: Namespace) -> int:
-    zone = config_of(arguments, "clock").clock.zone
-    with store_of(arguments, create=False) as store:
-        views = admin.overview(store, running_door(arguments), zone)
+@foveagate.group(invoke_without_command=True)
+@json_option
+def doors(as_json: bool) -> None:
+    """Show or manage the doors that share a list."""
+    if click.get_current_context().invoked_subcommand:
+        return
+    from edge.admin import doors as admin
+
+    zone = env.config("clock").clock.zone
+    with env.store() as store:
+        views = admin.overview(store, env.running_door(), zone)
         problem, primary = admin.bridge_status(store).problem, store.doors.primary_name()
     if not views:
         note("This door is on its own. `foveagate doors invite NAME` lets another follow it.")
@@ -47,63 +60,89 @@ def doors(arguments: Namespace) -> int:
             "waiting": view.waiting,
         }
         facts = [*([f"follows {primary}"] if primary else []), *view.facts, *view.problems]
-        result(arguments.json, record, f"{view.name}: {'; '.join(facts)}")
-    return 0
+        result(as_json, record, f"{view.name}: {'; '.join(facts)}")
 
 
-def invite(arguments: Namespace) -> int:
-    config = config_of(arguments, "mqtt").mqtt
-    with store_of(arguments, create=True) as store:
-        command = membership.invite(store, actor(), config, arguments.name)
-    _start_bridge(arguments)
+@doors.command()
+@click.argument("name")
+def invite(name: str) -> None:
+    """Make a one-time code with which a door can join."""
+    from edge.admin import membership
+
+    config = env.config("mqtt").mqtt
+    with env.store(create=True) as store:
+        command = membership.invite(store, env.actor(), config, name)
+    _start_bridge()
     note("Within an hour, run this at the other door. It works once.")
     say(command)
-    return 0
 
 
-def join(arguments: Namespace) -> int:
+@doors.command()
+@click.argument("code")
+@click.option("--primary", metavar="HOST", help="Its address, if it runs the broker.")
+@flag("--replace", help="Erase the people who are enrolled here.")
+def join(code: str, primary: str | None, replace: bool) -> None:
+    """Follow the door that made this code."""
+    from edge.admin import membership
     from edge.bridge.joining import ask_to_join
+    from edge.formats.site_keys import Code
 
-    config, code = config_of(arguments, "mqtt").mqtt, Code.parse(arguments.code)
-    with store_of(arguments, create=True) as store:
-        membership.require_free_to_join(store, arguments.replace)
-        member = ask_to_join(config, code, arguments.primary)
-        membership.join(store, actor(), member.model_dump(mode="json"))
-    _start_bridge(arguments)
+    config, parsed = env.config("mqtt").mqtt, Code.parse(code)
+    with env.store(create=True) as store:
+        membership.require_free_to_join(store, replace)
+        member = ask_to_join(config, parsed, primary)
+        membership.join(store, env.actor(), member.model_dump(mode="json"))
+    _start_bridge()
     say(f"This door is now {member.name}, and follows {member.primary}.")
-    return 0
 
 
-def leave(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:
-        membership.leave(store, actor())
+@doors.command()
+def leave() -> None:
+    """Stop following, and keep the present list."""
+    from edge.admin import membership
+
+    with env.store() as store:
+        membership.leave(store, env.actor())
     say("This door is on its own again, with the list that it had. Expel it at the primary too.")
-    return 0
 
 
-def expel(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:
-        membership.expel(store, actor(), arguments.name)
-    say(f"{arguments.name} is expelled. {membership.AFTER_EXPELLING}")
-    return 0
+@doors.command()
+@click.argument("name")
+def expel(name: str) -> None:
+    """Shut a door out, and give the others a new key."""
+    from edge.admin import membership
+
+    with env.store() as store:
+        membership.expel(store, env.actor(), name)
+    say(f"{name} is expelled. {membership.AFTER_EXPELLING}")
 
 
-def unlock(arguments: Namespace) -> int:
-    return _order(arguments, "unlock")
+@doors.command()
+@click.argument("name")
+def unlock(name: str) -> None:
+    """Unlock a follower."""
+    _order(name, "unlock")
 
 
-def lockdown(arguments: Namespace) -> int:
-    return _order(arguments, "end_lockdown" if arguments.end else "lockdown")
+@doors.command()
+@click.argument("name")
+@flag("--end", help="End its lockdown.")
+def lockdown(name: str, end: bool) -> None:
+    """Lock a follower down."""
+    _order(name, "end_lockdown" if end else "lockdown")
 
 
-def _order(arguments: Namespace, action: orders.OrderAction) -> int:
-    with store_of(arguments, create=False) as store:
-        say(orders.give_order(store, actor(), arguments.name, action, running_door(arguments)))
-    return 0
+def _order(name: str, action: OrderAction) -> None:
+    from edge.admin import orders
+
+    with env.store() as store:
+        say(orders.give_order(store, env.actor(), name, action, env.running_door()))
 
 
-def _start_bridge(arguments: Namespace) -> None:
-    if state_of(arguments).resolve() != SYSTEM_STATE.resolve():
+def _start_bridge() -> None:
+    import subprocess
+
+    if env.state().resolve() != SYSTEM_STATE.resolve():
         note("Keep `foveagate bridge` running here.")
     elif subprocess.run(["systemctl", "enable", "--now", "--quiet", "foveagate-bridge"]).returncode:
         note("Now start the bridge: sudo systemctl enable --now foveagate-bridge")

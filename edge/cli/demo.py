@@ -1,31 +1,48 @@
-"""`foveagate demo`: the real loop on a simulated door, with a store that is thrown away."""
+"""The demo runs the real loop on a simulated door, with a store that is thrown away."""
 
 import sys
 import tempfile
-from argparse import Namespace
+import webbrowser
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
+from edge.access.cues import Cue
+from edge.access.policy import Policy
+from edge.admin import logins, people
 from edge.admin.capture import Guide
 from edge.admin.enrolment import Options, enrol
 from edge.admin.intake import NewFace, crop_face, faces_of
 from edge.admin.setups import gallery_cache
+from edge.admin.terms import Terms
 from edge.arrays import Picture
-from edge.cli.demo_server import ACTOR, CONFIG, show
-from edge.cli.replay import in_words
-from edge.config import CameraConfig
+from edge.cli.door import run_service
+from edge.cli.trying import in_words
+from edge.config import CameraConfig, ClockConfig, Config, DoorConfig, KeypadConfig
 from edge.demo.drawing import draw_person
+from edge.demo.scene import taking_turns
 from edge.demo.walk import walk_up
 from edge.door.replay import replay
+from edge.door.service import Service
 from edge.errors import InputError
 from edge.hardware.cameras import camera_frames
+from edge.hardware.frames import Frames
+from edge.hardware.locks import SimulatedLock
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import sole_face
 from edge.store.faces import Origin
 from edge.store.store import Store
 from edge.terminal import Problems, count, note, say
 from edge.vision.photos import people_in, read_photo
+from edge.web.server import serving
+from edge.web.site import Site
 
+ACTOR = "the demo"
+CONFIG = Config(
+    door=DoorConfig(policy=frozenset([Policy.CMQE]), unlock_seconds=3),
+    keypad=KeypadConfig(screen=True),
+    clock=ClockConfig(source="system"),
+)
 PHOTOS = 5
 DRAWN_RESIDENTS = 3
 MAX_RESIDENTS = 5
@@ -33,16 +50,16 @@ MAX_RESIDENTS = 5
 Visitors = dict[str, list[Picture]]  # each one's stills, the stranger's last
 
 
-def demo(arguments: Namespace) -> int:
+def run_demo(faces: Path | None, camera: int | None, port: int | None) -> int:
     problems = Problems()
     with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder))) as store:
         recogniser = Recogniser.embedded()
         say("The lock is simulated, and nobody stays enrolled afterwards.")
         source: CameraConfig | list[list[Picture]]
-        if arguments.camera is not None:
-            source = _with_camera(arguments.camera, store, recogniser)
+        if camera is not None:
+            source = _with_camera(camera, store, recogniser)
         else:
-            if faces := arguments.faces:
+            if faces:
                 visitors = _with_photos(faces, store, recogniser, problems)
             else:
                 visitors = _with_drawings(store, recogniser)
@@ -50,8 +67,8 @@ def demo(arguments: Namespace) -> int:
             source = list(visitors.values())
         say('This is the policy "cmqe", which a photograph of a resident would open too.')
         watched = sys.stdin.isatty() and sys.stdout.isatty()
-        if watched or arguments.camera is not None or arguments.port is not None:
-            show(store, recogniser, source, arguments.port or 0)
+        if watched or camera is not None or port is not None:
+            _serve(store, recogniser, source, port or 0)
     return problems.status
 
 
@@ -114,3 +131,30 @@ def _replay_visits(visitors: Visitors, store: Store, recogniser: Recogniser) -> 
         frames = walk_up(pictures, recogniser.detector)
         say(f"{name} walks up: {in_words(replay(frames, CONFIG, store, gallery))}.")
     say("")
+
+
+def _serve(
+    store: Store, recogniser: Recogniser, source: CameraConfig | list[list[Picture]], port: int
+) -> None:
+    """Serves the screen and the console until Ctrl+C. `source` is a webcam, or visitors' stills."""
+
+    def cue() -> Cue:
+        return service.status.view.cue
+
+    def scene(_: object) -> Frames:
+        assert isinstance(source, list)
+        return taking_turns(source, recogniser.detector, cue)
+
+    camera = scene if isinstance(source, list) else partial(camera_frames, source)
+    service = Service(CONFIG, store.folder, camera, SimulatedLock())
+    guest = people.add(store, ACTOR, "A demo guest", Terms()).entry
+    banner = f"This is a demo, and its lock is simulated. Try the guest's number and PIN: {guest}"
+    site = Site(CONFIG, None, store.folder, service.screen, service.admin, banner)
+    with serving(site, port, local=True) as bound:
+        address, code = f"http://127.0.0.1:{bound}/", logins.new_code(store, ACTOR)
+        say(f"The screen:  {address}       (a guest types {guest})")
+        say(f"The console: {address}admin  (its one-time code is {code})")
+        say("Ctrl-C ends the demo.")
+        if sys.stdout.isatty() and not port:
+            webbrowser.open(address)
+        run_service(service)

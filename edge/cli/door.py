@@ -1,33 +1,44 @@
-"""`foveagate run`."""
+"""The commands that run the door, unlock it, and set its mode."""
 
-import logging
-import signal
+from __future__ import annotations
+
+import math
+import os
 import sys
-from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
-from logging.handlers import QueueHandler, QueueListener
-from queue import Queue
+from typing import TYPE_CHECKING
 
-from edge.cli.context import config_of, config_text_of, state_of, store_of
-from edge.door.service import Service
-from edge.errors import DamagedStoreError
-from edge.hardware import sockets
-from edge.hardware.cameras import camera_frames
-from edge.hardware.locks import open_lock, require_kernel_timer
-from edge.recognition.recogniser import NETWORKS
+import click
+
+from edge.cli import env
+from edge.cli.options import either, flag, foveagate, json_option
+from edge.errors import DamagedStoreError, FoveagateError, UsageError
+from edge.terminal import note, result, say
+
+if TYPE_CHECKING:
+    from edge.door.service import Service
 
 SWITCH_SECONDS = 0.001  # for which a busy thread may keep the GIL from the one that checks a PIN
-log = logging.getLogger(__name__)
 
 
-def run(arguments: Namespace) -> int:
-    config = config_of(arguments)
+@foveagate.command()
+def run() -> None:
+    """Guard the door."""
+    import logging
+
+    from edge.door.service import Service
+    from edge.hardware import sockets
+    from edge.hardware.cameras import camera_frames
+    from edge.hardware.locks import open_lock, require_kernel_timer
+    from edge.recognition.recogniser import NETWORKS
+
+    config = env.config()
     config.require_inputs()
-    folder = state_of(arguments)
+    folder = env.state()
     # With a lost store the service still runs, for the exit button and to show the fault.
-    with suppress(DamagedStoreError), store_of(arguments, create=True) as store:
+    with suppress(DamagedStoreError), env.store(create=True) as store:
         config.door.require_liveness(store.setup() == NETWORKS)
     with sockets.claim(folder) as runtime:
         if config.lock.kind == "kernel":
@@ -36,13 +47,166 @@ def run(arguments: Namespace) -> int:
         service = Service(config, folder, camera, open_lock(config.lock))
         service.listen(runtime)
         if config.backup.folder:
-            service.back_up(config.backup.folder, config_text_of(arguments))
+            service.back_up(config.backup.folder, env.config_text())
+        log = logging.getLogger(__name__)
         log.info("policy %s, %s lock", config.door.policy_text, config.lock.kind)
         run_service(service)
-    return 0
+
+
+@foveagate.command()
+def web() -> None:
+    """Serve the screen and the console."""
+    import signal
+
+    from edge.hardware.sockets import asker
+    from edge.web.server import serving
+    from edge.web.site import Site
+
+    config = env.config()
+    os.nice(19)  # the door comes first
+    folder = env.state()
+    with suppress(DamagedStoreError), env.store(create=True):
+        pass  # the console shows a lost store, and restores it
+    lines = asker(folder, "screen"), asker(folder, "admin")
+    site = Site(config, env.config_path(), folder, *lines)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        port = stack.enter_context(serving(site, config.web.port, local=True))
+        note(f"The screen is at http://127.0.0.1:{port}/ and the console at /admin.")
+        if config.web.lan:
+            port = stack.enter_context(serving(site, config.web.lan_port, local=False))
+            note(f"The console is on the network too: https, port {port}.")
+        signal.pause()
+
+
+@foveagate.command()
+@flag("--arm", help="Set up the kernel's timer for the lock instead. This takes root.")
+def lock(arm: bool) -> None:
+    """Set the relay to locked, as after a crash."""
+    from edge.hardware.locks import arm_kernel_timer, open_lock
+
+    config = env.config(only=None if arm else "lock")
+    if not arm:
+        open_lock(config.lock).close()
+    elif config.lock.kind == "kernel":
+        arm_kernel_timer(config.door.unlock_seconds)
+
+
+@foveagate.command()
+def pair_reader() -> None:
+    """Give an OSDP reader the key of its secure channel."""
+    from edge.admin.modes import health
+
+    config = env.config("reader").reader
+    if config.kind != "osdp":
+        raise UsageError('only an OSDP reader is paired; set kind = "osdp" under [reader]')
+    if health(env.running_door()):
+        raise FoveagateError(
+            "the door is using the reader; run `sudo systemctl stop foveagate` first"
+        )
+    from edge.hardware.readers.osdp import pair_reader
+
+    pair_reader(config)
+    say(f"The reader has the key in {config.key_file}.")
+
+
+@foveagate.command()
+def unlock() -> None:
+    """Unlock the running door once."""
+    from edge.admin import modes
+
+    with env.store() as store:
+        modes.unlock(store, env.actor(), env.running_door())
+
+
+@foveagate.command()
+@click.argument("minutes", type=float, required=False)
+@flag("--end", help="Lock it now, in unlock hours too.")
+def hold(minutes: float | None, end: bool) -> None:
+    """Keep the running door unlocked for a time."""
+    from edge.admin import modes
+
+    either("minutes", "end", required=True)
+    with env.store() as store:
+        if minutes is None:
+            modes.release(store, env.actor(), env.running_door())
+            note("The door is no longer held open.")
+        else:
+            modes.hold(store, env.actor(), env.running_door(), minutes * 60)
+            note(f"The door stays unlocked for {minutes:g} min.")
+
+
+@foveagate.command()
+@flag("--end", help="End the lockdown.")
+def lockdown(end: bool) -> None:
+    """Let nobody in. The exit button still works."""
+    from edge.admin import modes
+
+    with env.store(create=True) as store:
+        modes.set_lockdown(store, env.actor(), not end)
+    note(
+        "The lockdown has ended."
+        if end
+        else "Only the exit button opens the door, until you run `foveagate lockdown --end`."
+    )
+    if not modes.health(env.running_door()):  # which also shows up a mistyped --state
+        note(f"No door is running with the store in {env.state()}.")
+
+
+@foveagate.command()
+@click.argument("hours", required=False)
+@flag("--off", help="Have no unlock hours.")
+def unlock_hours(hours: str | None, off: bool) -> None:
+    """Show or set when the door stays unlocked. HOURS is like "Mon-Fri 09:00-17:00"."""
+    from edge.admin import modes
+
+    either("hours", "off")
+    changes = off or hours is not None
+    with env.store(create=changes) as store:
+        if changes:
+            modes.set_unlock_hours(store, env.actor(), env.usable_config(), hours)
+        stored = modes.unlock_hours(store)
+    text = f"Unlock hours: {stored.text}, from when somebody has come in." if stored else None
+    say(text or "There are no unlock hours.")
+    if stored and not env.clock()():
+        note("The clock is not trusted, so the door stays locked; run `foveagate clock set`.")
+
+
+@foveagate.command()
+@json_option
+def mode(as_json: bool) -> None:
+    """Say whether the door is held open or locked down."""
+    from edge.access.modes import Mode
+    from edge.admin import modes
+
+    with env.store() as store:
+        locked_down, hours = modes.is_locked_down(store), modes.unlock_hours(store)
+    health = modes.health(env.running_door())
+    held = health.get("mode") in (Mode.HOLD_OPEN, Mode.UNLOCK_HOURS)
+    now = Mode.LOCKDOWN if locked_down else Mode(health["mode"]) if held else Mode.NORMAL
+    seconds, fire_alarm = health.get("hold_seconds", 0), health.get("fire_alarm", False)
+    record = {
+        "mode": now,
+        "hold_seconds": seconds,
+        "unlock_hours": hours.text if hours else None,
+        "fire_alarm": fire_alarm,
+        "running": bool(health),
+    }
+    lines = {
+        "The door is in its normal mode.": now is Mode.NORMAL,
+        "The door is in lockdown.": now is Mode.LOCKDOWN,
+        f"The door is held open for {math.ceil(seconds / 60)} min more.": now is Mode.HOLD_OPEN,
+        "The door is unlocked until its unlock hours end.": now is Mode.UNLOCK_HOURS,
+        f"Unlock hours: {record['unlock_hours']}.": hours,
+        "The fire alarm is active.": fire_alarm,
+        "The door's service is not running.": not health,
+    }
+    result(as_json, record, "\n".join(line for line, shown in lines.items() if shown))
 
 
 def run_service(service: Service) -> None:
+    import signal
+
     for name in {"SIGINT", "SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], lambda *_: service.stop())
     sys.setswitchinterval(SWITCH_SECONDS)
@@ -53,6 +217,10 @@ def run_service(service: Service) -> None:
 @contextmanager
 def _logging_in_background() -> Iterator[None]:
     """Writes the log from another thread, so that a stalled reader cannot hold the door open."""
+    import logging
+    from logging.handlers import QueueHandler, QueueListener
+    from queue import Queue
+
     root = logging.getLogger()
     handlers = root.handlers
     records: Queue[logging.LogRecord] = Queue()

@@ -1,10 +1,10 @@
-"""`foveagate enrol` and `import`."""
+"""The dialogues of `enrol`, and of `import` for a gallery."""
 
 import sys
-from argparse import Namespace
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from edge.admin import galleries
 from edge.admin.capture import Guide
@@ -13,19 +13,10 @@ from edge.admin.intake import Offer, faces_of, unused_entries
 from edge.admin.people import Issued
 from edge.admin.setups import recogniser_of
 from edge.admin.standing import consent_text, needs_pin
-from edge.admin.terms import Terms, is_day
-from edge.cli.access import read_back, tell_pin, typed_terms
+from edge.admin.terms import is_day
+from edge.cli import env
+from edge.cli.access import read_back, tell_pin
 from edge.cli.asking import go_ahead, listing
-from edge.cli.camera import door_frames
-from edge.cli.context import (
-    actor,
-    config_of,
-    config_path,
-    erases_before,
-    store_of,
-    today,
-    usable_config,
-)
 from edge.errors import InputError, UsageError
 from edge.formats.gallery import Archive
 from edge.hardware.frames import Frames
@@ -36,77 +27,66 @@ from edge.terminal import Problems, count, note, progress, say
 from edge.vision.photos import entries, people_in
 
 
-def enrol(arguments: Namespace) -> int:
-    photos, problems, bulk = _photos_of(arguments), Problems(), arguments.name is None
-    with store_of(arguments, create=False) as store:  # so that a slip makes no store
-        terms = typed_terms(store, arguments, start=None if bulk else arguments.start)
-    with store_of(arguments, create=True) as store:
-        batch, options = Batch(store, recogniser_of(store)), _options(arguments, terms, bulk)
-        known = None if bulk or arguments.new else store.people.named(arguments.name)
-        if known and not arguments.same_person and sys.stdin.isatty():
+def enrol_people(name: str | None, photos: dict[str, list[Path]], options: Options) -> int:
+    """A name that has no photos is enrolled at the door's camera."""
+    problems = Problems()
+    with env.store(create=True) as store:
+        batch = Batch(store, recogniser_of(store))
+        known = None if name is None or options.new else store.people.named(name)
+        if known and not options.same_person and sys.stdin.isatty():
             go_ahead(f"{known.person.name} is enrolled already. Is this the same person?")
             options = replace(options, token=known.person.token)
         offers = faces_of(photos, batch.recogniser)
-        if arguments.camera:
-            offers = iter([_at_the_camera(arguments, batch.recogniser)])
+        if name is not None and not photos:
+            offers = iter([_at_the_camera(name, batch.recogniser)])
         for name, faces, refused in progress(offers, "people", len(photos)):
             for error in refused:
                 problems.report(error)
             if faces:
                 with problems.reported():
-                    enrolled = batch.enrol(actor(), name, faces, options)
+                    enrolled = batch.enrol(env.actor(), name, faces, options)
                     _tell(name, enrolled, problems)
-                    read_back(enrolled.account, terms)
-        _remind(store, arguments, options)
+                    read_back(enrolled.account, options.terms)
+        _remind(store, options)
     return problems.status
 
 
-def import_gallery(arguments: Namespace) -> int:
-    if arguments.photos or arguments.suspend_missing:
-        raise UsageError("--photos and --suspend-missing go with a members' list, not a gallery")
+def import_gallery(file: Path, dry_run: bool, options: Options) -> int:
     problems = Problems()
-    with closing(Archive(arguments.file)) as archive:
+    with closing(Archive(file)) as archive:
         people = progress(range(len(archive)), "people")
         names = [galleries.checked_name(archive, index) for index in people]
         amount = count(len(names), "person", "people")
         say(f"Made on {archive.made}, with {amount}: {listing(names)}")
-        if arguments.dry_run:
+        if dry_run:
             return 0
         go_ahead("Add them to this door?")
-        with store_of(arguments, create=True) as store:
-            batch, options = Batch(store, recogniser_of(store)), _options(arguments, Terms(), True)
+        with env.store(create=True) as store:
+            batch = Batch(store, recogniser_of(store))
             if copy := galleries.keep_copy(store):
                 note(f"To undo this: foveagate restore {copy}")
-            outcomes = galleries.import_people(store, actor(), batch, archive, options)
+            outcomes = galleries.import_people(store, env.actor(), batch, archive, options)
             for name, outcome in zip(progress(names, "people"), outcomes, strict=True):
                 if isinstance(outcome, InputError):
                     problems.report(outcome)
                 else:
                     _tell(name, outcome, problems)
-            _remind(store, arguments, options)
+            _remind(store, options)
     return problems.status
 
 
-def _options(arguments: Namespace, terms: Terms, bulk: bool) -> Options:
-    pin = getattr(arguments, "pin", None)
+def options_of(twin: bool, same_person: bool, pin: bool | None, **others: Any) -> Options:
     if pin is None:  # in a pipe nobody would see it, and `pin --missing` would then skip them
-        pin = sys.stdout.isatty() and (arguments.twin or usable_config(arguments).asks_for_pins)
-    return Options(
-        twin=arguments.twin,
-        same_person=arguments.same_person,
-        terms=terms,
-        pin=pin,
-        new=getattr(arguments, "new", False),
-        bulk=bulk,
-        today=today(arguments),
-        erases_before=erases_before(arguments),
-    )
+        pin = sys.stdout.isatty() and (twin or env.usable_config().asks_for_pins)
+    options = Options(twin=twin, same_person=same_person, pin=pin, **others)
+    return replace(options, today=env.today(), erases_before=env.erases_before())
 
 
-def _photos_of(arguments: Namespace) -> dict[str, list[Path]]:
-    name, start = arguments.name, arguments.start
-    if arguments.camera:
-        if name is None or arguments.photos:
+def photos_of(
+    name: str | None, paths: tuple[Path, ...], camera: bool, start: str | None
+) -> dict[str, list[Path]]:
+    if camera:
+        if name is None or paths:
             raise UsageError("enrol --camera takes a NAME and no photos")
         return {}
     if name is None and start is not None:
@@ -114,22 +94,23 @@ def _photos_of(arguments: Namespace) -> dict[str, list[Path]]:
         for line in unused_entries(Path(start), people):
             note(line)
         return people
-    if not arguments.photos or (start and not is_day(start) and Path(start[:255]).is_dir()):
+    is_folder = start and not is_day(start) and Path(start[:255]).is_dir()
+    if name is None or not paths or is_folder:
         raise UsageError("enrol takes NAME PHOTO..., NAME --camera or --from DIR")
     if "." in name and Path(name[:255]).is_file():
         raise UsageError(f"{name} is a file; give the person's name before the photos")
-    photos = [file for p in arguments.photos for file in (entries(p) if p.is_dir() else [p])]
+    photos = [file for p in paths for file in (entries(p) if p.is_dir() else [p])]
     for folder in filter(Path.is_dir, photos):
         raise UsageError(f"{folder.parent} has sub-folders; for one a person, give --from DIR")
     return {name: photos}
 
 
-def _at_the_camera(arguments: Namespace, recogniser: Recogniser) -> Offer:
-    name, said = clean_name(arguments.name), [""]
-    guide = Guide(recogniser, config_of(arguments).door.least_face_share)
+def _at_the_camera(name: str, recogniser: Recogniser) -> Offer:
+    name, said = clean_name(name), [""]
+    guide = Guide(recogniser, env.config().door.least_face_share)
 
     def narrated() -> Frames:
-        with closing(door_frames(arguments, lambda: guide.prompt)) as frames:
+        with closing(env.door_frames(lambda: guide.prompt)) as frames:
             for frame in frames:
                 if guide.prompt != said[-1]:
                     said.append(guide.prompt)
@@ -152,10 +133,10 @@ def _tell(name: str, enrolled: Enrolled, problems: Problems) -> None:
         tell_pin(Issued(enrolled.account, enrolled.pin), as_json=False)
 
 
-def _remind(store: Store, arguments: Namespace, options: Options) -> None:
-    config = usable_config(arguments)
+def _remind(store: Store, options: Options) -> None:
+    config = env.usable_config()
     if sys.stdout.isatty() and "consent_day" not in options.terms:
         note(f"Enrolling a face records its owner's consent. {consent_text(config)}")
     # Only a door's own configuration can say that PINs are needed.
-    if config_path(arguments) and any(needs_pin(a, config) for a in store.people.without_pin()):
+    if env.config_path() and any(needs_pin(a, config) for a in store.people.without_pin()):
         note("This door asks for a PIN too; `foveagate pin --missing` makes those not yet made.")

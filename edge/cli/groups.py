@@ -1,72 +1,126 @@
-"""`foveagate groups`, `group` and `holidays`."""
+"""The commands for groups, holidays and closure dates."""
 
-from argparse import Namespace
+from __future__ import annotations
 
-from edge.access.hours import parse_hours_or_none
-from edge.access.rules import Group, parse_day
-from edge.admin import groups as operations
-from edge.cli.context import actor, store_of, today
+from typing import TYPE_CHECKING
+
+import click
+
+from edge.cli import env
+from edge.cli.options import flag, foveagate, json_option
 from edge.errors import UsageError
-from edge.store.store import Store
 from edge.terminal import count, note, result, say
 
+if TYPE_CHECKING:
+    from edge.access import rules
+    from edge.store.store import Store
 
-def groups(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:
+
+@foveagate.command()
+@json_option
+def groups(as_json: bool) -> None:
+    """List the groups."""
+    with env.store() as store:
         for each in store.groups.all():
-            _show(store, each, arguments.json)
-    return 0
+            _show(store, each, as_json)
 
 
-def group(arguments: Namespace) -> int:
-    with store_of(arguments, create=not arguments.remove) as store:
-        if arguments.remove:
-            operations.remove_group(store, actor(), arguments.name)
-            say(f"The group {arguments.name} is removed.")
-            return 0
-        terms = operations.GroupTerms()
-        if arguments.rename is not None:
-            terms["name"] = arguments.rename
-        if arguments.hours is not None:
-            terms["hours"] = parse_hours_or_none(arguments.hours)
-        if arguments.doors:
-            terms["doors"] = operations.doors_named(store, arguments.doors)
-        if arguments.holidays is not None:
-            terms["on_holidays"] = arguments.holidays
-        if arguments.closures is not None:
-            terms["on_closures"] = arguments.closures
-        is_new = not store.groups.named(arguments.name)
-        _show(store, operations.save_group(store, actor(), arguments.name, terms), arguments.json)
+@foveagate.command()
+@click.argument("name")
+@click.option("--hours", help='"Mon-Fri 08:00-18:00", or always.')
+@click.option("--holidays/--no-holidays", default=None, help="It may enter on public holidays.")
+@click.option("--closures/--no-closures", default=None, help="It may enter on closure dates.")
+@click.option("--door", "doors", multiple=True, help="A door at which it may enter, or all.")
+@click.option("--rename", metavar="NEW", help="Give it another name.")
+@flag("--remove", help="Remove it, once it has no members.")
+@json_option
+def group(
+    name: str,
+    hours: str | None,
+    holidays: bool | None,
+    closures: bool | None,
+    doors: tuple[str, ...],
+    rename: str | None,
+    remove: bool,
+    as_json: bool,
+) -> None:
+    """Make, change or remove a group."""
+    from edge.access.hours import parse_hours_or_none
+    from edge.admin import groups
+
+    with env.store(create=not remove) as store:
+        if remove:
+            groups.remove_group(store, env.actor(), name)
+            say(f"The group {name} is removed.")
+            return
+        terms = groups.GroupTerms()
+        if rename is not None:
+            terms["name"] = rename
+        if hours is not None:
+            terms["hours"] = parse_hours_or_none(hours)
+        if doors:
+            terms["doors"] = groups.doors_named(store, list(doors))
+        if holidays is not None:
+            terms["on_holidays"] = holidays
+        if closures is not None:
+            terms["on_closures"] = closures
+        is_new = not store.groups.named(name)
+        _show(store, groups.save_group(store, env.actor(), name, terms), as_json)
     if is_new:  # or a slip in the name would look like a change to the group that was meant
         note("This is a new group.")
-    return 0
 
 
-def holidays(arguments: Namespace) -> int:
-    closed = [parse_day(day) for day in arguments.close or []]
-    reopened = [parse_day(day) for day in arguments.reopen or []]
+class _TakesRanges(click.Command):
+    """Click gives an option a fixed number of words, so the days after one become its lines."""
+
+    def parse_args(self, context: click.Context, words: list[str]) -> list[str]:
+        joined: list[str] = []
+        for word in words:
+            if joined[-2:-1] in (["--close"], ["--reopen"]) and not word.startswith("-"):
+                joined[-1] += f"\n{word}"
+            else:
+                joined.append(word)
+        return super().parse_args(context, joined)
+
+
+@foveagate.command(cls=_TakesRanges)
+@click.option("--country", help="A code such as DE, or none.")
+@click.option("--region", help="A state or province such as BY, or none.")
+@click.option("--close", metavar="DATE [LAST]", help="Close on one day, or from it to the last.")
+@click.option("--reopen", metavar="DATE [LAST]", help="Open on those days after all.")
+@json_option
+def holidays(
+    country: str | None, region: str | None, close: str | None, reopen: str | None, as_json: bool
+) -> None:
+    """Show or set holidays and closure dates."""
+    from edge.access.rules import parse_day
+    from edge.admin import groups
+
+    closed = [parse_day(day) for day in close.split("\n")] if close is not None else []
+    reopened = [parse_day(day) for day in reopen.split("\n")] if reopen is not None else []
     if max(len(closed), len(reopened)) > 2:
         raise UsageError("--close and --reopen take one day, or a first and a last")
-    moved = arguments.country or arguments.region
-    with store_of(arguments, create=bool(moved or closed)) as store:
+    moved = country or region
+    with env.store(create=bool(moved or closed)) as store:
         if moved:
-            country = arguments.country or store.settings.calendar().country
-            operations.set_country(store, actor(), country, arguments.region)
+            country = country or store.settings.calendar().country
+            groups.set_country(store, env.actor(), country, region)
         if closed:
-            operations.close(store, actor(), closed[0], closed[-1])
+            groups.close(store, env.actor(), closed[0], closed[-1])
         if reopened:
-            operations.reopen(store, actor(), reopened[0], reopened[-1])
+            groups.reopen(store, env.actor(), reopened[0], reopened[-1])
         calendar = store.settings.calendar()
-    coming = operations.coming_holidays(calendar, today(arguments))
+    coming = groups.coming_holidays(calendar, env.today())
     lines = [f"{day}  {name}" for day, name in coming.items()] or ["No public holidays are set."]
     lines += [f"Closed {closure}." for closure in calendar.closures]
     lines += ["These days keep out the members of groups, unless their group may enter on them."]
     record = calendar.to_json() | {"holidays": {str(day): name for day, name in coming.items()}}
-    result(arguments.json, record, "\n".join(lines))
-    return 0
+    result(as_json, record, "\n".join(lines))
 
 
-def _show(store: Store, group: Group, as_json: bool) -> None:
+def _show(store: Store, group: rules.Group, as_json: bool) -> None:
+    from edge.admin import groups
+
     members = len(store.groups.members(group.token))
     record = {
         "name": group.name,
@@ -74,7 +128,7 @@ def _show(store: Store, group: Group, as_json: bool) -> None:
         "hours": group.hours and group.hours.text,
         "holidays": group.on_holidays,
         "closures": group.on_closures,
-        "doors": operations.door_names(store, group),
+        "doors": groups.door_names(store, group),
     }
     size = count(members, "member", "members")
-    result(as_json, record, f"{group.name} ({size}): {operations.group_in_words(store, group)}")
+    result(as_json, record, f"{group.name} ({size}): {groups.group_in_words(store, group)}")

@@ -1,21 +1,29 @@
-"""Runs one command."""
+"""The entry point, which gathers the commands and runs one."""
 
-import logging
-import os
-import pkgutil
+import sys
 from collections.abc import Sequence
 
-from edge.cli.parser import build_parser
+import click
+
+# Importing a subject adds its commands.
+from edge.cli import access, adding, backup, bridge, door, groups, logs, people, trying, upkeep  # noqa: F401
+from edge.cli.options import foveagate
+from edge.terminal import exit_status
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    arguments = build_parser().parse_args(argv)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on our small products, threads only spin
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # and so on our small pictures
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # its failures are reported in our words
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    logging.basicConfig(format="%(message)s")
-    logging.getLogger("edge").setLevel(logging.INFO)
-    from edge.terminal import exit_status  # late, so that --help is quick
+    return exit_status(lambda: _run(list(sys.argv[1:] if argv is None else argv)))
 
-    return exit_status(lambda: pkgutil.resolve_name(arguments.handler)(arguments))
+
+def _run(words: list[str]) -> int:
+    """Click's own `main` is not used, because it takes any EOFError for Ctrl+C."""
+    try:
+        with foveagate.make_context("foveagate", words) as context:
+            return foveagate.invoke(context) or 0
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except click.Abort:
+        raise KeyboardInterrupt from None

@@ -1,94 +1,124 @@
 """The commands that list, rename, export and erase people."""
 
-from argparse import Namespace
+from pathlib import Path
 
-from edge.admin import people as operations
-from edge.admin.reports import export_person
+import click
+
+from edge.cli import env
 from edge.cli.access import tell_obstacle
-from edge.cli.context import actor, config_of, require_outside, standing_of, store_of
+from edge.cli.options import PATH, either, flag, foveagate, json_option
 from edge.errors import UsageError
-from edge.files import replacing
-from edge.store.store import Store
-from edge.terminal import count, note, result, say
+from edge.terminal import count, note, result, say, write_csv
 
 
-def people(arguments: Namespace) -> int:
-    search = " ".join(arguments.search)
-    if arguments.csv:
-        if search:
-            raise UsageError("people --csv writes the whole list, and takes no words to search for")
-        from edge.cli.members import export as export_list
+@foveagate.command()
+@click.argument("words", nargs=-1, metavar="[WORD]...")
+@json_option
+@flag("--csv", "as_csv", help="Write the members' list, as import reads it.")
+def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
+    """List who may enter, how and when.
 
-        return export_list(arguments)
-    with store_of(arguments, create=False) as store:
-        found = operations.search(store, search, -1)[0]
-        standing = standing_of(store, arguments)
+    Each WORD is a part of a name, or a number, to search for.
+    """
+    from edge.admin import people
+    from edge.admin.standing import standing
+
+    either("as_json", "as_csv")
+    search = " ".join(words)
+    if as_csv and search:
+        raise UsageError("people --csv writes the whole list, and takes no words to search for")
+    with env.store() as store:
+        if as_csv:
+            from edge.admin import members
+
+            write_csv(members.export(store, env.actor()))
+            return
+        found = people.search(store, search, -1)[0]
+        standing_of = standing(store, env.usable_config(), env.clock()())
     for account in found:
-        name, (how, when, obstacle) = account.person.name, standing(account)
+        name, (how, when, obstacle) = account.person.name, standing_of(account)
         text = f"{name}: {count(account.faces, 'face', 'faces')}"
         text += f"{', a twin' * bool(account.person.twin)}, number {account.person.number}. "
         text += f"Cannot enter. {obstacle}" if obstacle else f"{how}. {when}."
-        result(arguments.json, {"name": name, "faces": account.faces}, text)
+        result(as_json, {"name": name, "faces": account.faces}, text)
     if not found:
         note(f'Nobody matches "{search}".' if search else f"Nobody is enrolled in {store.folder}.")
-    return 0
 
 
-def rename(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:
-        old = store.people.require(arguments.name).person
-        new = operations.rename(store, actor(), old.token, arguments.new).person
-    say(f"{old.name}: now called {new.name}")
-    return 0
+@foveagate.command()
+@click.argument("old")
+@click.argument("new")
+def rename(old: str, new: str) -> None:
+    """Change a name, and keep everything else."""
+    from edge.admin import people
+
+    with env.store() as store:
+        person = store.people.require(old).person
+        renamed = people.rename(store, env.actor(), person.token, new).person
+    say(f"{person.name}: now called {renamed.name}")
 
 
-def faces(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:
-        token = store.people.require(arguments.name).person.token
-        if arguments.remove or arguments.remove_learned:
-            _remove_faces(store, token, arguments)
+@foveagate.command()
+@click.argument("name")
+@click.option("--remove", type=click.IntRange(1, 1 << 62), metavar="ID", help="Erase this face.")
+@flag("--remove-learned", help="Erase the faces that the door has learned.")
+@json_option
+def faces(name: str, remove: int | None, remove_learned: bool, as_json: bool) -> None:
+    """List a person's faces."""
+    either("remove", "remove_learned")
+    with env.store() as store:
+        token = store.people.require(name).person.token
+        if remove or remove_learned:
+            from edge.admin import faces
+            from edge.admin.setups import recogniser_of
+
+            if remove:
+                account = faces.remove_face(store, env.actor(), token, remove, recogniser_of(store))
+            else:
+                account = faces.remove_learned(store, env.actor(), token, recogniser_of(store))
+            left = count(account.faces, "face", "faces")
+            note(f"Erased. {account.person.name} has {left} enrolled.")
+            tell_obstacle(store, account)
         for face in store.faces.of(token):
             record = {"id": face.id, "day": face.day and str(face.day), "origin": face.origin}
-            result(arguments.json, record, f"{face.id}: {face.origin}, {face.day or 'undated'}")
-    return 0
+            result(as_json, record, f"{face.id}: {face.origin}, {face.day or 'undated'}")
 
 
-def _remove_faces(store: Store, token: str, arguments: Namespace) -> None:
-    from edge.admin.faces import remove_face, remove_learned  # they are slow to import
-    from edge.admin.setups import recogniser_of
+@foveagate.command()
+@click.argument("name")
+@flag("--faces", help="Erase only their faces and consent. They keep their limits and PIN.")
+def remove(name: str, faces: bool) -> None:
+    """Erase a person."""
+    from edge.admin import people
 
-    if arguments.remove:
-        account = remove_face(store, actor(), token, arguments.remove, recogniser_of(store))
-    else:
-        account = remove_learned(store, actor(), token, recogniser_of(store))
-    note(f"Erased. {account.person.name} has {count(account.faces, 'face', 'faces')} enrolled.")
-    tell_obstacle(store, account, arguments)
-
-
-def remove(arguments: Namespace) -> int:
-    with store_of(arguments, create=False) as store:
-        if arguments.faces:
-            token = store.people.require(arguments.name).person.token
-            tell_obstacle(store, operations.erase_faces(store, actor(), token), arguments)
+    with env.store() as store:
+        if faces:
+            token = store.people.require(name).person.token
+            tell_obstacle(store, people.erase_faces(store, env.actor(), token))
         else:
-            operations.remove_named(store, actor(), arguments.name)
-        say(f"{arguments.name}: {'faces erased' if arguments.faces else 'erased'}")
+            people.remove_named(store, env.actor(), name)
+        say(f"{name}: {'faces erased' if faces else 'erased'}")
         if store.erasures.pending():
             note(
                 "Another program is reading the store, so the erased data is still on the disk. "
                 "The door overwrites it when that has ended."
             )
-    return 0
 
 
-def export(arguments: Namespace) -> int:
-    require_outside(arguments.file, arguments)
-    if arguments.file.exists() and arguments.file.suffix.lower() != ".zip":
-        raise UsageError(f"{arguments.file}: not a .zip file, so it is not overwritten")
-    zone = config_of(arguments, "clock").clock.zone
-    with store_of(arguments, create=False) as store:
-        person = store.people.require(arguments.name).person
-        with replacing(arguments.file) as file:
-            export_person(store, actor(), person.token, zone, file)
-    say(f"{person.name}: exported to {arguments.file}")
-    return 0
+@foveagate.command()
+@click.argument("name")
+@click.argument("file", type=PATH, metavar="FILE.zip")
+def export(name: str, file: Path) -> None:
+    """Write all that is held about a person."""
+    from edge.admin.reports import export_person
+    from edge.files import replacing
+
+    env.require_outside(file)
+    if file.exists() and file.suffix.lower() != ".zip":
+        raise UsageError(f"{file}: not a .zip file, so it is not overwritten")
+    zone = env.config("clock").clock.zone
+    with env.store() as store:
+        person = store.people.require(name).person
+        with replacing(file) as output:
+            export_person(store, env.actor(), person.token, zone, output)
+    say(f"{person.name}: exported to {file}")

@@ -1,15 +1,13 @@
-"""`foveagate doctor --spoof`: whether this door's own camera tells a face from a picture of one."""
+"""`doctor --spoof` tests whether this door's own camera tells a face from a picture of one."""
 
-from argparse import Namespace
 from contextlib import closing
 from typing import NamedTuple
 
 from edge.access.person import Person
 from edge.access.voting import VoteTally
 from edge.admin.setups import recogniser_of
+from edge.cli import env
 from edge.cli.asking import wait_for_enter
-from edge.cli.camera import door_frames
-from edge.cli.context import config_of, store_of
 from edge.errors import UsageError
 from edge.hardware.frames import Frames
 from edge.recognition.checks import is_near
@@ -38,27 +36,27 @@ class Tally(NamedTuple):
     opens: bool  # had it been a resident's face
 
 
-def spoof_check(arguments: Namespace) -> int:
-    share = config_of(arguments).door.least_face_share
-    with store_of(arguments, create=False) as store:
+def spoof_check(as_json: bool) -> int:
+    share = env.config().door.least_face_share
+    with env.store() as store:
         recogniser = recogniser_of(store)
     if not recogniser.liveness:
         raise UsageError("the spoof check needs the networks; run `foveagate models install`")
     passed = True
     for shown, instruction in _TRIALS.items():
         wait_for_enter(f"{instruction} This takes {SECONDS:.0f} s.")
-        frames = door_frames(arguments, f"Test: show {shown}".__str__)
+        frames = env.door_frames(f"Test: show {shown}".__str__)
         ok, verdict = _verdict(shown, tally := _watch(frames, recogniser, share))
         text = f"{tally.live} of {tally.judged} frames seemed live; {verdict}"
         line = f"{'ok' if ok else 'FAULT':5} {shown}: {text}"
-        result(arguments.json, {"part": shown, "ok": ok, "text": text}, line)
+        result(as_json, {"part": shown, "ok": ok, "text": text}, line)
         passed &= ok
     note(_OFFER if passed else 'Keep the policy "face+pin" at this door.')
     return int(not passed)
 
 
 def _watch(frames: Frames, recogniser: Recogniser, share: float) -> Tally:
-    """By the door's own rule of evidence, as if every frame named a resident."""
+    """Judges by the door's own rule of evidence, as if every frame named a resident."""
     assert recogniser.liveness
     tally, votes, motion, start = Tally(0, 0, False), VoteTally(), Motion(), None
     with closing(frames):

@@ -13,7 +13,7 @@ def frames(pictures):
 @pytest.fixture
 def enrol(foveagate, store, monkeypatch):
     def at_the_camera(pictures):
-        monkeypatch.setattr("edge.cli.camera.camera_frames", lambda config: frames(pictures))
+        monkeypatch.setattr("edge.hardware.cameras.camera_frames", lambda config: frames(pictures))
         return foveagate("enrol", "dee", "--camera")
 
     return at_the_camera

@@ -218,7 +218,7 @@ def test_joining_does_not_erase_people_unasked(foveagate, store):
 
 
 def test_the_demo_the_door_and_the_console_import_none_of_it():
-    modules = "edge.cli.demo, edge.cli.demo_server, edge.cli.door, edge.cli.web, edge.door.service"
+    modules = "edge.cli.main, edge.cli.demo, edge.web.server, edge.door.service"
     line = [sys.executable, "-c", f"import sys, {modules}; print(*sys.modules)"]
     imported = subprocess.run(line, capture_output=True, text=True, check=True).stdout.split()
     assert not {"paho", "edge.bridge"} & set(imported)

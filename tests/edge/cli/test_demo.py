@@ -37,8 +37,10 @@ def test_whoever_is_at_the_camera(foveagate, monkeypatch, caplog):
             time.sleep(0.08)
             yield Frame(picture, time.monotonic())
 
-    monkeypatch.setattr("edge.cli.demo.camera_frames", enrolling)
-    monkeypatch.setattr("edge.cli.demo_server.camera_frames", visiting)
+    cameras = iter([enrolling])
+    monkeypatch.setattr(
+        "edge.cli.demo.camera_frames", lambda *given: next(cameras, visiting)(*given)
+    )
     monkeypatch.setattr("signal.signal", lambda *_: None)
     done = foveagate("demo", "--camera", "0")
     assert (done.status, "Enrolled you from 5" in done.out) == (0, True)

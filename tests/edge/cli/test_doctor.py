@@ -78,7 +78,7 @@ def test_the_spoof_check(rig, doctor, store, networks, shared, monkeypatch, show
     rig.configure()
     shutil.copytree(networks, networks_folder(rig.state))
     store.sql.execute("UPDATE store SET setup = 'networks'")
-    monkeypatch.setattr("edge.cli.camera.camera_frames", frames)
+    monkeypatch.setattr("edge.hardware.cameras.camera_frames", frames)
     assert doctor("--spoof").keys() == faults
 
 

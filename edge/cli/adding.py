@@ -1,0 +1,103 @@
+"""The commands that add people, from photos, a camera, a list or a gallery."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Unpack
+
+import click
+
+from edge.cli import env
+from edge.cli.options import (
+    PATH,
+    TypedTerms,
+    consent_option,
+    dry_run_option,
+    flag,
+    foveagate,
+    same_person_option,
+    terms_options,
+)
+from edge.errors import UsageError
+
+twin_option = flag("--twin", help="Allow a face that another person has. Both then need PINs.")
+_LISTS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
+_WORKBOOK = "xl/workbook.xml"
+
+
+@foveagate.command()
+@click.argument("name", required=False)
+@click.argument("photos", type=PATH, nargs=-1, metavar="[PHOTO]...")
+@flag("--camera", help="Take the photos at the door's own camera.")
+@terms_options
+@flag("--new", help="Refuse a name that is enrolled already.")
+@twin_option
+@same_person_option
+@click.option("--pin/--no-pin", default=None, help="Make a PIN for whoever has none.")
+@consent_option
+def enrol(
+    name: str | None,
+    photos: tuple[Path, ...],
+    camera: bool,
+    new: bool,
+    twin: bool,
+    same_person: bool,
+    pin: bool | None,
+    **typed: Unpack[TypedTerms],
+) -> int:
+    """Add a person, or more of their faces.
+
+    Without a NAME, --from is a folder with one sub-folder a person. Consent is recorded for today
+    by default. PINs are made by default on a terminal, if the door asks for PINs.
+    """
+    from edge.cli import enrol
+
+    people = enrol.photos_of(name, photos, camera, typed["start"])
+    if name is None:
+        typed["start"] = None  # it was the folder
+    options = enrol.options_of(
+        twin, same_person, pin, terms=env.terms(typed), new=new, bulk=name is None
+    )
+    return enrol.enrol_people(name, people, options)
+
+
+foveagate.add_command(enrol, "enroll")
+
+
+@foveagate.command("import")
+@click.argument("file", type=PATH)
+@click.option("--photos", type=PATH, metavar="DIR", help="The members' photos, by name or by id.")
+@flag("--suspend-missing", help="Suspend members who are no longer on the list.")
+@dry_run_option
+@twin_option
+@same_person_option
+def import_(
+    file: Path,
+    photos: Path | None,
+    suspend_missing: bool,
+    dry_run: bool,
+    twin: bool,
+    same_person: bool,
+) -> int:
+    """Take in a members' list (CSV or .xlsx), or a gallery."""
+    if not _is_gallery(file):
+        from edge.cli.members import import_list
+
+        return import_list(file, photos, suspend_missing, dry_run, twin, same_person)
+    if photos or suspend_missing:
+        raise UsageError("--photos and --suspend-missing go with a members' list, not a gallery")
+    from edge.cli.enrol import import_gallery, options_of
+
+    return import_gallery(file, dry_run, options_of(twin, same_person, None, bulk=True))
+
+
+def _is_gallery(path: Path) -> bool:
+    """A damaged gallery counts too, so that the message speaks of a gallery."""
+    import zipfile
+
+    if not path.is_file():  # such as a pipe, which can be read only once
+        return False
+    with suppress(zipfile.BadZipFile, ValueError, RuntimeError), zipfile.ZipFile(path) as archive:
+        names = archive.namelist()
+        return "gallery.json" in names or not (_WORKBOOK in names or path.suffix.lower() in _LISTS)
+    with path.open("rb") as file:
+        return path.suffix.lower() not in _LISTS and file.read(4) == b"PK\3\4"

@@ -1,0 +1,121 @@
+"""The commands that show the events, the audit trail and the monthly report."""
+
+import sys
+from collections.abc import Iterable
+from datetime import tzinfo
+from typing import Any
+
+import click
+
+from edge.cli import env
+from edge.cli.options import csv_option, either, foveagate, json_option, together
+from edge.terminal import note, result, write_csv, write_lines
+
+filter_options = together(
+    click.option("--person", metavar="NAME", help="Only what concerns this person."),
+    click.option("--admin", metavar="NAME", help="Only what this admin did."),
+    click.option("--since", metavar="TIME", help='2027-03-01, or "2027-03-01 18:00".'),
+    click.option("--until", metavar="TIME", help="A date alone includes that day."),
+    click.option("--limit", type=click.IntRange(0, 10**9), metavar="N", help="Only the last N."),
+)
+
+
+@foveagate.command()
+@filter_options
+@click.option("--hours", help='Only at these times of day, such as "22:00-06:00".')
+@click.option("--result", type=click.Choice(["unlocked", "refused", "alarm", "note"]))
+@click.option("--reason", help="Only for this reason, such as wrong_pin.")
+@json_option
+@csv_option
+def events(limit: int | None, as_json: bool, as_csv: bool, **typed: str | None) -> None:
+    """List what happened at the door, oldest first."""
+    from edge.access import reasons
+    from edge.admin import reports
+    from edge.store.events import Event
+
+    def line(event: Event) -> str:
+        time = reports.plain_time(reports.stamp(event.time, zone)) + " ?"[not event.clock_trusted]
+        parts = event.door_name, reports.who(event), reports.why(event)
+        return f"{time} {reasons.result(event.reason):8} {' - '.join(filter(None, parts))}"
+
+    either("as_json", "as_csv")
+    zone = env.config("clock").clock.zone
+    with env.store() as store:
+        wanted = reports.event_filter(store, zone, **typed)
+        if as_csv:
+            write_csv(reports.export_events(store, env.actor(), wanted, zone, limit))
+            return
+        found = reports.all_events(store, wanted, limit)
+        if as_json:
+            _write_json(reports.event_record(event, zone) for event in found)
+        else:
+            _write_text(map(line, found), zone)
+
+
+@foveagate.command()
+@filter_options
+@json_option
+def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
+    """List what admins did, oldest first."""
+    from edge.admin import reports
+    from edge.admin.audit import audit_filter, in_words
+    from edge.store.audit import Entry
+
+    def line(entry: Entry) -> str:
+        time = reports.plain_time(reports.stamp(entry.time, zone))
+        parts = reports.whose(entry), in_words(entry)
+        return f"{time} {entry.actor}: {' - '.join(filter(None, parts))}"
+
+    zone = env.config("clock").clock.zone
+    with env.store() as store:
+        wanted = audit_filter(store, zone, **typed)
+        found = (
+            store.audit.all(wanted) if limit is None else store.audit.newest(wanted, limit)[::-1]
+        )
+        if as_json:
+            _write_json(reports.audit_record(entry, zone) for entry in found)
+        else:
+            _write_text(map(line, found), zone)
+
+
+@foveagate.command()
+@click.argument("typed_month", metavar="[MONTH]", required=False)
+@json_option
+@csv_option
+def report(typed_month: str | None, as_json: bool, as_csv: bool) -> None:
+    """Sum up a month's entries and refusals. MONTH is like 2027-03, and this one by default."""
+    from edge.admin import attendance
+
+    either("as_json", "as_csv")
+    month = attendance.parse_month(typed_month, env.today())
+    with env.store() as store:
+        found = attendance.report(store, month, env.config("clock").clock.zone)
+        if as_csv:
+            write_csv(attendance.export(store, env.actor(), found))
+            return
+    days = ((f"{day:%a %d}", entries) for day, entries in found.by_day().items() if entries)
+    parts = [
+        "\n".join([f"Report for {month:%B %Y}", *found.caveats]),
+        _table("Entries by person", ((name, own.total()) for name, own in found.entries.items())),
+        _table("Entries by day", days),
+        _table("Refusals", found.refusals_in_words()),
+        "\n  ".join(["Did not come", *(found.absent or ["nobody"])]),
+    ]
+    result(as_json, found.record(), "\n\n".join(parts))
+
+
+def _table(title: str, rows: Iterable[tuple[str, int]]) -> str:
+    return "\n".join([title, *([f"{times:6}  {label}" for label, times in rows] or ["  none"])])
+
+
+def _write_json(records: Iterable[dict[str, Any]]) -> None:
+    from pydantic_core import to_json
+
+    write_lines((f"{to_json(record).decode()}\n" for record in records), "utf-8")
+
+
+def _write_text(lines: Iterable[str], zone: tzinfo | None) -> None:
+    from edge.admin import reports
+
+    write_lines((f"{line}\n" for line in lines), sys.stdout.encoding)
+    note(f"Times are in {reports.zone_name(zone)}.")

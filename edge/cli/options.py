@@ -1,0 +1,86 @@
+"""The group to which every command is added, and the options that several of them share."""
+
+import os
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any, TypedDict, TypeVar
+
+import click
+
+from edge import __version__
+from edge.errors import UsageError
+from edge.paths import SYSTEM_CONFIG, SYSTEM_STATE
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+PATH = click.Path(path_type=Path, readable=False)  # an unreadable file is no error of usage
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.option(
+    "--state",
+    type=PATH,
+    metavar="DIR",
+    help=f"Where people are stored: {SYSTEM_STATE} if it exists, or else your data folder.",
+)
+@click.option("--config", type=PATH, metavar="FILE", help=f"By default, {SYSTEM_CONFIG}.")
+@click.version_option(__version__, message="%(prog)s %(version)s")
+def foveagate(**_: Path | None) -> None:
+    """An offline face-recognition door."""
+    import logging
+
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on our small products, threads only spin
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # and so on our small pictures
+    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # its failures are reported in our words
+    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("edge").setLevel(logging.INFO)
+
+
+class TypedTerms(TypedDict, total=False):
+    """These are a person's limits and consent, as they were typed."""
+
+    hours: str | None
+    start: str | None
+    end: str | None
+    groups: tuple[str, ...]
+    consent: str | None
+    pin_alone: bool | None
+
+
+flag = partial(click.option, is_flag=True)
+json_option = flag("--json", "as_json", help="Write one line of JSON for each result.")
+csv_option = flag("--csv", "as_csv", help="Write CSV, for a spreadsheet.")
+dry_run_option = flag("--dry-run", help="Only show what would change.")
+same_person_option = flag("--same-person", help="Accept a face that is unlike their others.")
+consent_option = click.option("--consent", metavar="DATE|today|none", help="When they agreed.")
+
+
+def together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+terms_options = together(
+    click.option("--hours", help='"Mon-Fri 08:00-18:00, Sat 22:00-06:00", or always.'),
+    click.option("--from", "start", help='2027-03-01, "2027-03-01 09:00", or none.'),
+    click.option("--until", "end", help="The last day, a day and a time, or none."),
+    click.option("--group", "groups", multiple=True, help="Repeat it for several, or give none."),
+)
+
+
+def either(*names: str, required: bool = False) -> None:
+    """Refuses a command line that gives more than one of these parameters."""
+    context = click.get_current_context()
+    sources = [context.get_parameter_source(name) for name in names]
+    if not required <= sources.count(click.core.ParameterSource.COMMANDLINE) <= 1:
+        labels = [
+            each.opts[0] if isinstance(each, click.Option) else each.human_readable_name
+            for each in context.command.params
+            if each.name in names
+        ]
+        raise UsageError(f"{context.info_name} takes either {' or '.join(labels)}")

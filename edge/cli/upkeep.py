@@ -1,0 +1,140 @@
+"""The commands that check the door, and set its networks, clock and logins."""
+
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+import click
+
+from edge.cli import env
+from edge.cli.asking import secret
+from edge.cli.options import PATH, either, flag, foveagate, json_option
+from edge.errors import DamagedStoreError, UsageError
+from edge.terminal import count, note, progress, result, say
+
+MAX_LEAP = timedelta(days=30)
+
+
+@foveagate.command()
+@flag("--offline", help="Leave out the hardware and the clock.")
+@flag("--spoof", help="Try a print and a phone video at the door's camera instead.")
+@json_option
+def doctor(offline: bool, spoof: bool, as_json: bool) -> int:
+    """Check each part, and say what to do about a fault."""
+    from edge.admin.checkup import checkup
+    from edge.cli.spoof import spoof_check
+    from edge.demo.drawing import draw_person
+    from edge.door.timing import time_visit
+
+    if spoof:
+        return spoof_check(as_json)
+    config, status = env.config(), 0
+    timer = partial(time_visit, [draw_person(1, shot) for shot in range(6)])
+    with env.handed_back() as state:
+        for part, ok, text in checkup(state, config, timer, offline):
+            line = f"{'ok' if ok else 'FAULT':5} {part}: {text}"
+            result(as_json, {"part": part, "ok": ok, "text": text}, line)
+            status |= not ok
+    return status
+
+
+@foveagate.group()
+def models() -> None:
+    """Install the networks that verify a live face."""
+
+
+@models.command()
+@click.option("--from", "folder", type=PATH, metavar="DIR", help="The makers' files, if offline.")
+def install(folder: Path | None) -> None:
+    """Fetch, check and convert the networks, and rebuild the templates."""
+    from edge.admin.setups import install_networks
+
+    with env.store(create=True) as store:
+        rebuilt, doubts = install_networks(
+            store, env.actor(), folder, partial(progress, noun="people")
+        )
+    for doubt in doubts:
+        note(f"{doubt}; consider removing them and enrolling them again")
+    say(f"{store.folder} uses the networks; {count(rebuilt, 'person', 'people')} rebuilt")
+    say("A door that ran before the switch needs a restart, which systemd does by itself.")
+
+
+@foveagate.group(invoke_without_command=True)
+def clock() -> None:
+    """Show or set the time."""
+    if not click.get_current_context().invoked_subcommand:
+        _show_clock()
+
+
+@clock.command("set")
+@click.argument("time", nargs=-1, required=True)
+@flag("--sure", help="Accept a time that is over 30 days ahead.")
+def set_clock(time: tuple[str, ...], sure: bool) -> None:
+    """Set the time, such as "2027-03-31 18:00". This takes root."""
+    from edge.admin import clock
+    from edge.hardware.clock import local_now, parse_moment
+
+    zone = env.config("clock").clock.zone
+    moment = parse_moment(" ".join(time), zone)
+    if (leap := moment - local_now(zone)) > MAX_LEAP and not sure:
+        raise UsageError(
+            f"that is {leap.days} days ahead of the clock, and a date too late erases old events "
+            "and the faces of people whose access has ended; if it is right, add --sure"
+        )
+    with env.handed_back() as state:
+        clock.set_time(state, env.actor(), moment)
+    _show_clock()
+
+
+def _show_clock() -> None:
+    from edge.admin import diagnostics
+
+    say(diagnostics.of_clock(env.config("clock")).text)
+
+
+@foveagate.command()
+@click.argument("name", required=False)
+@flag("--remove", help="Take their login away.")
+@flag("--code", help="Show a one-time code that adds an admin, or resets NAME's password.")
+@click.option(
+    "--role", type=click.Choice(["admin", "operator"]), help="An operator may only look and unlock."
+)
+def admin(name: str | None, remove: bool, code: bool, role: str | None) -> None:
+    """Set a password for the console, or list the admins."""
+    from edge.admin import logins
+    from edge.store.admins import Role
+
+    either("remove", "code", "role")
+    if not name and (remove or role):
+        raise UsageError("--remove and --role need the admin's NAME")
+    if code:
+        say(_code(name))
+        return
+    with env.store(create=bool(name)) as store:
+        if not name:
+            names = [a.name + f" ({a.role})" * (a.role != Role.ADMIN) for a in store.admins.all()]
+            say("\n".join(names) or "There is no admin yet.")
+        elif remove:
+            logins.remove(store, env.actor(), name, last=True)
+            say(f"{name}: no longer an admin")
+        elif role and store.admins.named(name):
+            say(f"{name}: now an {logins.set_role(store, env.actor(), name, Role(role)).role}")
+        else:
+            password = secret("password", new=True)
+            logins.set_password(store, env.actor(), name, password, Role(role) if role else None)
+            say(f"{name}: password set")
+
+
+def _code(name: str | None) -> str:
+    from edge.admin import logins
+
+    try:
+        with env.store(create=True) as store:
+            code = logins.new_code(store, env.actor(), name)
+    except DamagedStoreError:
+        with env.handed_back() as folder:
+            code = logins.write_code(folder, name)
+        return (
+            f"{code}: the store is damaged; enter it at /admin within an hour, to restore a backup"
+        )
+    return f"{code}: enter it at /admin/setup within an hour"
