@@ -1,53 +1,39 @@
 """The members' list: one row for each person, under a header that names the columns."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from datetime import date, datetime, time
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache, partial
 from typing import Any, NamedTuple
 
-from dateutil import parser as dates
-
-from edge.access.cards import parse_card
-from edge.access.hours import Hours, means_no_limit, parse_optional_hours
-from edge.access.rules import day_and_time
+from edge.access.cards import parse_cards
+from edge.access.hours import Hours, parse_optional_hours
 from edge.errors import InputError
-from edge.formats.spreadsheet import Table, as_text, csv_lines, from_text, readings, ungarbled
+from edge.formats.encodings import require_whole_letters
+from edge.formats.list_columns import NAMES, Column
+from edge.formats.list_dates import UNLIMITED, parse_limit, swapped_date
+from edge.formats.list_dates import Limit as Limit
+from edge.formats.list_layout import DateOrder, ListLayout, Meaning, Question, Topic, folded
+from edge.formats.list_questions import DATED, Header, Questionnaire
+from edge.formats.spreadsheet import ERROR_VALUE, as_text, csv_lines
 
 COLUMNS = "name", "id", "group", "card", "hours", "from", "until", "consent"
 MAX_MEMBERS = 20_000
-MAX_TITLE_ROWS = 30
 MAX_ID_CHARACTERS = 64
 MAX_PROBLEMS = 20  # that one message lists
+NOTHING_SAID = ListLayout()
 _EXACT_CARD_DIGITS = 11  # a spreadsheet shows a longer number rounded, and saves what it shows
-_OTHER_HEADINGS = {
-    "name": ["fullname", "membername"],
-    "first name": ["firstname", "givenname", "forename"],
-    "last name": ["lastname", "familyname", "surname"],
-    "id": ["memberid", "memberno", "membernumber"],
-    "group": ["groups"],
-    "card": ["cards", "cardnumber", "cardno", "fob", "fobnumber", "fobno"],
-    "from": ["validfrom", "firstday", "startdate"],
-    "until": ["validuntil", "validto", "lastday", "enddate", "expires", "expiry", "expirydate"],
-}
-_MEANINGS = {heading: name for name, headings in _OTHER_HEADINGS.items() for heading in headings}
-_YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "0", "none"}
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt):?", re.IGNORECASE)
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])|#{3,}")
-
-
-class Limit(NamedTuple):
-    """A first or last day, perhaps narrowed to a time."""
-
-    day: date | None = None
-    at: time | None = None
-
-    def __str__(self) -> str:
-        return day_and_time(*self)
-
-
-UNLIMITED = Limit()
+_REMEDIES: dict[Topic, str] = {
+    "encoding": 'save the list as "CSV UTF-8" or as .xlsx',
+    "sheet": "save that sheet by itself",
+    "hidden_rows": "show those rows or delete them",
+    "columns": "give that column one of the door's headings or delete it",
+    "values": "write yes or no in those cells",
+    "notations": "write each card as one decimal number or in hexadecimal after 0x, with ; between",
+    "date_order": "write the dates like 2027-03-31",
+}
 
 
 @dataclass(frozen=True)
@@ -71,39 +57,68 @@ class MemberList(NamedTuple):
     ignored: list[str]  # the other headings
 
 
-class _Header(NamedTuple):
-    table: Table
-    line: int
-    columns: list[str | None]
+@dataclass
+class Reading:
+    """How a list was read, and what came of it."""
+
+    source: str
+    layout: ListLayout  # to remember for the next list
+    questions: list[Question]  # those that are settled too, so that an admin can change them
+    problems: list[str] = field(default_factory=list)  # which another answer may put right
+    found: MemberList | None = None
 
     @property
-    def merit(self) -> tuple[int, int]:
-        """The right separator finds the most columns, and leaves the fewest cells beyond them."""
-        beyond = sum(any(row[len(self.columns) :]) for row in self.table[self.line :])
-        return len(set(self.columns) - {None}), -beyond
+    def open_questions(self) -> list[Question]:
+        return [question for question in self.questions if question.answer is None]
+
+    def members(self) -> MemberList:
+        """Gives all of the list, or raises an error that names each question and row at fault."""
+        asked = [
+            f"{each.text} To settle it in the file, {_REMEDIES[each.topic]}."
+            for each in self.open_questions
+        ]
+        if asked:
+            lines = [f"nothing was changed, because {self.source} can be read in several ways:"]
+            raise InputError("\n".join([*lines, *asked[:MAX_PROBLEMS], *self.problems]))
+        refuse_rows(self.source, self.problems)
+        assert self.found
+        return self.found
 
 
-def read_members(data: bytes, source: str) -> MemberList:
-    """All of the list, or an error that names each row at fault."""
+def examine_list(
+    data: bytes,
+    source: str,
+    said: ListLayout = NOTHING_SAID,
+    remembered: ListLayout = NOTHING_SAID,
+) -> Reading:
+    """Reads as far as the answers allow. It raises only if no further answer could help.
+
+    What was `said` of this file must fit it. What is `remembered` of earlier ones holds where it
+    still applies.
+    """
+    questionnaire = Questionnaire(said, remembered)
     try:
-        header = _find_header(data)
+        header = questionnaire.header(data)
+        reading = Reading(source, questionnaire.layout, questionnaire.questions)
+        if header:
+            _read_table(reading, questionnaire, header)
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
-    members, problems = [], []
-    for row, cells in enumerate(header.table[header.line + 1 :], header.line + 2):
-        try:
-            if member := _member(row, cells, header):
-                members.append(member)
-        except InputError as error:
-            problems.append(f"row {row}: {error}")
-        if len(members) > MAX_MEMBERS:
-            raise InputError(f"{source}: a list may have {MAX_MEMBERS:,} members at most")
-    refuse_rows(source, problems)
-    if not members:
-        raise InputError(f"{source}: there is nobody below the header")
-    headings = zip(header.table[header.line], header.columns, strict=True)
-    ignored = [heading.strip() for heading, column in headings if heading.strip() and not column]
-    return MemberList(members, frozenset(filter(None, header.columns)), ignored)
+    return reading
+
+
+def read_members(
+    data: bytes,
+    source: str,
+    said: ListLayout = NOTHING_SAID,
+    remembered: ListLayout = NOTHING_SAID,
+) -> MemberList:
+    """Gives all of the list, or raises an error that names each question and row at fault."""
+    found = examine_list(data, source, said, remembered).members()
+    # The import does not apply these two columns, so it would let lapsed members in.
+    for column in sorted(found.columns & {"active", "pin_alone"}):
+        raise InputError(f'{source}: this door cannot apply a column that means "{column}"')
+    return found
 
 
 def refuse_rows(source: str, problems: list[str]) -> None:
@@ -116,7 +131,13 @@ def refuse_rows(source: str, problems: list[str]) -> None:
 
 
 def member_lines(members: Iterable[Member]) -> Iterator[str]:
-    """The list as CSV, which reads back the same after a spreadsheet has saved it."""
+    """Writes the list as CSV, which reads back the same after a spreadsheet has saved it.
+
+    The columns `active` and `pin_alone` are there only if somebody has a value for them.
+    """
+    members = list(members)
+    has_active = any(member.active is not None for member in members)
+    has_pin_alone = any(member.pin_alone is not None for member in members)
 
     def cells(member: Member) -> list[object]:
         cards = [c if len(c) <= _EXACT_CARD_DIGITS else hex(int(c)) for c in member.cards]
@@ -130,108 +151,143 @@ def member_lines(members: Iterable[Member]) -> Iterator[str]:
             member.first,
             member.last,
             member.consent,
+            *["no" if member.active is False else "yes"] * has_active,
+            *["yes" if member.pin_alone else "no"] * has_pin_alone,
         ]
 
-    yield from csv_lines([COLUMNS])
+    yield from csv_lines([[*COLUMNS, *["active"] * has_active, *["pin_alone"] * has_pin_alone]])
     yield from csv_lines(map(cells, members))
 
 
-def parse_limit(typed: str) -> Limit:
-    """A date as any country writes it, unless two countries would read it differently."""
-    if not typed or means_no_limit(typed):
-        return UNLIMITED
-    year_first = re.match(r"[0-9]{4}", typed)
-    dotted = re.match(r"[0-9]{1,2}\. ?[0-9]{1,2}\.", typed)
-    orders = [False] if year_first else [True] if dotted else [True, False]
-    try:
-        if re.fullmatch(r"[0-9.]{1,7}(?<!\.[0-9]{2})|[0-9]{1,2}(-[0-9]{1,2}){2}", typed):
-            raise ValueError  # a day's serial number, or a date whose year could be at either end
-        # Two defaults show up a missing day, month or year.
-        first, second = (
-            {dates.parse(typed, default=default, dayfirst=order) for order in orders}
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))
-        )
-        if first != second or any(each.tzinfo or each.year < 1970 for each in first):
-            raise ValueError
-    except (ValueError, OverflowError):
-        raise InputError(f'"{typed}" is not a date; write it like 2027-03-31') from None
-    if len(first) > 1:
-        either = " or ".join(f"{each:%Y-%m-%d}" for each in sorted(first))
-        raise InputError(f'"{typed}" is ambiguous, since it could be {either}; write one of those')
-    moment = first.pop().replace(second=0, microsecond=0)
-    return Limit(moment.date(), moment.time() if moment.time() != time() else None)
-
-
-def _find_header(data: bytes) -> _Header:
-    headers = [
-        _Header(table, index, columns)
-        for table in readings(data)
-        for index, cells in enumerate(table[:MAX_TITLE_ROWS])
-        if "name" in (columns := _columns(cells)) or {"first name", "last name"} <= set(columns)
-    ]
-    if not headers:
-        raise InputError(
+def _read_table(reading: Reading, questionnaire: Questionnaire, header: Header) -> None:
+    if header.table.unreadable:
+        raise InputError(header.table.unreadable)
+    rows = questionnaire.rows(header)
+    columns = questionnaire.columns(header, rows)
+    read = [column for column in columns if column.meaning not in (None, Meaning.IGNORED)]
+    meanings = {str(column.meaning).replace("inactive", "active") for column in read}
+    rows = _keep_members(rows, read)
+    if len(rows) > MAX_MEMBERS:
+        raise InputError(f"a list may have {MAX_MEMBERS:,} members at most")
+    order = questionnaire.date_order(read)
+    # Most rows share their dates and hours, and those are slow to read.
+    parsers = [(column, cache(_parser(column, questionnaire, order))) for column in read]
+    if not (Meaning.NAME in meanings or set(NAMES[1:]) <= meanings):
+        reading.problems.append(
             'no column is headed "name". A members\' list needs that column, and may have '
-            + ", ".join(COLUMNS[1:])
+            + ", ".join([*COLUMNS[1:], "active", "pin_alone"])
         )
-    header = max(headers, key=lambda header: header.merit)
-    for column in filter(None, header.columns):
-        if header.columns.count(column) > 1:
-            raise InputError(f'row {header.line + 1} has two columns for "{column}"; keep one')
-    return header
-
-
-def _columns(cells: list[str]) -> list[str | None]:
-    """Beside a column's own heading, another word for it heads an extra column."""
-    headings = [re.sub(r"[\W_]", "", cell.lower()) for cell in cells]
-    meanings = {other: name for other, name in _MEANINGS.items() if name not in headings}
-    return [heading if heading in COLUMNS else meanings.get(heading) for heading in headings]
-
-
-def _member(row: int, cells: list[str], header: _Header) -> Member | None:
-    if any(cell.strip() for cell in cells[len(header.columns) :]):
-        raise InputError("it has more cells than the header; put quotes round a cell with a comma")
-    typed = {
-        column: from_text(ungarbled(cell).strip())
-        for column, cell in zip(header.columns, cells, strict=False)
-        if column
-    }
-    if not any(typed.values()) or cells == header.table[header.line]:
-        return None
-
-    def read(column: str, parse: Callable[[str], Any] = str) -> Any:
-        text = typed.get(column, "")
+    if reading.problems or reading.open_questions:
+        return
+    for column in read:
+        if column.meaning in DATED and (text := swapped_date(column.values)):
+            reading.problems.append(
+                f'in the column "{column.heading}", "{text}" is text among dates, so the '
+                "spreadsheet may have swapped the day and the month of those; check them, and "
+                "write each like 2027-03-31"
+            )
+    members = []
+    for row in rows:
         try:
-            if _SPREADSHEET_ERROR.fullmatch(text):
-                raise InputError(f"the spreadsheet shows {text} in place of a value")
-            return _parsed(parse, text)
+            members.append(_member(header, row, parsers))
         except InputError as error:
-            raise InputError(f'in the column "{column}", {error}') from None
+            reading.problems.append(f"row {row + 1}: {error}")
+    if not (members or reading.problems):
+        reading.problems.append("there is nobody below the header")
+    ignored = [column.heading for column in columns if column.meaning == Meaning.IGNORED]
+    reading.found = MemberList(members, frozenset(meanings), ignored)
 
-    name = read("name") or f"{read('first name')} {read('last name')}".strip()
-    if _TOTAL.fullmatch(name or read("id")):  # the sum of the card numbers is nobody's card
-        return None
+
+def _keep_members(rows: list[int], columns: list[Column]) -> list[int]:
+    """Takes out the rows that have nothing to read, and totals, whose sum is nobody's card."""
+    labels = [
+        each for meaning in (*NAMES, Meaning.ID) for each in columns if each.meaning == meaning
+    ]
+
+    def is_member(row: int) -> bool:
+        words = [each.cells[row] for each in labels if each.cells[row] and each.meaning in NAMES]
+        label = " ".join(words) or "".join(each.cells[row] for each in labels)
+        return any(each.cells[row] for each in columns) and not _TOTAL.fullmatch(label)
+
+    kept = list(filter(is_member, rows))
+    for column in columns:
+        column.cells = {row: column.cells[row] for row in kept}
+    return kept
+
+
+def _parser(
+    column: Column, questionnaire: Questionnaire, order: DateOrder | None
+) -> Callable[[str], Any]:
+    words = questionnaire.values(column)
+    match column.meaning:
+        case Meaning.ID:
+            return _id
+        case Meaning.GROUP:
+            return lambda cell: tuple(filter(None, map(str.strip, re.split("[,;\n]", cell))))
+        case Meaning.CARD:
+            return partial(parse_cards, notation=questionnaire.notation(column))
+        case Meaning.HOURS:
+            return parse_optional_hours
+        case Meaning.FROM:
+            return partial(parse_limit, order=order)
+        case Meaning.UNTIL:
+            return lambda cell: UNLIMITED if folded(cell) == "never" else parse_limit(cell, order)
+        case Meaning.CONSENT:
+            return lambda cell: words[cell] if cell in words else parse_limit(cell, order).day
+        case Meaning.ACTIVE | Meaning.INACTIVE | Meaning.PIN_ALONE:
+            return words.__getitem__
+        case _:
+            return _name
+
+
+def _member(
+    header: Header, row: int, columns: Sequence[tuple[Column, Callable[[str], Any]]]
+) -> Member:
+    table = header.table
+    if not table.name and "".join(table.rows[row][len(table.rows[header.row]) :]).strip():
+        raise InputError("it has more cells than the header; put quotes round a cell with a comma")
+    found: dict[Meaning | None, list[Any]] = {}
+    for column, parse in columns:
+        cell = column.cells[row]
+        try:
+            if fault := table.faults.get((row, column.index)):
+                raise InputError(fault)
+            if ERROR_VALUE.fullmatch(cell):
+                raise InputError(f"the spreadsheet shows {cell} in place of a value")
+            found.setdefault(column.meaning, []).append(parse(cell))
+        except InputError as error:
+            raise InputError(f'in the column "{column.heading}", {error}') from None
+
+    def one(meaning: Meaning, absent: Any = None) -> Any:
+        return found.get(meaning, [absent])[0]
+
+    def joined(meaning: Meaning) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each for cell in found.get(meaning, []) for each in cell))
+
+    name = one(Meaning.NAME) or " ".join(filter(None, map(one, NAMES[1:])))
     if not name:
         raise InputError("it has no name")
-    if "\n" in name:
-        raise InputError("the name runs over several lines; look for a stray quotation mark")
+    statuses = found.get(Meaning.ACTIVE, []) + found.get(Meaning.INACTIVE, [])
     return Member(
         name,
-        read("id", _id),
-        read("group", _groups),
-        read("card", _cards),
-        read("hours", parse_optional_hours),
-        read("from", parse_limit),
-        read("until", parse_limit),
-        read("consent", _consent),
-        row,
+        one(Meaning.ID),
+        joined(Meaning.GROUP),
+        joined(Meaning.CARD),
+        one(Meaning.HOURS),
+        one(Meaning.FROM, UNLIMITED),
+        one(Meaning.UNTIL, UNLIMITED),
+        one(Meaning.CONSENT),
+        row + 1,
+        all(statuses) if statuses else None,
+        one(Meaning.PIN_ALONE),
     )
 
 
-@lru_cache(1024)
-def _parsed(parse: Callable[[str], Any], text: str) -> Any:
-    """Most rows share their dates and hours, and those are slow to read."""
-    return parse(text)
+def _name(typed: str) -> str:
+    if "\n" in typed:
+        raise InputError("the name runs over several lines; look for a stray quotation mark")
+    require_whole_letters(typed)
+    return typed
 
 
 def _id(typed: str) -> str | None:
@@ -239,23 +295,4 @@ def _id(typed: str) -> str | None:
         raise InputError(f'the spreadsheet has rounded it to "{typed}"; format the column as text')
     if len(typed) > MAX_ID_CHARACTERS or not typed.isprintable():
         raise InputError(f"it may have {MAX_ID_CHARACTERS} printable characters at most")
-    return _whole(typed) or None
-
-
-def _whole(typed: str) -> str:
-    """A number without the decimals that a column's format has added to it."""
-    return re.sub(r"^([0-9]+)\.00?$", r"\1", typed)
-
-
-def _groups(typed: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, re.split("[,;\n]", typed))))
-
-
-def _cards(typed: str) -> tuple[str, ...]:
-    # A comma parts two cards only if both are too long to be a facility code.
-    each = re.split(r"[;\n]|(?<=\w{6}), ?(?=\w{6})", typed)
-    return tuple(dict.fromkeys(parse_card(_whole(card.strip())) for card in each if card.strip()))
-
-
-def _consent(typed: str) -> date | bool | None:
-    return typed.lower() in _YES if typed.lower() in _YES | _NO else parse_limit(typed).day
+    return re.sub(r"^([0-9]+)[.,]00?$", r"\1", typed) or None  # a format may have added decimals

@@ -3,28 +3,40 @@
 import csv
 import io
 import re
-import warnings
-import zipfile
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import islice
 from types import SimpleNamespace
-from typing import Any, TypeAlias
 
 from edge.errors import InputError
 
-MAX_BYTES, MAX_UNPACKED_BYTES = 10 << 20, 100 << 20
-MAX_LINES, MAX_COLUMNS = 100_000, 200  # empty lines count too
+MAX_BYTES = 10 << 20
+MAX_LINES, MAX_COLUMNS = 100_000, 200  # empty lines count too, unless they are at the end
+ERROR_VALUE = re.compile(r"#(N/A|[A-Z/0]+[!?])|#{3,}")
 _SEPARATORS = ",;\t|"
-_EXACT_DIGITS = 15  # of a number in a spreadsheet
 # Where a spreadsheet would start a formula, a number or a date; some split cells at a semicolon.
 _NOT_TEXT = re.compile(r"^(?=[\W\d_])|(?<=;)(?=\s*[=+\-@])")
 _QUOTED = re.compile(r"^'(?=[\W\d_])|(?<=;)'(?=\s*[=+\-@])")
+_FENCE = re.compile(r"^ *```.*", re.MULTILINE)
+_MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*---)[ |:-]+$", re.MULTILINE)
 
-Table: TypeAlias = list[list[str]]
+
+@dataclass
+class Table:
+    """A sheet, or a text split at one separator. Rows and columns are counted from 0."""
+
+    rows: list[list[str]]
+    name: str = ""  # only a workbook's sheets have one
+    is_active: bool = False
+    hidden_rows: set[int] = field(default_factory=set)
+    faults: dict[tuple[int, int], str] = field(
+        default_factory=dict
+    )  # why a cell is not as it seems
+    unreadable: str = ""  # why the rows may not be those of the file
 
 
 def as_text(cell: str) -> str:
-    """Marked so that no spreadsheet takes it for anything else."""
+    """Marks a cell so that no spreadsheet takes it for anything but text."""
     return _NOT_TEXT.sub("'", cell)
 
 
@@ -33,79 +45,49 @@ def from_text(cell: str) -> str:
     return _QUOTED.sub("", cell) if "'" in cell else cell
 
 
-def ungarbled(cell: str) -> str:
-    """Undoes what a spreadsheet makes of a UTF-8 file that it has opened in another encoding."""
-    if cell.isascii():
-        return cell
-    from ftfy import fix_encoding
-
-    return fix_encoding(cell)
-
-
 def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
     writer = csv.writer(SimpleNamespace(write=str))  # so that it returns each line
     return map(writer.writerow, rows)
 
 
-def readings(data: bytes) -> Iterator[Table]:
-    """Each table that the file may be: a workbook's visible sheets, or text by each separator."""
-    if len(data) > MAX_BYTES:
-        raise InputError(f"a list may be {MAX_BYTES >> 20} MB at most")
-    if data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
-        return iter(_sheets(data))
-    text = _decoded(data)
-    return (_split(text, each) for each in _SEPARATORS if each in ",;" or each in text)
+def text_tables(text: str) -> list[Table]:
+    """Splits the text by each separator that it may have."""
+    text = _without_markdown(re.sub(r"\r\n?", "\n", text)).rstrip("\n" + _SEPARATORS)
+    return [_split(text, each) for each in _SEPARATORS if each in ",;" or each in text]
 
 
-def _decoded(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+def require_size(rows: int, columns: int) -> None:
+    if rows > MAX_LINES:
+        raise InputError(f"it has more than {MAX_LINES:,} rows")
+    if columns > MAX_COLUMNS:
+        raise InputError(f"it has more than {MAX_COLUMNS} columns")
 
-    # Excel's own three. Among other code pages, a guess would misspell names without a word.
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in (text := str(match)):
-        raise InputError('its letters cannot be read; save it as "CSV UTF-8" or as .xlsx')
-    return text
+
+def _without_markdown(text: str) -> str:
+    """Keeps what stands between a pair of fences. Each row keeps its number."""
+    if len(parts := _FENCE.split(text)) == 3:
+        parts = ["\n" * parts[0].count("\n"), parts[1]]
+    return _MARKDOWN_RULE.sub("", "".join(parts))
 
 
 def _split(text: str, separator: str) -> Table:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
-    try:
-        return _bounded(reader)
-    except csv.Error as error:
-        raise InputError(f"row {reader.line_num} cannot be read ({error})") from None
+    def rows(strict: bool) -> list[list[str]]:
+        lines = io.StringIO(text)
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+        read: list[list[str]] = []
+        try:
+            read.extend(islice(reader, MAX_LINES + 1))
+        except csv.Error:
+            raise InputError(
+                f"row {len(read) + 1} cannot be read; look for a stray quotation mark"
+            ) from None
+        return read
 
-
-def _sheets(data: bytes) -> list[Table]:
-    import openpyxl
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"a workbook may unpack to {MAX_UNPACKED_BYTES >> 20} MB at most")
-        with warnings.catch_warnings(action="ignore"):  # of styles, which do not matter here
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-            return [_cells(sheet) for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    except InputError:
-        raise
-    except Exception:  # openpyxl passes on whatever its parsers raise
-        raise InputError("it is not a workbook that can be read; save it as .xlsx or CSV") from None
-
-
-def _cells(sheet: Any) -> Table:
-    sheet.reset_dimensions()  # some programs declare fewer rows than they write
-    return _bounded([_shown(value) for value in row] for row in sheet.values)
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        if abs(value) >= 10**_EXACT_DIGITS:  # its last digits are lost, which this form says
-            return f"{value:.5E}"
-        return str(int(value)) if value == int(value) else str(value)
-    return "" if value is None else str(value)
-
-
-def _bounded(rows: Iterable[list[str]]) -> Table:
-    table = [row[:MAX_COLUMNS] for row in islice(rows, MAX_LINES + 1)]
-    if len(table) > MAX_LINES:
-        raise InputError(f"it has more than {MAX_LINES:,} rows")
+    table = Table(rows(strict=False))
+    require_size(len(table.rows), 0)
+    if '"' in text and any("\n" in cell for row in table.rows for cell in row):
+        try:
+            rows(strict=True)  # a quotation mark that is never closed swallows the rows after it
+        except InputError as error:
+            table.unreadable = str(error)
     return table

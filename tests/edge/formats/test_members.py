@@ -43,9 +43,12 @@ FORMS = {
     "total": CLEAN + "Total,15,,8061234,\n",
     "decimals": CLEAN.replace("7,S", "7.0,S").replace("8061234", "8061234.00"),
     "spaces": CLEAN.replace(",", " , "),
-    "opened as Latin-1": CLEAN.encode().decode("cp1252"),
+    "a Markdown fence": f"Here is the list:\n```csv\n{CLEAN}```\nAnything else?\n",
+    "a Markdown table": "| name | id | group | card | until |\n|---|:-:|---|---|---|\n"
+    "| Zoë Müller | 7 | Staff | 8061234 | 2027-12-31 |\n| bob | 8 | | | |\n",
+    "empty rows to the sheet's end": CLEAN + ",,,,\n" * 200_000,
     "other words": CLEAN.replace("id,", "Member no.,").replace("until", "Expiry date"),
-    "an extra column in other words": CLEAN.replace("until\n", "until,End date\n"),
+    "an empty extra column in other words": CLEAN.replace("until\n", "until,End date\n"),
     "dotted date": CLEAN.replace("2027-12-31", "31.12.2027"),
     "other columns": "Phone,UNTIL,Card number,Groups,ID,First name,Surname\n"
     '"1,2",12/31/2027,0008061234,Staff,7,Zoë,Müller\n3,,,,8,bob\n',

@@ -1,0 +1,76 @@
+"""A text file's letters. Only Unicode says which they are; in a code page they may be another's."""
+
+import re
+
+from edge.errors import InputError
+
+ENCODINGS = {
+    "utf_8_sig": "UTF-8",
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1257": "Baltic",
+    "cp1254": "Turkish",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1258": "Vietnamese",
+    "cp874": "Thai",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+    "gbk": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "mac_roman": "Western European, from an old Mac",
+    "cp850": "Western European, from MS-DOS",
+}
+# French, German and Dutch, Spanish, Portuguese, Italian and Catalan, and the Nordic languages.
+_WESTERN_ALPHABETS = (
+    "àâçèéêëîïôùûüœ",
+    "äéëïöüß",
+    "áéíñóúüºª",
+    "áàâãçéêíóôõúºª",
+    "àçèéìíïòóù",
+    "åäæéöø",
+)
+_WORD = re.compile(
+    "[^\0-@[-`{-\x7f\xa0\xab\xb0\xb4\xb7\xbb\u2013\u2014\u2019\u201c-\u2026\u20ac]{2,}"
+)
+
+
+def decoded(data: bytes) -> tuple[str, bool] | None:
+    """Gives the text of a file in one of Excel's own three encodings, and whether it is Unicode."""
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    return None if match is None else (str(match), match.encoding != "cp1252")
+
+
+def in_encoding(data: bytes, encoding: str) -> str | None:
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        return None
+
+
+def foreign_word(text: str) -> str | None:
+    """Finds a word that no western language has, such as "Dvoøák" for "Dvořák"."""
+    for word in dict.fromkeys(_WORD.findall(text)):
+        accented = [letter for letter in word.lower() if not letter.isascii()]
+        if len(accented) == len(word) > 2 or not any(
+            set(accented) <= set(alphabet) for alphabet in _WESTERN_ALPHABETS
+        ):
+            return word
+    return None
+
+
+def require_whole_letters(name: str) -> None:
+    """Refuses a name that a spreadsheet has damaged on opening or on saving the file."""
+    if re.search("[ÂÃÄÅÐÑ][\x80-\xbf\u0152-\u0192\u02c6\u02dc\u2013-\u2018\u201a-\u2122]", name):
+        raise InputError(
+            f'the letters of "{name}" are garbled, because a spreadsheet has opened the file in '
+            "the wrong encoding; open the original as UTF-8"
+        )
+    if re.search(r"\?[\w?]|\ufffd", name):
+        raise InputError(
+            f'"{name}" lost letters when the file was saved; save it as "CSV UTF-8" or as .xlsx'
+        )
