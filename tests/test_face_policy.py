@@ -9,7 +9,6 @@ import pytest
 from people import timed, write
 
 from edge.access.reasons import Reason
-from edge.admin.setups import retrain
 from edge.config import CameraConfig, Config, DoorConfig
 from edge.door.pipeline import FacePipeline
 from edge.models.installed import networks_folder
@@ -17,6 +16,7 @@ from edge.recognition.crops import make_crop
 from edge.recognition.gallery import Gallery
 from edge.recognition.stills import sight
 from edge.store.faces import Origin, StoredFace
+from edge.training.setups import retrain
 from edge.vision.motion import Motion
 from edge.vision.photos import files_under, read_photo
 from tools.datasets import fairface_groups, subjects_in

@@ -14,10 +14,10 @@ from contextlib import closing
 import pytest
 from people import RESIDENTS
 
-from edge.admin.setups import outdated
 from edge.cli.main import main
 from edge.models.installed import networks_folder
 from edge.store.store import Store
+from edge.training.setups import outdated
 from tools import build_gallery
 
 KILLS = 40  # for each of five commands

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 from edge.access.calendar import Calendar
 from edge.access.hours import WEEK, parse_hours
 from edge.access.rules import Group, Rules, parse_day
-from edge.admin import backup, setups
-from edge.admin.reports import event_filter
+from edge.admin import backup
+from edge.admin.reports.event_log import event_filter
 from edge.config import parse_config
 from edge.errors import InputError, UsageError
 from edge.formats import encryption
@@ -26,6 +26,7 @@ from edge.store.doors import Door
 from edge.store.faces import Origin, StoredFace
 from edge.store.names import clean_name
 from edge.store.store import Store
+from edge.training import setups
 
 EDITS = st.lists(
     st.tuples(st.floats(0, 1), st.integers(0, 4), st.binary(max_size=4)), min_size=1, max_size=3

@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 from people import write
 
-from edge.admin.people import new_pin
+from edge.admin.people.accounts import new_pin
 from edge.models.installed import networks_folder
 from edge.recognition.same_person import odd_ones_out, same_person
 from edge.store.store import Store

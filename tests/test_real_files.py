@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edge.admin import logins
+from edge.admin.system import logins
 from edge.cli.main import main
 from edge.config import Config
 from edge.models.installed import networks_folder

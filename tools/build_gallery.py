@@ -4,8 +4,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from edge.admin.galleries import train_people
-from edge.admin.intake import faces_of, unused_entries
+from edge.admin.enrolment.galleries import train_people
+from edge.admin.enrolment.intake import faces_of, unused_entries
 from edge.errors import InputError
 from edge.formats.gallery import MAX_PEOPLE, Archive, write_archive
 from edge.recognition.recogniser import Recogniser

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from edge.admin import restore_preview, setups
+from edge.admin import restore_preview
 from edge.admin.automatic_backup import backup_of, system_zone
 from edge.admin.changes import Progress, no_progress, require_primary, undo_copy
 from edge.admin.restore_preview import Line
@@ -29,6 +29,7 @@ from edge.store.database import FILE_NAME
 from edge.store.doors import FOLLOWS_FILE
 from edge.store.snapshots import Snapshots
 from edge.store.store import Store
+from edge.training import setups
 
 Source = Callable[[], AbstractContextManager[Contents]]  # it can be read more than once
 _AT_THE_PRIMARY = "restore the backup there"

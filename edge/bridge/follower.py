@@ -5,8 +5,8 @@ import secrets
 import time
 from typing import NamedTuple
 
-from edge.admin.doors import DoorStatus
-from edge.admin.orders import Order, carry_out
+from edge.admin.site.doors import DoorStatus
+from edge.admin.site.orders import Order, carry_out
 from edge.bridge.joining import Membership
 from edge.bridge.protocol import (
     MAX_EVENTS,

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from edge import __version__
 from edge.access.reasons import Reason, result, words
-from edge.admin.doors import Health
+from edge.admin.site.doors import Health
 from edge.config import Config
 from edge.errors import DoorDownError
 from edge.hardware.mqtt import Connected, Connection, Input, Message

@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 from cryptography.hazmat.primitives.asymmetric.x25519 import X25519PrivateKey, X25519PublicKey
 from pydantic import Field
 
-from edge.admin.membership import Invitation, invitation_key
+from edge.admin.site.pairing import Invitation, invitation_key
 from edge.bridge import broker
 from edge.bridge.protocol import Model, Topics
 from edge.config import MqttConfig

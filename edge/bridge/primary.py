@@ -6,9 +6,9 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from edge.admin.doors import DoorStatus
-from edge.admin.membership import invitation_of
-from edge.admin.orders import due_orders, settle_orders
+from edge.admin.site.doors import DoorStatus
+from edge.admin.site.orders import due_orders, settle_orders
+from edge.admin.site.pairing import invitation_of
 from edge.bridge import joining
 from edge.bridge.protocol import REPORT_SECONDS, SILENCE_SECONDS, Answer, Report, Topics
 from edge.bridge.publisher import Publisher

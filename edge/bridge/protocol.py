@@ -10,8 +10,8 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import BaseModel, Field
 
-from edge.admin.doors import DoorStatus
-from edge.admin.orders import Order
+from edge.admin.site.doors import DoorStatus
+from edge.admin.site.orders import Order
 from edge.formats.records import BYTES_AS_BASE64, Moment, Token
 from edge.formats.site_keys import SiteKeys, seal, unseal, verify
 from edge.store.events import Event

@@ -8,8 +8,15 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
 
-from edge.admin.doors import HEARTBEAT_SECONDS, STATUS, BridgeStatus, Health, health_of, last_status
-from edge.admin.membership import SECRET, site_keys
+from edge.admin.site.doors import (
+    HEARTBEAT_SECONDS,
+    STATUS,
+    BridgeStatus,
+    Health,
+    health_of,
+    last_status,
+)
+from edge.admin.site.pairing import SECRET, site_keys
 from edge.bridge import broker
 from edge.bridge.follower import Follower
 from edge.bridge.home_assistant import HomeAssistant, will

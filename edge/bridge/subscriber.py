@@ -6,7 +6,7 @@ reaches the store, even at a door that has not seen the newer one.
 
 import math
 
-from edge.admin.doors import DoorStatus
+from edge.admin.site.doors import DoorStatus
 from edge.bridge import records
 from edge.bridge.joining import Membership
 from edge.bridge.protocol import (

@@ -21,8 +21,8 @@ from edge.terminal import count, note, progress, result
 
 if TYPE_CHECKING:
     from edge.access.rules import Account
-    from edge.admin.people import Issued
-    from edge.admin.terms import Terms
+    from edge.admin.people.accounts import Issued
+    from edge.admin.people.terms import Terms
     from edge.store.store import Store
 
 once_option = flag("--once", help="The PIN opens the door one time only.")
@@ -35,11 +35,11 @@ once_option = flag("--once", help="The PIN opens the door one time only.")
 @json_option
 def add(name: str, once: bool, as_json: bool, **typed: Unpack[TypedTerms]) -> None:
     """Add a guest, who enters by number and PIN alone."""
-    from edge.admin import people
+    from edge.admin.people import accounts
 
     terms = env.terms(typed)
     with env.store(create=True) as store:
-        issued = people.add(store, env.actor(), name, terms, once)
+        issued = accounts.add(store, env.actor(), name, terms, once)
         tell_pin(issued, as_json)
         read_back(issued.account, terms)
         tell_obstacle(store, issued.account)
@@ -57,8 +57,8 @@ def access(
     name: str, sure: bool, no_twin: bool, as_json: bool, **typed: Unpack[TypedTerms]
 ) -> None:
     """Show or change when a person may enter."""
-    from edge.admin import people
-    from edge.admin.terms import ErasureError
+    from edge.admin.people import accounts
+    from edge.admin.people.terms import ErasureError
 
     terms = env.terms(typed)
     with env.store() as store:
@@ -67,11 +67,11 @@ def access(
         if terms:
             limit = env.erases_before() if "last_day" in terms and not sure else None
             try:
-                account = people.set_terms(store, env.actor(), token, terms, limit)
+                account = accounts.set_terms(store, env.actor(), token, terms, limit)
             except ErasureError as error:
                 raise UsageError(f"{error}; if it is right, add --sure") from None
         if no_twin:
-            account = people.clear_twin(store, env.actor(), token)
+            account = accounts.clear_twin(store, env.actor(), token)
         _show(store, account, as_json)
 
 
@@ -80,11 +80,11 @@ def access(
 @json_option
 def suspend(name: str, as_json: bool) -> None:
     """Refuse a person at the door."""
-    from edge.admin import people
+    from edge.admin.people import accounts
 
     with env.store() as store:
         token = store.people.require(name).person.token
-        _show(store, people.suspend(store, env.actor(), token), as_json)
+        _show(store, accounts.suspend(store, env.actor(), token), as_json)
 
 
 @foveagate.command()
@@ -92,11 +92,11 @@ def suspend(name: str, as_json: bool) -> None:
 @json_option
 def resume(name: str, as_json: bool) -> None:
     """End a person's suspension."""
-    from edge.admin import people
+    from edge.admin.people import accounts
 
     with env.store() as store:
         token = store.people.require(name).person.token
-        _show(store, people.resume(store, env.actor(), token), as_json)
+        _show(store, accounts.resume(store, env.actor(), token), as_json)
 
 
 @foveagate.command()
@@ -106,14 +106,14 @@ def resume(name: str, as_json: bool) -> None:
 @json_option
 def pin(name: str | None, missing: bool, once: bool, as_json: bool) -> None:
     """Make a new PIN, and show it once."""
-    from edge.admin import people
+    from edge.admin.people import accounts
 
     either("name", "missing", required=True)
     with env.store() as store:
-        chosen = people.awaiting_pins(store) if name is None else [store.people.require(name)]
+        chosen = accounts.awaiting_pins(store) if name is None else [store.people.require(name)]
         for account in progress(chosen, "people"):
             tell_pin(
-                people.new_pin(store, env.actor(), account.person.token, once or None), as_json
+                accounts.new_pin(store, env.actor(), account.person.token, once or None), as_json
             )
 
 
@@ -126,7 +126,7 @@ def pin(name: str | None, missing: bool, once: bool, as_json: bool) -> None:
 def card(name: str, number: str | None, tap: bool, revoke: bool, as_json: bool) -> None:
     """List, assign or revoke a person's cards."""
     from edge.access.cards import parse_card
-    from edge.admin import cards
+    from edge.admin.people import cards
 
     either("number", "tap")
     either("tap", "revoke")
@@ -159,22 +159,22 @@ def tell_pin(issued: Issued, as_json: bool) -> None:
 
 def read_back(account: Account, terms: Terms) -> None:
     """Repeats the limits, so that any which were misunderstood are noticed."""
-    from edge.admin.standing import when
+    from edge.admin.people.access_summary import when
 
     if terms.keys() - {"consent_day"}:
         note(f"Access for {account.person.name}: {when(account)}.")
 
 
 def tell_obstacle(store: Store, account: Account) -> None:
-    from edge.admin.standing import standing
+    from edge.admin.people.access_summary import standing
 
     if obstacle := standing(store, env.usable_config(), env.clock()())(account).obstacle:
         note(f"{account.person.name} cannot enter. {obstacle}")
 
 
 def _show(store: Store, account: Account, as_json: bool) -> None:
-    from edge.admin.reports import account_record
-    from edge.admin.standing import when
+    from edge.admin.people.access_summary import when
+    from edge.admin.reports.event_log import account_record
 
     parts = [
         f"number {account.person.number}",

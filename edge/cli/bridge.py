@@ -12,7 +12,7 @@ from edge.paths import SYSTEM_STATE
 from edge.terminal import note, result, say
 
 if TYPE_CHECKING:
-    from edge.admin.orders import OrderAction
+    from edge.admin.site.orders import OrderAction
 
 
 @foveagate.command()
@@ -37,7 +37,7 @@ def doors(as_json: bool) -> None:
     """Show or manage the doors that share a list."""
     if click.get_current_context().invoked_subcommand:
         return
-    from edge.admin import doors as admin
+    from edge.admin.site import doors as admin
 
     zone = env.config("clock").clock.zone
     with env.store() as store:
@@ -67,11 +67,11 @@ def doors(as_json: bool) -> None:
 @click.argument("name")
 def invite(name: str) -> None:
     """Make a one-time code with which a door can join."""
-    from edge.admin import membership
+    from edge.admin.site import pairing
 
     config = env.config("mqtt").mqtt
     with env.store(create=True) as store:
-        command = membership.invite(store, env.actor(), config, name)
+        command = pairing.invite(store, env.actor(), config, name)
     _start_bridge()
     note("Within an hour, run this at the other door. It works once.")
     say(command)
@@ -83,15 +83,15 @@ def invite(name: str) -> None:
 @flag("--replace", help="Erase the people who are enrolled here.")
 def join(code: str, primary: str | None, replace: bool) -> None:
     """Follow the door that made this code."""
-    from edge.admin import membership
+    from edge.admin.site import pairing
     from edge.bridge.joining import ask_to_join
     from edge.formats.site_keys import Code
 
     config, parsed = env.config("mqtt").mqtt, Code.parse(code)
     with env.store(create=True) as store:
-        membership.require_free_to_join(store, replace)
+        pairing.require_free_to_join(store, replace)
         member = ask_to_join(config, parsed, primary)
-        membership.join(store, env.actor(), member.model_dump(mode="json"))
+        pairing.join(store, env.actor(), member.model_dump(mode="json"))
     _start_bridge()
     say(f"This door is now {member.name}, and follows {member.primary}.")
 
@@ -99,10 +99,10 @@ def join(code: str, primary: str | None, replace: bool) -> None:
 @doors.command()
 def leave() -> None:
     """Stop following, and keep the present list."""
-    from edge.admin import membership
+    from edge.admin.site import pairing
 
     with env.store() as store:
-        membership.leave(store, env.actor())
+        pairing.leave(store, env.actor())
     say("This door is on its own again, with the list that it had. Expel it at the primary too.")
 
 
@@ -110,11 +110,11 @@ def leave() -> None:
 @click.argument("name")
 def expel(name: str) -> None:
     """Shut a door out, and give the others a new key."""
-    from edge.admin import membership
+    from edge.admin.site import pairing
 
     with env.store() as store:
-        membership.expel(store, env.actor(), name)
-    say(f"{name} is expelled. {membership.AFTER_EXPELLING}")
+        pairing.expel(store, env.actor(), name)
+    say(f"{name} is expelled. {pairing.AFTER_EXPELLING}")
 
 
 @doors.command()
@@ -133,7 +133,7 @@ def lockdown(name: str, end: bool) -> None:
 
 
 def _order(name: str, action: OrderAction) -> None:
-    from edge.admin import orders
+    from edge.admin.site import orders
 
     with env.store() as store:
         say(orders.give_order(store, env.actor(), name, action, env.running_door()))

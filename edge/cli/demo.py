@@ -9,12 +9,12 @@ from pathlib import Path
 
 from edge.access.cues import Cue
 from edge.access.policy import Policy
-from edge.admin import logins, people
-from edge.admin.capture import Guide
-from edge.admin.enrolment import Options, enrol
-from edge.admin.intake import NewFace, crop_face, faces_of
-from edge.admin.setups import gallery_cache
-from edge.admin.terms import Terms
+from edge.admin.enrolment.batch import Options, enrol
+from edge.admin.enrolment.capture import Guide
+from edge.admin.enrolment.intake import NewFace, crop_face, faces_of
+from edge.admin.people import accounts
+from edge.admin.people.terms import Terms
+from edge.admin.system import logins
 from edge.arrays import Picture
 from edge.cli.door import run_service
 from edge.cli.trying import in_words
@@ -33,6 +33,7 @@ from edge.recognition.stills import sole_face
 from edge.store.faces import Origin
 from edge.store.store import Store
 from edge.terminal import Problems, count, note, say
+from edge.training.setups import gallery_cache
 from edge.vision.photos import people_in, read_photo
 from edge.web.server import serving
 from edge.web.site import Site
@@ -147,7 +148,7 @@ def _serve(
 
     camera = scene if isinstance(source, list) else partial(camera_frames, source)
     service = Service(CONFIG, store.folder, camera, SimulatedLock())
-    guest = people.add(store, ACTOR, "A demo guest", Terms()).entry
+    guest = accounts.add(store, ACTOR, "A demo guest", Terms()).entry
     banner = f"This is a demo, and its lock is simulated. Try the guest's number and PIN: {guest}"
     site = Site(CONFIG, None, store.folder, service.screen, service.admin, banner)
     with serving(site, port, local=True) as bound:

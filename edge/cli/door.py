@@ -95,7 +95,7 @@ def lock(arm: bool) -> None:
 @foveagate.command()
 def pair_reader() -> None:
     """Give an OSDP reader the key of its secure channel."""
-    from edge.admin.modes import health
+    from edge.admin.site.modes import health
 
     config = env.config("reader").reader
     if config.kind != "osdp":
@@ -113,7 +113,7 @@ def pair_reader() -> None:
 @foveagate.command()
 def unlock() -> None:
     """Unlock the running door once."""
-    from edge.admin import modes
+    from edge.admin.site import modes
 
     with env.store() as store:
         modes.unlock(store, env.actor(), env.running_door())
@@ -124,7 +124,7 @@ def unlock() -> None:
 @flag("--end", help="Lock it now, in unlock hours too.")
 def hold(minutes: float | None, end: bool) -> None:
     """Keep the running door unlocked for a time."""
-    from edge.admin import modes
+    from edge.admin.site import modes
 
     either("minutes", "end", required=True)
     with env.store() as store:
@@ -140,7 +140,7 @@ def hold(minutes: float | None, end: bool) -> None:
 @flag("--end", help="End the lockdown.")
 def lockdown(end: bool) -> None:
     """Let nobody in. The exit button still works."""
-    from edge.admin import modes
+    from edge.admin.site import modes
 
     with env.store(create=True) as store:
         modes.set_lockdown(store, env.actor(), not end)
@@ -158,14 +158,15 @@ def lockdown(end: bool) -> None:
 @flag("--off", help="Have no unlock hours.")
 def unlock_hours(hours: str | None, off: bool) -> None:
     """Show or set when the door stays unlocked. HOURS is like "Mon-Fri 09:00-17:00"."""
-    from edge.admin import modes
+    from edge.admin.site import modes
+    from edge.store import situation
 
     either("hours", "off")
     changes = off or hours is not None
     with env.store(create=changes) as store:
         if changes:
             modes.set_unlock_hours(store, env.actor(), env.usable_config(), hours)
-        stored = modes.unlock_hours(store)
+        stored = situation.unlock_hours(store)
     text = f"Unlock hours: {stored.text}, from when somebody has come in." if stored else None
     say(text or "There are no unlock hours.")
     if stored and not env.clock()():
@@ -177,10 +178,11 @@ def unlock_hours(hours: str | None, off: bool) -> None:
 def mode(as_json: bool) -> None:
     """Say whether the door is held open or locked down."""
     from edge.access.modes import Mode
-    from edge.admin import modes
+    from edge.admin.site import modes
+    from edge.store import situation
 
     with env.store() as store:
-        locked_down, hours = modes.is_locked_down(store), modes.unlock_hours(store)
+        locked_down, hours = situation.is_locked_down(store), situation.unlock_hours(store)
     health = modes.health(env.running_door())
     held = health.get("mode") in (Mode.HOLD_OPEN, Mode.UNLOCK_HOURS)
     now = Mode.LOCKDOWN if locked_down else Mode(health["mode"]) if held else Mode.NORMAL

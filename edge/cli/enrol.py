@@ -6,14 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from edge.admin import galleries
-from edge.admin.capture import Guide
-from edge.admin.enrolment import Batch, Enrolled, Options
-from edge.admin.intake import Offer, faces_of, unused_entries
-from edge.admin.people import Issued
-from edge.admin.setups import recogniser_of
-from edge.admin.standing import consent_text, needs_pin
-from edge.admin.terms import is_day
+from edge.admin.enrolment import galleries
+from edge.admin.enrolment.batch import Batch, Enrolled, Options
+from edge.admin.enrolment.capture import Guide
+from edge.admin.enrolment.intake import Offer, faces_of, unused_entries
+from edge.admin.people.access_summary import consent_text, needs_pin
+from edge.admin.people.accounts import Issued
+from edge.admin.people.terms import is_day
 from edge.cli import env
 from edge.cli.access import read_back, tell_pin
 from edge.cli.asking import go_ahead, listing
@@ -24,6 +23,7 @@ from edge.recognition.recogniser import Recogniser
 from edge.store.names import clean_name
 from edge.store.store import Store
 from edge.terminal import Problems, count, note, progress, say
+from edge.training.setups import recogniser_of
 from edge.vision.photos import entries, people_in
 
 

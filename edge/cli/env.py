@@ -15,7 +15,7 @@ from edge.errors import UsageError
 from edge.paths import SYSTEM_CONFIG, SYSTEM_STATE
 
 if TYPE_CHECKING:
-    from edge.admin.terms import Terms
+    from edge.admin.people.terms import Terms
     from edge.cli.options import TypedTerms
     from edge.config import Config
     from edge.hardware.clock import WallClock
@@ -43,7 +43,7 @@ def actor() -> str:
     """The audit trail has this name for the user. Under sudo, it is not root."""
     import getpass
 
-    from edge.admin.reports import COMMAND_LINE
+    from edge.admin.reports.event_log import COMMAND_LINE
 
     try:
         user = os.environ.get("SUDO_USER") or getpass.getuser()
@@ -91,7 +91,7 @@ def clock() -> WallClock:
 
 
 def terms(typed: TypedTerms) -> Terms:
-    from edge.admin.terms import parse_terms
+    from edge.admin.people.terms import parse_terms
 
     given: dict[str, Any] = {**typed, "groups": list(typed["groups"]) or None}
     with store() as opened:  # none is made, in case this is a slip
@@ -106,8 +106,8 @@ def running_door() -> Ask:
 
 def door_frames(prompt: Callable[[], str | None]) -> Frames:
     """A camera has one owner, so the frames come through the service if that runs."""
-    from edge.admin.capture import borrowed_frames
-    from edge.admin.modes import health
+    from edge.admin.enrolment.capture import borrowed_frames
+    from edge.admin.site.modes import health
     from edge.hardware.cameras import camera_frames
 
     if health(ask := running_door()):

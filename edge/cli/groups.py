@@ -46,7 +46,7 @@ def group(
 ) -> None:
     """Make, change or remove a group."""
     from edge.access.hours import parse_hours_or_none
-    from edge.admin import groups
+    from edge.admin.site import groups
 
     with env.store(create=not remove) as store:
         if remove:
@@ -94,7 +94,7 @@ def holidays(
 ) -> None:
     """Show or set holidays and closure dates."""
     from edge.access.rules import parse_day
-    from edge.admin import groups
+    from edge.admin.site import groups
 
     closed = [parse_day(day) for day in close.split("\n")] if close is not None else []
     reopened = [parse_day(day) for day in reopen.split("\n")] if reopen is not None else []
@@ -119,7 +119,7 @@ def holidays(
 
 
 def _show(store: Store, group: rules.Group, as_json: bool) -> None:
-    from edge.admin import groups
+    from edge.admin.site import groups
 
     members = len(store.groups.members(group.token))
     record = {

@@ -30,24 +30,26 @@ filter_options = together(
 def events(limit: int | None, as_json: bool, as_csv: bool, **typed: str | None) -> None:
     """List what happened at the door, oldest first."""
     from edge.access import reasons
-    from edge.admin import reports
+    from edge.admin.reports import event_log
     from edge.store.events import Event
 
     def line(event: Event) -> str:
-        time = reports.plain_time(reports.stamp(event.time, zone)) + " ?"[not event.clock_trusted]
-        parts = event.door_name, reports.who(event), reports.why(event)
+        time = (
+            event_log.plain_time(event_log.stamp(event.time, zone)) + " ?"[not event.clock_trusted]
+        )
+        parts = event.door_name, event_log.who(event), event_log.why(event)
         return f"{time} {reasons.result(event.reason):8} {' - '.join(filter(None, parts))}"
 
     either("as_json", "as_csv")
     zone = env.config("clock").clock.zone
     with env.store() as store:
-        wanted = reports.event_filter(store, zone, **typed)
+        wanted = event_log.event_filter(store, zone, **typed)
         if as_csv:
-            write_csv(reports.export_events(store, env.actor(), wanted, zone, limit))
+            write_csv(event_log.export_events(store, env.actor(), wanted, zone, limit))
             return
-        found = reports.all_events(store, wanted, limit)
+        found = event_log.all_events(store, wanted, limit)
         if as_json:
-            _write_json(reports.event_record(event, zone) for event in found)
+            _write_json(event_log.event_record(event, zone) for event in found)
         else:
             _write_text(map(line, found), zone)
 
@@ -57,13 +59,13 @@ def events(limit: int | None, as_json: bool, as_csv: bool, **typed: str | None) 
 @json_option
 def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
     """List what admins did, oldest first."""
-    from edge.admin import reports
-    from edge.admin.audit import audit_filter, in_words
+    from edge.admin.reports import event_log
+    from edge.admin.reports.audit import audit_filter, in_words
     from edge.store.audit import Entry
 
     def line(entry: Entry) -> str:
-        time = reports.plain_time(reports.stamp(entry.time, zone))
-        parts = reports.whose(entry), in_words(entry)
+        time = event_log.plain_time(event_log.stamp(entry.time, zone))
+        parts = event_log.whose(entry), in_words(entry)
         return f"{time} {entry.actor}: {' - '.join(filter(None, parts))}"
 
     zone = env.config("clock").clock.zone
@@ -73,7 +75,7 @@ def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
             store.audit.all(wanted) if limit is None else store.audit.newest(wanted, limit)[::-1]
         )
         if as_json:
-            _write_json(reports.audit_record(entry, zone) for entry in found)
+            _write_json(event_log.audit_record(entry, zone) for entry in found)
         else:
             _write_text(map(line, found), zone)
 
@@ -84,7 +86,7 @@ def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
 @csv_option
 def report(typed_month: str | None, as_json: bool, as_csv: bool) -> None:
     """Sum up a month's entries and refusals. MONTH is like 2027-03, and this one by default."""
-    from edge.admin import attendance
+    from edge.admin.reports import attendance
 
     either("as_json", "as_csv")
     month = attendance.parse_month(typed_month, env.today())
@@ -115,7 +117,7 @@ def _write_json(records: Iterable[dict[str, Any]]) -> None:
 
 
 def _write_text(lines: Iterable[str], zone: tzinfo | None) -> None:
-    from edge.admin import reports
+    from edge.admin.reports import event_log
 
     write_lines((f"{line}\n" for line in lines), sys.stdout.encoding)
-    note(f"Times are in {reports.zone_name(zone)}.")
+    note(f"Times are in {event_log.zone_name(zone)}.")

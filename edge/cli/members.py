@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from edge.admin import members
-from edge.admin.enrolment import Options
-from edge.admin.setups import recogniser_of
+from edge.admin.enrolment.batch import Options
+from edge.admin.lists import members
 from edge.cli import env
 from edge.cli.asking import agrees, go_ahead, listing
 from edge.formats.spreadsheet import MAX_BYTES
 from edge.terminal import Problems, count, progress, say
+from edge.training.setups import recogniser_of
 from edge.vision.photos import files_under
 
 

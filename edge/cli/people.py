@@ -20,8 +20,8 @@ def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
 
     Each WORD is a part of a name, or a number, to search for.
     """
-    from edge.admin import people
-    from edge.admin.standing import standing
+    from edge.admin.people import accounts
+    from edge.admin.people.access_summary import standing
 
     either("as_json", "as_csv")
     search = " ".join(words)
@@ -29,11 +29,11 @@ def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
         raise UsageError("people --csv writes the whole list, and takes no words to search for")
     with env.store() as store:
         if as_csv:
-            from edge.admin import members
+            from edge.admin.lists import members
 
             write_csv(members.export(store, env.actor()))
             return
-        found = people.search(store, search, -1)[0]
+        found = accounts.search(store, search, -1)[0]
         standing_of = standing(store, env.usable_config(), env.clock()())
     for account in found:
         name, (how, when, obstacle) = account.person.name, standing_of(account)
@@ -50,11 +50,11 @@ def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
 @click.argument("new")
 def rename(old: str, new: str) -> None:
     """Change a name, and keep everything else."""
-    from edge.admin import people
+    from edge.admin.people import accounts
 
     with env.store() as store:
         person = store.people.require(old).person
-        renamed = people.rename(store, env.actor(), person.token, new).person
+        renamed = accounts.rename(store, env.actor(), person.token, new).person
     say(f"{person.name}: now called {renamed.name}")
 
 
@@ -69,8 +69,8 @@ def faces(name: str, remove: int | None, remove_learned: bool, as_json: bool) ->
     with env.store() as store:
         token = store.people.require(name).person.token
         if remove or remove_learned:
-            from edge.admin import faces
-            from edge.admin.setups import recogniser_of
+            from edge.admin.people import faces
+            from edge.training.setups import recogniser_of
 
             if remove:
                 account = faces.remove_face(store, env.actor(), token, remove, recogniser_of(store))
@@ -89,14 +89,14 @@ def faces(name: str, remove: int | None, remove_learned: bool, as_json: bool) ->
 @flag("--faces", help="Erase only their faces and consent. They keep their limits and PIN.")
 def remove(name: str, faces: bool) -> None:
     """Erase a person."""
-    from edge.admin import people
+    from edge.admin.people import accounts
 
     with env.store() as store:
         if faces:
             token = store.people.require(name).person.token
-            tell_obstacle(store, people.erase_faces(store, env.actor(), token))
+            tell_obstacle(store, accounts.erase_faces(store, env.actor(), token))
         else:
-            people.remove_named(store, env.actor(), name)
+            accounts.remove_named(store, env.actor(), name)
         say(f"{name}: {'faces erased' if faces else 'erased'}")
         if store.erasures.pending():
             note(
@@ -110,7 +110,7 @@ def remove(name: str, faces: bool) -> None:
 @click.argument("file", type=PATH, metavar="FILE.zip")
 def export(name: str, file: Path) -> None:
     """Write all that is held about a person."""
-    from edge.admin.reports import export_person
+    from edge.admin.reports.event_log import export_person
     from edge.files import replacing
 
     env.require_outside(file)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from edge.access.person import Person
 from edge.access.voting import VoteTally
-from edge.admin.setups import recogniser_of
 from edge.cli import env
 from edge.cli.asking import wait_for_enter
 from edge.errors import UsageError
@@ -13,6 +12,7 @@ from edge.hardware.frames import Frames
 from edge.recognition.checks import is_near
 from edge.recognition.recogniser import Recogniser
 from edge.terminal import note, result
+from edge.training.setups import recogniser_of
 from edge.vision.motion import Motion
 
 SECONDS = 12.0

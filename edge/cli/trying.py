@@ -43,10 +43,10 @@ def demo(faces: Path | None, camera: int | None, port: int | None) -> int:
 def identify(photos: tuple[str, ...], as_json: bool) -> int:
     """Say who is in each photo."""
     from edge.access.reasons import Reason
-    from edge.admin.setups import gallery_cache
     from edge.recognition.gallery import Match
     from edge.recognition.stills import match_photo
     from edge.recognition.workers import on_every_core
+    from edge.training.setups import gallery_cache
 
     security, problems = env.config().door.security, Problems()
     with env.store() as store:
@@ -103,10 +103,10 @@ def explain(
     photo: Path | None, camera: bool, output: Path | None, add_to: str | None, same_person: bool
 ) -> None:
     """Say what the door would do, and why."""
-    from edge.admin import explanations
-    from edge.admin.enrolment import Options, enrol
-    from edge.admin.setups import recogniser_of
+    from edge.admin.enrolment.batch import Options, enrol
+    from edge.admin.reports import explanations
     from edge.files import replacing
+    from edge.training.setups import recogniser_of
     from edge.vision.photos import read_photo
 
     either("photo", "camera", required=True)
@@ -171,11 +171,11 @@ def replay(
     from edge.access.cards import parse_card
     from edge.access.decision import Decision
     from edge.access.reasons import Reason
-    from edge.admin.setups import gallery_cache
     from edge.door.learning import Learner
     from edge.door.replay import Outcome, replay
     from edge.hardware.clock import parse_moment
     from edge.hardware.recordings import recorded_frames
+    from edge.training.setups import gallery_cache
 
     config = env.config()
     if learn and not config.door.learn:

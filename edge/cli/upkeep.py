@@ -21,7 +21,7 @@ MAX_LEAP = timedelta(days=30)
 @json_option
 def doctor(offline: bool, spoof: bool, as_json: bool) -> int:
     """Check each part, and say what to do about a fault."""
-    from edge.admin.checkup import checkup
+    from edge.admin.system.checkup import checkup
     from edge.cli.spoof import spoof_check
     from edge.demo.drawing import draw_person
     from edge.door.timing import time_visit
@@ -47,7 +47,7 @@ def models() -> None:
 @click.option("--from", "folder", type=PATH, metavar="DIR", help="The makers' files, if offline.")
 def install(folder: Path | None) -> None:
     """Fetch, check and convert the networks, and rebuild the templates."""
-    from edge.admin.setups import install_networks
+    from edge.admin.system.networks import install_networks
 
     with env.store(create=True) as store:
         rebuilt, doubts = install_networks(
@@ -71,7 +71,7 @@ def clock() -> None:
 @flag("--sure", help="Accept a time that is over 30 days ahead.")
 def set_clock(time: tuple[str, ...], sure: bool) -> None:
     """Set the time, such as "2027-03-31 18:00". This takes root."""
-    from edge.admin import clock
+    from edge.admin.system import clock
     from edge.hardware.clock import local_now, parse_moment
 
     zone = env.config("clock").clock.zone
@@ -87,7 +87,7 @@ def set_clock(time: tuple[str, ...], sure: bool) -> None:
 
 
 def _show_clock() -> None:
-    from edge.admin import diagnostics
+    from edge.admin.system import diagnostics
 
     say(diagnostics.of_clock(env.config("clock")).text)
 
@@ -101,7 +101,7 @@ def _show_clock() -> None:
 )
 def admin(name: str | None, remove: bool, code: bool, role: str | None) -> None:
     """Set a password for the console, or list the admins."""
-    from edge.admin import logins
+    from edge.admin.system import logins
     from edge.store.admins import Role
 
     either("remove", "code", "role")
@@ -126,7 +126,7 @@ def admin(name: str | None, remove: bool, code: bool, role: str | None) -> None:
 
 
 def _code(name: str | None) -> str:
-    from edge.admin import logins
+    from edge.admin.system import logins
 
     try:
         with env.store(create=True) as store:

@@ -19,10 +19,10 @@ from edge.access.reasons import Reason
 from edge.access.rules import Account
 from edge.access.session import Attempt
 from edge.access.throttling import TokenBucket
-from edge.admin.modes import read_situation
 from edge.config import Config
 from edge.hardware.clock import WallClock
 from edge.store import hashing
+from edge.store.situation import read_situation
 from edge.store.store import Store
 from edge.store.throttles import KEYPAD, Throttle
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from edge.access.observation import Observation
 from edge.access.person import Person
-from edge.admin.setups import gallery_cache, outdated, rebuild, recogniser_of
 from edge.config import Config
 from edge.door.camera import FrameGrabber
 from edge.door.controller import Status
@@ -18,6 +17,7 @@ from edge.door.pipeline import FacePipeline
 from edge.door.supervisor import Pause, Supervisor, open_store
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
+from edge.training.setups import gallery_cache, outdated, rebuild, recogniser_of
 
 REBUILD_SECONDS = 600  # for the few people in hand, who may each have 100 faces
 log = logging.getLogger(__name__)

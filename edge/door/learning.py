@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.access.person import Person
-from edge.admin.learning import learn
-from edge.admin.setups import gallery_cache, outdated, retrain
 from edge.config import Config
 from edge.errors import FoveagateError
 from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.workers import keep_to_one_core
 from edge.store.store import Store
+from edge.training.learning import learn
+from edge.training.setups import gallery_cache, outdated, retrain
 
 MAX_WAITING = 4  # visits, each of which holds a frame
 MEND_SECONDS, CHECK_SECONDS = 60, 24 * 3600  # to look for missing templates, and damaged ones

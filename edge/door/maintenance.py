@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from edge.access.reasons import Reason
-from edge.admin.learning import age_out
 from edge.config import RetentionConfig
 from edge.door.event_writer import EventWriter
 from edge.door.supervisor import Pause, Supervisor, open_store
@@ -15,6 +14,7 @@ from edge.hardware.clock import WallClock, local_time
 from edge.recognition.recogniser import Recogniser
 from edge.store import reserve
 from edge.store.store import Store
+from edge.training.learning import age_out
 
 WATCH_SECONDS, TIDY_SECONDS, RETENTION_SECONDS = 1.0, 60.0, 600.0
 POWER_SECONDS = 600.0  # for which a dip stays a fault

@@ -12,7 +12,6 @@ from edge.access.authorise import Request
 from edge.access.decision import Decision
 from edge.access.reasons import Reason
 from edge.access.session import Attempt
-from edge.admin.modes import read_situation
 from edge.config import Config
 from edge.door.api import admin_api, bridge_api, screen_api
 from edge.door.camera import Camera, FrameGrabber
@@ -28,6 +27,7 @@ from edge.hardware.keypads import Keypads
 from edge.hardware.locks import Lock
 from edge.hardware.panel import READ_SECONDS, Panel
 from edge.hardware.readers import open_reader
+from edge.store.situation import read_situation
 
 TICK_SECONDS = 0.02
 SETTINGS_SECONDS = 0.1  # between looks for a lockdown

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect, generate_csrf
 from werkzeug.exceptions import HTTPException
 
-from edge.admin.logins import RefusedError, ThrottledError
+from edge.admin.system.logins import RefusedError, ThrottledError
 from edge.errors import DamagedStoreError, FoveagateError, InputError
 from edge.store.database import DAMAGED, cause
 from edge.web import (

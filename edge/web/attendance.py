@@ -2,7 +2,7 @@
 
 from flask import Blueprint, Response, render_template, request
 
-from edge.admin import attendance
+from edge.admin.reports import attendance
 from edge.web.site import actor, csv_download, for_operators, site, store, today
 
 pages = Blueprint("attendance", __name__)

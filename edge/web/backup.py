@@ -7,7 +7,8 @@ import tempfile
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin import automatic_backup, backup, logins
+from edge.admin import automatic_backup, backup
+from edge.admin.system import logins
 from edge.errors import InputError
 from edge.formats.encryption import MIN_PASSPHRASE
 from edge.hardware.clock import local_time

@@ -4,7 +4,7 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from edge.access.cards import parse_card
-from edge.admin import cards
+from edge.admin.people import cards
 from edge.web.people import PERSON, back_to
 from edge.web.site import actor, site, store, tell
 

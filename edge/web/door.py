@@ -5,7 +5,9 @@ import math
 from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin import diagnostics, modes
+from edge.admin.site import modes
+from edge.admin.system import diagnostics
+from edge.store import situation
 from edge.store.events import Filter
 from edge.web.events import latest
 from edge.web.screen import jpeg_of
@@ -26,8 +28,8 @@ def overview() -> str:
         health=health,
         hold_minutes=math.ceil((health.get("hold_seconds") or 0) / 60),
         holds=HOLDS,
-        locked_down=modes.is_locked_down(store()),
-        unlock_hours=modes.unlock_hours(store()),
+        locked_down=situation.is_locked_down(store()),
+        unlock_hours=situation.unlock_hours(store()),
     )
 
 

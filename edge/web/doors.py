@@ -3,7 +3,7 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
-from edge.admin import doors, membership, orders
+from edge.admin.site import doors, orders, pairing
 from edge.web.site import actor, for_operators, login, site, store, tell
 
 pages = Blueprint("doors", __name__)
@@ -25,21 +25,21 @@ def page() -> str:
 
 @pages.post("/doors/invite")
 def invite() -> Response:
-    command = membership.invite(store(), actor(), site().config.mqtt, request.form["name"])
+    command = pairing.invite(store(), actor(), site().config.mqtt, request.form["name"])
     login().held["invitation"] = command
     return _back()
 
 
 @pages.post("/doors/expel")
 def expel() -> Response:
-    membership.expel(store(), actor(), name := request.args["name"])
-    tell(f"{name} is expelled. {membership.AFTER_EXPELLING}")
+    pairing.expel(store(), actor(), name := request.args["name"])
+    tell(f"{name} is expelled. {pairing.AFTER_EXPELLING}")
     return _back()
 
 
 @pages.post("/doors/leave")
 def leave() -> Response:
-    membership.leave(store(), actor())
+    pairing.leave(store(), actor())
     tell("This door is on its own again. Expel it at the primary too.")
     return _back()
 

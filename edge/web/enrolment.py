@@ -8,11 +8,11 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from edge.access.rules import Rules
-from edge.admin import people, standing, terms
-from edge.admin.capture import POSES, Guide, borrowed_frames
 from edge.admin.changes import require_primary
-from edge.admin.enrolment import Doubt, Enrolled, Options, enrol
-from edge.admin.intake import NewFace, sort_out, uploaded_face
+from edge.admin.enrolment.batch import Doubt, Enrolled, Options, enrol
+from edge.admin.enrolment.capture import POSES, Guide, borrowed_frames
+from edge.admin.enrolment.intake import NewFace, sort_out, uploaded_face
+from edge.admin.people import access_summary, accounts, terms
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser
 from edge.store.names import clean_name
@@ -30,7 +30,7 @@ _BOXES = {
 @pages.get("/people/new")
 def form() -> str:
     require_primary(store())
-    consent, groups = standing.consent_text(site().config), store().groups.all()
+    consent, groups = access_summary.consent_text(site().config), store().groups.all()
     return render_template("new.html", uploads=uploads, consent=consent, groups=groups)
 
 
@@ -44,13 +44,13 @@ def add() -> ResponseReturnValue:
         raise InputError(f"{namesake.person.name} is enrolled already")
     if source in ("pin", "card"):
         once = source == "pin" and "once" in request.form
-        account, pin = people.add(store(), actor(), name, typed, once)
+        account, pin = accounts.add(store(), actor(), name, typed, once)
     else:
         require_consent()
         enrolled = _enrol_from_form(name, None, typed)
         account, pin = enrolled.account, enrolled.pin or ""
-    if pin and standing.needs_pin(account, site().config):
-        show_once(people.Issued(account, pin))
+    if pin and access_summary.needs_pin(account, site().config):
+        show_once(accounts.Issued(account, pin))
     tell(f"{name} is added.")
     return back_to(account.person.token)
 

@@ -5,7 +5,8 @@ from typing import Any
 from flask import Blueprint, Response, render_template, request
 
 from edge.access import reasons
-from edge.admin import doors, reports
+from edge.admin.reports import event_log
+from edge.admin.site import doors
 from edge.errors import InputError
 from edge.hardware.clock import local_time
 from edge.store.events import Event, Filter
@@ -29,13 +30,13 @@ def log() -> str:
         typed=_typed(),
         older=found[PAGE - 1].id if len(found) > PAGE else None,
         problem=problem,
-        zone=reports.zone_name(site().config.clock.zone),
+        zone=event_log.zone_name(site().config.clock.zone),
     )
 
 
 @pages.get("/events.csv")
 def csv() -> Response:
-    lines = reports.export_events(store(), actor(), _wanted(), site().config.clock.zone)
+    lines = event_log.export_events(store(), actor(), _wanted(), site().config.clock.zone)
     return csv_download(lines, "events.csv")
 
 
@@ -55,9 +56,9 @@ def _rows(events: list[Event]) -> list[dict[str, Any]]:
             "time": local_time(event.time, site().config.clock.zone),
             "trusted": event.clock_trusted,
             "result": reasons.result(event.reason),
-            "who": reports.who(event),
+            "who": event_log.who(event),
             "token": event.name and event.person,
-            "why": reports.why(event),
+            "why": event_log.why(event),
             "door": event.door_name or names.get(own),
         }
         for event in events
@@ -70,4 +71,4 @@ def _typed() -> dict[str, str]:
 
 
 def _wanted() -> Filter:
-    return reports.event_filter(store(), site().config.clock.zone, **_typed())
+    return event_log.event_filter(store(), site().config.clock.zone, **_typed())

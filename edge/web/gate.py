@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from flask import abort, current_app, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin import logins
+from edge.admin.system import logins
 from edge.store.admins import Admin, Role
 from edge.web import uploads
 from edge.web.site import Login, by_script, site, store

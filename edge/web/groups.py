@@ -5,8 +5,9 @@ from flask.typing import ResponseReturnValue
 
 from edge.access.hours import parse_optional_hours
 from edge.access.rules import Group, parse_day
-from edge.admin import groups, people
-from edge.admin.terms import parse_terms, shown
+from edge.admin.people import accounts
+from edge.admin.people.terms import parse_terms, shown
+from edge.admin.site import groups
 from edge.errors import InputError
 from edge.web.people import PERSON, back_to
 from edge.web.site import actor, done, store, tell, today
@@ -79,6 +80,6 @@ def reopen() -> ResponseReturnValue:
 @pages.post(f"{PERSON}/groups")
 def membership(token: str) -> ResponseReturnValue:
     terms = parse_terms(store(), today(), groups=request.form.getlist("group"))
-    saved = people.set_terms(store(), actor(), token, terms, None, request.form["shown"])
+    saved = accounts.set_terms(store(), actor(), token, terms, None, request.form["shown"])
     tell("Saved." if saved.groups else "They are in no group, so only their own limits apply.")
     return back_to(token)

@@ -3,7 +3,7 @@
 from flask import Blueprint, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin import logins
+from edge.admin.system import logins
 from edge.errors import InputError
 from edge.web import gate
 from edge.web.site import actor, done, for_operators, login, store

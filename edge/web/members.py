@@ -10,10 +10,10 @@ from typing import Any
 from flask import Blueprint, Response, abort, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin import members
-from edge.admin.enrolment import Options
-from edge.admin.people import Issued
-from edge.admin.standing import consent_text
+from edge.admin.enrolment.batch import Options
+from edge.admin.lists import members
+from edge.admin.people.access_summary import consent_text
+from edge.admin.people.accounts import Issued
 from edge.errors import InputError
 from edge.formats.spreadsheet import MAX_BYTES
 from edge.web import uploads

@@ -3,7 +3,8 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from edge.admin import audit, logins, reports
+from edge.admin.reports import audit, event_log
+from edge.admin.system import logins
 from edge.errors import InputError
 from edge.hardware.clock import local_time
 from edge.store.admins import Role
@@ -33,13 +34,13 @@ def trail() -> str:
     return render_template(
         "audit.html",
         rows=[
-            (local_time(row.time, zone), row.actor, reports.whose(row), audit.in_words(row))
+            (local_time(row.time, zone), row.actor, event_log.whose(row), audit.in_words(row))
             for row in found[:PAGE]
         ],
         older=found[PAGE - 1].id if len(found) > PAGE else None,
         admin=admin,
         problem=problem,
-        zone=reports.zone_name(zone),
+        zone=event_log.zone_name(zone),
     )
 
 

@@ -9,7 +9,8 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from edge.access.rules import Account
-from edge.admin import faces, people, reports, standing, terms
+from edge.admin.people import access_summary, accounts, faces, terms
+from edge.admin.reports import event_log
 from edge.errors import InputError
 from edge.hardware.clock import Clock
 from edge.store.events import Filter
@@ -28,10 +29,10 @@ def everybody() -> str:
     search = request.args.get("search", "").strip()
     last = math.ceil(store().people.count(search) / PAGE) or 1
     page = min(max(request.args.get("page", 1, int), 1), last)
-    accounts, total = people.search(store(), search, PAGE, (page - 1) * PAGE)
+    found, total = accounts.search(store(), search, PAGE, (page - 1) * PAGE)
     return render_template(
         "people.html",
-        accounts=accounts,
+        accounts=found,
         total=total,
         search=search,
         page=page,
@@ -52,7 +53,7 @@ def person(token: str) -> str:
         faces=store().faces.of(token),
         events=latest(Filter(person=token)),
         face_days=config.retention.face_days,
-        consent=None if account.consent_day else standing.consent_text(config),
+        consent=None if account.consent_day else access_summary.consent_text(config),
         shown=terms.shown(account),
         uploads=uploads,
         at_several_doors=bool(store().doors.all()),
@@ -72,41 +73,41 @@ def face(token: str, id: int | None) -> Response:
 def access(token: str) -> ResponseReturnValue:
     typed = typed_terms(consent=_typed("consent"), pin_alone="pin_alone" in request.form)
     shown = request.form["shown"]
-    account = people.set_terms(store(), actor(), token, typed, erases_before(), shown)
-    tell(f"Saved. When they may enter: {standing.when(account)}.")
+    account = accounts.set_terms(store(), actor(), token, typed, erases_before(), shown)
+    tell(f"Saved. When they may enter: {access_summary.when(account)}.")
     return back_to(token)
 
 
 @pages.post(f"{PERSON}/suspend")
 def suspend(token: str) -> ResponseReturnValue:
-    people.suspend(store(), actor(), token)
+    accounts.suspend(store(), actor(), token)
     tell("Suspended. The door refuses them from now on.")
     return back_to(token)
 
 
 @pages.post(f"{PERSON}/resume")
 def resume(token: str) -> ResponseReturnValue:
-    people.resume(store(), actor(), token)
+    accounts.resume(store(), actor(), token)
     tell("They are no longer suspended.")
     return back_to(token)
 
 
 @pages.post(f"{PERSON}/pin")
 def pin(token: str) -> ResponseReturnValue:
-    show_once(people.new_pin(store(), actor(), token, "once" in request.form))
+    show_once(accounts.new_pin(store(), actor(), token, "once" in request.form))
     return back_to(token)
 
 
 @pages.post(f"{PERSON}/name")
 def rename(token: str) -> ResponseReturnValue:
-    account = people.rename(store(), actor(), token, request.form["name"])
+    account = accounts.rename(store(), actor(), token, request.form["name"])
     tell(f"Their name is now {account.person.name}.")
     return back_to(token)
 
 
 @pages.post(f"{PERSON}/clear-twin")
 def clear_twin(token: str) -> ResponseReturnValue:
-    people.clear_twin(store(), actor(), token)
+    accounts.clear_twin(store(), actor(), token)
     tell("They are no longer marked as a twin.")
     return back_to(token)
 
@@ -114,7 +115,7 @@ def clear_twin(token: str) -> ResponseReturnValue:
 @pages.post(f"{PERSON}/export")
 def export(token: str) -> Response:
     file, number = io.BytesIO(), account_of(token).person.number
-    reports.export_person(store(), actor(), token, site().config.clock.zone, file)
+    event_log.export_person(store(), actor(), token, site().config.clock.zone, file)
     file.seek(0)
     return send_file(file, as_attachment=True, download_name=f"person-{number}.zip")
 
@@ -137,7 +138,7 @@ def remove_learned(token: str) -> ResponseReturnValue:
 
 @pages.post(f"{PERSON}/erase-faces")
 def erase_faces(token: str) -> ResponseReturnValue:
-    people.erase_faces(store(), actor(), token)
+    accounts.erase_faces(store(), actor(), token)
     tell("Their faces are erased.")
     return back_to(token)
 
@@ -145,7 +146,7 @@ def erase_faces(token: str) -> ResponseReturnValue:
 @pages.post(f"{PERSON}/erase")
 def erase(token: str) -> ResponseReturnValue:
     name = account_of(token).person.name
-    people.remove(store(), actor(), token)
+    accounts.remove(store(), actor(), token)
     return done(f"{name} is erased.", ".everybody")
 
 
@@ -157,7 +158,7 @@ def back_to(token: str) -> ResponseReturnValue:
     return redirect(url_for("people.person", token=token), 303)
 
 
-def show_once(issued: people.Issued) -> None:
+def show_once(issued: accounts.Issued) -> None:
     """On that person's own page, and no other."""
     login().held[f"pin {issued.account.person.token}"] = issued
 
@@ -193,5 +194,5 @@ def _typed_moment(end: str) -> str:
     return f"{day} {time}"
 
 
-def _standing() -> Callable[[Account], standing.Standing]:
-    return standing.standing(store(), site().config, Clock(site().config.clock)())
+def _standing() -> Callable[[Account], access_summary.Standing]:
+    return access_summary.standing(store(), site().config, Clock(site().config.clock)())

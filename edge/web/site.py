@@ -12,8 +12,7 @@ from typing import Any, TypeVar
 from flask import Response, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin.capture import Guide
-from edge.admin.setups import recogniser_of
+from edge.admin.enrolment.capture import Guide
 from edge.config import Config, config_text
 from edge.errors import InputError
 from edge.hardware.clock import local_now
@@ -21,6 +20,7 @@ from edge.hardware.sockets import Ask
 from edge.recognition.recogniser import Recogniser
 from edge.store.admins import Admin
 from edge.store.store import Store
+from edge.training.setups import recogniser_of
 
 BUSY_SECONDS = 20
 View = TypeVar("View", bound=Callable[..., Any])

@@ -6,10 +6,10 @@ from contextlib import closing
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin import standing
-from edge.admin.capture import borrowed_frames
-from edge.admin.explanations import Explanation, explain
-from edge.admin.terms import Terms
+from edge.admin.enrolment.capture import borrowed_frames
+from edge.admin.people import access_summary
+from edge.admin.people.terms import Terms
+from edge.admin.reports.explanations import Explanation, explain
 from edge.errors import InputError
 from edge.vision.photos import decode_photo
 from edge.web import uploads
@@ -27,7 +27,7 @@ def page() -> str:
         "why.html",
         explanation=_held(),
         ticket=login().held.get("why ticket"),
-        consent=standing.consent_text(site().config),
+        consent=access_summary.consent_text(site().config),
         uploads=uploads,
     )
 

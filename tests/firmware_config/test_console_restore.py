@@ -8,7 +8,8 @@ from browsing import Console, Screen, chromium, launch_web
 from playwright.sync_api import expect
 from rig import Rig, free_port, wait_for
 
-from edge.admin import backup, people
+from edge.admin import backup
+from edge.admin.people import accounts
 
 PASSPHRASE = "a long passphrase"
 OLD_CONFIG = '[door]\npolicy = "cmqe"\nsecurity = "strict"\n[clock]\nzone = "Asia/Kathmandu"'
@@ -17,7 +18,7 @@ OLD_CONFIG = '[door]\npolicy = "cmqe"\nsecurity = "strict"\n[clock]\nzone = "Asi
 def test_a_new_card_lets_the_old_doors_people_in(
     pi, store, state, root, scenes, fakes, tmp_path, monkeypatch, foveagate
 ):
-    pin = people.new_pin(store, "a test", store.people.named("ann").person.token).pin
+    pin = accounts.new_pin(store, "a test", store.people.named("ann").person.token).pin
     saved = tmp_path / "old.backup"
     saved.write_bytes(b"".join(backup.download(state, "a test", OLD_CONFIG, PASSPHRASE)))
     program = f"PYTHONPATH={shlex.quote(str(root))} exec {shlex.quote(sys.executable)} -m edge"

@@ -9,10 +9,10 @@ from contextlib import closing
 import pytest
 from packaging.requirements import Requirement
 
-from edge.admin.setups import outdated, recogniser_of
 from edge.config import read_config
 from edge.hardware.readers.osdp import read_key
 from edge.store.store import Store
+from edge.training.setups import outdated, recogniser_of
 from firmware_config import source
 
 CONFIG, BOOT = "etc/foveagate/foveagate.toml", "boot/firmware/config.txt"

@@ -3,7 +3,7 @@
 import secrets
 
 from edge.access.rules import Group
-from edge.admin import doors
+from edge.admin.site import doors
 from edge.bridge import joining, records, subscriber
 from edge.bridge.protocol import Topics, unwrap
 from edge.store.faces import Origin, StoredFace

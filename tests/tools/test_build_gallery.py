@@ -31,7 +31,7 @@ def test_import_takes_the_trained_arrays_and_twice_is_once(
     foveagate, gallery, state, recogniser, monkeypatch
 ):
     with monkeypatch.context() as patch:
-        patch.setattr("edge.admin.enrolment.odd_ones_out", lambda *_: set())
+        patch.setattr("edge.admin.enrolment.batch.odd_ones_out", lambda *_: set())
         patch.delattr(Recogniser, "train")
         assert foveagate("import", gallery).status == foveagate("import", gallery).status == 0
     store = Store(state)

@@ -16,8 +16,8 @@ import cv2
 import numpy as np
 
 from edge.access.lock import COOLDOWN_SECONDS
-from edge.admin import people
-from edge.admin.intake import photo_face
+from edge.admin.enrolment.intake import photo_face
+from edge.admin.people import accounts
 from edge.demo.drawing import draw_person
 from edge.errors import DoorDownError, FoveagateError
 from edge.hardware.sockets import Ask, asker
@@ -43,7 +43,7 @@ def fill(folder: Path, size: int) -> str:
     template = recogniser.train([face.views for face in faces])
     vector = recogniser.index_vector(template)
     with closing(Store(folder / "state")) as store:
-        entry = people.add(store, "benchmark", "guest", {}).entry
+        entry = accounts.add(store, "benchmark", "guest", {}).entry
         with store.transaction():
             for number in range(1, size + 1):
                 token = store.people.add(f"Member {number}").token

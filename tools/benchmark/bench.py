@@ -7,7 +7,6 @@ from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.admin.setups import gallery_cache, keep_template
 from edge.config import Config, KeypadConfig
 from edge.formats.gallery import GalleryFace, Trained
 from edge.models.install import install
@@ -17,6 +16,7 @@ from edge.recognition.recogniser import Recogniser
 from edge.recognition.workers import on_every_core
 from edge.store.faces import Origin, StoredFace
 from edge.store.store import Store
+from edge.training.setups import gallery_cache, keep_template
 from edge.vision.photos import files_under
 from tools.datasets import ENROLLED_PHOTOS, Subject, subjects_in
 from tools.protocols.crowd import crowd_of

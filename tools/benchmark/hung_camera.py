@@ -18,7 +18,7 @@ import cv2
 import numpy as np
 
 from edge.access.lock import COOLDOWN_SECONDS
-from edge.admin import people
+from edge.admin.people import accounts
 from edge.errors import FoveagateError
 from edge.hardware.sockets import asker, runtime_folder
 from edge.store.store import Store
@@ -38,7 +38,7 @@ class Bench:
     def __init__(self, folder: Path) -> None:
         self.folder, self._screen = folder, asker(folder / "state", "screen")
         with closing(Store(folder / "state")) as store:
-            self._entry = people.add(store, "benchmark", "guest", {}).entry.replace(" ", "")
+            self._entry = accounts.add(store, "benchmark", "guest", {}).entry.replace(" ", "")
         (folder / "door.toml").write_text(CONFIG)
         (folder / "gpio").touch()
         (folder / "camera").mkdir()

@@ -11,7 +11,7 @@ from pathlib import Path
 from werkzeug.test import TestResponse
 
 from edge.access.reasons import Reason
-from edge.admin import logins
+from edge.admin.system import logins
 from edge.config import read_config
 from edge.errors import FoveagateError
 from edge.hardware.sockets import asker

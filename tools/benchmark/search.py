@@ -5,7 +5,6 @@ from contextlib import ExitStack, closing
 import cv2
 import numpy as np
 
-from edge.admin.setups import keep_template
 from edge.arrays import Array, Grey
 from edge.cmqe.cmqe import Masks
 from edge.cmqe.model import MaskModel
@@ -15,6 +14,7 @@ from edge.recognition.stills import sight
 from edge.store.store import Store
 from edge.store.templates import Templates
 from edge.terminal import progress
+from edge.training.setups import keep_template
 from edge.vision.align import align
 from edge.vision.photos import read_photo
 from tools.benchmark.bench import Bench, Door

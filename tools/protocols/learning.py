@@ -9,8 +9,6 @@ import numpy as np
 
 from edge.access.person import Person
 from edge.access.policy import Policy
-from edge.admin.learning import learn
-from edge.admin.setups import gallery_cache, keep_template
 from edge.arrays import Picture
 from edge.config import Config, DoorConfig
 from edge.door.pipeline import FacePipeline
@@ -21,6 +19,8 @@ from edge.recognition.recogniser import Recogniser
 from edge.store.faces import Origin, StoredFace
 from edge.store.store import Store
 from edge.terminal import progress
+from edge.training.learning import learn
+from edge.training.setups import gallery_cache, keep_template
 from edge.vision.photos import read_photo
 from tools.datasets import halves
 from tools.protocols.plans import Clip, clips_by_day

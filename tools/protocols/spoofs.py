@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import default_rng
 
 from edge.access.policy import Policy
-from edge.admin.intake import NewFace, crop_face, sort_out
+from edge.admin.enrolment.intake import NewFace, crop_face, sort_out
 from edge.arrays import Picture
 from edge.config import DoorConfig
 from edge.errors import InputError

@@ -1,7 +1,7 @@
 import pytest
 from people import ANN, STRANGER, timed, visit
 
-from edge.admin.capture import CancelledError, Guide
+from edge.admin.enrolment.capture import CancelledError, Guide
 from edge.errors import InputError
 from edge.vision.photos import entries, read_photo
 

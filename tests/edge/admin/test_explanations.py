@@ -5,7 +5,7 @@ import cv2
 import pytest
 from people import ANN, STRANGER, drawn, visit, write
 
-from edge.admin.explanations import explain
+from edge.admin.reports.explanations import explain
 from edge.config import Config
 
 MONDAY_NOON = datetime(2027, 3, 1, 12).astimezone()

@@ -7,13 +7,13 @@ from people import ANN, BOB, STRANGER, drawn
 from rig import wait_for
 
 from edge.access.policy import Security
-from edge.admin.learning import age_out, learn
-from edge.admin.setups import gallery_cache, keep_template, outdated
 from edge.config import Config, DoorConfig
 from edge.door.learning import MAX_WAITING, Learner
 from edge.recognition.learning import MAX_AGE_DAYS, MAX_LEARNED
 from edge.recognition.stills import sight, sole_face
 from edge.store.templates import Templates
+from edge.training.learning import age_out, learn
+from edge.training.setups import gallery_cache, keep_template, outdated
 
 TODAY = date(2026, 5, 4)
 
@@ -93,7 +93,7 @@ def test_nor_a_twin_or_an_ambiguous_face(store, ann, teach, eager):
 
 
 def test_nor_a_covered_one(teach, monkeypatch):
-    monkeypatch.setattr("edge.admin.learning.is_covered", lambda *_: True)
+    monkeypatch.setattr("edge.training.learning.is_covered", lambda *_: True)
     assert not teach()
 
 

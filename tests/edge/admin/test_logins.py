@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from edge.admin import logins
-from edge.admin.logins import RefusedError, ThrottledError
+from edge.admin.system import logins
+from edge.admin.system.logins import RefusedError, ThrottledError
 from edge.errors import InputError
 from edge.store.admins import Role
 from edge.store.store import Store

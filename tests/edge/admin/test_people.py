@@ -8,11 +8,11 @@ from people import ANN, STRANGER, drawn, write
 
 from edge.access.hours import parse_hours
 from edge.access.rules import Rules
-from edge.admin import people
-from edge.admin.enrolment import Batch, Doubt, Options, enrol, write_faces
-from edge.admin.intake import photo_face
-from edge.admin.standing import standing
-from edge.admin.terms import shown
+from edge.admin.enrolment.batch import Batch, Doubt, Options, enrol, write_faces
+from edge.admin.enrolment.intake import photo_face
+from edge.admin.people import accounts
+from edge.admin.people.access_summary import standing
+from edge.admin.people.terms import shown
 from edge.config import parse_config
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser
@@ -87,7 +87,7 @@ def test_a_follower_names_its_primary_and_changes_nobody(foveagate, store, photo
 
 
 def test_renaming_keeps_everything_else(foveagate, store, ann, photos):
-    before = people.new_pin(store, "pat", ann).account
+    before = accounts.new_pin(store, "pat", ann).account
     assert foveagate("rename", "ANN", "Ánn  Lee").out == "ann: now called Ánn Lee\n"
     assert store.people.get(ann) == before._replace(person=before.person._replace(name="Ánn Lee"))
     assert foveagate("identify", "--json", photos / "ann/000.jpg").records[0]["person"] == "Ánn Lee"
@@ -103,15 +103,15 @@ def test_search_forgives_accents_punctuation_and_order(foveagate, store):
     assert found("jose") == found("muller") == found("4") == ["José Müller"]
     assert (found("obrien"), found("smith", "john")) == (["Émile O'Brien"], ["John Smith"])
     assert found()[2:5] == ["cy", "Émile O'Brien", "Fay"]
-    page, total = people.search(store, "", 2, 6)
+    page, total = accounts.search(store, "", 2, 6)
     assert (len(page), total) == (1, 7)
 
 
 def test_an_old_form_cannot_lift_a_newer_limit(store, ann):
     old = shown(store.people.get(ann))
-    people.set_terms(store, "pat", ann, {"hours": parse_hours("08:00-10:00")}, None, old)
+    accounts.set_terms(store, "pat", ann, {"hours": parse_hours("08:00-10:00")}, None, old)
     with pytest.raises(InputError, match="changed since"):
-        people.set_terms(store, "kim", ann, {"hours": None}, None, old)
+        accounts.set_terms(store, "kim", ann, {"hours": None}, None, old)
 
 
 NOW = datetime(2027, 3, 1, 12).astimezone()
@@ -191,7 +191,7 @@ def test_a_batch_finds_one_face_under_two_names_before_writing(store, recogniser
 
 def test_faces_erased_during_an_enrolment_stay_erased(store, ann, recogniser, faces):
     prepared = Batch(store, recogniser).prepare("ann", faces(ANN, 7), Options())
-    people.erase_faces(store, "kim", ann)
+    accounts.erase_faces(store, "kim", ann)
     with pytest.raises(InputError, match="meanwhile"), store.transaction():
         write_faces(store, "pat", ann, prepared)
     assert store.faces.of(ann) == []

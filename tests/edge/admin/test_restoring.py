@@ -17,8 +17,12 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from edge.access.calendar import Calendar
 from edge.access.hours import parse_hours
 from edge.access.rules import Account, Rules, refusal
-from edge.admin import backup, cards, enrolment, groups, members, people, setups
-from edge.admin.intake import photo_face
+from edge.admin import backup
+from edge.admin.enrolment import batch
+from edge.admin.enrolment.intake import photo_face
+from edge.admin.lists import members
+from edge.admin.people import accounts, cards
+from edge.admin.site import groups
 from edge.config import Config
 from edge.errors import InputError
 from edge.formats import encryption
@@ -26,6 +30,7 @@ from edge.store import hashing
 from edge.store.events import Event, Filter
 from edge.store.limits import narrower_rules
 from edge.store.store import Store
+from edge.training import setups
 
 HOURS = {None: {7, 9, 11}, "08:00-12:00": {9, 11}, "08:00-10:00": {9}, "10:00-12:00": {11}}
 DAYS = [None, date(2090, 2, 1), date(2090, 4, 1)]
@@ -97,9 +102,9 @@ class Admins(RuleBasedStateMachine):
     @rule(name=NAMES, bulk=st.booleans())
     def enrol(self, name, bulk):
         self.touch(name)
-        options = enrolment.Options(bulk=bulk)
+        options = batch.Options(bulk=bulk)
         try:
-            enrolment.enrol(self.store, "me", self.recogniser, name, self.faces[name], options)
+            batch.enrol(self.store, "me", self.recogniser, name, self.faces[name], options)
         except InputError:
             assert bulk
             assert self.said[name].removed or self.said[name].faces_erased
@@ -118,14 +123,14 @@ class Admins(RuleBasedStateMachine):
     @rule(name=NAMES, suspended=st.booleans())
     def suspend(self, name, suspended):
         if token := self.token(name):
-            (people.suspend if suspended else people.resume)(self.store, "me", token)
+            (accounts.suspend if suspended else accounts.resume)(self.store, "me", token)
             self.said[name].suspended = suspended
 
     @rule(name=NAMES, hours=st.sampled_from(list(HOURS)), last_day=st.sampled_from(DAYS))
     def set_rules(self, name, hours, last_day):
         if token := self.token(name):
             terms = {"hours": hours_of(hours), "last_day": last_day}
-            people.set_terms(self.store, "me", token, terms, None)
+            accounts.set_terms(self.store, "me", token, terms, None)
             self.said[name].hours, self.said[name].last_day = hours, last_day
 
     @rule(name=NAMES, group=GROUPS, hours=st.sampled_from(list(HOURS)), join=st.booleans())
@@ -134,7 +139,7 @@ class Admins(RuleBasedStateMachine):
         saved = groups.save_group(self.store, "me", group, {"hours": hours_of(hours)})
         self.group_hours[saved.token] = hours
         if join and (token := self.token(name)):
-            people.set_terms(self.store, "me", token, {"groups": [saved]}, None)
+            accounts.set_terms(self.store, "me", token, {"groups": [saved]}, None)
             self.said[name].group = saved.token
 
     @rule(name=NAMES, card=CARDS)
@@ -155,18 +160,18 @@ class Admins(RuleBasedStateMachine):
     def new_pin(self, name):
         if token := self.token(name):
             self.old_pins |= {self.store.people.get(token).pin_hash} - {None}
-            people.new_pin(self.store, "me", token)
+            accounts.new_pin(self.store, "me", token)
 
     @rule(name=NAMES, whole=st.booleans())
     def remove(self, name, whole):
         if not (token := self.token(name)):
             return
         if whole:
-            people.remove(self.store, "me", token)
+            accounts.remove(self.store, "me", token)
             self.said[name].removed = True
             self.erased |= {owner for owner in self.owners if owner.name == name}
         else:
-            people.erase_faces(self.store, "me", token)
+            accounts.erase_faces(self.store, "me", token)
             self.said[name].faces_erased = True
 
     @rule(name=NAMES)
@@ -235,7 +240,7 @@ def test_no_order_of_changes_and_restores_gives_back_what_was_taken(
 ):
     faces = {name: [photo_face(photos / name / "000.jpg", recogniser)] for name in ("ann", "bob")}
     with closing(Store(state)) as store:
-        enrolment.enrol(store, "me", recogniser, "ann", faces["ann"], enrolment.Options())
+        batch.enrol(store, "me", recogniser, "ann", faces["ann"], batch.Options())
     run_state_machine_as_test(
         lambda: Admins(recogniser, faces, state),
         settings=settings(max_examples=settings().max_examples // 4, stateful_step_count=25),

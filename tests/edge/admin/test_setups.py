@@ -1,9 +1,9 @@
 from contextlib import closing
 
-from edge.admin.setups import outdated, rebuild
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.training.setups import outdated, rebuild
 
 
 def test_a_rebuild_mends_damaged_templates_and_missing_index_vectors(store, recogniser):

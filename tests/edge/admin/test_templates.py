@@ -1,9 +1,9 @@
 import pytest
 from people import ANN, drawn
 
-from edge.admin.setups import gallery_cache, outdated, rebuild
 from edge.store.faces import StoredFace
 from edge.store.templates import Templates
+from edge.training.setups import gallery_cache, outdated, rebuild
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pytest
 
-from edge.admin import doors, membership
+from edge.admin.site import doors, pairing
 from edge.bridge import broker, joining
 from edge.bridge.protocol import Topics
 from edge.cli.main import main
@@ -56,7 +56,7 @@ def test_a_door_joins_with_no_settings_and_its_account_ends_when_it_is_expelled(
         door.start()
     until(lambda: back.store.people.named("Ann"))
 
-    topics = Topics.of(membership.site_keys(front.store).public_key)
+    topics = Topics.of(pairing.site_keys(front.store).public_key)
     with closing(Connection(account_of(back))) as connection:
         until(lambda: Connected() in connection.receive(0.05))
         connection.publish(topics.manifest, b"from a follower", retain=True)
@@ -68,7 +68,7 @@ def test_a_door_joins_with_no_settings_and_its_account_ends_when_it_is_expelled(
     assert all("/list/" in topic or "/to/door1/" in topic for topic in retained)
 
     passwords = front.folder / "broker/passwords"
-    membership.expel(front.store, "admin", "Back")
+    pairing.expel(front.store, "admin", "Back")
     until(lambda: "door1:" not in passwords.read_text())
     idle_mosquitto.kill()  # as foveagate-broker.path has it
     idle_mosquitto.start()
@@ -156,7 +156,7 @@ def test_a_code_is_not_sent_to_another_sites_broker(make_door, front):
 
 
 def test_the_brokers_files_are_the_same_after_a_restore(front, tmp_path):
-    broker.write_files(tmp_path, membership.site_keys(front.store), [])
+    broker.write_files(tmp_path, pairing.site_keys(front.store), [])
     for name in "tls.pem", "passwords":
         files = [folder / "broker" / name for folder in (front.folder, tmp_path)]
         assert files[0].read_bytes() == files[1].read_bytes()

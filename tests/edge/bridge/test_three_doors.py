@@ -11,7 +11,7 @@ from unittest import mock
 import pytest
 from rig import Rig, wait_for
 
-from edge.admin import people
+from edge.admin.people import accounts
 from edge.cli.main import main
 from edge.errors import DoorDownError
 from edge.store.events import Filter
@@ -90,7 +90,7 @@ def test_one_list_at_three_doors_whatever_is_killed(doors, photos, idle_mosquitt
     assert back.kernel.pulses and not front.kernel.pulses and not side.kernel.pulses
     back.show("nobody")
 
-    people.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, "admin", ann)
     wait_for(lambda: all(door.store.people.get(ann).rules.suspended for door in doors))
     side.show("ann")
     front.logged("suspended", "ann")
@@ -114,7 +114,9 @@ def test_one_list_at_three_doors_whatever_is_killed(doors, photos, idle_mosquitt
         for change in range(4):
             front.store.people.add(f"Member {step}.{change}")
             someone = chance.choice(front.store.people.all()).person.token
-            chance.choice([people.suspend, people.resume, people.remove])(front.store, "a", someone)
+            chance.choice([accounts.suspend, accounts.resume, accounts.remove])(
+                front.store, "a", someone
+            )
             with suppress(DoorDownError):
                 chance.choice([back, side]).admin("unlock", by=f"Admin {step}.{change}")
             time.sleep(chance.uniform(0, 0.6))

@@ -41,7 +41,7 @@ def test_each_fault_comes_with_what_to_do(rig, doctor, monkeypatch):
     )
     monkeypatch.delenv("FAKE_CAMERA")
     monkeypatch.setenv("FAKE_GPIO_BUSY", "1")
-    monkeypatch.setattr("edge.admin.diagnostics.MIN_FREE", 1 << 60)
+    monkeypatch.setattr("edge.admin.system.diagnostics.MIN_FREE", 1 << 60)
     (rig.folder / "keypads/event0").unlink()
     advice = {
         "disk": "delete", "PINs": "pin --missing", "clock": "clock set", "camera": "absent",
@@ -143,10 +143,10 @@ def test_it_times_a_visit_and_leaves_nobody_behind(
         shutil.copytree(request.getfixturevalue("networks"), networks_folder(state))
         assert foveagate("models", "install").status == 0
     people = foveagate("people", "--json").records
-    monkeypatch.setattr("edge.admin.checkup.MAX_FRAME_SECONDS", 60)
+    monkeypatch.setattr("edge.admin.system.checkup.MAX_FRAME_SECONDS", 60)
     ok, text = frame()
     assert (ok, text.endswith("ms for a visit of 3 frames")) == (True, True)
-    monkeypatch.setattr("edge.admin.checkup.MAX_FRAME_SECONDS", 0)
+    monkeypatch.setattr("edge.admin.system.checkup.MAX_FRAME_SECONDS", 0)
     ok, text = frame()
     assert (ok, "too slow" in text) == (False, True)
     assert foveagate("people", "--json").records == people

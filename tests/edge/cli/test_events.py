@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge.access.hours import parse_hours
-from edge.admin.reports import stamp
+from edge.admin.reports.event_log import stamp
 from edge.store.events import Event, Filter
 
 NOON = 1_803_902_400  # 2027-03-01 12:00 UTC

@@ -9,7 +9,7 @@ import pytest
 from people import drawn, write
 
 from edge.access.rules import refusal
-from edge.admin import members
+from edge.admin.lists import members
 from edge.config import Config
 from edge.errors import InputError
 from edge.store import hashing

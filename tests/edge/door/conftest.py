@@ -11,12 +11,12 @@ from edge.access.authorise import Request
 from edge.access.observation import FaceCredential, Observation
 from edge.access.reasons import Reason
 from edge.access.rules import Rules
-from edge.admin.modes import read_situation
 from edge.config import Config
 from edge.door.checker import Checker
 from edge.door.controller import Controller
 from edge.hardware.locks import SimulatedLock
 from edge.hardware.readers import CardRead
+from edge.store.situation import read_situation
 from edge.store.store import Store
 
 TICK = 0.05

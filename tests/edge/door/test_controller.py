@@ -11,7 +11,7 @@ from edge.access.cues import Cue
 from edge.access.decision import Fault
 from edge.access.keypad import KEYS
 from edge.access.reasons import Reason
-from edge.admin import modes
+from edge.admin.site import modes
 from edge.door.controller import Release
 from edge.hardware.panel import Switch
 

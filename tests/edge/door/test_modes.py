@@ -7,7 +7,7 @@ import pytest
 from edge.access.calendar import Calendar, Closure
 from edge.access.cues import Cue
 from edge.access.reasons import Reason
-from edge.admin import modes
+from edge.admin.site import modes
 from edge.door.controller import Release
 from edge.errors import FoveagateError
 from edge.hardware.panel import Switch

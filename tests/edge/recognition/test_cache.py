@@ -1,11 +1,11 @@
 import pytest
 from people import ANN, drawn
 
-from edge.admin.setups import gallery_cache, keep_template
 from edge.errors import FoveagateError
 from edge.recognition.gallery import SHORTLIST
 from edge.recognition.stills import sight
 from edge.store.templates import Templates
+from edge.training.setups import gallery_cache, keep_template
 
 
 def token(store, name):

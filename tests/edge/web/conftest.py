@@ -4,7 +4,7 @@ import pytest
 from browsing import PASSWORD, Console, Screen, chromium, launch_web
 from rig import free_port, wait_for
 
-from edge.admin import logins
+from edge.admin.system import logins
 from edge.config import Config, KeypadConfig
 from edge.web.app import create_app
 from edge.web.site import Site

@@ -11,8 +11,10 @@ import numpy as np
 import pytest
 from people import ANN, STRANGER, drawn
 
-from edge.admin import backup, groups, people
-from edge.admin.terms import Terms, shown
+from edge.admin import backup
+from edge.admin.people import accounts
+from edge.admin.people.terms import Terms, shown
+from edge.admin.site import groups
 from edge.config import BackupConfig
 from edge.store import hashing
 from edge.store.doors import Door
@@ -209,10 +211,10 @@ def test_the_list_finds_names_as_they_are_typed_and_has_no_empty_page(manager, s
 
 
 def test_somebody_with_no_way_in_is_shown_so(manager, store, page_of):
-    people.new_pin(store, "a test", token(store, "ann"))
+    accounts.new_pin(store, "a test", token(store, "ann"))
     manager.post(f"{page_of('cy')}/erase-faces")
     ended = Terms(last_day=date(2020, 1, 1))
-    people.add(store, "a test", "dee", ended)
+    accounts.add(store, "a test", "dee", ended)
     listed = manager.get("/admin/people").text
     assert (listed.count("No way in"), listed.count("Any time")) == (3, 1)
     for name, cause in {"bob": "no PIN", "cy": "no face", "dee": "clock is not set"}.items():
@@ -272,7 +274,7 @@ def test_why_adds_the_face_that_it_judged_and_forgets_an_erased_person(manager, 
     }
     assert [store.people.named(name).faces for name in ("ann", "bob")] == [6, 5]
     explained()
-    people.remove(store, "another admin", token(store, "ann"))
+    accounts.remove(store, "another admin", token(store, "ann"))
     assert "ann" not in manager.get("/admin/why").text.partition("<h1>")[2]
     assert [manager.get(f"/admin/why.{kind}").status_code for kind in ("png", "jpg")] == [404, 404]
 
@@ -311,7 +313,7 @@ def test_a_page_from_before_a_restore_cannot_reach_whoever_has_that_number_now(
     manager, store, page_of, tmp_path
 ):
     with closing(Store(tmp_path / "another door")) as other:
-        people.add(other, "a test", "dee", Terms())
+        accounts.add(other, "a test", "dee", Terms())
     page = manager.get(f"/admin{page_of('ann')}").text
     source = backup.from_copy(tmp_path / "another door")
     backup.restore(store.folder, "a test", backup.plan(store.folder, source, None))

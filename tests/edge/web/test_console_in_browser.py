@@ -8,8 +8,9 @@ from browsing import PASSWORD
 from playwright.sync_api import expect
 from rig import free_port, wait_for
 
-from edge.admin import logins, people
-from edge.admin.terms import Terms
+from edge.admin.people import accounts
+from edge.admin.people.terms import Terms
+from edge.admin.system import logins
 from edge.store.events import Event
 
 NAME = "<b>Zoë</b> O'Neil"
@@ -137,7 +138,7 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state, page_of):
     night = 1_900_000_000 // 86400 * 86400  # midnight in London, on 17 March 2030
     events = [Event(night + hour * 3600, True, "by_admin", actor="manager") for hour in (2, 12)]
     store.events.add([*events, Event(night + 3600, True, "recognised", ann)], 100)
-    people.add(store, "a test", LONG_NAME, Terms(suspended=True))
+    accounts.add(store, "a test", LONG_NAME, Terms(suspended=True))
     pages.configure('[clock]\nzone = "Europe/London"', f"lan = true\nlan_port = {port}")
     pages.start_web()
     wait_for(lambda: "on the network too" in pages.log())
@@ -238,7 +239,7 @@ def test_a_restore_is_previewed_undone_and_mends_a_deleted_store(
 
     console.upload_backup(backup, PASSPHRASE)
     console.sees("Nothing will change")
-    people.add(store, "another admin", "dee", Terms())
+    accounts.add(store, "another admin", "dee", Terms())
     console.press("Restore")
     console.sees("Here is a new preview")
     expect(console.find("#changes li")).to_have_text([re.compile("^dee will be dropped")])
@@ -251,7 +252,7 @@ def test_a_restore_is_previewed_undone_and_mends_a_deleted_store(
     console.sees("The people are restored")
     assert enrolled(store) == ["ann", "bob", "cy", "dee"]
 
-    people.suspend(store, "another admin", store.people.named("bob").person.token)
+    accounts.suspend(store, "another admin", store.people.named("bob").person.token)
     store.close()
     console.follow("Door")
     (state / "foveagate.db").unlink()

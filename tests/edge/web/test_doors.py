@@ -4,7 +4,8 @@ import time
 
 import pytest
 
-from edge.admin import doors, logins, membership
+from edge.admin.site import doors, pairing
+from edge.admin.system import logins
 from edge.config import MqttConfig
 from edge.formats.site_keys import Code
 
@@ -32,7 +33,7 @@ def test_a_door_is_invited_shown_and_expelled(with_broker, manager, store, asked
     assert "has not joined yet" in page and "the bridge is not running" in page
     assert NAME not in page and "doors join" not in manager.get("/admin/doors").text
 
-    store.replication.set(membership.invitation_key(1), None)
+    store.replication.set(pairing.invitation_key(1), None)
     silent = doors.DoorStatus(silent_since=time.time())
     status = doors.BridgeStatus(time=time.time(), doors={store.doors.all()[1].token: silent})
     store.replication.set(doors.STATUS, status.model_dump())
@@ -46,7 +47,7 @@ def test_a_door_is_invited_shown_and_expelled(with_broker, manager, store, asked
 
 
 def test_an_operator_can_unlock_a_door_and_do_no_more(with_broker, site, visitor, store, asked):
-    membership.invite(store, "a test", site.config.mqtt, "Back")
+    pairing.invite(store, "a test", site.config.mqtt, "Back")
     logins.set_password(store, "a test", "porter", "a long password", role="operator")
     visitor.log_in("a long password", "porter")
     assert "Expel" not in visitor.get("/admin/doors").text

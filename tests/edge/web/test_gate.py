@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from edge.admin import logins
+from edge.admin.system import logins
 from edge.store.admins import Role
 from edge.web.app import create_app
 from edge.web.server import serving

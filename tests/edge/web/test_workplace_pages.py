@@ -7,7 +7,7 @@ from browsing import Console
 from people import drawn, write
 from werkzeug.serving import make_server
 
-from edge.admin import members
+from edge.admin.lists import members
 from edge.config import Config, ReaderConfig
 from edge.store import hashing
 

@@ -8,7 +8,8 @@ import pytest
 from backups import SECRET, accounts, contents, plan_of
 from people import BOB, drawn, write
 
-from edge.admin import automatic_backup, membership
+from edge.admin import automatic_backup
+from edge.admin.site import pairing
 from edge.errors import FoveagateError
 from edge.formats.encryption import new_key, seal
 from edge.models.installed import networks_folder
@@ -183,9 +184,9 @@ def test_a_follower_refuses_a_restore_even_when_its_store_is_damaged(
 ):
     folder = tmp_path / "follower"
     with closing(Store(folder)) as follower:
-        membership.join(follower, "me", {"door": "1" * 32, "primary": "Entrée"})
+        pairing.join(follower, "me", {"door": "1" * 32, "primary": "Entrée"})
         if has_left:
-            membership.leave(follower, "me")
+            pairing.leave(follower, "me")
     (folder / "foveagate.db").write_bytes(b"")
     done = restore(backup, "--state", folder)
     assert done.status == (0 if has_left else 1)

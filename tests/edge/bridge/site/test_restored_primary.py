@@ -18,7 +18,8 @@ from sites import (
 
 from edge.access.hours import parse_hours
 from edge.access.rules import Group
-from edge.admin import doors, membership, orders, people
+from edge.admin.people import accounts
+from edge.admin.site import doors, orders, pairing
 from edge.bridge import primary
 from edge.errors import FoveagateError
 from edge.store.events import Event, Filter
@@ -49,17 +50,17 @@ def test_a_restored_primary_takes_its_doors_back_and_keeps_what_they_know_revoke
     late = follower("Late")
     newcomer = enrol(front, "Newcomer")
     back.store.events.add([Event(1, True, "recognised", kept, 1)], 100)
-    people.suspend(front.store, "admin", suspended)
-    people.remove(front.store, "admin", removed)
-    people.erase_faces(front.store, "admin", faceless)
+    accounts.suspend(front.store, "admin", suspended)
+    accounts.remove(front.store, "admin", removed)
+    accounts.erase_faces(front.store, "admin", faceless)
     front.store.credentials.set_pin(new_pin, "another")
     front.store.credentials.revoke_card("7")
     front.store.groups.save(replace(staff, hours=parse_hours("Mon 08:00-10:00")))
-    membership.expel(front.store, "admin", "Shed")
+    pairing.expel(front.store, "admin", "Shed")
     settle(front, back, late)
     back.stop()
     stolen.stop()
-    people.suspend(front.store, "admin", missed)  # which only the late door hears of
+    accounts.suspend(front.store, "admin", missed)  # which only the late door hears of
     settle(front, late)
     late.stop()
     front.stop()
@@ -91,7 +92,7 @@ def test_a_restored_primary_hears_the_others_before_it_trusts_a_door(
 ):
     back, stolen, new = follower("Back"), follower("Shed"), make_door("New card")
     restore_onto(front.store, new.folder)
-    membership.expel(front.store, "admin", "Shed")
+    pairing.expel(front.store, "admin", "Shed")
     settle(front, back)
     back.stop()
     front.stop()
@@ -130,7 +131,7 @@ def test_a_restore_under_a_running_bridge_is_noticed(front, follower, restore_on
     copy = make_door("Copy")
     restore_onto(front.store, copy.folder)
     enrol(front, "Bob")
-    people.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, "admin", ann)
     settle(front, back)
     restore_onto(copy.store, front.folder)
     settle(front, back)

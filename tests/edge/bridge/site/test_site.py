@@ -23,7 +23,8 @@ from sites import (
 from edge.access.calendar import Calendar
 from edge.access.hours import parse_hours
 from edge.access.rules import Group, Rules
-from edge.admin import doors, membership, orders, people
+from edge.admin.people import accounts
+from edge.admin.site import doors, orders, pairing
 from edge.bridge import joining
 from edge.bridge.follower import Follower
 from edge.errors import FoveagateError
@@ -59,7 +60,7 @@ def test_everything_on_the_list_reaches_a_follower_and_the_broker_reads_none_of_
     assert len(onlooker.retained("foveagate/+/list/+/+")) == 3
     assert not any(word in traffic for word in [b"Annabel", b"Bobbington", b"Night", b"1234567"])
     with pytest.raises(FoveagateError, match="Front"):
-        people.resume(back.store, "admin", ann)
+        accounts.resume(back.store, "admin", ann)
 
 
 def test_a_door_can_read_nothing_of_those_who_may_not_use_it(onlooker, front, follower):
@@ -88,7 +89,7 @@ def test_erasing_reaches_the_followers_and_the_retained_record(onlooker, front, 
         return readable_by(back, [(topic, onlooker.retained(topic)[topic], True)])
 
     assert face_of("Annabel") in retained()
-    people.remove(front.store, "admin", ann)
+    accounts.remove(front.store, "admin", ann)
     settle(front, back)
     assert back.store.people.all() == []
     assert b"Annabel" not in retained()
@@ -120,7 +121,7 @@ def test_what_a_door_learns_and_its_lockdown_stay_its_own(front, follower):
     for door in front, back:
         door.store.faces.add(ann, [StoredFace(0, door.folder.name.encode(), None, Origin.LEARNED)])
     orders.give_order(front.store, "admin", "Back", "lockdown", front.ask)
-    people.rename(front.store, "admin", ann, "Anne")
+    accounts.rename(front.store, "admin", ann, "Anne")
     settle(front, back)
     assert crops(back, ann) == [face_of("Ann"), b"Back"]
     assert crops(front, ann) == [face_of("Ann"), b"Front"]
@@ -132,7 +133,7 @@ def test_a_one_time_pin_is_spent_at_every_door(front, follower):
     back, side = follower("Back"), follower("Side")
     back.stop()
     assert back.store.credentials.spend_pin(back.store.people.get(guest))
-    people.rename(front.store, "admin", guest, "Visitor")  # so the old PIN is sent again
+    accounts.rename(front.store, "admin", guest, "Visitor")  # so the old PIN is sent again
     back.start()
     until(lambda: not side.store.people.get(guest).pin_hash)
     assert not any(door.store.people.get(guest).pin_hash for door in (front, back))
@@ -141,7 +142,7 @@ def test_a_one_time_pin_is_spent_at_every_door(front, follower):
 def test_a_suspension_waits_for_no_report_and_no_fetch(front, follower, monkeypatch):
     ann, back = enrol(front, "Ann"), follower("Back")
     monkeypatch.setattr(Follower, "tick", lambda *_: None)
-    people.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, "admin", ann)
     until(lambda: is_suspended(back, ann))
 
 
@@ -154,7 +155,7 @@ def test_a_door_that_is_cut_off_says_since_when_and_catches_up_both_ways(
     for door in front, back:
         says(door, "Back", "cut off since")
         assert before - 30 < view(door, "Back").cut_off_since.timestamp() < time.time()
-    people.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, "admin", ann)
     events = [Event(float(n), True, "recognised", ann, 1) for n in range(1200)]
     back.store.events.add(events, 10_000)
     assert not is_suspended(back, ann)
@@ -174,7 +175,7 @@ def test_an_expelled_door_reads_nothing_new_and_its_successor_takes_its_place(
 ):
     back, stolen = follower("Back"), follower("Shed")
     gardeners = group_at(front, "Gardeners", stolen)
-    membership.expel(front.store, "admin", "Shed")
+    pairing.expel(front.store, "admin", "Shed")
     ann, bob = enrol(front, "Annabel"), enrol(front, "Bobbington", [gardeners])
     stolen.store.events.add([Event(1, True, "bell")], 100)
     settle(front, back)
@@ -207,7 +208,7 @@ def test_a_code_works_once_and_for_an_hour(make_door, front, monkeypatch):
         front.invite("BACK")
     with pytest.raises(FoveagateError, match="is called Front itself"):
         front.invite("front")
-    monkeypatch.setattr(membership, "CODE_SECONDS", -1)
+    monkeypatch.setattr(pairing, "CODE_SECONDS", -1)
     with pytest.raises(FoveagateError, match="expired"):
         make_door("Side").join(front.invite("Side"))
 
@@ -217,9 +218,9 @@ def test_a_door_that_leaves_keeps_its_list_and_takes_no_more(front, follower):
     ann = enrol(front, "Ann", [group_at(front, "Here", back)])
     bob = enrol(front, "Bob", [group_at(front, "There", front)])
     settle(front, back)
-    membership.leave(back.store, "admin")
-    people.suspend(front.store, "admin", ann)
-    people.rename(back.store, "admin", ann, "Anne")
+    pairing.leave(back.store, "admin")
+    accounts.suspend(front.store, "admin", ann)
+    accounts.rename(back.store, "admin", ann, "Anne")
     follower("Side")
     assert back.store.people.get(ann).may_use(back.store.doors.own())
     assert not back.store.people.get(bob)
@@ -231,7 +232,7 @@ def test_one_change_costs_the_same_however_many_people_there_are(onlooker, front
 
     def cost():
         start = len(onlooker.heard("/list/"))
-        people.rename(front.store, "admin", ann, secrets.token_hex(4))
+        accounts.rename(front.store, "admin", ann, secrets.token_hex(4))
         settle(front, back)
         return [len(each.payload) for each in onlooker.heard("/list/")[start:]]
 

@@ -20,7 +20,8 @@ from sites import (
 from edge.access.calendar import Calendar, Closure
 from edge.access.hours import parse_hours
 from edge.access.rules import Group, refusal
-from edge.admin import orders, people
+from edge.admin.people import accounts
+from edge.admin.site import orders
 from edge.bridge import subscriber
 from edge.bridge.protocol import bucket_of, unwrap, wrap
 from edge.errors import FoveagateError
@@ -32,7 +33,7 @@ def test_old_altered_and_forged_records_are_refused_and_noticed(onlooker, front,
     ann, back = enrol(front, "Ann"), follower("Back")
     topic = topics(back).record(ann)
     old = onlooker.retained(topic)[topic]
-    people.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, "admin", ann)
     settle(front, back)
     state = subscriber._State.model_validate(back.store.replication.get("copy"))
     plain = unwrap(member_of(back).public_key, state.generation, state.site_key, topic, old)
@@ -51,7 +52,7 @@ def test_a_new_door_does_not_take_an_old_record(onlooker, front, follower):
     ann, back = enrol(front, "Ann"), follower("Back")
     topic = topics(back).record(ann)
     old = onlooker.retained(topic)[topic]
-    people.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, "admin", ann)
     settle(front, back)
     onlooker.publish(topic, old, retain=True)
     side = follower("Side")
@@ -65,7 +66,7 @@ def test_a_withheld_record_is_noticed(mosquitto, front, follower, monkeypatch):
     monkeypatch.setattr(subscriber, "WITHHELD_SECONDS", 1)
     ann, back = enrol(front, "Ann"), follower("Back")
     withhold(mosquitto, topics(back).bucket(bucket_of(ann)))
-    people.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, "admin", ann)
     says(front, "Back", "withholding")
     assert not view(front, "Back").up_to_date and not view(back, "Back").up_to_date
 
@@ -84,7 +85,7 @@ def test_what_is_allowed_later_never_reaches_somebody_whose_removal_is_withheld(
         pass
     settle(front, back)
     withhold(mosquitto, topics(back).bucket(bucket_of(ann)))
-    people.remove(front.store, "admin", ann)
+    accounts.remove(front.store, "admin", ann)
 
     def days_of(token, hours=None, calendar=None):
         with front.store.transaction():
@@ -103,7 +104,7 @@ def test_what_is_allowed_later_never_reaches_somebody_whose_removal_is_withheld(
 
     days_of(bob, mondays)
     withhold(mosquitto, topics(back).bucket(bucket_of(bob)))
-    people.suspend(front.store, "admin", bob)
+    accounts.suspend(front.store, "admin", bob)
     assert days_of(bob, parse_hours("Tue 08:00-18:00")) == []
 
 
@@ -141,7 +142,7 @@ def test_a_lockdown_is_never_ended_late(front, follower, monkeypatch):
 def test_a_broker_that_comes_back_from_an_old_copy_is_brought_up_to_date(onlooker, front, follower):
     ann, back = enrol(front, "Annabel"), follower("Back")
     old = onlooker.retained("foveagate/#")
-    people.remove(front.store, "admin", ann)
+    accounts.remove(front.store, "admin", ann)
     settle(front, back)
     front.stop()
     for topic, payload in old.items():
@@ -160,7 +161,7 @@ def test_rubbish_on_every_topic_stops_neither_side(onlooker, front, follower):
     for topic in places:
         for payload in b"", b"{}", secrets.token_bytes(200), bytes(1 << 20):
             onlooker.publish(topic, payload, retain=True)
-    people.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, "admin", ann)
     side = follower("Side")
     settle(front, back)
     assert is_suspended(back, ann) and is_suspended(side, ann)

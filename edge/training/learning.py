@@ -5,7 +5,6 @@ from datetime import date, timedelta
 
 from edge.access.person import Person
 from edge.access.policy import Security
-from edge.admin.setups import keep_template, retrain
 from edge.recognition.gallery import Gallery
 from edge.recognition.learning import MAX_AGE_DAYS, is_worth_learning, room_for_one_more
 from edge.recognition.recogniser import Recogniser
@@ -13,6 +12,7 @@ from edge.recognition.stills import face_in_crop
 from edge.store.faces import Origin, StoredFace
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.training.setups import keep_template, retrain
 from edge.vision.covering import is_covered
 
 

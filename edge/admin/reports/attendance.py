@@ -8,7 +8,7 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from edge.access.reasons import Reason, Result, reasons_with, result, words
-from edge.admin.reports import stamp, whose
+from edge.admin.reports.event_log import stamp, whose
 from edge.errors import MistypedError
 from edge.formats.spreadsheet import as_text, csv_lines
 from edge.store.audit import Action, AuditFilter

@@ -1,8 +1,7 @@
 """Which recogniser a store's people are enrolled for, and keeping their templates made by it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from edge.access.person import Person
@@ -13,7 +12,6 @@ from edge.recognition.recogniser import EMBEDDED, NETWORKS, Recogniser
 from edge.recognition.same_person import odd_ones_out
 from edge.recognition.stills import face_in_crop
 from edge.recognition.workers import on_every_core
-from edge.store.audit import Action
 from edge.store.faces import StoredFace
 from edge.store.store import Store
 from edge.store.templates import Templates
@@ -112,23 +110,3 @@ def rebuild(store: Store, recogniser: Recogniser, people: Iterable[Person]) -> l
         if recogniser.verifies or store.setup() == recogniser.setup:
             store.switch(recogniser.setup, recogniser.fingerprint)
     return doubts
-
-
-def install_networks(
-    store: Store,
-    actor: str,
-    originals: Path | None,
-    progress: Callable[[list[Person]], Iterable[Person]] = iter,
-) -> tuple[int, list[str]]:
-    """Switches the store to this version's networks. Gives the number rebuilt, and any doubts."""
-    from edge.models.install import install  # its libraries are slow to import
-
-    install(networks_folder(store.folder), originals)
-    recogniser = Recogniser.with_networks(networks_folder(store.folder))
-    people = outdated(store, recogniser, damaged_too=True)
-    doubts = retrain(store, recogniser, progress(people))
-    with store.transaction():
-        if people or store.setup() != recogniser.setup:
-            store.audit.add(actor, Action.MODELS_INSTALLED, detail=f"{len(people)} rebuilt")
-        store.switch(recogniser.setup, recogniser.fingerprint)
-    return len(people), doubts

@@ -12,11 +12,9 @@ from edge.access.person import Person
 from edge.access.policy import Policy
 from edge.access.reasons import Reason
 from edge.access.rules import Account
-from edge.admin.diagram import diagram
-from edge.admin.intake import NewFace, crop_face
-from edge.admin.modes import read_situation
-from edge.admin.setups import gallery_cache
-from edge.admin.standing import SET_CLOCK, when
+from edge.admin.enrolment.intake import NewFace, crop_face
+from edge.admin.people.access_summary import SET_CLOCK, when
+from edge.admin.reports.diagram import diagram
 from edge.arrays import Picture
 from edge.config import Config
 from edge.errors import InputError
@@ -28,8 +26,10 @@ from edge.recognition.gallery import Match
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import Sighting, sight, sole_face
 from edge.store.faces import Origin
+from edge.store.situation import read_situation
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.training.setups import gallery_cache
 
 OTHER_LIGHT = 1.4  # times as bright, in all or on one side
 FEW_FACES = 3

@@ -14,7 +14,7 @@ import numpy as np
 
 from edge.access.policy import Security
 from edge.access.reasons import Reason
-from edge.admin.intake import NewFace, crop_face
+from edge.admin.enrolment.intake import NewFace, crop_face
 from edge.arrays import Picture
 from edge.errors import HardwareError, InputError
 from edge.hardware.frames import Frame, Frames

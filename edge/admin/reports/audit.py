@@ -2,7 +2,7 @@
 
 from datetime import tzinfo
 
-from edge.admin.reports import actor_named, period, token_of
+from edge.admin.reports.event_log import actor_named, period, token_of
 from edge.store.audit import Action, AuditFilter, Entry
 from edge.store.store import Store
 

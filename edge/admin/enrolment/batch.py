@@ -10,10 +10,9 @@ from typing import Literal, NamedTuple
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
 from edge.admin.changes import account_of, editing, require_primary
-from edge.admin.intake import NewFace, require_few_enough, with_embedded_digest
-from edge.admin.people import make_pin, write_person, write_pin
-from edge.admin.setups import gallery_cache
-from edge.admin.terms import Terms, apply_terms, rules_under
+from edge.admin.enrolment.intake import NewFace, require_few_enough, with_embedded_digest
+from edge.admin.people.accounts import make_pin, write_person, write_pin
+from edge.admin.people.terms import Terms, apply_terms, rules_under
 from edge.errors import InputError
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser, Views
@@ -23,6 +22,7 @@ from edge.store.faces import StoredFace
 from edge.store.names import clean_name, digest, name_key
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.training.setups import gallery_cache
 
 Override = Literal["twin", "same_person"]
 _REMEDIES: dict[Override, str] = {

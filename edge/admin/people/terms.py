@@ -7,7 +7,7 @@ from typing import Any, TypedDict
 
 from edge.access.hours import Hours, means_no_limit, parse_hours_or_none
 from edge.access.rules import Account, Group, Rules, parse_day
-from edge.admin.standing import when
+from edge.admin.people.access_summary import when
 from edge.errors import InputError, MistypedError
 from edge.store.audit import Action
 from edge.store.store import Store

@@ -7,8 +7,8 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
-from edge.admin import modes
-from edge.admin.membership import door_named
+from edge.admin.site import modes
+from edge.admin.site.pairing import door_named
 from edge.errors import FoveagateError
 from edge.hardware.sockets import Answer, Ask
 from edge.store.audit import Action

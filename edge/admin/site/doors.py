@@ -6,8 +6,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel
 
-from edge.admin.membership import is_invited, site_keys
-from edge.admin.orders import OrderAction, due_orders, printable
+from edge.admin.site.orders import OrderAction, due_orders, printable
+from edge.admin.site.pairing import is_invited, site_keys
 from edge.errors import DoorDownError
 from edge.formats.records import Moment
 from edge.hardware.clock import local_time

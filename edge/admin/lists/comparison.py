@@ -8,10 +8,10 @@ from functools import cached_property
 
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
-from edge.admin.cards import require_few_cards
-from edge.admin.groups import group_name
-from edge.admin.standing import when
-from edge.admin.terms import Terms, rules_under
+from edge.admin.people.access_summary import when
+from edge.admin.people.cards import require_few_cards
+from edge.admin.people.terms import Terms, rules_under
+from edge.admin.site.groups import group_name
 from edge.errors import InputError
 from edge.formats.members import Member, MemberList, refuse_rows
 from edge.store.names import clean_name, member_key, name_key, search_key

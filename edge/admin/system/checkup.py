@@ -7,11 +7,10 @@ from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 
-from edge.admin import diagnostics
-from edge.admin.diagnostics import Finding, tried
-from edge.admin.people import awaiting_pins
-from edge.admin.setups import gallery_cache, recogniser_of
-from edge.admin.standing import needs_pin
+from edge.admin.people.access_summary import needs_pin
+from edge.admin.people.accounts import awaiting_pins
+from edge.admin.system import diagnostics
+from edge.admin.system.diagnostics import Finding, tried
 from edge.config import Config
 from edge.errors import DoorDownError, FoveagateError, HardwareError
 from edge.hardware.board import system_path
@@ -25,6 +24,7 @@ from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.training.setups import gallery_cache, recogniser_of
 
 MAX_FRAME_SECONDS = 0.5  # at twice this, every frame is stale
 MAX_NAMED = 5

@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 from edge.access.policy import Policy
 from edge.access.rules import Account, Group
-from edge.admin.cards import policy_remarks, take_card, write_card
 from edge.admin.changes import (
     Progress,
     account_of,
@@ -20,12 +19,13 @@ from edge.admin.changes import (
     require_primary,
     undo_copy,
 )
-from edge.admin.enrolment import Batch, Options, Prepared, write_faces
-from edge.admin.groups import save_group
-from edge.admin.intake import faces_of
-from edge.admin.list_comparison import Comparison, Entry, compare
-from edge.admin.people import Issued, make_pin, rename, write_person, write_pin
-from edge.admin.terms import Terms, apply_terms
+from edge.admin.enrolment.batch import Batch, Options, Prepared, write_faces
+from edge.admin.enrolment.intake import faces_of
+from edge.admin.lists.comparison import Comparison, Entry, compare
+from edge.admin.people.accounts import Issued, make_pin, rename, write_person, write_pin
+from edge.admin.people.cards import policy_remarks, take_card, write_card
+from edge.admin.people.terms import Terms, apply_terms
+from edge.admin.site.groups import save_group
 from edge.config import Config
 from edge.errors import InputError
 from edge.formats.members import Limit, Member, MemberList, member_lines, read_members

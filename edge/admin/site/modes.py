@@ -2,49 +2,16 @@
 
 import time
 from contextlib import suppress
-from datetime import datetime
 
-from edge.access.authorise import Situation
-from edge.access.hours import Hours, parse_hours, stored_hours
+from edge.access.hours import Hours, parse_hours
 from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER
 from edge.config import Config
 from edge.errors import DoorDownError, FoveagateError, MistypedError
-from edge.hardware.clock import local_time
 from edge.hardware.sockets import Answer, Ask
 from edge.store.audit import Action
 from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
+from edge.store.situation import HOURS_ENDED, can_hold, is_locked_down, unlock_hours
 from edge.store.store import Store
-
-_HOURS_ENDED = "unlock_hours_ended"  # in seconds since 1970
-
-
-def read_situation(store: Store, config: Config, moment: datetime | None) -> Situation:
-    with store.snapshot():
-        ended = store.settings.get(_HOURS_ENDED)
-        return Situation(
-            policy=config.door.policy,
-            moment=moment,
-            keypad=config.takes_pins,
-            face_alone_hours=config.door.face_alone_hours,
-            calendar=store.settings.calendar(),
-            door=store.doors.own(),
-            lockdown=is_locked_down(store),
-            unlock_hours=unlock_hours(store),
-            unlock_hours_ended=ended and local_time(ended, config.clock.zone),
-            can_hold=can_hold(config),
-        )
-
-
-def can_hold(config: Config) -> bool:
-    return config.lock.kind != "gpio"
-
-
-def is_locked_down(store: Store) -> bool:
-    return bool(store.settings.get(LOCKDOWN))
-
-
-def unlock_hours(store: Store) -> Hours | None:
-    return stored_hours(text) if (text := store.settings.get(UNLOCK_HOURS)) else None
 
 
 def health(ask: Ask) -> Answer:
@@ -71,7 +38,7 @@ def release(store: Store, actor: str, ask: Ask) -> None:
     """Ends a hold. Unlock hours stay ended until they next begin, even after a restart."""
 
     def change() -> None:
-        store.settings.set_local(_HOURS_ENDED, time.time())
+        store.settings.set_local(HOURS_ENDED, time.time())
         store.audit.add(actor, Action.HOLD_ENDED)
 
     _order(ask, "release", by=actor)
@@ -96,8 +63,8 @@ def set_unlock_hours(store: Store, actor: str, config: Config, text: str | None)
         raise FoveagateError(NEEDS_TIMER)
 
     def change() -> None:
-        if unlock_hours(store) != hours or store.settings.get(_HOURS_ENDED):
-            store.settings.set_local(_HOURS_ENDED, None)
+        if unlock_hours(store) != hours or store.settings.get(HOURS_ENDED):
+            store.settings.set_local(HOURS_ENDED, None)
             store.settings.set(UNLOCK_HOURS, hours.text if hours else None)
             store.audit.add(actor, Action.UNLOCK_HOURS_SET, detail=hours.text if hours else "none")
 

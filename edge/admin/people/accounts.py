@@ -7,8 +7,8 @@ from typing import NamedTuple
 from edge.access.keypad import PIN_DIGITS
 from edge.access.rules import Account, Rules
 from edge.admin.changes import account_of, editing, revoking
-from edge.admin.terms import Terms, apply_terms, rules_in_words, rules_under
-from edge.admin.terms import shown as terms_shown
+from edge.admin.people.terms import Terms, apply_terms, rules_in_words, rules_under
+from edge.admin.people.terms import shown as terms_shown
 from edge.errors import InputError
 from edge.store import hashing
 from edge.store.audit import Action, AuditFilter

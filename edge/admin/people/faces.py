@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from edge.access.rules import Account
 from edge.admin.changes import account_of, require_primary
-from edge.admin.setups import keep_template
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser
 from edge.store.audit import Action
 from edge.store.faces import StoredFace
 from edge.store.store import Store
+from edge.training.setups import keep_template
 
 
 def remove_face(

@@ -103,7 +103,7 @@ def of_bridge(state: Path, config: Config) -> list[Finding]:
         with closing(Store(state, create=False)) as store:
             if not (config.mqtt.host or store.doors.primary_name() or len(store.doors.all()) > 1):
                 return ""
-            from edge.admin.doors import bridge_status  # it is slow to import
+            from edge.admin.site.doors import bridge_status  # it is slow to import
 
             if problems := bridge_status(store).problems(store, config.clock.zone):
                 raise FoveagateError("; ".join(problems))

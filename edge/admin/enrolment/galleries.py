@@ -4,8 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from edge.admin.changes import undo_copy
-from edge.admin.enrolment import Batch, Enrolled, Options, of_one_person, require_folders_agree
-from edge.admin.intake import NewFace, Offer
+from edge.admin.enrolment.batch import (
+    Batch,
+    Enrolled,
+    Options,
+    of_one_person,
+    require_folders_agree,
+)
+from edge.admin.enrolment.intake import NewFace, Offer
 from edge.errors import InputError
 from edge.formats.gallery import Archive, GalleryFace, Trained
 from edge.recognition.crops import read_crop

@@ -1,0 +1,1 @@
+"""Enrolling faces, from photos, the camera or a gallery."""

@@ -1,0 +1,1 @@
+"""Looking people up, and changing their access, cards and faces."""

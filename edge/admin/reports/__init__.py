@@ -1,0 +1,1 @@
+"""What has happened at the door, and why."""

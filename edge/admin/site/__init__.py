@@ -1,0 +1,1 @@
+"""The doors, their modes, the groups and the calendar."""

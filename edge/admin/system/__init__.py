@@ -1,0 +1,1 @@
+"""The door's health, its clock, its networks and its admins."""

@@ -1,0 +1,31 @@
+"""Installing the networks."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from edge.access.person import Person
+from edge.models.installed import networks_folder
+from edge.recognition.recogniser import Recogniser
+from edge.store.audit import Action
+from edge.store.store import Store
+from edge.training.setups import outdated, retrain
+
+
+def install_networks(
+    store: Store,
+    actor: str,
+    originals: Path | None,
+    progress: Callable[[list[Person]], Iterable[Person]] = iter,
+) -> tuple[int, list[str]]:
+    """Switches the store to this version's networks. Gives the number rebuilt, and any doubts."""
+    from edge.models.install import install  # its libraries are slow to import
+
+    install(networks_folder(store.folder), originals)
+    recogniser = Recogniser.with_networks(networks_folder(store.folder))
+    people = outdated(store, recogniser, damaged_too=True)
+    doubts = retrain(store, recogniser, progress(people))
+    with store.transaction():
+        if people or store.setup() != recogniser.setup:
+            store.audit.add(actor, Action.MODELS_INSTALLED, detail=f"{len(people)} rebuilt")
+        store.switch(recogniser.setup, recogniser.fingerprint)
+    return len(people), doubts

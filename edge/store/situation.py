@@ -1,0 +1,41 @@
+"""What a decision rests on besides the visitor, read from the store and the configuration."""
+
+from datetime import datetime
+
+from edge.access.authorise import Situation
+from edge.access.hours import Hours, stored_hours
+from edge.config import Config
+from edge.hardware.clock import local_time
+from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
+from edge.store.store import Store
+
+HOURS_ENDED = "unlock_hours_ended"  # in seconds since 1970
+
+
+def read_situation(store: Store, config: Config, moment: datetime | None) -> Situation:
+    with store.snapshot():
+        ended = store.settings.get(HOURS_ENDED)
+        return Situation(
+            policy=config.door.policy,
+            moment=moment,
+            keypad=config.takes_pins,
+            face_alone_hours=config.door.face_alone_hours,
+            calendar=store.settings.calendar(),
+            door=store.doors.own(),
+            lockdown=is_locked_down(store),
+            unlock_hours=unlock_hours(store),
+            unlock_hours_ended=ended and local_time(ended, config.clock.zone),
+            can_hold=can_hold(config),
+        )
+
+
+def can_hold(config: Config) -> bool:
+    return config.lock.kind != "gpio"
+
+
+def is_locked_down(store: Store) -> bool:
+    return bool(store.settings.get(LOCKDOWN))
+
+
+def unlock_hours(store: Store) -> Hours | None:
+    return stored_hours(text) if (text := store.settings.get(UNLOCK_HOURS)) else None

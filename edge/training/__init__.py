@@ -1,0 +1,1 @@
+"""Keeps each person's template made from their stored faces, for the door and for admins alike."""
