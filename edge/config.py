@@ -117,6 +117,8 @@ class ReaderConfig(_Section):
     d0: _Pin = 20
     d1: _Pin = 21
     keypad: bool = False
+    reverse_bytes: bool = False
+    hexadecimal: bool = False
     device: Path | None = Field(default=None, strict=False)
     address: int = Field(default=0, ge=0, le=126)
     baud: Literal[9600, 19200, 38400, 57600, 115200, 230400] = 9600

@@ -90,7 +90,33 @@ def with_bytes_reversed(card: str, bits: int | None = None) -> str:
     """Turns a number of whole bytes round. Without `bits`, it has a serial number's length."""
     number = int(card)
     bits = bits or next(each for each in (32, 56, 80) if number.bit_length() <= each)
-    return card if bits % 8 else str(int.from_bytes(number.to_bytes(bits // 8), "little"))
+    if bits % 8 or number.bit_length() > bits:
+        return card
+    return str(int.from_bytes(number.to_bytes(bits // 8), "little"))
+
+
+class Mismatch(StrEnum):
+    """How a reader's number for a card can differ from a list's."""
+
+    REVERSED = "reversed"
+    HEXADECIMAL = "hexadecimal"  # the reader's digits were taken for decimal ones
+    DECIMAL = "decimal"  # the list's digits were
+    NO_FACILITY = "no facility"
+
+
+def other_numbers(card: str) -> dict[str, Mismatch]:
+    """Gives the numbers under which a list may have the card that a reader has sent."""
+    number, others = int(card), {}
+    # The number alone of a 26-bit or 34-bit card, and of a 37-bit or 35-bit one.
+    for alone in [number & 0xFFFF] + [number & 0x7FFFF, number >> 1 & 0xFFFFF] * (
+        number >= 1 << 24
+    ):
+        others[str(alone)] = Mismatch.NO_FACILITY
+    others[f"{number:x}"], others[str(int(card, 16))] = Mismatch.DECIMAL, Mismatch.HEXADECIMAL
+    for bits in 24, 32, 40, 56, 80:
+        if number.bit_length() <= bits:
+            others[with_bytes_reversed(card, bits)] = Mismatch.REVERSED
+    return {each: mismatch for each, mismatch in others.items() if each != card}
 
 
 def _parts(cell: str) -> list[str]:

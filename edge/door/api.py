@@ -19,6 +19,7 @@ from edge.door.camera import FrameGrabber
 from edge.door.controller import Capture, Input, ReadCard, Release, Status
 from edge.hardware.frames import Frame
 from edge.hardware.panel import Switch
+from edge.hardware.readers import Misread
 from edge.hardware.sockets import Answer, Ask
 from edge.vision.warps import shrink
 
@@ -89,8 +90,11 @@ def admin_api(door: RunningDoor) -> Ask:
         door.ask(Release(str(by)))
         return {}
 
-    def read_card() -> Answer:
-        return {"card": door.ask(ReadCard())}
+    def read_card(listener: str = "") -> Answer:
+        read = door.ask(ReadCard(str(listener)))
+        return (
+            {"card": None, "misread": read.cause} if isinstance(read, Misread) else {"card": read}
+        )
 
     return _api(health, frame, unlock, hold, release, read_card)
 

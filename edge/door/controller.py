@@ -25,7 +25,7 @@ from edge.door.feedback import Display, DoorState
 from edge.door.lock import MAX_QUEUED, MAX_QUEUED_SECONDS, LockController
 from edge.hardware.locks import Lock
 from edge.hardware.panel import Switch
-from edge.hardware.readers import CardRead
+from edge.hardware.readers import CardRead, Misread
 
 READ_CARD_SECONDS = 2.0
 _UNFIT = Reason.TOO_DARK, Reason.FROZEN  # which only the log calls a refusal
@@ -45,11 +45,13 @@ class Capture(NamedTuple):
 
 
 class ReadCard(NamedTuple):
-    """For a moment a card decides nothing, and is the reply to the next of these."""
+    """For a moment a card decides nothing, and is the reply to the same listener's next one."""
+
+    listener: str = ""
 
 
 Command: TypeAlias = Request | Release | Capture | ReadCard
-Sensed: TypeAlias = Observation | CardRead | Switch | str  # the last is a key
+Sensed: TypeAlias = Observation | CardRead | Misread | Switch | str  # the last is a key
 Input: TypeAlias = Command | Sensed | Checked | Situation | Fault
 Loggable: TypeAlias = Decision | Alarm | Fault
 
@@ -94,7 +96,9 @@ class Controller:
         always = not (config.inputs.scan_button or config.inputs.motion_sensor)
         self._scan_until = math.inf if always else NEVER
         self._rings, self._rang = TokenBucket(2, 10), NEVER
-        self._read_until, self._card_read = NEVER, ""
+        self._read_until = NEVER
+        self._listener: str | None = None  # who waits for a card
+        self._card_read: str | Misread | None = None
         self._now = NEVER
 
     @property
@@ -145,15 +149,17 @@ class Controller:
             self._record(fault)
         self._start_checks(now)
 
-    def take(self, event: Input, now: float) -> Decision | str | None:
+    def take(self, event: Input, now: float) -> Decision | str | Misread | None:
         """The reply is the decision on a request, or the card that was read for an admin."""
         self.advance(now)
-        reply: Decision | str | None = None
+        reply: Decision | str | Misread | None = None
         match event:
             case Observation():
                 self._observe(event, now)
             case CardRead():
                 self._read_card(event, now)
+            case Misread():
+                self._card_read = self._card_read or event
             case Switch():
                 self._switch(event, now)
             case str():
@@ -171,8 +177,7 @@ class Controller:
             case Capture():
                 self._display.capture(event.text, now)
             case ReadCard():
-                reply = self._card_read if now < self._read_until else None
-                self._read_until, self._card_read = now + READ_CARD_SECONDS, ""
+                reply = self._listen(event.listener, now)
         self.advance(now)
         return reply or None
 
@@ -221,6 +226,16 @@ class Controller:
         else:
             self._display.key(now)
             self._queued.append(self._sessions.tap(read.card, now))
+
+    def _listen(self, listener: str, now: float) -> str | Misread | None:
+        """Hands over only what was shown while this same admin was waiting."""
+        waiting = self._listener if now < self._read_until else None
+        if waiting not in (None, listener):
+            return Misread("the reader is waiting for somebody else's card; try again in a moment")
+        read = self._card_read if waiting == listener else None
+        self._listener, self._card_read = None if read else listener, None
+        self._read_until = now + READ_CARD_SECONDS
+        return read
 
     def _start_checks(self, now: float) -> None:
         """A card or a PIN is checked in its turn, and once its grant would be of use."""

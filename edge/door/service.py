@@ -215,4 +215,6 @@ class Service:
                 pause(0)
                 for read in reader.read(0.5):
                     self.post(read)
+                if misread := reader.misreads.take():
+                    self.post(misread)
                 self._supervisor.report("reader", reader.fault())

@@ -1,6 +1,6 @@
 """A person's cards."""
 
-from flask import Blueprint, request
+from flask import Blueprint, jsonify, request
 from flask.typing import ResponseReturnValue
 
 from edge.access.cards import parse_card
@@ -11,19 +11,39 @@ from edge.web.site import actor, site, store, tell
 pages = Blueprint("cards", __name__)
 
 
+@pages.app_context_processor
+def _tap_seconds() -> dict[str, int]:
+    return {"tap_seconds": cards.TAP_SECONDS}
+
+
 @pages.post(f"{PERSON}/cards")
 def assign(token: str) -> ResponseReturnValue:
-    typed = request.form.get("card")
-    card = cards.tapped_card(site().config, site().admin) if typed is None else parse_card(typed)
-    cards.assign(store(), actor(), token, card)
-    tell(f"The card {card} is theirs.")
-    for remark in cards.policy_remarks(site().config):
+    return _give(token, parse_card(request.form["card"]))
+
+
+@pages.post(f"{PERSON}/cards/tap")
+def tap(token: str) -> ResponseReturnValue:
+    """Answers at once. The page asks again for as long as it is open and waiting."""
+    if not (card := cards.poll_reader(site().config, site().admin, token)):
+        return jsonify({})
+    response = _give(token, card)
+    seen, *mismatches = cards.tap_remarks(store(), card)
+    tell(seen, "info")
+    for remark in mismatches:
         tell(remark, "warning")
-    return back_to(token)
+    return response
 
 
 @pages.post(f"{PERSON}/cards/revoke")
 def revoke(token: str) -> ResponseReturnValue:
     cards.revoke(store(), actor(), token, parse_card(request.form["card"]))
     tell("The card is revoked, and opens nothing from now on.")
+    return back_to(token)
+
+
+def _give(token: str, card: str) -> ResponseReturnValue:
+    cards.assign(store(), actor(), token, card)
+    tell(f"The card {card} is theirs.")
+    for remark in cards.policy_remarks(site().config):
+        tell(remark, "warning")
     return back_to(token)

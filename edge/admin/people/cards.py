@@ -1,7 +1,9 @@
 """Assigning and revoking cards."""
 
+import secrets
 import time
 
+from edge.access.cards import Mismatch, other_numbers
 from edge.access.policy import WITH_CARD
 from edge.access.rules import Account
 from edge.admin.changes import account_of, editing, revoking
@@ -13,6 +15,15 @@ from edge.store.store import Store
 
 MAX_CARDS = 10  # of one person
 TAP_SECONDS = 20
+_MISMATCHES = {
+    Mismatch.REVERSED: "with its bytes in the opposite order. If all your cards are like that, "
+    "revoke this one and change reverse_bytes under [reader] in the settings",
+    Mismatch.HEXADECIMAL: "if the reader types in hexadecimal. If it does, revoke this one and set "
+    "hexadecimal = true under [reader] in the settings",
+    Mismatch.DECIMAL: "if that was written in hexadecimal. Import such cards with 0x before each",
+    Mismatch.NO_FACILITY: "with a facility code before it. Import such cards with their facility "
+    "code, like 123:306",
+}
 
 
 def policy_remarks(config: Config) -> list[str]:
@@ -23,16 +34,40 @@ def policy_remarks(config: Config) -> list[str]:
     return [f"Cards do not open this door yet, because its door.policy is {policy}."]
 
 
-def tapped_card(config: Config, ask: Ask) -> str:
-    """The next card at the running door's reader. That tap opens nothing."""
+def poll_reader(config: Config, ask: Ask, listener: str) -> str | None:
+    """Gives the card that was tapped since this listener last asked. That tap opens nothing.
+
+    The door stops listening two seconds after the last call.
+    """
     if not config.has_reader:
         raise InputError("this door has no card reader; type the card's number instead")
-    deadline = time.monotonic() + TAP_SECONDS
+    answer = ask("read_card", listener=listener)
+    if cause := answer.get("misread"):
+        raise InputError(cause)
+    return answer["card"]
+
+
+def tapped_card(config: Config, ask: Ask) -> str:
+    """Waits for the next card at the running door's reader."""
+    deadline, listener = time.monotonic() + TAP_SECONDS, secrets.token_hex(8)
     while time.monotonic() < deadline:
-        if card := ask("read_card")["card"]:
-            return str(card)
+        if card := poll_reader(config, ask, listener):
+            return card
         time.sleep(0.1)
     raise InputError(f"no card was held to the reader within {TAP_SECONDS} seconds")
+
+
+def tap_remarks(store: Store, card: str) -> list[str]:
+    """Says what the reader sent, and whether the door has that card under another number."""
+    remarks = [
+        f"That may be the card {other} of {holder.person.name}, {_MISMATCHES[mismatch]}."
+        for other, mismatch in other_numbers(card).items()
+        if (holder := store.people.with_card(other))
+    ]
+    seen = f"The reader sent {card}, which is 0x{int(card):X} in hexadecimal"
+    if 1 << 16 <= int(card) < 1 << 24:
+        seen += f", and {int(card) >> 16}:{int(card) & 0xFFFF} as a facility code and a number"
+    return [f"{seen}.", *remarks]
 
 
 def assign(store: Store, actor: str, token: str, card: str) -> Account:

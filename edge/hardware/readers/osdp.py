@@ -10,13 +10,13 @@ import osdp
 from osdp.events import CardRead as CardEvent
 from osdp.events import Event, KeyPress
 
-from edge.access.cards import MAX_CARD
+from edge.access.cards import MAX_CARD, with_bytes_reversed
 from edge.access.keypad import CLEAR, ENTER
 from edge.config import ReaderConfig
 from edge.errors import HardwareError
 from edge.hardware.keypads import unless_late
-from edge.hardware.readers import CONNECT_SECONDS, CardRead
-from edge.hardware.readers.wiegand import PARITY_SPANS, card_of
+from edge.hardware.readers import CONNECT_SECONDS, CardRead, Misreads
+from edge.hardware.readers.wiegand import PARITY_SPANS, TOLERATED_MISREADS, card_of
 
 GAP_SECONDS = 0.5  # between two polls, which are otherwise about 60 ms apart
 RETRY_SECONDS = 5.0  # between attempts at the secure channel
@@ -35,6 +35,7 @@ class OsdpReader:
         assert config.key_file
         self._config, self._key = config, read_key(config.key_file)
         self._reads: SimpleQueue[CardRead | str] = SimpleQueue()
+        self.misreads = Misreads(TOLERATED_MISREADS)
         self._opened = self._tried = time.monotonic()
         self._polled = self._drained = self._backlog_until = 0.0
         self._port = _Port(config, self._on_poll)
@@ -52,7 +53,7 @@ class OsdpReader:
 
     def fault(self) -> str | None:
         if self._is_secure() or time.monotonic() - self._opened < CONNECT_SECONDS:
-            return None
+            return self.misreads.fault
         return (
             f"no OSDP reader answers over the secure channel on {self._config.device}; check its "
             "power and wires, and that its address, speed and key are those under [reader]"
@@ -84,8 +85,14 @@ class OsdpReader:
         now = time.monotonic()
         if self._drained < self._polled:  # more of the backlog may follow
             self._backlog_until = now + GAP_SECONDS
-        if isinstance(event, CardEvent) and (card := _card(event)):
+        if isinstance(event, CardEvent) and (card := _card(event, self._config.reverse_bytes)):
             self._reads.put(CardRead(card, self._drained))
+            self.misreads.clear()
+        elif isinstance(event, CardEvent):
+            self.misreads.add(
+                f"the reader sent {event.bits} bits that are not a card; set it to send a standard "
+                "format of 26, 34, 35 or 37 bits, or a serial number of up to 80"
+            )
         elif isinstance(event, KeyPress) and self._config.keypad:
             for key in filter(None, map(_KEYS.get, event.data)):
                 self._reads.put(unless_late(key, now - self._drained))
@@ -166,12 +173,14 @@ def read_key(path: Path) -> bytes:
     return key
 
 
-def _card(event: CardEvent) -> str | None:
-    """The same number as a Wiegand reader gives. Other lengths are taken whole."""
+def _card(event: CardEvent, reverse_bytes: bool) -> str | None:
+    """Gives the same number as a Wiegand reader does. Other lengths are taken whole."""
     bits = "".join(f"{byte:08b}" for byte in event.data)[: event.bits]
     if len(bits) in PARITY_SPANS:
-        return card_of(bits)
-    return str(int(bits, 2)) if bits and 0 < int(bits, 2) <= MAX_CARD else None
+        return card_of(bits, reverse_bytes)
+    card = str(int(bits or "0", 2))
+    card = with_bytes_reversed(card, len(bits)) if reverse_bytes else card
+    return card if 0 < int(card) <= MAX_CARD else None
 
 
 def _failure(config: ReaderConfig, error: OSError) -> HardwareError:

@@ -5,6 +5,7 @@ import pytest
 from edge.access.cues import Cue
 from edge.access.reasons import Reason
 from edge.door.controller import ReadCard
+from edge.hardware.readers import Misread
 
 READER = {"reader": {"kind": "wiegand"}}
 SHOWN = "card", "face", "pin", "card pin", "card face", "face pin", "card face pin"
@@ -159,3 +160,15 @@ def test_a_card_that_is_read_for_an_admin_decides_nothing(bench):
     door.wait(3)
     door.tap(101)
     assert (door.take(ReadCard()), door.events()) == (None, ["card ann"])
+
+
+def test_a_tapped_card_goes_only_to_the_admin_who_was_waiting(bench):
+    door = bench("card", **READER)
+    door.take(ReadCard("for ann"))
+    door.tap(7)
+    assert "somebody else" in door.take(ReadCard("for bob")).cause
+    assert door.take(ReadCard("for ann")) == "7"
+    door.tap(8)
+    assert door.take(ReadCard("for bob")) is None
+    door.take(Misread("48 bits"))
+    assert door.take(ReadCard("for bob")) == Misread("48 bits")

@@ -8,6 +8,7 @@ import pytest
 from fakes.readers import Osdp, Usb, Wiegand, wiegand_bits
 from osdp import LibFlag
 
+from edge.access.cards import Notation, parse_card
 from edge.config import parse_config
 from edge.errors import HardwareError
 from edge.hardware.keypads import Keypads
@@ -58,6 +59,64 @@ def test_each_length_gives_its_data_bits_and_no_damaged_frame_does(bits, card):
     for at, bit in enumerate(bits):
         assert card_of(bits[:at] + "10"[int(bit)] + bits[at + 1 :]) is None
         assert card_of(bits[:at] + bits[at + 1 :]) is None
+
+
+def test_a_35_bit_card_is_the_one_that_a_list_names_and_no_damaged_frame_is():
+    for facility, number in (1234, 567890), (4095, 1), (7, 99):
+        bits = [0, 0, *map(int, f"{facility:012b}{number:020b}"), 0]
+        bits[1] = sum(bits[at] for at in range(2, 34) if at % 3 != 1) % 2
+        bits[34] = 1 - sum(bits[at] for at in range(1, 33) if at % 3) % 2
+        bits[0] = 1 - sum(bits) % 2
+        frame = "".join(map(str, bits))
+        assert card_of(frame) == parse_card(f"{facility}:{number}", Notation.BITS_35)
+        for at, bit in enumerate(bits):
+            assert card_of(f"{frame[:at]}{1 - bit}{frame[at + 1 :]}") is None
+
+
+def test_a_frame_of_another_length_is_told_once_and_is_no_fault_yet(connect):
+    reader = connect(wires := Wiegand())
+    wires.send("10" * 24)
+    assert (reader.read(40), reader.fault()) == ([], None)
+    assert "48 bits" in reader.misreads.take().cause
+    assert reader.misreads.take() is None
+
+
+def test_readers_that_reverse_the_bytes(connect, tmp_path):
+    wires, usb = Wiegand(), Usb(tmp_path)
+    wires.config += "reverse_bytes = true\n"
+    usb.config += "reverse_bytes = true\nhexadecimal = true\n"
+    readers = connect(wires), connect(usb)
+    wires.tap(0x00072351, 34)
+    usb.send([*"00072351", "ENTER"])
+    assert [cards(reader, 1) for reader in readers] == [[str(0x51230700)]] * 2
+
+
+def test_a_french_usb_reader_gives_the_card_or_a_fault_and_never_another_card(connect, tmp_path):
+    reader = connect(usb := Usb(tmp_path))
+    usb.shift(True)
+    usb.send([*"5Q1B07C4", "ENTER"])  # its A is where a US keyboard has Q
+    assert reader.read(40) == []
+    assert '"x?xxxxxx"' in reader.fault() and "US keyboard layout" in reader.fault()
+    usb.tap(8061234)
+    assert (cards(reader, 1), reader.fault()) == (["8061234"], None)
+
+
+def test_a_sign_on_a_digits_key_is_no_digit(connect, tmp_path):
+    reader = connect(usb := Usb(tmp_path))
+    for is_shifted, keys in (False, "1"), (True, "3"), (False, [*"4806", "ENTER"]):
+        usb.shift(is_shifted)
+        usb.send(keys)
+    assert reader.read(40) == []
+    assert '"x?xxxx"' in reader.fault()
+
+
+def test_a_usb_reader_without_enter_is_a_fault_and_a_late_end_is_no_card(connect, tmp_path):
+    reader = connect(usb := Usb(tmp_path))
+    usb.send("80", age=10)
+    assert reader.read(40) == reader.read(0) == []
+    assert "no Enter" in reader.fault()
+    usb.send([*"61234", "ENTER"], age=9)
+    assert reader.read(40) == []
 
 
 def test_keys_of_four_and_eight_bits():

@@ -3,6 +3,7 @@ import io
 import re
 import threading
 
+import pytest
 from browsing import Console
 from people import drawn, write
 from werkzeug.serving import make_server
@@ -81,12 +82,36 @@ def test_a_card_is_tapped_and_revoked(manager, site, store, page_of):
     ann = page_of("ann")
     taps = iter([None, "4711"])
     site.config = Config(reader=ReaderConfig(kind="wiegand"))
-    site.admin = lambda verb: {"card": next(taps)}
-    manager.post(f"{ann}/cards")
+    site.admin = lambda verb, listener: {"card": next(taps)}
+    assert manager.post(f"{ann}/cards/tap").json == {}
+    manager.post(f"{ann}/cards/tap")
     assert store.people.numbered(1).cards == ("4711",)
     assert "Card 4711" in manager.get(f"/admin{ann}").text
     manager.post(f"{ann}/cards/revoke", card="4711")
     assert store.people.numbered(1).cards == ()
+
+
+@pytest.mark.parametrize(
+    ("listed", "tapped", "remedy"),
+    [
+        (0x5A1B07C4, 0xC4071B5A, "reverse_bytes"),
+        (0x51230764, 51230764, "hexadecimal = true"),
+        (51230764, 0x51230764, "with 0x before"),
+        (306, 8061234, "with their facility code"),
+    ],
+)
+def test_a_tap_says_how_to_match_the_list(manager, site, store, page_of, listed, tapped, remedy):
+    manager.post(f"{page_of('bob')}/cards", card=str(listed))
+    site.config = Config(reader=ReaderConfig(kind="wiegand"))
+    site.admin = lambda verb, listener: {"card": str(tapped)}
+    manager.post(f"{page_of('ann')}/cards/tap")
+    page = manager.get(f"/admin{page_of('ann')}").text
+    assert f"0x{tapped:X}" in page and f"{listed} of bob" in page and remedy in page
+
+
+def test_a_typed_card_that_depends_on_its_format_is_not_guessed(manager, page_of):
+    error = manager.post(f"{page_of('ann')}/cards", card="1234:40001").json["error"]
+    assert f"{1234 << 19 | 40001} for a 37-bit card" in error
 
 
 def test_the_report(manager):

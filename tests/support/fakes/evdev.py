@@ -13,7 +13,7 @@ _CODES |= {f"KEY_KP{d}": c for c, d in enumerate("789-456+1230", 71) if d.isdigi
 _CODES |= {"KEY_ESC": 1, "KEY_BACKSPACE": 14, "KEY_ENTER": 28, "KEY_LEFTSHIFT": 42}
 _CODES |= {"KEY_RIGHTSHIFT": 54, "KEY_KPASTERISK": 55, "KEY_KPDOT": 83, "KEY_KPENTER": 96}
 _CODES |= {"KEY_A": 30, "KEY_B": 48, "KEY_C": 46, "KEY_D": 32, "KEY_E": 18, "KEY_F": 33}
-_CODES |= {"KEY_COMMA": 51}
+_CODES |= {"KEY_COMMA": 51, "KEY_Q": 16, "KEY_SEMICOLON": 39}
 ecodes = SimpleNamespace(ecodes=_CODES, EV_SYN=0, SYN_DROPPED=3, EV_KEY=1, BUS_USB=3)
 grabbed = set()
 

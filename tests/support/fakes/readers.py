@@ -69,6 +69,9 @@ class Usb:
         codes, at = [ecodes.ecodes[f"KEY_{name}"] for name in names], time.time() - age
         os.write(self._keys, "".join(f"{c} 1 {at}\n{c} 0 {at}\n" for c in codes).encode())
 
+    def shift(self, is_down):
+        os.write(self._keys, f"{ecodes.ecodes['KEY_LEFTSHIFT']} {int(is_down)}\n".encode())
+
     def overflow(self):
         os.write(self._keys, f"dropped 0 {time.time()}\n".encode())
 
