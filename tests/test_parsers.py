@@ -16,6 +16,7 @@ from edge.access.calendar import Calendar
 from edge.access.hours import WEEK, parse_hours
 from edge.access.rules import Group, Rules, parse_day
 from edge.admin import backup
+from edge.admin.actors import full_admin
 from edge.admin.reports.event_log import event_filter
 from edge.config import parse_config
 from edge.errors import InputError, UsageError
@@ -159,7 +160,7 @@ def small_backup(tmp_path, monkeypatch, recogniser):
         store.people.remove(store.people.add("bob").token)
         store.doors.put(Door("d" * 32, "Back", 1, expelled=True))
         store.settings.set("calendar", Calendar().to_json())
-    return b"".join(backup.download(tmp_path / "old", "me", "", "p" * 10))
+    return b"".join(backup.download(tmp_path / "old", full_admin("me"), "", "p" * 10))
 
 
 @given(EDITS)
@@ -188,10 +189,12 @@ def test_a_backups_records(small_backup, tmp_path, data, value):
     file = io.BytesIO(b"".join(encryption.seal(records, encryption.new_key("p" * 10))))
     shutil.rmtree(state := tmp_path / "state", ignore_errors=True)
     try:
-        plan = backup.plan(state, backup.from_file(file, "", ""), None)
+        plan = backup.plan(state, full_admin("a test"), backup.from_file(file, "", ""), None)
     except InputError:
         return
-    backup.restore(state, "me", plan)  # what the preview has accepted is restored, and then read
+    backup.restore(
+        state, full_admin("me"), plan
+    )  # what the preview has accepted is restored, and then read
     with closing(Store(state)) as store:
         assert (len(store.people.all()), store.settings.calendar().closures) == (plan.total, ())
-    assert backup.plan(state, plan.source, None).total == plan.total
+    assert backup.plan(state, full_admin("a test"), plan.source, None).total == plan.total

@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 from people import write
 
+from edge.admin.actors import full_admin
 from edge.admin.people.accounts import new_pin
 from edge.models.installed import networks_folder
 from edge.recognition.same_person import odd_ones_out, same_person
@@ -158,7 +159,7 @@ def test_one_visit_with_the_pin_teaches_a_new_light(shared, foveagate, state, ne
     foveagate("models", "install", "--from", state)
     foveagate("enrol", "ann", *(files_under(clip)[0] for clip in sorted(clips.glob("day1-*"))))
     with closing(Store(state)) as store:
-        pin = new_pin(store, "test", store.people.require("ann").person.token).pin
+        pin = new_pin(store, full_admin("test"), store.people.require("ann").person.token).pin
     first, *later = sorted(clips.glob("day3-*"))[::-1]
 
     def opened():

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from edge.admin.actors import full_admin
 from edge.admin.system import logins
 from edge.cli.main import main
 from edge.config import Config
@@ -82,7 +83,7 @@ def test_every_form_is_the_same_person(setup, shared, foveagate, state, tmp_path
     assert named == dict.fromkeys(named, name)
     assert foveagate("enrol", name, *forms).status == 0
 
-    logins.add(Store(state), "root", "admin", "p" * 10)
+    logins.add(Store(state), full_admin("root"), "admin", "p" * 10)
     app = create_app(Site(Config(), None, state, None, None), local=True)
     app.config["WTF_CSRF_ENABLED"] = False
     console = app.test_client()

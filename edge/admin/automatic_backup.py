@@ -7,6 +7,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.admin.actors import Actor
+from edge.admin.changes import require_admin
 from edge.errors import FoveagateError
 from edge.files import replacing
 from edge.formats.backup import backup_bytes, contents_of
@@ -42,10 +44,11 @@ def status(store: Store, stick: Path | None) -> Status:
     return Status(is_current, text, has_key)
 
 
-def set_passphrase(store: Store, actor: str, passphrase: str) -> None:
+def set_passphrase(store: Store, actor: Actor, passphrase: str) -> None:
+    require_admin(actor)
     key = new_key(passphrase)
     with store.transaction():
-        store.audit.add(actor, Action.BACKUP_PASSPHRASE_SET)
+        store.audit.add(actor.name, Action.BACKUP_PASSPHRASE_SET)
         store.raise_revision()  # what is on the stick has the old one
         with replacing(store.folder / KEY_FILE) as file:
             file.write(key.salt + key.secret)

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from edge.admin import restore_preview
+from edge.admin.actors import Actor
 from edge.admin.automatic_backup import backup_of, system_zone
-from edge.admin.changes import Progress, no_progress, require_primary, undo_copy
+from edge.admin.changes import Progress, no_progress, require_admin, require_primary, undo_copy
 from edge.admin.restore_preview import Line
 from edge.admin.restoring import Backup, Restore, version_of
 from edge.admin.restoring import StalePlanError as StalePlanError
@@ -66,11 +67,12 @@ class Result(NamedTuple):
     undo: Path | None  # the copy to restore
 
 
-def download(folder: Path, actor: str, config: str | None, passphrase: str) -> Iterator[bytes]:
+def download(folder: Path, actor: Actor, config: str | None, passphrase: str) -> Iterator[bytes]:
     """The backup's bytes, in pieces. A passphrase that is too short is refused at once."""
+    require_admin(actor)
     key = new_key(passphrase)
     with closing(Store(folder, create=False)) as store:
-        store.audit.add(actor, Action.BACKED_UP)
+        store.audit.add(actor.name, Action.BACKED_UP)
 
     def pieces() -> Iterator[bytes]:
         with closing(Store(folder, create=False)) as store:
@@ -96,8 +98,9 @@ def from_copy(place: Path) -> Source:
     return read
 
 
-def copies(folder: Path) -> list[Copy]:
+def copies(folder: Path, actor: Actor) -> list[Copy]:
     """The newest first."""
+    require_admin(actor)
     found = [
         Copy(place, occasion, snapshots.time_taken(place))
         for occasion in UNDOABLE
@@ -106,8 +109,9 @@ def copies(folder: Path) -> list[Copy]:
     return sorted(found, key=lambda copy: -copy.taken)
 
 
-def plan(folder: Path, source: Source, config: str | None) -> Plan:
+def plan(folder: Path, actor: Actor, source: Source, config: str | None) -> Plan:
     """Reads the whole backup, and changes nothing. `config` is the text of this door's."""
+    require_admin(actor)
     with ThreadPoolExecutor(1) as pool, source() as contents:
         check = pool.submit(is_whole, folder)
         backup = Backup.read(contents)
@@ -144,8 +148,9 @@ def plan(folder: Path, source: Source, config: str | None) -> Plan:
     )
 
 
-def restore(folder: Path, actor: str, plan: Plan, progress: Progress = no_progress) -> Result:
+def restore(folder: Path, actor: Actor, plan: Plan, progress: Progress = no_progress) -> Result:
     """All of the plan or none of it. It raises `StalePlanError` if the plan no longer holds."""
+    require_admin(actor)
     notes, undo = [], None
     if plan.is_damaged:
         notes.append(f"The damaged store is in {_replace_damaged(folder, actor, plan)}.")
@@ -179,7 +184,7 @@ def restore_config(text: str, path: Path | None, folder: Path) -> str:
     return f"The backup's configuration is not in use; it is saved as {folder / 'restored.toml'}."
 
 
-def _write(store: Store, actor: str, plan: Plan, folder: Path) -> None:
+def _write(store: Store, actor: Actor, plan: Plan, folder: Path) -> None:
     with store.transaction(), plan.source() as contents:
         outcome = plan.outcome
         require_primary(store, _AT_THE_PRIMARY)
@@ -191,10 +196,10 @@ def _write(store: Store, actor: str, plan: Plan, folder: Path) -> None:
         outcome.write(store, contents.people)
         made = time.strftime("%Y-%m-%d %H:%M UTC", time.gmtime(plan.made))
         detail = f"from {made}; {plan.total} restored, {len(outcome.dropped)} dropped"
-        store.audit.add(actor, Action.RESTORED, detail=detail)
+        store.audit.add(actor.name, Action.RESTORED, detail=detail)
 
 
-def _replace_damaged(folder: Path, actor: str, plan: Plan) -> Path:
+def _replace_damaged(folder: Path, actor: Actor, plan: Plan) -> Path:
     """The new store is made beside it, so that a power cut never leaves an empty door."""
     if is_whole(folder):
         raise StalePlanError("the store has been restored since the preview")

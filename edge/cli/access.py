@@ -135,7 +135,7 @@ def card(name: str, number: str | None, tap: bool, revoke: bool, as_json: bool) 
         account = store.people.require(name)
         if tap:
             note("Hold the card to the reader.")
-            number = cards.tapped_card(env.config(), env.running_door())
+            number = cards.tapped_card(env.actor(), env.config(), env.running_door())
             note("\n".join(cards.tap_remarks(store, number)))
         if revoke:
             account = cards.revoke(store, env.actor(), account.person.token, number)

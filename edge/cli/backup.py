@@ -66,7 +66,7 @@ def restore(file: Path, dry_run: bool) -> None:
         else:
             opened = stack.enter_context(file.open("rb"))
             source = backups.from_file(opened, str(file), secret("passphrase", new=False))
-        plan = backups.plan(folder, source, present)
+        plan = backups.plan(folder, env.actor(), source, present)
         target = path if plan.is_new_door or present is None else None  # a door keeps its policy
         is_other_config = bool(plan.config) and plan.config != present
         _show(plan, target if is_other_config else None)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from edge.access.cues import Cue
 from edge.access.policy import Policy
+from edge.admin.actors import full_admin
 from edge.admin.enrolment.batch import Options, enrol
 from edge.admin.enrolment.capture import Guide
 from edge.admin.enrolment.intake import NewFace, crop_face, faces_of
@@ -38,7 +39,7 @@ from edge.vision.photos import people_in, read_photo
 from edge.web.server import serving
 from edge.web.site import Site
 
-ACTOR = "the demo"
+ACTOR = full_admin("the demo")
 CONFIG = Config(
     door=DoorConfig(policy=frozenset([Policy.CMQE]), unlock_seconds=3),
     keypad=KeypadConfig(screen=True),

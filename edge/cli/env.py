@@ -15,6 +15,7 @@ from edge.errors import UsageError
 from edge.paths import SYSTEM_CONFIG, SYSTEM_STATE
 
 if TYPE_CHECKING:
+    from edge.admin.actors import Actor
     from edge.admin.people.terms import Terms
     from edge.cli.options import TypedTerms
     from edge.config import Config
@@ -39,17 +40,18 @@ def _given(option: str) -> Path | None:
     return click.get_current_context().find_root().params[option]
 
 
-def actor() -> str:
+def actor() -> Actor:
     """The audit trail has this name for the user. Under sudo, it is not root."""
     import getpass
 
+    from edge.admin.actors import full_admin
     from edge.admin.reports.event_log import COMMAND_LINE
 
     try:
         user = os.environ.get("SUDO_USER") or getpass.getuser()
     except (KeyError, OSError):  # an account without a name, as in a container
         user = f"user {os.getuid()}"
-    return user + COMMAND_LINE
+    return full_admin(user + COMMAND_LINE)
 
 
 def config(only: str | None = None) -> Config:

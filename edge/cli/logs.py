@@ -60,7 +60,7 @@ def events(limit: int | None, as_json: bool, as_csv: bool, **typed: str | None) 
 def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
     """List what admins did, oldest first."""
     from edge.admin.reports import event_log
-    from edge.admin.reports.audit import audit_filter, in_words
+    from edge.admin.reports.audit import all_entries, audit_filter, in_words
     from edge.store.audit import Entry
 
     def line(entry: Entry) -> str:
@@ -70,10 +70,8 @@ def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
 
     zone = env.config("clock").clock.zone
     with env.store() as store:
-        wanted = audit_filter(store, zone, **typed)
-        found = (
-            store.audit.all(wanted) if limit is None else store.audit.newest(wanted, limit)[::-1]
-        )
+        wanted = audit_filter(store, env.actor(), zone, **typed)
+        found = all_entries(store, env.actor(), wanted, limit)
         if as_json:
             _write_json(event_log.audit_record(entry, zone) for entry in found)
         else:

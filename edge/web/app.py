@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect, generate_csrf
 from werkzeug.exceptions import HTTPException
 
+from edge.admin.actors import NotAllowedError
 from edge.admin.system.logins import RefusedError, ThrottledError
 from edge.errors import DamagedStoreError, FoveagateError, InputError
 from edge.store.database import DAMAGED, cause
@@ -42,7 +43,7 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_STATUSES = {RefusedError: 403, ThrottledError: 429, InputError: 400}
+_STATUSES = {NotAllowedError: 403, RefusedError: 403, ThrottledError: 429, InputError: 400}
 
 
 def create_app(served: Site, *, local: bool) -> Flask:

@@ -3,13 +3,12 @@
 from flask import Blueprint, Response, render_template, request
 
 from edge.admin.reports import attendance
-from edge.web.site import actor, csv_download, for_operators, site, store, today
+from edge.web.site import actor, csv_download, site, store, today
 
 pages = Blueprint("attendance", __name__)
 
 
 @pages.get("/report")
-@for_operators
 def page() -> str:
     return render_template("report.html", report=_report())
 

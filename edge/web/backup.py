@@ -8,6 +8,7 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from edge.admin import automatic_backup, backup
+from edge.admin.changes import require_admin
 from edge.admin.system import logins
 from edge.errors import InputError
 from edge.formats.encryption import MIN_PASSPHRASE
@@ -32,7 +33,9 @@ def page() -> str:
         "backup.html",
         min_length=MIN_PASSPHRASE,
         stick=stick and automatic_backup.status(store(), stick),
-        copies=[(copy, local_time(copy.taken, zone)) for copy in backup.copies(site().folder)],
+        copies=[
+            (copy, local_time(copy.taken, zone)) for copy in backup.copies(site().folder, actor())
+        ],
         uploads=uploads,
     )
 
@@ -63,6 +66,7 @@ def recover() -> ResponseReturnValue:
 
 @pages.post("/restore/upload")
 def upload() -> ResponseReturnValue:
+    require_admin(actor())
     [sent] = uploads.files("backup", 1)
     file = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the login holds it
     shutil.copyfileobj(sent.stream, file)
@@ -71,7 +75,7 @@ def upload() -> ResponseReturnValue:
 
 @pages.post("/restore/undo")
 def undo() -> ResponseReturnValue:
-    copies = {copy.place.name: copy.place for copy in backup.copies(site().folder)}
+    copies = {copy.place.name: copy.place for copy in backup.copies(site().folder, actor())}
     place = copies.get(request.form["copy"]) or abort(404, "That copy is no longer kept.")
     return _preview_of(backup.from_copy(place))
 
@@ -108,10 +112,11 @@ def restore() -> ResponseReturnValue:
 
 
 def _preview_of(source: backup.Source) -> ResponseReturnValue:
-    plan = backup.plan(site().folder, source, site().config_text())
+    plan = backup.plan(site().folder, actor(), source, site().config_text())
     login().held["restore"] = plan, secrets.token_hex()
     return redirect(url_for(".preview"), 303)
 
 
 def _held() -> tuple[backup.Plan, str]:
+    require_admin(actor())
     return login().held.get("restore") or abort(404, "Upload the backup first.")

@@ -24,7 +24,7 @@ def assign(token: str) -> ResponseReturnValue:
 @pages.post(f"{PERSON}/cards/tap")
 def tap(token: str) -> ResponseReturnValue:
     """Answers at once. The page asks again for as long as it is open and waiting."""
-    if not (card := cards.poll_reader(site().config, site().admin, token)):
+    if not (card := cards.poll_reader(actor(), site().config, site().admin, token)):
         return jsonify({})
     response = _give(token, card)
     seen, *mismatches = cards.tap_remarks(store(), card)

@@ -11,14 +11,13 @@ from edge.store import situation
 from edge.store.events import Filter
 from edge.web.events import latest
 from edge.web.screen import jpeg_of
-from edge.web.site import actor, done, for_operators, site, store
+from edge.web.site import actor, done, site, store
 
 HOLDS = {15: "15 minutes", 30: "30 minutes", 60: "1 hour", 120: "2 hours", 240: "4 hours"}
 pages = Blueprint("door", __name__)
 
 
 @pages.get("")
-@for_operators
 def overview() -> str:
     health = modes.health(site().admin)
     return render_template(
@@ -34,19 +33,16 @@ def overview() -> str:
 
 
 @pages.get("/")
-@for_operators
 def overview_with_a_slash() -> ResponseReturnValue:
     return redirect(url_for(".overview"), 303)
 
 
 @pages.get("/camera.jpg")
-@for_operators
 def camera() -> Response:
     return jpeg_of(site().screen("preview"))
 
 
 @pages.post("/unlock")
-@for_operators
 def unlock() -> ResponseReturnValue:
     modes.unlock(store(), actor(), site().admin)
     return done("The door was told to unlock.", ".overview")

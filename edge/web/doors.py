@@ -4,13 +4,12 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from edge.admin.site import doors, orders, pairing
-from edge.web.site import actor, for_operators, login, site, store, tell
+from edge.web.site import actor, login, site, store, tell
 
 pages = Blueprint("doors", __name__)
 
 
 @pages.get("/doors")
-@for_operators
 def page() -> str:
     config = site().config
     return render_template(
@@ -45,7 +44,6 @@ def leave() -> Response:
 
 
 @pages.post("/doors/unlock")
-@for_operators
 def unlock() -> Response:
     return _order("unlock")
 

@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from edge.access.rules import Rules
-from edge.admin.changes import require_primary
+from edge.admin.changes import require_admin, require_editor
 from edge.admin.enrolment.batch import Doubt, Enrolled, Options, enrol
 from edge.admin.enrolment.capture import POSES, Guide, borrowed_frames
 from edge.admin.enrolment.intake import NewFace, sort_out, uploaded_face
@@ -29,7 +29,7 @@ _BOXES = {
 
 @pages.get("/people/new")
 def form() -> str:
-    require_primary(store())
+    require_editor(store(), actor())
     consent, groups = access_summary.consent_text(site().config), store().groups.all()
     return render_template("new.html", uploads=uploads, consent=consent, groups=groups)
 
@@ -67,6 +67,7 @@ def add_faces(token: str) -> ResponseReturnValue:
 
 @pages.get("/capture")
 def progress() -> Response:
+    require_admin(actor())
     guide = login().guide
     return (
         jsonify(prompt=guide.prompt, taken=len(guide.taken), of=len(POSES))
@@ -77,6 +78,7 @@ def progress() -> Response:
 
 @pages.post("/capture/cancel")
 def cancel() -> Response:
+    require_admin(actor())
     if guide := login().guide:
         guide.cancel()
     login().held.pop("capture", None)
@@ -120,7 +122,7 @@ def enrol_faces(
 
 
 def _enrol_from_form(name: str, token: str | None, typed: terms.Terms) -> Enrolled:
-    require_primary(store())
+    require_editor(store(), actor())
     results: list[NewFace | InputError] = []
     with site().recogniser() as recogniser:
         if request.form["source"] == "camera":

@@ -10,14 +10,13 @@ from edge.admin.site import doors
 from edge.errors import InputError
 from edge.hardware.clock import local_time
 from edge.store.events import Event, Filter
-from edge.web.site import actor, csv_download, for_operators, site, store
+from edge.web.site import actor, csv_download, site, store
 
 PAGE = 50
 pages = Blueprint("events", __name__)
 
 
 @pages.get("/events")
-@for_operators
 def log() -> str:
     found, problem = [], None
     try:

@@ -1,4 +1,4 @@
-"""Who may see which page. A page is for full admins, unless it is marked otherwise.
+"""The gate finds out who is logged in. What they may do is for each operation to decide.
 
 The cookie holds only a key to a login in memory, so that logging out is final.
 """
@@ -46,9 +46,6 @@ def admit() -> ResponseReturnValue | None:
         return None
     if g.login is None:
         return _ask_to_log_in()
-    view = current_app.view_functions[str(request.endpoint)]
-    if g.login.admin.role != Role.ADMIN and not hasattr(view, "for_operators"):
-        abort(403, "An operator may only look and unlock. Ask an admin to do this.")
     g.follower = None if g.login.code else store().doors.primary_name()
     return None
 

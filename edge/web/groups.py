@@ -23,11 +23,11 @@ def all_groups() -> list[Group]:
 
 @pages.get("/groups")
 def page() -> str:
-    calendar = store().settings.calendar()
+    sizes, doors, calendar = groups.overview(store(), actor())
     return render_template(
         "groups.html",
-        sizes=store().groups.sizes(),
-        doors=[door for door in store().doors.all() if not door.expelled],
+        sizes=sizes,
+        doors=doors,
         calendar=calendar,
         holidays=groups.coming_holidays(calendar, today()),
     )

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from edge.admin.system import logins
 from edge.errors import InputError
 from edge.web import gate
-from edge.web.site import actor, done, for_operators, login, store
+from edge.web.site import actor, done, login, store
 
 pages = Blueprint("login", __name__)
 
@@ -30,7 +30,6 @@ def set_up() -> ResponseReturnValue:
 
 
 @pages.route("/password", methods=["GET", "POST"])
-@for_operators
 def password() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("password.html", min_length=logins.MIN_PASSWORD)
@@ -40,7 +39,6 @@ def password() -> ResponseReturnValue:
 
 
 @pages.post("/logout")
-@for_operators
 def log_out() -> ResponseReturnValue:
     gate.end()
     logins.log_out(store(), actor())

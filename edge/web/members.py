@@ -10,10 +10,11 @@ from typing import Any
 from flask import Blueprint, Response, abort, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.admin.changes import require_admin
 from edge.admin.enrolment.batch import Options
 from edge.admin.lists import members
 from edge.admin.people.access_summary import consent_text
-from edge.admin.people.accounts import Issued
+from edge.admin.people.accounts import Issued, still_valid
 from edge.errors import InputError
 from edge.formats.spreadsheet import MAX_BYTES
 from edge.web import uploads
@@ -39,6 +40,7 @@ def download() -> Response:
 
 @pages.post("/members")
 def upload() -> ResponseReturnValue:
+    require_admin(actor())
     [file] = uploads.files("list", 1)
     data, source = file.read(MAX_BYTES + 1), file.filename or "the list"
     plan = members.preview(store(), site().config, today(), data, source)
@@ -52,6 +54,7 @@ def upload() -> ResponseReturnValue:
 
 @pages.get("/members/preview")
 def preview() -> ResponseReturnValue:
+    require_admin(actor())
     if "members" not in login().held:
         return redirect(url_for(".page"), 303)
     plan, ticket = login().held["members"]
@@ -62,6 +65,7 @@ def preview() -> ResponseReturnValue:
 
 @pages.post("/members/import")
 def apply() -> ResponseReturnValue:
+    require_admin(actor())
     plan, ticket = login().held.get("members", (None, None))
     if not plan or request.form["ticket"] != ticket:
         abort(409, "This preview is out of date. Upload the list again.")
@@ -81,21 +85,20 @@ def pins() -> str:
 
 @pages.post("/members/pins")
 def forget_pins() -> ResponseReturnValue:
+    require_admin(actor())
     login().held.pop("pins", None)
     return redirect(url_for("people.everybody"), 303)
 
 
 @pages.get("/members/progress")
 def progress() -> Response:
+    require_admin(actor())
     return jsonify(login().held.get("progress", {}))
 
 
 def _sheet() -> list[Issued]:
     """The new PINs that still work. They outlast a reload, or a printer that fails."""
-    issued: list[Issued] = login().held.get("pins", [])
-    accounts = store().people.among(each.account.person.token for each in issued)
-    current = {account.pin_hash for account in accounts}
-    return [each for each in issued if each.account.pin_hash in current]
+    return still_valid(store(), actor(), login().held.get("pins", []))
 
 
 def _counted(items: Iterable[Any], noun: str, total: int) -> Iterator[Any]:

@@ -10,13 +10,12 @@ from edge.hardware.clock import local_time
 from edge.store.admins import Role
 from edge.web.events import PAGE, older_than
 from edge.web.login import typed_twice
-from edge.web.site import actor, done, for_operators, site, store
+from edge.web.site import actor, done, site, store
 
 pages = Blueprint("more", __name__)
 
 
 @pages.get("/more")
-@for_operators
 def page() -> str:
     return render_template("more.html")
 
@@ -26,8 +25,8 @@ def trail() -> str:
     admin = request.args.get("admin", "").strip()
     found, problem = [], None
     try:
-        wanted = audit.audit_filter(store(), None, admin=admin)
-        found = store().audit.newest(wanted, PAGE + 1, older_than())
+        wanted = audit.audit_filter(store(), actor(), None, admin=admin)
+        found = audit.newest(store(), actor(), wanted, PAGE + 1, older_than())
     except InputError as error:
         problem = str(error)
     zone = site().config.clock.zone
@@ -46,7 +45,7 @@ def trail() -> str:
 
 @pages.get("/admins")
 def admins() -> str:
-    everybody = store().admins.all()
+    everybody = logins.admins(store(), actor())
     return render_template("admins.html", admins=everybody, min_length=logins.MIN_PASSWORD)
 
 

@@ -16,7 +16,7 @@ from edge.hardware.clock import Clock
 from edge.store.events import Filter
 from edge.web import uploads
 from edge.web.events import latest
-from edge.web.site import actor, by_script, done, for_operators, login, site, store, tell, today
+from edge.web.site import actor, by_script, done, login, site, store, tell, today
 
 PAGE = 50
 PERSON = "/people/<token>"  # a restore can give their number to somebody else
@@ -24,7 +24,6 @@ pages = Blueprint("people", __name__)
 
 
 @pages.get("/people")
-@for_operators
 def everybody() -> str:
     search = request.args.get("search", "").strip()
     last = math.ceil(store().people.count(search) / PAGE) or 1
@@ -42,7 +41,6 @@ def everybody() -> str:
 
 
 @pages.get(PERSON)
-@for_operators
 def person(token: str) -> str:
     account, config = account_of(token), site().config
     return render_template(
@@ -62,7 +60,6 @@ def person(token: str) -> str:
 
 @pages.get(f"{PERSON}/portrait.jpg", defaults={"id": None})
 @pages.get(f"{PERSON}/faces/<int(max=999999999999):id>.jpg")
-@for_operators
 def face(token: str, id: int | None) -> Response:
     stored = store().faces
     found = next(iter(stored.enrolled(token)), None) if id is None else stored.get(token, id)

@@ -2,16 +2,17 @@
 
 import itertools
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from flask import Response, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.admin.actors import Actor
 from edge.admin.enrolment.capture import Guide
 from edge.config import Config, config_text
 from edge.errors import InputError
@@ -23,7 +24,6 @@ from edge.store.store import Store
 from edge.training.setups import recogniser_of
 
 BUSY_SECONDS = 20
-View = TypeVar("View", bound=Callable[..., Any])
 
 
 @dataclass
@@ -109,8 +109,8 @@ def login() -> Login:
     return g.login
 
 
-def actor() -> str:
-    return login().admin.name
+def actor() -> Actor:
+    return Actor(login().admin.name, login().admin.role)
 
 
 def tell(text: str, kind: str = "done") -> None:
@@ -130,9 +130,3 @@ def today() -> date:
 
 def by_script() -> bool:
     return "X-Script" in request.headers
-
-
-def for_operators(view: View) -> View:
-    """Opens a page to the role that may only look and unlock. All others need a full admin."""
-    view.__dict__["for_operators"] = True
-    return view

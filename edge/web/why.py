@@ -6,6 +6,7 @@ from contextlib import closing
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.admin.changes import require_admin
 from edge.admin.enrolment.capture import borrowed_frames
 from edge.admin.people import access_summary
 from edge.admin.people.terms import Terms
@@ -15,13 +16,12 @@ from edge.vision.photos import decode_photo
 from edge.web import uploads
 from edge.web.enrolment import enrol_faces, require_consent
 from edge.web.people import back_to
-from edge.web.site import for_operators, login, site, store, tell
+from edge.web.site import actor, login, site, store, tell
 
 pages = Blueprint("why", __name__)
 
 
 @pages.get("/why")
-@for_operators
 def page() -> str:
     return render_template(
         "why.html",
@@ -33,7 +33,6 @@ def page() -> str:
 
 
 @pages.post("/why")
-@for_operators
 def judge() -> ResponseReturnValue:
     login().held.pop("why", None)
     at_door = request.form["source"] == "camera"
@@ -49,18 +48,19 @@ def judge() -> ResponseReturnValue:
 
 
 @pages.get("/why.png")
-@for_operators
 def picture() -> Response:
     return Response((_held() or abort(404)).png, mimetype="image/png")
 
 
 @pages.get("/why.jpg")
 def face() -> Response:
+    require_admin(actor())
     return Response(((_held() or abort(404)).face or abort(404)).crop, mimetype="image/jpeg")
 
 
 @pages.post("/why/face")
 def add_face() -> ResponseReturnValue:
+    require_admin(actor())
     explanation = _held()
     if (
         not (explanation and explanation.face)

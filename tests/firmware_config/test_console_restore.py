@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from rig import Rig, free_port, wait_for
 
 from edge.admin import backup
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 
 PASSPHRASE = "a long passphrase"
@@ -18,9 +19,11 @@ OLD_CONFIG = '[door]\npolicy = "cmqe"\nsecurity = "strict"\n[clock]\nzone = "Asi
 def test_a_new_card_lets_the_old_doors_people_in(
     pi, store, state, root, scenes, fakes, tmp_path, monkeypatch, foveagate
 ):
-    pin = accounts.new_pin(store, "a test", store.people.named("ann").person.token).pin
+    pin = accounts.new_pin(store, full_admin("a test"), store.people.named("ann").person.token).pin
     saved = tmp_path / "old.backup"
-    saved.write_bytes(b"".join(backup.download(state, "a test", OLD_CONFIG, PASSPHRASE)))
+    saved.write_bytes(
+        b"".join(backup.download(state, full_admin("a test"), OLD_CONFIG, PASSPHRASE))
+    )
     program = f"PYTHONPATH={shlex.quote(str(root))} exec {shlex.quote(sys.executable)} -m edge"
     pi.put("fake/foveagate", f'#!/bin/sh\n{program} "$@"\n')
     pi.do("install", "--screen", "--no-networks")

@@ -4,6 +4,7 @@ import io
 from contextlib import closing
 
 from edge.admin import backup as backups
+from edge.admin.actors import full_admin
 from edge.store.store import Store
 
 SECRET = "a lóng passphrase"
@@ -23,4 +24,4 @@ def accounts(folder):
 
 def plan_of(folder, file, config=None):
     source = backups.from_file(io.BytesIO(file.read_bytes()), "b", SECRET)
-    return backups.plan(folder, source, config)
+    return backups.plan(folder, full_admin("a test"), source, config)

@@ -16,6 +16,7 @@ import cv2
 import numpy as np
 
 from edge.access.lock import COOLDOWN_SECONDS
+from edge.admin.actors import full_admin
 from edge.admin.enrolment.intake import photo_face
 from edge.admin.people import accounts
 from edge.demo.drawing import draw_person
@@ -43,7 +44,7 @@ def fill(folder: Path, size: int) -> str:
     template = recogniser.train([face.views for face in faces])
     vector = recogniser.index_vector(template)
     with closing(Store(folder / "state")) as store:
-        entry = accounts.add(store, "benchmark", "guest", {}).entry
+        entry = accounts.add(store, full_admin("benchmark"), "guest", {}).entry
         with store.transaction():
             for number in range(1, size + 1):
                 token = store.people.add(f"Member {number}").token

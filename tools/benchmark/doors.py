@@ -15,6 +15,7 @@ from contextlib import ExitStack, closing, contextmanager
 from multiprocessing.connection import Connection as Pipe
 from pathlib import Path
 
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.config import MqttConfig
 from edge.formats.site_keys import Code
@@ -99,7 +100,7 @@ def time_revocation(followers: int) -> None:
         for token in tokens:
             time.sleep(1)
             start = time.monotonic()
-            accounts.suspend(primary.store, "benchmark", token)
+            accounts.suspend(primary.store, full_admin("benchmark"), token)
             for pipe in pipes:
                 pipe.send(token)
             times.append(max(pipe.recv() for pipe in pipes) - start)
@@ -124,7 +125,7 @@ def time_one_change(size: int) -> None:
         times, traffic = [], 0
         for token in tokens[:REPEATS]:
             start = time.monotonic()
-            accounts.suspend(primary.store, "benchmark", token)
+            accounts.suspend(primary.store, full_admin("benchmark"), token)
             while not ((found := door.store.people.get(token)) and found.rules.suspended):
                 time.sleep(0.002)
             times.append(time.monotonic() - start)

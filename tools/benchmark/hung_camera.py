@@ -18,6 +18,7 @@ import cv2
 import numpy as np
 
 from edge.access.lock import COOLDOWN_SECONDS
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.errors import FoveagateError
 from edge.hardware.sockets import asker, runtime_folder
@@ -38,7 +39,9 @@ class Bench:
     def __init__(self, folder: Path) -> None:
         self.folder, self._screen = folder, asker(folder / "state", "screen")
         with closing(Store(folder / "state")) as store:
-            self._entry = accounts.add(store, "benchmark", "guest", {}).entry.replace(" ", "")
+            self._entry = accounts.add(store, full_admin("benchmark"), "guest", {}).entry.replace(
+                " ", ""
+            )
         (folder / "door.toml").write_text(CONFIG)
         (folder / "gpio").touch()
         (folder / "camera").mkdir()

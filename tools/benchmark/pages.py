@@ -11,6 +11,7 @@ from pathlib import Path
 from werkzeug.test import TestResponse
 
 from edge.access.reasons import Reason
+from edge.admin.actors import full_admin
 from edge.admin.system import logins
 from edge.config import read_config
 from edge.errors import FoveagateError
@@ -42,7 +43,7 @@ class _Console:
     def __init__(self, door: Door, config: Path, times: Times) -> None:
         self._door, self._times, folder = door, times, door.store.folder
         self.blanks: dict[str, object] = {}  # what fills each {blank} in an address
-        logins.set_password(door.store, "benchmark", "admin", SECRET)
+        logins.set_password(door.store, full_admin("benchmark"), "admin", SECRET)
         sockets = asker(folder, "screen"), asker(folder, "admin")
         app = create_app(Site(read_config(config), config, folder, *sockets), local=True)
         app.config["WTF_CSRF_ENABLED"] = False

@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from edge.admin.actors import full_admin
 from edge.admin.site import pairing
 from edge.bridge import broker
 from edge.bridge.joining import ask_to_join
@@ -109,11 +110,13 @@ class SimulatedDoor:
         self.store.close()
 
     def invite(self, name: str) -> Code:
-        return Code.parse(pairing.invite(self.store, "admin", self.config.mqtt, name).split()[4])
+        return Code.parse(
+            pairing.invite(self.store, full_admin("admin"), self.config.mqtt, name).split()[4]
+        )
 
     def join(self, code: Code) -> None:
         member = ask_to_join(self.config.mqtt, code, "127.0.0.1")
-        pairing.join(self.store, "admin", member.model_dump(mode="json"))
+        pairing.join(self.store, full_admin("admin"), member.model_dump(mode="json"))
 
     def has_all_of(self, primary: "SimulatedDoor") -> bool:
         """Whether it holds the latest revision of each record."""

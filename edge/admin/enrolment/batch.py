@@ -9,7 +9,8 @@ from typing import Literal, NamedTuple
 
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
-from edge.admin.changes import account_of, editing, require_primary
+from edge.admin.actors import Actor
+from edge.admin.changes import account_of, editing, require_admin, require_primary
 from edge.admin.enrolment.intake import NewFace, require_few_enough, with_embedded_digest
 from edge.admin.people.accounts import make_pin, write_person, write_pin
 from edge.admin.people.terms import Terms, apply_terms, rules_under
@@ -83,7 +84,7 @@ class Enrolled(NamedTuple):
 
 def enrol(
     store: Store,
-    actor: str,
+    actor: Actor,
     recogniser: Recogniser,
     name: str,
     faces: Sequence[NewFace],
@@ -103,13 +104,14 @@ class Batch:
 
     def enrol(
         self,
-        actor: str,
+        actor: Actor,
         name: str,
         faces: Sequence[NewFace],
         options: Options,
         trained: bytes | None = None,
     ) -> Enrolled:
         """Writes the person, their terms, faces, consent and PIN together, or none of it."""
+        require_admin(actor)  # before the faces are trained in vain
         store, terms = self._store, options.terms
         prepared = self.prepare(name, faces, options, trained)
         known, returned = prepared.account, store.tombstones.has_person(name)
@@ -117,7 +119,7 @@ class Batch:
         if prepared.faces and not (known and known.consent_day):
             terms = Terms(consent_day=options.today) | terms
         pin, pin_hash = make_pin() if options.pin and not (known and known.pin_hash) else ("", "")
-        with editing(store):
+        with editing(store, actor):
             token = known.person.token if known else write_person(store, actor, name, terms)
             write_faces(store, actor, token, prepared)
             apply_terms(store, actor, account_of(store, token), terms, options.erases_before)
@@ -224,7 +226,7 @@ class Batch:
         return others
 
 
-def write_faces(store: Store, actor: str, token: str, prepared: Prepared) -> None:
+def write_faces(store: Store, actor: Actor, token: str, prepared: Prepared) -> None:
     """In the caller's transaction."""
     if not prepared.faces:
         return
@@ -235,13 +237,13 @@ def write_faces(store: Store, actor: str, token: str, prepared: Prepared) -> Non
     store.faces.add(token, prepared.faces)
     if stored == prepared.stored:  # or the door has learned a face, and trains this itself
         Templates(store, prepared.fingerprint).put(token, prepared.template, prepared.index_vector)
-    store.audit.add(actor, Action.FACES_ADDED, token, str(len(prepared.faces)))
+    store.audit.add(actor.name, Action.FACES_ADDED, token, str(len(prepared.faces)))
     if twins := [
         twin.person.token for twin in filter(None, map(store.people.named, prepared.twins))
     ]:
         store.people.set_twins([token, *twins])
         for each in dict.fromkeys([token, *twins]):
-            store.audit.add(actor, Action.TWIN_MARKED, each)
+            store.audit.add(actor.name, Action.TWIN_MARKED, each)
 
 
 def of_one_person(

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from edge.admin.changes import undo_copy
+from edge.admin.actors import Actor
+from edge.admin.changes import require_admin, undo_copy
 from edge.admin.enrolment.batch import (
     Batch,
     Enrolled,
@@ -66,9 +67,10 @@ def keep_copy(store: Store) -> Path | None:
 
 
 def import_people(
-    store: Store, actor: str, batch: Batch, archive: Archive, options: Options
+    store: Store, actor: Actor, batch: Batch, archive: Archive, options: Options
 ) -> Iterator[Enrolled | InputError]:
     """Each person whole or not at all."""
+    require_admin(actor)
     recogniser = batch.recogniser
 
     def extract(person: Trained) -> tuple[Trained, list[NewFace]]:
@@ -79,7 +81,7 @@ def import_people(
             for n, (crop, source) in enumerate(person.faces, 1)
         ]
 
-    store.audit.add(actor, Action.IMPORTED, None, f"a gallery of {len(archive)}")
+    store.audit.add(actor.name, Action.IMPORTED, None, f"a gallery of {len(archive)}")
     fits = archive.fingerprint == recogniser.fingerprint
     for person, faces in on_every_core(extract, map(archive.person, range(len(archive)))):
         trained = person.template if fits and recogniser.is_template(person.template) else None

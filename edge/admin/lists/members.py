@@ -11,11 +11,13 @@ from typing import NamedTuple
 
 from edge.access.policy import Policy
 from edge.access.rules import Account, Group
+from edge.admin.actors import Actor
 from edge.admin.changes import (
     Progress,
     account_of,
     editing,
     no_progress,
+    require_admin,
     require_primary,
     undo_copy,
 )
@@ -168,12 +170,13 @@ def match_photos(
 
 def apply(
     store: Store,
-    actor: str,
+    actor: Actor,
     plan: ListImport,
     suspend_missing: bool,
     progress: Progress = no_progress,
 ) -> Imported:
     """All that the preview showed, or none of it."""
+    require_admin(actor)
     found, suspended = plan.found, plan.found.missing * suspend_missing
     changed = {line.name for line in plan.lines()}
     entries = [
@@ -187,7 +190,7 @@ def apply(
     made = on_every_core(lambda name: (name, make_pin()), pinless)
     pins = dict(progress(made, "PINs", len(pinless)))
     snapshot = undo_copy(store, "import")
-    with editing(store):
+    with editing(store, actor):
         _require_unchanged(store, plan)
         for name in found.new_groups:
             save_group(store, actor, name, {})
@@ -203,14 +206,17 @@ def apply(
         for account in suspended:
             now = account_of(store, account.person.token)
             apply_terms(store, actor, now, Terms(suspended=True))
-        store.audit.add(actor, Action.LIST_IMPORTED, detail=f"{len(plan.members.members)} rows")
+        store.audit.add(
+            actor.name, Action.LIST_IMPORTED, detail=f"{len(plan.members.members)} rows"
+        )
     store.snapshots.prune("import")
     return Imported(issued, snapshot)
 
 
-def export(store: Store, actor: str) -> Iterator[str]:
+def export(store: Store, actor: Actor) -> Iterator[str]:
+    require_admin(actor)
     accounts = store.people.all()
-    store.audit.add(actor, Action.LIST_EXPORTED)
+    store.audit.add(actor.name, Action.LIST_EXPORTED)
     return member_lines(map(_member, accounts))
 
 
@@ -223,7 +229,7 @@ def _require_unchanged(store: Store, plan: ListImport) -> None:
         raise InputError("people have been changed since the preview; import the list again")
 
 
-def _take_cards(store: Store, actor: str, found: Comparison) -> None:
+def _take_cards(store: Store, actor: Actor, found: Comparison) -> None:
     """Before any is given, since a card may change hands."""
     losses = {card: each.account for each in found.entries for card in each.lost_cards}
     for card, holder in (losses | found.handed_on).items():
@@ -232,7 +238,7 @@ def _take_cards(store: Store, actor: str, found: Comparison) -> None:
 
 
 def _write(
-    store: Store, actor: str, entry: Entry, plan: ListImport, groups: dict[str, Group]
+    store: Store, actor: Actor, entry: Entry, plan: ListImport, groups: dict[str, Group]
 ) -> str:
     member, terms = entry.member, entry.terms.copy()
     if entry.groups is not None:
@@ -248,7 +254,7 @@ def _write(
         rename(store, actor, token, entry.new_name)
     if entry.new_id:
         store.people.set_member_id(token, entry.new_id)
-        store.audit.add(actor, Action.ID_CHANGED, token)
+        store.audit.add(actor.name, Action.ID_CHANGED, token)
     for card in entry.gained_cards:
         write_card(store, actor, token, card, listed=True)
     for card in entry.unmarked_cards:

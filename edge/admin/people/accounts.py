@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from edge.access.keypad import PIN_DIGITS
 from edge.access.rules import Account, Rules
-from edge.admin.changes import account_of, editing, revoking
+from edge.admin.actors import Actor
+from edge.admin.changes import account_of, editing, require_admin, revoking
 from edge.admin.people.terms import Terms, apply_terms, rules_in_words, rules_under
 from edge.admin.people.terms import shown as terms_shown
 from edge.errors import InputError
@@ -34,22 +35,22 @@ def search(store: Store, text: str, limit: int, offset: int = 0) -> tuple[list[A
         return store.people.search(text, limit, offset), store.people.count(text)
 
 
-def add(store: Store, actor: str, name: str, terms: Terms, once: bool = False) -> Issued:
+def add(store: Store, actor: Actor, name: str, terms: Terms, once: bool = False) -> Issued:
     """A guest, who enters by number and PIN alone unless `terms` say otherwise."""
     pin, pin_hash = make_pin()
-    with editing(store):
+    with editing(store, actor):
         token = write_person(store, actor, name, Terms(pin_alone=True) | terms)
         return Issued(write_pin(store, actor, token, pin_hash, once), pin)
 
 
 def write_person(
-    store: Store, actor: str, name: str, terms: Terms, member_id: str | None = None
+    store: Store, actor: Actor, name: str, terms: Terms, member_id: str | None = None
 ) -> str:
     """Adds them with their limits, in the caller's transaction, and gives their token."""
     person = store.people.add(name, rules_under(terms, Rules()), member_id)
     account = account_of(store, person.token)
     store.audit.add(
-        actor, Action.ADDED, account.person.token, rules_in_words(account, account.rules)
+        actor.name, Action.ADDED, account.person.token, rules_in_words(account, account.rules)
     )
     apply_terms(store, actor, account, terms)
     return person.token
@@ -57,7 +58,7 @@ def write_person(
 
 def set_terms(
     store: Store,
-    actor: str,
+    actor: Actor,
     token: str,
     terms: Terms,
     erases_before: date | None,
@@ -72,14 +73,14 @@ def set_terms(
         apply_terms(store, actor, account, terms, erases_before)
         return account_of(store, token)
 
-    return revoking(store, change)
+    return revoking(store, actor, change)
 
 
-def suspend(store: Store, actor: str, token: str) -> Account:
+def suspend(store: Store, actor: Actor, token: str) -> Account:
     return set_terms(store, actor, token, Terms(suspended=True), None)
 
 
-def resume(store: Store, actor: str, token: str) -> Account:
+def resume(store: Store, actor: Actor, token: str) -> Account:
     return set_terms(store, actor, token, Terms(suspended=False), None)
 
 
@@ -89,10 +90,12 @@ def make_pin() -> tuple[str, str]:
     return pin, hashing.slow_hash(pin)
 
 
-def new_pin(store: Store, actor: str, token: str, once: bool | None = None) -> Issued:
+def new_pin(store: Store, actor: Actor, token: str, once: bool | None = None) -> Issued:
     """Without `once`, it is of the same kind as the PIN that it replaces."""
     pin, pin_hash = make_pin()
-    return Issued(revoking(store, lambda: write_pin(store, actor, token, pin_hash, once)), pin)
+    return Issued(
+        revoking(store, actor, lambda: write_pin(store, actor, token, pin_hash, once)), pin
+    )
 
 
 def awaiting_pins(store: Store) -> list[Account]:
@@ -109,60 +112,68 @@ def awaiting_pins(store: Store) -> list[Account]:
     ]
 
 
-def write_pin(store: Store, actor: str, token: str, pin_hash: str, once: bool | None) -> Account:
+def still_valid(store: Store, actor: Actor, issued: list[Issued]) -> list[Issued]:
+    """A PIN is left out once it has been spent or replaced, or its owner has been removed."""
+    require_admin(actor)
+    accounts = store.people.among(each.account.person.token for each in issued)
+    current = {account.pin_hash for account in accounts}
+    return [each for each in issued if each.account.pin_hash in current]
+
+
+def write_pin(store: Store, actor: Actor, token: str, pin_hash: str, once: bool | None) -> Account:
     once = account_of(store, token).pin_once if once is None else once
     store.credentials.set_pin(token, pin_hash, once)
-    store.audit.add(actor, Action.NEW_PIN, token, _ONCE * once)
+    store.audit.add(actor.name, Action.NEW_PIN, token, _ONCE * once)
     return account_of(store, token)
 
 
-def rename(store: Store, actor: str, token: str, name: str) -> Account:
-    with editing(store):
+def rename(store: Store, actor: Actor, token: str, name: str) -> Account:
+    with editing(store, actor):
         if account_of(store, token).person.name != clean_name(name):
             store.people.rename(token, name)
-            store.audit.add(actor, Action.RENAMED, token)
+            store.audit.add(actor.name, Action.RENAMED, token)
         return account_of(store, token)
 
 
-def clear_twin(store: Store, actor: str, token: str) -> Account:
-    with editing(store):
+def clear_twin(store: Store, actor: Actor, token: str) -> Account:
+    with editing(store, actor):
         twins = store.people.twins(account_of(store, token).person.twin)
         if twins:
             store.people.clear_twin(token)
         for twin in store.people.among(each.person.token for each in twins):
             if not twin.person.twin:
-                store.audit.add(actor, Action.TWIN_CLEARED, twin.person.token)
+                store.audit.add(actor.name, Action.TWIN_CLEARED, twin.person.token)
         return account_of(store, token)
 
 
-def remove(store: Store, actor: str, token: str) -> None:
+def remove(store: Store, actor: Actor, token: str) -> None:
     def change() -> None:
         account_of(store, token)
-        store.audit.add(actor, Action.REMOVED, token)  # first, while their number is known
+        store.audit.add(actor.name, Action.REMOVED, token)  # first, while their number is known
         store.people.remove(token)
 
-    revoking(store, change)
+    revoking(store, actor, change)
 
 
-def remove_named(store: Store, actor: str, name: str) -> None:
+def remove_named(store: Store, actor: Actor, name: str) -> None:
     """Even somebody whom a restore has dropped, and whom only a kept copy or the logs have."""
 
     def change() -> None:
         if not store.people.named(name) and store.erasures.erase_named(name):
-            store.audit.add(actor, Action.REMOVED, None, "from the kept copies and the logs")
+            store.audit.add(actor.name, Action.REMOVED, None, "from the kept copies and the logs")
         else:
             remove(store, actor, store.people.require(name).person.token)
 
-    revoking(store, change)
+    revoking(store, actor, change)
 
 
-def erase_faces(store: Store, actor: str, token: str) -> Account:
+def erase_faces(store: Store, actor: Actor, token: str) -> Account:
     """And their consent. It keeps the person, their rules and their PIN."""
 
     def change() -> Account:
         account_of(store, token)
         store.faces.erase(token)
-        store.audit.add(actor, Action.FACES_ERASED, token)
+        store.audit.add(actor.name, Action.FACES_ERASED, token)
         return account_of(store, token)
 
-    return revoking(store, change)
+    return revoking(store, actor, change)

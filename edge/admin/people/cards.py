@@ -6,7 +6,8 @@ import time
 from edge.access.cards import Mismatch, other_numbers
 from edge.access.policy import WITH_CARD
 from edge.access.rules import Account
-from edge.admin.changes import account_of, editing, revoking
+from edge.admin.actors import Actor
+from edge.admin.changes import account_of, editing, require_admin, revoking
 from edge.config import Config
 from edge.errors import InputError
 from edge.hardware.sockets import Ask
@@ -34,11 +35,12 @@ def policy_remarks(config: Config) -> list[str]:
     return [f"Cards do not open this door yet, because its door.policy is {policy}."]
 
 
-def poll_reader(config: Config, ask: Ask, listener: str) -> str | None:
+def poll_reader(actor: Actor, config: Config, ask: Ask, listener: str) -> str | None:
     """Gives the card that was tapped since this listener last asked. That tap opens nothing.
 
     The door stops listening two seconds after the last call.
     """
+    require_admin(actor)
     if not config.has_reader:
         raise InputError("this door has no card reader; type the card's number instead")
     answer = ask("read_card", listener=listener)
@@ -47,11 +49,11 @@ def poll_reader(config: Config, ask: Ask, listener: str) -> str | None:
     return answer["card"]
 
 
-def tapped_card(config: Config, ask: Ask) -> str:
+def tapped_card(actor: Actor, config: Config, ask: Ask) -> str:
     """Waits for the next card at the running door's reader."""
     deadline, listener = time.monotonic() + TAP_SECONDS, secrets.token_hex(8)
     while time.monotonic() < deadline:
-        if card := poll_reader(config, ask, listener):
+        if card := poll_reader(actor, config, ask, listener):
             return card
         time.sleep(0.1)
     raise InputError(f"no card was held to the reader within {TAP_SECONDS} seconds")
@@ -70,8 +72,8 @@ def tap_remarks(store: Store, card: str) -> list[str]:
     return [f"{seen}.", *remarks]
 
 
-def assign(store: Store, actor: str, token: str, card: str) -> Account:
-    with editing(store):
+def assign(store: Store, actor: Actor, token: str, card: str) -> Account:
+    with editing(store, actor):
         account = account_of(store, token)
         if card not in account.cards:
             require_few_cards(len(account.cards) + 1)
@@ -79,7 +81,7 @@ def assign(store: Store, actor: str, token: str, card: str) -> Account:
         return account_of(store, token)
 
 
-def revoke(store: Store, actor: str, token: str, card: str | None = None) -> Account:
+def revoke(store: Store, actor: Actor, token: str, card: str | None = None) -> Account:
     """That card, or all of theirs. No members' list or backup gives them out again."""
 
     def change() -> Account:
@@ -90,7 +92,7 @@ def revoke(store: Store, actor: str, token: str, card: str | None = None) -> Acc
             take_card(store, actor, token, each, lost=True)
         return account_of(store, token)
 
-    return revoking(store, change)
+    return revoking(store, actor, change)
 
 
 def require_few_cards(cards: int) -> None:
@@ -98,14 +100,14 @@ def require_few_cards(cards: int) -> None:
         raise InputError(f"a person may have {MAX_CARDS} cards at most")
 
 
-def write_card(store: Store, actor: str, token: str, card: str, listed: bool) -> None:
+def write_card(store: Store, actor: Actor, token: str, card: str, listed: bool) -> None:
     store.credentials.add_card(token, card, listed)
-    store.audit.add(actor, Action.CARD_ASSIGNED, token, _ending(card))
+    store.audit.add(actor.name, Action.CARD_ASSIGNED, token, _ending(card))
 
 
-def take_card(store: Store, actor: str, token: str, card: str, lost: bool) -> None:
+def take_card(store: Store, actor: Actor, token: str, card: str, lost: bool) -> None:
     store.credentials.revoke_card(card, lost)
-    store.audit.add(actor, Action.CARD_REVOKED, token, _ending(card))
+    store.audit.add(actor.name, Action.CARD_REVOKED, token, _ending(card))
 
 
 def _ending(card: str) -> str:

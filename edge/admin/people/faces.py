@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from edge.access.rules import Account
-from edge.admin.changes import account_of, require_primary
+from edge.admin.actors import Actor
+from edge.admin.changes import account_of, changing_here, require_admin, require_primary
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser
 from edge.store.audit import Action
@@ -13,9 +14,10 @@ from edge.training.setups import keep_template
 
 
 def remove_face(
-    store: Store, actor: str, token: str, face_id: int, recogniser: Recogniser
+    store: Store, actor: Actor, token: str, face_id: int, recogniser: Recogniser
 ) -> Account:
     """No folder, gallery or restore gives it back to them."""
+    require_admin(actor)
     if not (face := store.faces.get(token, face_id)):
         raise InputError("they have no such face; it may have been removed already")
 
@@ -24,24 +26,27 @@ def remove_face(
             require_primary(store)
             store.faces.drop_learned(token)  # it may have taught the door a stranger's look
         store.faces.remove(token, face_id)
-        store.audit.add(actor, Action.FACE_REMOVED, token, f"{face.origin} face")
+        store.audit.add(actor.name, Action.FACE_REMOVED, token, f"{face.origin} face")
 
     kept = store.faces.of(token) if face.learned else store.faces.enrolled(token)
-    return _keep_only(store, token, [each for each in kept if each != face], erase, recogniser)
+    return _keep_only(
+        store, actor, token, [each for each in kept if each != face], erase, recogniser
+    )
 
 
-def remove_learned(store: Store, actor: str, token: str, recogniser: Recogniser) -> Account:
+def remove_learned(store: Store, actor: Actor, token: str, recogniser: Recogniser) -> Account:
     def erase() -> None:
         if learned := [face for face in store.faces.of(token) if face.learned]:
             for face in learned:
                 store.faces.remove(token, face.id)
-            store.audit.add(actor, Action.FACE_REMOVED, token, f"{len(learned)} learned")
+            store.audit.add(actor.name, Action.FACE_REMOVED, token, f"{len(learned)} learned")
 
-    return _keep_only(store, token, store.faces.enrolled(token), erase, recogniser)
+    return _keep_only(store, actor, token, store.faces.enrolled(token), erase, recogniser)
 
 
 def _keep_only(
     store: Store,
+    actor: Actor,
     token: str,
     kept: list[StoredFace],
     erase: Callable[[], None],
@@ -55,4 +60,4 @@ def _keep_only(
             keep_template(store, recogniser, token, template)
         return account_of(store, token)
 
-    return store.with_disk_reserve(change)
+    return changing_here(store, actor, change)

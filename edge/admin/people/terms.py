@@ -7,6 +7,7 @@ from typing import Any, TypedDict
 
 from edge.access.hours import Hours, means_no_limit, parse_hours_or_none
 from edge.access.rules import Account, Group, Rules, parse_day
+from edge.admin.actors import Actor
 from edge.admin.people.access_summary import when
 from edge.errors import InputError, MistypedError
 from edge.store.audit import Action
@@ -82,7 +83,7 @@ def shown(account: Account) -> str:
 
 
 def apply_terms(
-    store: Store, actor: str, account: Account, terms: Terms, erases_before: date | None = None
+    store: Store, actor: Actor, account: Account, terms: Terms, erases_before: date | None = None
 ) -> None:
     """Writes and audits what differs, in the caller's transaction."""
     token, old, rules = account.person.token, account.rules, rules_under(terms, account.rules)
@@ -94,18 +95,20 @@ def apply_terms(
     if rules != old:
         store.people.set_rules(token, rules)
     if rules != replace(old, suspended=rules.suspended):
-        store.audit.add(actor, Action.RULES_CHANGED, token, rules_in_words(account, rules))
+        store.audit.add(actor.name, Action.RULES_CHANGED, token, rules_in_words(account, rules))
     if rules.suspended != old.suspended:
-        store.audit.add(actor, Action.SUSPENDED if rules.suspended else Action.RESUMED, token)
+        store.audit.add(actor.name, Action.SUSPENDED if rules.suspended else Action.RESUMED, token)
     groups = {group.token: group.name for group in terms.get("groups", account.groups)}
     if groups.keys() != {group.token for group in account.groups}:
         if not all(map(store.groups.get, groups)):
             raise InputError("one of those groups has been removed meanwhile")
         store.people.set_groups(token, groups)
-        store.audit.add(actor, Action.GROUPS_CHANGED, token, ", ".join(groups.values()) or "none")
+        store.audit.add(
+            actor.name, Action.GROUPS_CHANGED, token, ", ".join(groups.values()) or "none"
+        )
     if (consent := terms.get("consent_day", account.consent_day)) != account.consent_day:
         store.people.set_consent(token, consent)
-        store.audit.add(actor, Action.CONSENT_CHANGED, token, str(consent or "none"))
+        store.audit.add(actor.name, Action.CONSENT_CHANGED, token, str(consent or "none"))
 
 
 def rules_in_words(account: Account, rules: Rules) -> str:

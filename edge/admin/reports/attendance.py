@@ -8,6 +8,8 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from edge.access.reasons import Reason, Result, reasons_with, result, words
+from edge.admin.actors import Actor
+from edge.admin.changes import require_admin
 from edge.admin.reports.event_log import stamp, whose
 from edge.errors import MistypedError
 from edge.formats.spreadsheet import as_text, csv_lines
@@ -99,10 +101,11 @@ def report(store: Store, month: date, zone: tzinfo | None) -> Report:
     return found
 
 
-def export(store: Store, actor: str, found: Report) -> Iterator[str]:
+def export(store: Store, actor: Actor, found: Report) -> Iterator[str]:
     """As CSV: a row for each person, and a column for each day."""
+    require_admin(actor)
     detail, days = f"{found.month:%Y-%m}", found.days
-    store.audit.add(actor, Action.REPORT_EXPORTED, detail=detail)
+    store.audit.add(actor.name, Action.REPORT_EXPORTED, detail=detail)
     everybody = found.entries | {name: Counter[int]() for name in found.absent}
     rows = (
         [as_text(name), own.total(), *(own[day.day] for day in days)]

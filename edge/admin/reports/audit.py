@@ -1,7 +1,10 @@
 """Reading the audit trail."""
 
+from collections.abc import Iterable
 from datetime import tzinfo
 
+from edge.admin.actors import Actor
+from edge.admin.changes import require_admin
 from edge.admin.reports.event_log import actor_named, period, token_of
 from edge.store.audit import Action, AuditFilter, Entry
 from edge.store.store import Store
@@ -23,18 +26,35 @@ _WORDS: dict[str, str] = {
 
 def audit_filter(
     store: Store,
+    actor: Actor,
     zone: tzinfo | None,
     person: str | None = None,
     admin: str | None = None,
     since: str | None = None,
     until: str | None = None,
 ) -> AuditFilter:
-    """From what somebody typed."""
+    """The filter is made from what a full admin typed."""
+    require_admin(actor)
     return AuditFilter(
         token_of(store, person) if person else None,
         actor_named(store, admin) if admin else None,
         *period(since, until, zone),
     )
+
+
+def newest(
+    store: Store, actor: Actor, wanted: AuditFilter, limit: int, before: int | None = None
+) -> list[Entry]:
+    require_admin(actor)
+    return store.audit.newest(wanted, limit, before)
+
+
+def all_entries(
+    store: Store, actor: Actor, wanted: AuditFilter, limit: int | None
+) -> Iterable[Entry]:
+    """The oldest entry comes first. `limit` keeps only the last so many."""
+    require_admin(actor)
+    return store.audit.all(wanted) if limit is None else store.audit.newest(wanted, limit)[::-1]
 
 
 def in_words(entry: Entry) -> str:

@@ -14,7 +14,8 @@ from edge.access import reasons
 from edge.access.hours import parse_hours
 from edge.access.reasons import Reason, Result
 from edge.access.rules import Account, parse_day
-from edge.admin.changes import account_of
+from edge.admin.actors import Actor
+from edge.admin.changes import account_of, require_admin
 from edge.errors import InputError, MistypedError
 from edge.formats import spreadsheet
 from edge.hardware.clock import local_now, local_time, parse_moment
@@ -184,9 +185,10 @@ def csv_lines(events: Iterable[Event], zone: tzinfo | None) -> Iterator[str]:
 
 
 def export_events(
-    store: Store, actor: str, wanted: Filter, zone: tzinfo | None, limit: int | None = None
+    store: Store, actor: Actor, wanted: Filter, zone: tzinfo | None, limit: int | None = None
 ) -> Iterator[str]:
-    store.audit.add(actor, Action.EVENTS_EXPORTED, wanted.person)
+    require_admin(actor)
+    store.audit.add(actor.name, Action.EVENTS_EXPORTED, wanted.person)
     return csv_lines(all_events(store, wanted, limit), zone)
 
 
@@ -227,11 +229,12 @@ def audit_record(entry: Entry, zone: tzinfo | None) -> dict[str, Any]:
 
 
 def export_person(
-    store: Store, actor: str, token: str, zone: tzinfo | None, file: BinaryIO
+    store: Store, actor: Actor, token: str, zone: tzinfo | None, file: BinaryIO
 ) -> None:
     """All that is held about one person, as a zip file. Their template follows from their faces."""
+    require_admin(actor)
     account = account_of(store, token)
-    store.audit.add(actor, Action.EXPORTED, token)
+    store.audit.add(actor.name, Action.EXPORTED, token)
     events = "".join(csv_lines(store.events.all(Filter(person=token)), zone))
     changes = [audit_record(row, zone) for row in store.audit.all(AuditFilter(person=token))]
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:

@@ -4,14 +4,16 @@ import secrets
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 from edge.access.calendar import Calendar, Closure
 from edge.access.hours import Hours, means_no_limit
 from edge.access.rules import Group
-from edge.admin.changes import editing, revoking
+from edge.admin.actors import Actor
+from edge.admin.changes import editing, require_admin, revoking
 from edge.errors import InputError, MistypedError
 from edge.store.audit import Action
+from edge.store.doors import Door
 from edge.store.names import clean_name, name_key
 from edge.store.settings import CALENDAR
 from edge.store.store import Store
@@ -27,6 +29,18 @@ class GroupTerms(TypedDict, total=False):
     doors: frozenset[str] | None
     on_holidays: bool
     on_closures: bool
+
+
+class Overview(NamedTuple):
+    sizes: dict[str, int]  # the number of members, by the group's token
+    doors: list[Door]  # which a group can be given
+    calendar: Calendar
+
+
+def overview(store: Store, actor: Actor) -> Overview:
+    require_admin(actor)
+    doors = [door for door in store.doors.all() if not door.expelled]
+    return Overview(store.groups.sizes(), doors, store.settings.calendar())
 
 
 def doors_named(store: Store, names: list[str]) -> frozenset[str] | None:
@@ -46,7 +60,9 @@ def group_name(typed: str) -> str:
     return name
 
 
-def save_group(store: Store, actor: str, name: str, terms: GroupTerms, new: bool = False) -> Group:
+def save_group(
+    store: Store, actor: Actor, name: str, terms: GroupTerms, new: bool = False
+) -> Group:
     """Makes the group if it is not there. With `new`, it must not be."""
 
     def change() -> Group:
@@ -64,18 +80,18 @@ def save_group(store: Store, actor: str, name: str, terms: GroupTerms, new: bool
         if group != old:
             store.groups.save(group)
             detail = f"{group.name}: {group_in_words(store, group)}"
-            store.audit.add(actor, Action.GROUP_SAVED, detail=detail)
+            store.audit.add(actor.name, Action.GROUP_SAVED, detail=detail)
         return group
 
-    return revoking(store, change)
+    return revoking(store, actor, change)
 
 
-def remove_group(store: Store, actor: str, name: str) -> None:
-    with editing(store):
+def remove_group(store: Store, actor: Actor, name: str) -> None:
+    with editing(store, actor):
         if not (group := store.groups.named(name)):
             raise InputError(f'there is no group called "{name}"')
         store.groups.remove(group.token)
-        store.audit.add(actor, Action.GROUP_REMOVED, detail=group.name)
+        store.audit.add(actor.name, Action.GROUP_REMOVED, detail=group.name)
 
 
 def door_names(store: Store, group: Group) -> list[str] | None:
@@ -96,7 +112,7 @@ def group_in_words(store: Store, group: Group) -> str:
     )
 
 
-def set_country(store: Store, actor: str, country: str | None, region: str | None) -> Calendar:
+def set_country(store: Store, actor: Actor, country: str | None, region: str | None) -> Calendar:
     """Whose public holidays count. None is nobody's."""
     country, region = _code(country), _code(region)
     if region and not country:
@@ -119,7 +135,7 @@ def set_country(store: Store, actor: str, country: str | None, region: str | Non
     return _save(store, actor, detail, lambda old: replace(old, country=country, region=region))
 
 
-def close(store: Store, actor: str, first: date, last: date) -> Calendar:
+def close(store: Store, actor: Actor, first: date, last: date) -> Calendar:
     days = _days(first, last)
 
     def added(old: Calendar) -> Calendar:
@@ -130,7 +146,7 @@ def close(store: Store, actor: str, first: date, last: date) -> Calendar:
     return _save(store, actor, f"closed {days}", added)
 
 
-def reopen(store: Store, actor: str, first: date, last: date) -> Calendar:
+def reopen(store: Store, actor: Actor, first: date, last: date) -> Calendar:
     """Only these days, even if they are part of a longer closure."""
     days = _days(first, last)
 
@@ -154,15 +170,17 @@ def _days(first: date, last: date) -> Closure:
     return Closure(first, last)
 
 
-def _save(store: Store, actor: str, detail: str, edit: Callable[[Calendar], Calendar]) -> Calendar:
+def _save(
+    store: Store, actor: Actor, detail: str, edit: Callable[[Calendar], Calendar]
+) -> Calendar:
     def change() -> Calendar:
         old = store.settings.calendar()
         if (calendar := edit(old)) != old:
             store.settings.set(CALENDAR, calendar.to_json())
-            store.audit.add(actor, Action.CALENDAR_SET, detail=detail)
+            store.audit.add(actor.name, Action.CALENDAR_SET, detail=detail)
         return calendar
 
-    return revoking(store, change)
+    return revoking(store, actor, change)
 
 
 def _code(typed: str | None) -> str | None:

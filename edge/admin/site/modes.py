@@ -5,6 +5,8 @@ from contextlib import suppress
 
 from edge.access.hours import Hours, parse_hours
 from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER
+from edge.admin.actors import Actor
+from edge.admin.changes import changing_here, require_admin
 from edge.config import Config
 from edge.errors import DoorDownError, FoveagateError, MistypedError
 from edge.hardware.sockets import Answer, Ask
@@ -21,42 +23,44 @@ def health(ask: Ask) -> Answer:
     return {}
 
 
-def unlock(store: Store, actor: str, ask: Ask) -> None:
-    _order(ask, "unlock", by=actor)
-    store.audit.add(actor, Action.UNLOCKED)
+def unlock(store: Store, actor: Actor, ask: Ask) -> None:
+    _order(ask, "unlock", by=actor.name)
+    store.audit.add(actor.name, Action.UNLOCKED)
 
 
-def hold(store: Store, actor: str, ask: Ask, seconds: float) -> None:
+def hold(store: Store, actor: Actor, ask: Ask, seconds: float) -> None:
     """It takes the place of any hold that is running."""
+    require_admin(actor)
     if not 1 <= seconds <= MAX_HOLD_SECONDS:
         raise MistypedError(f"a hold lasts between one second and {MAX_HOLD_SECONDS // 3600} hours")
-    _order(ask, "hold", by=actor, seconds=seconds)
-    store.audit.add(actor, Action.HELD_OPEN, detail=f"{seconds / 60:.4g} min")
+    _order(ask, "hold", by=actor.name, seconds=seconds)
+    store.audit.add(actor.name, Action.HELD_OPEN, detail=f"{seconds / 60:.4g} min")
 
 
-def release(store: Store, actor: str, ask: Ask) -> None:
+def release(store: Store, actor: Actor, ask: Ask) -> None:
     """Ends a hold. Unlock hours stay ended until they next begin, even after a restart."""
+    require_admin(actor)
 
     def change() -> None:
         store.settings.set_local(HOURS_ENDED, time.time())
-        store.audit.add(actor, Action.HOLD_ENDED)
+        store.audit.add(actor.name, Action.HOLD_ENDED)
 
-    _order(ask, "release", by=actor)
-    store.with_disk_reserve(change)
+    _order(ask, "release", by=actor.name)
+    changing_here(store, actor, change)
 
 
-def set_lockdown(store: Store, actor: str, on: bool) -> None:
+def set_lockdown(store: Store, actor: Actor, on: bool) -> None:
     """It is stored, so it holds whether or not the door is running."""
 
     def change() -> None:
         if is_locked_down(store) != on:
             store.settings.set(LOCKDOWN, on or None)
-            store.audit.add(actor, Action.LOCKDOWN if on else Action.LOCKDOWN_ENDED)
+            store.audit.add(actor.name, Action.LOCKDOWN if on else Action.LOCKDOWN_ENDED)
 
-    store.with_disk_reserve(change)
+    changing_here(store, actor, change)
 
 
-def set_unlock_hours(store: Store, actor: str, config: Config, text: str | None) -> Hours | None:
+def set_unlock_hours(store: Store, actor: Actor, config: Config, text: str | None) -> Hours | None:
     """Each door has its own. Setting them again undoes a `release`."""
     hours = parse_hours(text) if text and text.strip() else None
     if hours and not can_hold(config):
@@ -66,9 +70,11 @@ def set_unlock_hours(store: Store, actor: str, config: Config, text: str | None)
         if unlock_hours(store) != hours or store.settings.get(HOURS_ENDED):
             store.settings.set_local(HOURS_ENDED, None)
             store.settings.set(UNLOCK_HOURS, hours.text if hours else None)
-            store.audit.add(actor, Action.UNLOCK_HOURS_SET, detail=hours.text if hours else "none")
+            store.audit.add(
+                actor.name, Action.UNLOCK_HOURS_SET, detail=hours.text if hours else "none"
+            )
 
-    store.with_disk_reserve(change)
+    changing_here(store, actor, change)
     return hours
 
 

@@ -7,6 +7,8 @@ from typing import Literal, TypeAlias
 
 from pydantic import BaseModel
 
+from edge.admin.actors import Actor, full_admin
+from edge.admin.changes import require_admin
 from edge.admin.site import modes
 from edge.admin.site.pairing import door_named
 from edge.errors import FoveagateError
@@ -44,12 +46,14 @@ class Order(BaseModel):
         return self.action != "lockdown"
 
 
-def give_order(store: Store, actor: str, name: str, action: OrderAction, here: Ask) -> str:
+def give_order(store: Store, actor: Actor, name: str, action: OrderAction, here: Ask) -> str:
     """Waits until it is done, and says so. Only a lockdown waits for a silent door."""
+    if action != "unlock":
+        require_admin(actor)
     door = door_named(store, name)
     done = f"{door.name} {_DONE[action]}."
     order = Order(
-        id=secrets.token_hex(8), door=door.token, action=action, actor=actor, time=time.time()
+        id=secrets.token_hex(8), door=door.token, action=action, actor=actor.name, time=time.time()
     )
     if door.token == store.doors.own():
         _do(store, here, order, actor)
@@ -62,7 +66,7 @@ def give_order(store: Store, actor: str, name: str, action: OrderAction, here: A
     def change() -> None:
         _keep_orders(store, [*filter(is_kept, _orders(store)), order])
         store.audit.add(
-            actor, Action.DOOR_ORDERED, None, f"{door.name}: {action.replace('_', ' ')}"
+            actor.name, Action.DOOR_ORDERED, None, f"{door.name}: {action.replace('_', ' ')}"
         )
 
     store.with_disk_reserve(change)
@@ -107,13 +111,13 @@ def carry_out(store: Store, door: Ask, order: Order, primary: str) -> str:
         return door(f"{verb}_for_primary", **arguments)
 
     try:
-        _do(store, for_primary, order, f"{order.actor} at {primary}")
+        _do(store, for_primary, order, full_admin(f"{order.actor} at {primary}"))
     except FoveagateError as error:
         return str(error)
     return ""
 
 
-def _do(store: Store, door: Ask, order: Order, actor: str) -> None:
+def _do(store: Store, door: Ask, order: Order, actor: Actor) -> None:
     if order.action == "unlock":
         modes.unlock(store, actor, door)
     else:

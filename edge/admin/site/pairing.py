@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from edge.admin.changes import require_primary
+from edge.admin.actors import Actor
+from edge.admin.changes import require_admin, require_primary
 from edge.config import MqttConfig
 from edge.errors import FoveagateError, InputError, UsageError
 from edge.files import replacing
@@ -43,8 +44,9 @@ def invitation_key(number: int) -> str:
     return f"invitation {number}"
 
 
-def invite(store: Store, actor: str, config: MqttConfig, name: str) -> str:
+def invite(store: Store, actor: Actor, config: MqttConfig, name: str) -> str:
     """The command to run at the new door. The first invitation makes this door a primary."""
+    require_admin(actor)
     require_primary(store, "do this there")
     if not (config.host or config.broker):
         raise UsageError(
@@ -61,7 +63,7 @@ def invite(store: Store, actor: str, config: MqttConfig, name: str) -> str:
         door = _door_to_invite(store, name)
         invitation = Invitation(door.token, secret.hex(), time.time() + CODE_SECONDS)
         store.replication.set(invitation_key(door.number), invitation._asdict())
-        store.audit.add(actor, Action.DOOR_INVITED, None, name)
+        store.audit.add(actor.name, Action.DOOR_INVITED, None, name)
     if not config.broker:
         return f"sudo foveagate doors join {Code(door.number, secret).text}"
     digest = certificate_digest(keys.broker_identity()[1])
@@ -69,13 +71,14 @@ def invite(store: Store, actor: str, config: MqttConfig, name: str) -> str:
     return f"sudo foveagate doors join {code.text} --primary {socket.gethostname()}.local"
 
 
-def expel(store: Store, actor: str, name: str) -> None:
+def expel(store: Store, actor: Actor, name: str) -> None:
+    require_admin(actor)
     with store.transaction():
         door = door_named(store, name)
         if door.token == store.doors.own():
             raise InputError(f"{door.name} is the primary, which cannot be expelled")
         store.doors.put(door._replace(expelled=True))
-        store.audit.add(actor, Action.DOOR_EXPELLED, None, door.name)
+        store.audit.add(actor.name, Action.DOOR_EXPELLED, None, door.name)
 
 
 def require_free_to_join(store: Store, replace_people: bool) -> None:
@@ -90,7 +93,8 @@ def require_free_to_join(store: Store, replace_people: bool) -> None:
         )
 
 
-def join(store: Store, actor: str, membership: Mapping[str, object]) -> None:
+def join(store: Store, actor: Actor, membership: Mapping[str, object]) -> None:
+    require_admin(actor)
     with store.transaction():
         for account in store.people.all():
             store.people.forget(account.person.token)
@@ -100,12 +104,13 @@ def join(store: Store, actor: str, membership: Mapping[str, object]) -> None:
         store.doors.set_own(str(membership["door"]))
         store.settings.set(SECRET, None)
         store.replication.set(MEMBERSHIP, membership)
-        store.audit.add(actor, Action.DOOR_JOINED, None, str(membership["primary"]))
+        store.audit.add(actor.name, Action.DOOR_JOINED, None, str(membership["primary"]))
     with replacing(store.folder / FOLLOWS_FILE) as file:
         file.write(str(membership["primary"]).encode())
 
 
-def leave(store: Store, actor: str) -> None:
+def leave(store: Store, actor: Actor) -> None:
+    require_admin(actor)
     with store.transaction():
         if not (primary := store.doors.primary_name()):
             raise FoveagateError("this door does not follow another")
@@ -114,7 +119,7 @@ def leave(store: Store, actor: str) -> None:
         for group in store.groups.all():
             doors = None if group.holds_at(store.doors.own()) else frozenset[str]()
             store.groups.put(replace(group, doors=doors))
-        store.audit.add(actor, Action.DOOR_LEFT, None, primary)
+        store.audit.add(actor.name, Action.DOOR_LEFT, None, primary)
     (store.folder / FOLLOWS_FILE).unlink(missing_ok=True)
 
 

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from edge.admin.actors import Actor
+from edge.admin.changes import changing_here, require_admin
 from edge.errors import InputError
 from edge.files import replacing
 from edge.store import hashing
@@ -42,34 +44,42 @@ def log_in(store: Store, name: str, password: str, source: str, local: bool) -> 
     return admin
 
 
-def log_out(store: Store, actor: str) -> None:
-    store.audit.add(actor, Action.LOGOUT)
+def admins(store: Store, actor: Actor) -> list[Admin]:
+    require_admin(actor)
+    return store.admins.all()
 
 
-def add(store: Store, actor: str, name: str, password: str, role: Role = Role.ADMIN) -> Admin:
+def log_out(store: Store, actor: Actor) -> None:
+    store.audit.add(actor.name, Action.LOGOUT)
+
+
+def add(store: Store, actor: Actor, name: str, password: str, role: Role = Role.ADMIN) -> Admin:
     hashed = _hashed(password)
 
     def change() -> Admin:
         if store.admins.named(name):
             raise InputError(f"{name}: there is an admin of that name already")
-        return _write(store, actor, name, hashed, role)
+        return _write(store, actor.name, name, hashed, role)
 
-    return store.with_disk_reserve(change)
+    return changing_here(store, actor, change)
 
 
 def set_password(
-    store: Store, actor: str, name: str, password: str, role: Role | None = None
+    store: Store, actor: Actor, name: str, password: str, role: Role | None = None
 ) -> Admin:
     """For the command line, which needs no proof. It adds the admin if there is none."""
     hashed = _hashed(password)
-    admin = store.with_disk_reserve(lambda: _write(store, actor, name, hashed, role))
+    admin = changing_here(store, actor, lambda: _write(store, actor.name, name, hashed, role))
     store.throttles.clear_logins()
     _code_file(store.folder).unlink(missing_ok=True)
     return admin
 
 
-def change_password(store: Store, name: str, old: str, new: str, source: str, local: bool) -> Admin:
-    hashed = _hashed(new)
+def change_password(
+    store: Store, actor: Actor, old: str, new: str, source: str, local: bool
+) -> Admin:
+    """Everybody may change their own password, whatever their role."""
+    name, hashed = actor.name, _hashed(new)
     admin = _with_password(store, name, old, source, local, "The present password is wrong.")
 
     def change() -> Admin:
@@ -80,18 +90,18 @@ def change_password(store: Store, name: str, old: str, new: str, source: str, lo
     return store.with_disk_reserve(change)
 
 
-def set_role(store: Store, actor: str, name: str, role: Role) -> Admin:
+def set_role(store: Store, actor: Actor, name: str, role: Role) -> Admin:
     def change() -> Admin:
         if (admin := _named(store, name)).role == role:
             return admin
         _require_another_admin(store, admin)
-        store.audit.add(actor, Action.ROLE_CHANGED, None, f"{admin.name}, {role}")
+        store.audit.add(actor.name, Action.ROLE_CHANGED, None, f"{admin.name}, {role}")
         return store.admins.set(admin.name, admin.hash, role)
 
-    return store.with_disk_reserve(change)
+    return changing_here(store, actor, change)
 
 
-def remove(store: Store, actor: str, name: str, last: bool = False) -> None:
+def remove(store: Store, actor: Actor, name: str, last: bool = False) -> None:
     """With `last`, even if nobody is then left who can manage the console."""
 
     def change() -> None:
@@ -99,16 +109,17 @@ def remove(store: Store, actor: str, name: str, last: bool = False) -> None:
         if not last:
             _require_another_admin(store, admin)
         store.admins.remove(name)
-        store.audit.add(actor, Action.ADMIN_REMOVED, None, admin.name)
+        store.audit.add(actor.name, Action.ADMIN_REMOVED, None, admin.name)
 
-    store.with_disk_reserve(change)
+    changing_here(store, actor, change)
     _code_file(store.folder).unlink(missing_ok=True)  # they may know it
 
 
-def new_code(store: Store, actor: str, name: str | None = None) -> str:
+def new_code(store: Store, actor: Actor, name: str | None = None) -> str:
     """It lets whoever has it add one admin, or with `name` set that admin's password."""
+    require_admin(actor)
     name = name and clean_name(name)
-    store.audit.add(actor, Action.SETUP_CODE, detail=f"for {name}" if name else "")
+    store.audit.add(actor.name, Action.SETUP_CODE, detail=f"for {name}" if name else "")
     return write_code(store.folder, name)
 
 
@@ -166,7 +177,7 @@ def _with_password(
 
 def _guess(
     store: Store,
-    actor: str,
+    name: str,
     source: str,
     local: bool,
     refusal: str,
@@ -177,19 +188,19 @@ def _guess(
     if wait := throttle.admit(time.monotonic()):
         raise ThrottledError(wait)
     if not (proof := check()):
-        store.audit.add(actor, Action.LOGIN_FAILED, detail=f"from {source}")
+        store.audit.add(name, Action.LOGIN_FAILED, detail=f"from {source}")
         raise RefusedError(refusal)
     throttle.was_right()
     return proof
 
 
-def _write(store: Store, actor: str, name: str, hashed: str, role: Role | None) -> Admin:
+def _write(store: Store, by: str, name: str, hashed: str, role: Role | None) -> Admin:
     old = store.admins.named(name)
     admin = store.admins.set(
         old.name if old else name, hashed, role or (old.role if old else Role.ADMIN)
     )
     action = Action.PASSWORD_CHANGED if old else Action.ADMIN_ADDED
-    store.audit.add(actor, action, None, f"{admin.name}, {admin.role}")
+    store.audit.add(by, action, None, f"{admin.name}, {admin.role}")
     return admin
 
 

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from edge.access.person import Person
+from edge.admin.actors import Actor
+from edge.admin.changes import require_admin
 from edge.models.installed import networks_folder
 from edge.recognition.recogniser import Recogniser
 from edge.store.audit import Action
@@ -13,11 +15,12 @@ from edge.training.setups import outdated, retrain
 
 def install_networks(
     store: Store,
-    actor: str,
+    actor: Actor,
     originals: Path | None,
     progress: Callable[[list[Person]], Iterable[Person]] = iter,
 ) -> tuple[int, list[str]]:
     """Switches the store to this version's networks. Gives the number rebuilt, and any doubts."""
+    require_admin(actor)
     from edge.models.install import install  # its libraries are slow to import
 
     install(networks_folder(store.folder), originals)
@@ -26,6 +29,6 @@ def install_networks(
     doubts = retrain(store, recogniser, progress(people))
     with store.transaction():
         if people or store.setup() != recogniser.setup:
-            store.audit.add(actor, Action.MODELS_INSTALLED, detail=f"{len(people)} rebuilt")
+            store.audit.add(actor.name, Action.MODELS_INSTALLED, detail=f"{len(people)} rebuilt")
         store.switch(recogniser.setup, recogniser.fingerprint)
     return len(people), doubts

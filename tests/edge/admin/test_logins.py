@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from edge.admin.actors import full_admin
 from edge.admin.system import logins
 from edge.admin.system.logins import RefusedError, ThrottledError
 from edge.errors import InputError
@@ -15,7 +16,7 @@ HERE = "127.0.0.1", True
 @pytest.fixture
 def store(state):
     opened = Store(state)
-    logins.add(opened, "root", "Kim", OLD)
+    logins.add(opened, full_admin("root"), "Kim", OLD)
     yield opened
     opened.close()
 
@@ -28,7 +29,7 @@ def test_logins_are_audited_without_what_was_mistyped(store):
     for name, password in ("kim", NEW), (OLD, ""):
         with pytest.raises(RefusedError, match="Wrong name or password"):
             logins.log_in(store, name, password, *HERE)
-    logins.log_out(store, logins.log_in(store, "KIM", OLD, *HERE).name)
+    logins.log_out(store, full_admin(logins.log_in(store, "KIM", OLD, *HERE).name))
     assert trail(store) == [
         ("Kim", "login_failed"), (logins.NOBODY, "login_failed"),
         ("Kim", "login"), ("Kim", "logout"),
@@ -44,7 +45,7 @@ def test_guesses_from_the_network_are_throttled_and_shut_out_nobody_here(store):
 
 
 def test_a_plain_code_adds_one_admin_and_takes_over_nobody(store):
-    code = logins.new_code(store, "root")
+    code = logins.new_code(store, full_admin("root"))
     with pytest.raises(InputError, match="admin NAME --code"):
         logins.set_up(store, code, "KIM", NEW, *HERE)
     assert logins.set_up(store, code.lower(), "Lee", NEW, *HERE).role == Role.ADMIN
@@ -54,7 +55,7 @@ def test_a_plain_code_adds_one_admin_and_takes_over_nobody(store):
 
 
 def test_a_named_code_resets_that_password_alone_and_keeps_the_role(store, foveagate):
-    logins.add(store, "Kim", "Lee", OLD, Role.OPERATOR)
+    logins.add(store, full_admin("Kim"), "Lee", OLD, Role.OPERATOR)
     code = foveagate("admin", "lee", "--code").out.partition(":")[0]
     with pytest.raises(InputError, match="for lee alone"):
         logins.set_up(store, code, "Kim", NEW, *HERE)
@@ -63,7 +64,7 @@ def test_a_named_code_resets_that_password_alone_and_keeps_the_role(store, fovea
 
 
 def test_a_code_lasts_an_hour(store, state):
-    code = logins.new_code(store, "root")
+    code = logins.new_code(store, full_admin("root"))
     made = (state / "setup-code").stat().st_mtime
     os.utime(state / "setup-code", (made - 3601, made - 3601))
     with pytest.raises(RefusedError):
@@ -72,10 +73,10 @@ def test_a_code_lasts_an_hour(store, state):
 
 def test_changing_a_password_takes_the_present_one(store):
     with pytest.raises(RefusedError):
-        logins.change_password(store, "Kim", "not the password", NEW, *HERE)
+        logins.change_password(store, full_admin("Kim"), "not the password", NEW, *HERE)
     with pytest.raises(InputError, match="10 to 1000"):
-        logins.change_password(store, "Kim", OLD, "short", *HERE)
-    changed = logins.change_password(store, "Kim", OLD, NEW, *HERE)
+        logins.change_password(store, full_admin("Kim"), OLD, "short", *HERE)
+    changed = logins.change_password(store, full_admin("Kim"), OLD, NEW, *HERE)
     assert logins.log_in(store, "Kim", NEW, *HERE) == changed
     assert ("Kim", "password_changed") in trail(store)
 
@@ -85,13 +86,13 @@ def test_the_console_keeps_one_full_admin(store, foveagate, typing):
     foveagate("admin", "Lee", "--role", "operator")
     assert foveagate("admin").out == "Kim\nLee (operator)\n"
     with pytest.raises(InputError, match="already"):
-        logins.add(store, "Kim", "lee", NEW)
+        logins.add(store, full_admin("Kim"), "lee", NEW)
     with pytest.raises(InputError, match="only full admin"):
-        logins.remove(store, "Kim", "Kim")
+        logins.remove(store, full_admin("Kim"), "Kim")
     with pytest.raises(InputError, match="only full admin"):
-        logins.set_role(store, "Kim", "Kim", Role.OPERATOR)
+        logins.set_role(store, full_admin("Kim"), "Kim", Role.OPERATOR)
     assert foveagate("admin", "Lee", "--role", "admin").out == "Lee: now an admin\n"
-    logins.remove(store, "Lee", "Kim")
+    logins.remove(store, full_admin("Lee"), "Kim")
     assert foveagate("admin", "Lee", "--remove").status == 0
 
 

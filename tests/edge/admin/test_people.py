@@ -8,6 +8,7 @@ from people import ANN, STRANGER, drawn, write
 
 from edge.access.hours import parse_hours
 from edge.access.rules import Rules
+from edge.admin.actors import full_admin
 from edge.admin.enrolment.batch import Batch, Doubt, Options, enrol, write_faces
 from edge.admin.enrolment.intake import photo_face
 from edge.admin.people import accounts
@@ -87,7 +88,7 @@ def test_a_follower_names_its_primary_and_changes_nobody(foveagate, store, photo
 
 
 def test_renaming_keeps_everything_else(foveagate, store, ann, photos):
-    before = accounts.new_pin(store, "pat", ann).account
+    before = accounts.new_pin(store, full_admin("pat"), ann).account
     assert foveagate("rename", "ANN", "Ánn  Lee").out == "ann: now called Ánn Lee\n"
     assert store.people.get(ann) == before._replace(person=before.person._replace(name="Ánn Lee"))
     assert foveagate("identify", "--json", photos / "ann/000.jpg").records[0]["person"] == "Ánn Lee"
@@ -109,9 +110,11 @@ def test_search_forgives_accents_punctuation_and_order(foveagate, store):
 
 def test_an_old_form_cannot_lift_a_newer_limit(store, ann):
     old = shown(store.people.get(ann))
-    accounts.set_terms(store, "pat", ann, {"hours": parse_hours("08:00-10:00")}, None, old)
+    accounts.set_terms(
+        store, full_admin("pat"), ann, {"hours": parse_hours("08:00-10:00")}, None, old
+    )
     with pytest.raises(InputError, match="changed since"):
-        accounts.set_terms(store, "kim", ann, {"hours": None}, None, old)
+        accounts.set_terms(store, full_admin("kim"), ann, {"hours": None}, None, old)
 
 
 NOW = datetime(2027, 3, 1, 12).astimezone()
@@ -191,9 +194,9 @@ def test_a_batch_finds_one_face_under_two_names_before_writing(store, recogniser
 
 def test_faces_erased_during_an_enrolment_stay_erased(store, ann, recogniser, faces):
     prepared = Batch(store, recogniser).prepare("ann", faces(ANN, 7), Options())
-    accounts.erase_faces(store, "kim", ann)
+    accounts.erase_faces(store, full_admin("kim"), ann)
     with pytest.raises(InputError, match="meanwhile"), store.transaction():
-        write_faces(store, "pat", ann, prepared)
+        write_faces(store, full_admin("pat"), ann, prepared)
     assert store.faces.of(ann) == []
 
 
@@ -201,5 +204,5 @@ def test_too_many_faces_change_nothing(store, ann, recogniser, faces):
     [face] = faces(ANN, 7)
     many = [face._replace(crop=bytes([n]), source_digest=None) for n in range(96)]
     with pytest.raises(InputError, match="100 at most"):
-        enrol(store, "pat", recogniser, "ann", many, Options())
+        enrol(store, full_admin("pat"), recogniser, "ann", many, Options())
     assert len(store.faces.of(ann)) == 5

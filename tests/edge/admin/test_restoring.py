@@ -18,6 +18,7 @@ from edge.access.calendar import Calendar
 from edge.access.hours import parse_hours
 from edge.access.rules import Account, Rules, refusal
 from edge.admin import backup
+from edge.admin.actors import full_admin
 from edge.admin.enrolment import batch
 from edge.admin.enrolment.intake import photo_face
 from edge.admin.lists import members
@@ -104,7 +105,9 @@ class Admins(RuleBasedStateMachine):
         self.touch(name)
         options = batch.Options(bulk=bulk)
         try:
-            batch.enrol(self.store, "me", self.recogniser, name, self.faces[name], options)
+            batch.enrol(
+                self.store, full_admin("me"), self.recogniser, name, self.faces[name], options
+            )
         except InputError:
             assert bulk
             assert self.said[name].removed or self.said[name].faces_erased
@@ -117,7 +120,7 @@ class Admins(RuleBasedStateMachine):
         self.touch(name)
         data = f"name,hours\n{name},{hours}\n".encode()
         plan = members.preview(self.store, Config(), date.today(), data, "list")
-        members.apply(self.store, "me", plan, suspend_missing=False)
+        members.apply(self.store, full_admin("me"), plan, suspend_missing=False)
         self.said[name].hours = hours
 
     @rule(name=NAMES, suspended=st.booleans())
@@ -130,16 +133,16 @@ class Admins(RuleBasedStateMachine):
     def set_rules(self, name, hours, last_day):
         if token := self.token(name):
             terms = {"hours": hours_of(hours), "last_day": last_day}
-            accounts.set_terms(self.store, "me", token, terms, None)
+            accounts.set_terms(self.store, full_admin("me"), token, terms, None)
             self.said[name].hours, self.said[name].last_day = hours, last_day
 
     @rule(name=NAMES, group=GROUPS, hours=st.sampled_from(list(HOURS)), join=st.booleans())
     def set_group(self, name, group, hours, join):
         self.touch(*self.said)
-        saved = groups.save_group(self.store, "me", group, {"hours": hours_of(hours)})
+        saved = groups.save_group(self.store, full_admin("me"), group, {"hours": hours_of(hours)})
         self.group_hours[saved.token] = hours
         if join and (token := self.token(name)):
-            accounts.set_terms(self.store, "me", token, {"groups": [saved]}, None)
+            accounts.set_terms(self.store, full_admin("me"), token, {"groups": [saved]}, None)
             self.said[name].group = saved.token
 
     @rule(name=NAMES, card=CARDS)
@@ -147,31 +150,31 @@ class Admins(RuleBasedStateMachine):
         if not (token := self.token(name)):
             return
         if card in self.store.people.get(token).cards:
-            cards.revoke(self.store, "me", token, card)
+            cards.revoke(self.store, full_admin("me"), token, card)
             self.touch(*self.said)
             for said in self.said.values():
                 said.lost_cards.add(card)
             return
         with suppress(InputError):
-            cards.assign(self.store, "me", token, card)
+            cards.assign(self.store, full_admin("me"), token, card)
             self.said[name].lost_cards.discard(card)
 
     @rule(name=NAMES)
     def new_pin(self, name):
         if token := self.token(name):
             self.old_pins |= {self.store.people.get(token).pin_hash} - {None}
-            accounts.new_pin(self.store, "me", token)
+            accounts.new_pin(self.store, full_admin("me"), token)
 
     @rule(name=NAMES, whole=st.booleans())
     def remove(self, name, whole):
         if not (token := self.token(name)):
             return
         if whole:
-            accounts.remove(self.store, "me", token)
+            accounts.remove(self.store, full_admin("me"), token)
             self.said[name].removed = True
             self.erased |= {owner for owner in self.owners if owner.name == name}
         else:
-            accounts.erase_faces(self.store, "me", token)
+            accounts.erase_faces(self.store, full_admin("me"), token)
             self.said[name].faces_erased = True
 
     @rule(name=NAMES)
@@ -183,22 +186,28 @@ class Admins(RuleBasedStateMachine):
 
     @rule()
     def back_up(self):
-        file = io.BytesIO(b"".join(backup.download(self.folder, "me", None, SECRET)))
+        file = io.BytesIO(b"".join(backup.download(self.folder, full_admin("me"), None, SECRET)))
         accounts = {each.person.name: each for each in self.store.people.all()}
         self.backups.append((backup.from_file(file, "backup", SECRET), accounts, set()))
 
     @rule(age=st.integers(0, 3))
     def restore(self, age):
         source, accounts, touched = self.backups[age % len(self.backups)]
-        backup.restore(self.folder, "me", backup.plan(self.folder, source, None))
+        backup.restore(
+            self.folder,
+            full_admin("me"),
+            backup.plan(self.folder, full_admin("a test"), source, None),
+        )
         for name in self.said.keys() - touched:  # so that suspending everybody does not pass
             assert self.store.people.named(name) == accounts.get(name)
 
     @rule(age=st.integers(0, 1))
     def undo(self, age):
-        for copy in backup.copies(self.folder)[age : age + 1]:
-            plan = backup.plan(self.folder, backup.from_copy(copy.place), None)
-            backup.restore(self.folder, "me", plan)
+        for copy in backup.copies(self.folder, full_admin("a test"))[age : age + 1]:
+            plan = backup.plan(
+                self.folder, full_admin("a test"), backup.from_copy(copy.place), None
+            )
+            backup.restore(self.folder, full_admin("me"), plan)
 
     @invariant()
     def nobody_has_what_was_taken_away(self):
@@ -240,7 +249,7 @@ def test_no_order_of_changes_and_restores_gives_back_what_was_taken(
 ):
     faces = {name: [photo_face(photos / name / "000.jpg", recogniser)] for name in ("ann", "bob")}
     with closing(Store(state)) as store:
-        batch.enrol(store, "me", recogniser, "ann", faces["ann"], batch.Options())
+        batch.enrol(store, full_admin("me"), recogniser, "ann", faces["ann"], batch.Options())
     run_state_machine_as_test(
         lambda: Admins(recogniser, faces, state),
         settings=settings(max_examples=settings().max_examples // 4, stateful_step_count=25),

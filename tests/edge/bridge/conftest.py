@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 import pytest
 
 from edge.admin import backup
+from edge.admin.actors import full_admin
 from edge.config import MqttConfig
 from edge.hardware.mqtt import Account, Connected, Connection, Fetched, Message
 from tools.benchmark.simulated_site import MOSQUITTO, Mosquitto, SimulatedDoor, until
@@ -90,9 +91,9 @@ def restore_onto():
     """Restores a fresh backup of a store into a state folder."""
 
     def restore(store, folder):
-        data = b"".join(backup.download(store.folder, "admin", None, PASSPHRASE))
-        plan = backup.plan(folder, lambda: _read(data), None)
-        backup.restore(folder, "admin", plan)
+        data = b"".join(backup.download(store.folder, full_admin("admin"), None, PASSPHRASE))
+        plan = backup.plan(folder, full_admin("a test"), lambda: _read(data), None)
+        backup.restore(folder, full_admin("admin"), plan)
 
     return restore
 

@@ -11,6 +11,7 @@ from contextlib import closing
 
 import pytest
 
+from edge.admin.actors import full_admin
 from edge.admin.site import doors, pairing
 from edge.bridge import broker, joining
 from edge.bridge.protocol import Topics
@@ -68,7 +69,7 @@ def test_a_door_joins_with_no_settings_and_its_account_ends_when_it_is_expelled(
     assert all("/list/" in topic or "/to/door1/" in topic for topic in retained)
 
     passwords = front.folder / "broker/passwords"
-    pairing.expel(front.store, "admin", "Back")
+    pairing.expel(front.store, full_admin("admin"), "Back")
     until(lambda: "door1:" not in passwords.read_text())
     idle_mosquitto.kill()  # as foveagate-broker.path has it
     idle_mosquitto.start()

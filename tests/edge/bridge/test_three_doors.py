@@ -11,6 +11,7 @@ from unittest import mock
 import pytest
 from rig import Rig, wait_for
 
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.cli.main import main
 from edge.errors import DoorDownError
@@ -90,7 +91,7 @@ def test_one_list_at_three_doors_whatever_is_killed(doors, photos, idle_mosquitt
     assert back.kernel.pulses and not front.kernel.pulses and not side.kernel.pulses
     back.show("nobody")
 
-    accounts.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, full_admin("admin"), ann)
     wait_for(lambda: all(door.store.people.get(ann).rules.suspended for door in doors))
     side.show("ann")
     front.logged("suspended", "ann")

@@ -9,6 +9,7 @@ import pytest
 from people import drawn, write
 
 from edge.access.rules import refusal
+from edge.admin.actors import full_admin
 from edge.admin.lists import members
 from edge.config import Config
 from edge.errors import InputError
@@ -200,7 +201,7 @@ def test_a_removal_during_the_preview_is_not_undone(door, foveagate):
     plan = members.preview(door, Config(), date.today(), b"name,card\nann,5\n", "list")
     foveagate("remove", "ann")
     with pytest.raises(InputError, match="since the preview"):
-        members.apply(door, "manager", plan, False)
+        members.apply(door, full_admin("manager"), plan, False)
     assert not door.people.named("ann")
 
 

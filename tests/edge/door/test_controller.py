@@ -11,6 +11,7 @@ from edge.access.cues import Cue
 from edge.access.decision import Fault
 from edge.access.keypad import KEYS
 from edge.access.reasons import Reason
+from edge.admin.actors import full_admin
 from edge.admin.site import modes
 from edge.door.controller import Release
 from edge.hardware.panel import Switch
@@ -115,7 +116,7 @@ class Oracle:
                 )
                 door.ask(Reason.HOLD_OPEN, seconds)
             case "lockdown", on:
-                modes.set_lockdown(door.store, "root", on)
+                modes.set_lockdown(door.store, full_admin("root"), on)
                 self.lockdown, self.hold_until = on, -1 if on else self.hold_until
                 door.follow()
             case "clock", trusted:
@@ -139,9 +140,9 @@ def test_in_any_order_the_relay_is_on_only_for_a_fresh_grant_or_a_mode(bench):
         st.lists(STEPS, min_size=20, max_size=60),
     )
     def play(policy, unlock_hours, steps):
-        modes.set_lockdown(door.store, "root", False)
+        modes.set_lockdown(door.store, full_admin("root"), False)
         hours = "09:00-17:00" if unlock_hours else None
-        modes.set_unlock_hours(door.store, "root", door.config, hours)
+        modes.set_unlock_hours(door.store, full_admin("root"), door.config, hours)
         door.start(policy, SECONDS)
         oracle = Oracle(door, policy, unlock_hours)
         for step in steps:
@@ -179,7 +180,7 @@ def test_a_lockdown_cuts_short_every_pulse_but_the_exit_buttons(bench, delay, le
     door.see("ann", seconds=delay)
     door.ask(Reason.BY_ADMIN)
     door.take(Switch("exit_button", leaving))
-    modes.set_lockdown(door.store, "root", True)
+    modes.set_lockdown(door.store, full_admin("root"), True)
     door.follow()
     door.wait(1)
     assert (door.lock.unlocked, Reason.BY_ADMIN in door.events()) == (leaving, False)
@@ -188,7 +189,7 @@ def test_a_lockdown_cuts_short_every_pulse_but_the_exit_buttons(bench, delay, le
 def test_a_lockdown_overtakes_a_grant_that_is_on_its_way(bench):
     door = bench()
     grant = door.checked_only(*"4444444", "enter")
-    modes.set_lockdown(door.store, "root", True)
+    modes.set_lockdown(door.store, full_admin("root"), True)
     door.follow()
     door.take(grant)
     assert grant.decision.granted

@@ -7,6 +7,7 @@ import pytest
 from edge.access.calendar import Calendar, Closure
 from edge.access.cues import Cue
 from edge.access.reasons import Reason
+from edge.admin.actors import full_admin
 from edge.admin.site import modes
 from edge.door.controller import Release
 from edge.errors import FoveagateError
@@ -53,7 +54,7 @@ def test_a_hold_needs_a_trusted_clock(bench):
 @pytest.fixture
 def shop(bench):
     door = bench("card")
-    modes.set_unlock_hours(door.store, "root", door.config, "Mon-Fri 09:00-12:01")
+    modes.set_unlock_hours(door.store, full_admin("root"), door.config, "Mon-Fri 09:00-12:01")
     door.follow()
     return door
 
@@ -94,7 +95,7 @@ def test_unlock_hours_that_an_admin_ended_stay_ended_over_a_restart_until(shop, 
     shop.tap(101)
     with monkeypatch.context() as patch:
         patch.setattr("time.time", shop.clock().timestamp)
-        modes.release(shop.store, "root", lambda _, by: shop.take(Release(by)) or {})
+        modes.release(shop.store, full_admin("root"), lambda _, by: shop.take(Release(by)) or {})
     assert not shop.lock.unlocked
     shop.start("card")
     shop.tap(102)
@@ -103,7 +104,7 @@ def test_unlock_hours_that_an_admin_ended_stay_ended_over_a_restart_until(shop, 
     if then == "they next begin":
         shop.noon += timedelta(hours=22)
     else:
-        modes.set_unlock_hours(shop.store, "root", shop.config, "Mon-Fri 09:00-12:01")
+        modes.set_unlock_hours(shop.store, full_admin("root"), shop.config, "Mon-Fri 09:00-12:01")
     shop.follow()
     shop.tap(102)
     assert shop.status().mode == "unlock_hours"
@@ -128,7 +129,7 @@ def test_unlock_hours_do_not_begin_on_a_day_off(shop, calendar, mode):
 def test_a_lockdown_ends_a_hold_outlives_a_restart_and_never_stops_the_exit_button(bench):
     door = bench(["card", "face"])
     door.ask(Reason.HOLD_OPEN, 600)
-    modes.set_lockdown(door.store, "root", True)
+    modes.set_lockdown(door.store, full_admin("root"), True)
     door.follow()
     assert (door.lock.unlocked, door.events()) == (False, ["hold_open", "lockdown", "hold_ended"])
     door.start(["card", "face"])
@@ -155,7 +156,7 @@ def test_a_relay_without_the_kernels_timer_is_never_held(shop):
     shop.start("card", lock={"kind": "gpio"})
     assert shop.ask(Reason.HOLD_OPEN, 60) is Reason.CANNOT_HOLD
     with pytest.raises(FoveagateError, match="kernel's timer"):
-        modes.set_unlock_hours(shop.store, "root", shop.config, "09:00-17:00")
+        modes.set_unlock_hours(shop.store, full_admin("root"), shop.config, "09:00-17:00")
     shop.tap(101)
     shop.wait(SECONDS + 0.1)
     assert (shop.pulses(), shop.lock.unlocked) == (1, False)

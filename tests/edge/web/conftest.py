@@ -4,6 +4,7 @@ import pytest
 from browsing import PASSWORD, Console, Screen, chromium, launch_web
 from rig import free_port, wait_for
 
+from edge.admin.actors import full_admin
 from edge.admin.system import logins
 from edge.config import Config, KeypadConfig
 from edge.web.app import create_app
@@ -54,7 +55,7 @@ def site(store, state, asked):
     def screen(verb, **arguments):
         return {"jpeg": "AAAA"} if verb == "preview" else {}
 
-    logins.set_password(store, "a test", "manager", PASSWORD)
+    logins.set_password(store, full_admin("a test"), "manager", PASSWORD)
     return Site(Config(keypad=KeypadConfig(screen=True)), None, state, screen, admin)
 
 
@@ -124,7 +125,7 @@ class Pages:
 
 @pytest.fixture
 def pages(rig, browser, store):
-    logins.set_password(store, "a test", "manager", PASSWORD)
+    logins.set_password(store, full_admin("a test"), "manager", PASSWORD)
     yield (opened := Pages(rig, browser))
     for tab in opened.tabs:
         tab.page.context.close()

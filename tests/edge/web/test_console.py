@@ -12,6 +12,7 @@ import pytest
 from people import ANN, STRANGER, drawn
 
 from edge.admin import backup
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.people.terms import Terms, shown
 from edge.admin.site import groups
@@ -211,10 +212,10 @@ def test_the_list_finds_names_as_they_are_typed_and_has_no_empty_page(manager, s
 
 
 def test_somebody_with_no_way_in_is_shown_so(manager, store, page_of):
-    accounts.new_pin(store, "a test", token(store, "ann"))
+    accounts.new_pin(store, full_admin("a test"), token(store, "ann"))
     manager.post(f"{page_of('cy')}/erase-faces")
     ended = Terms(last_day=date(2020, 1, 1))
-    accounts.add(store, "a test", "dee", ended)
+    accounts.add(store, full_admin("a test"), "dee", ended)
     listed = manager.get("/admin/people").text
     assert (listed.count("No way in"), listed.count("Any time")) == (3, 1)
     for name, cause in {"bob": "no PIN", "cy": "no face", "dee": "clock is not set"}.items():
@@ -274,7 +275,7 @@ def test_why_adds_the_face_that_it_judged_and_forgets_an_erased_person(manager, 
     }
     assert [store.people.named(name).faces for name in ("ann", "bob")] == [6, 5]
     explained()
-    accounts.remove(store, "another admin", token(store, "ann"))
+    accounts.remove(store, full_admin("another admin"), token(store, "ann"))
     assert "ann" not in manager.get("/admin/why").text.partition("<h1>")[2]
     assert [manager.get(f"/admin/why.{kind}").status_code for kind in ("png", "jpg")] == [404, 404]
 
@@ -302,7 +303,7 @@ def test_a_follower_sends_its_admin_to_the_primary(manager, store, page_of):
 
 def test_a_new_person_joins_groups_and_may_have_a_card_alone(manager, store):
     assert "Groups" not in manager.get("/admin/people/new").text
-    groups.save_group(store, "a test", "Staff", {})
+    groups.save_group(store, full_admin("a test"), "Staff", {})
     assert 'name="groups" value="Staff"' in manager.get("/admin/people/new").text
     manager.post("/people/new", name="dee", source="card", groups=["Staff"])
     dee = store.people.named("dee")
@@ -313,10 +314,14 @@ def test_a_page_from_before_a_restore_cannot_reach_whoever_has_that_number_now(
     manager, store, page_of, tmp_path
 ):
     with closing(Store(tmp_path / "another door")) as other:
-        accounts.add(other, "a test", "dee", Terms())
+        accounts.add(other, full_admin("a test"), "dee", Terms())
     page = manager.get(f"/admin{page_of('ann')}").text
     source = backup.from_copy(tmp_path / "another door")
-    backup.restore(store.folder, "a test", backup.plan(store.folder, source, None))
+    backup.restore(
+        store.folder,
+        full_admin("a test"),
+        backup.plan(store.folder, full_admin("a test"), source, None),
+    )
     dee, form = store.people.numbered(1), {"name": "Anne", "source": "photos", "consented": "on"}
     actions = re.findall('action="/admin(/people/.*?)"', page)
     assert (dee.person.name, len(actions) > 10) == ("dee", True)

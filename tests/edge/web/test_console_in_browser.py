@@ -8,6 +8,7 @@ from browsing import PASSWORD
 from playwright.sync_api import expect
 from rig import free_port, wait_for
 
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.people.terms import Terms
 from edge.admin.system import logins
@@ -138,7 +139,7 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state, page_of):
     night = 1_900_000_000 // 86400 * 86400  # midnight in London, on 17 March 2030
     events = [Event(night + hour * 3600, True, "by_admin", actor="manager") for hour in (2, 12)]
     store.events.add([*events, Event(night + 3600, True, "recognised", ann)], 100)
-    accounts.add(store, "a test", LONG_NAME, Terms(suspended=True))
+    accounts.add(store, full_admin("a test"), LONG_NAME, Terms(suspended=True))
     pages.configure('[clock]\nzone = "Europe/London"', f"lan = true\nlan_port = {port}")
     pages.start_web()
     wait_for(lambda: "on the network too" in pages.log())
@@ -158,7 +159,7 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state, page_of):
 
     console.follow("People", "bob")
     console.fill({"Hours": "Sat 10:00-12:00"})
-    logins.set_password(store, "a test", "manager", PASSWORD)  # which ends the login
+    logins.set_password(store, full_admin("a test"), "manager", PASSWORD)  # which ends the login
     console.press("Save")
     console.log_in()
     console.sees("This form has not been sent yet")
@@ -209,7 +210,9 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state, page_of):
     expect(console.find(".rows li", has_text="porter").first).to_contain_text("manager")
     console.press("Log out")
     console.follow("New here, or forgotten your password?")
-    console.fill({"One-time code": logins.new_code(store, "a test"), "Your name": "Manager"})
+    console.fill(
+        {"One-time code": logins.new_code(store, full_admin("a test")), "Your name": "Manager"}
+    )
     console.fill({"Password": PASSWORD, "Once more": PASSWORD})
     console.press("Set password")
     console.sees("an admin of that name already")
@@ -239,7 +242,7 @@ def test_a_restore_is_previewed_undone_and_mends_a_deleted_store(
 
     console.upload_backup(backup, PASSPHRASE)
     console.sees("Nothing will change")
-    accounts.add(store, "another admin", "dee", Terms())
+    accounts.add(store, full_admin("another admin"), "dee", Terms())
     console.press("Restore")
     console.sees("Here is a new preview")
     expect(console.find("#changes li")).to_have_text([re.compile("^dee will be dropped")])
@@ -252,7 +255,7 @@ def test_a_restore_is_previewed_undone_and_mends_a_deleted_store(
     console.sees("The people are restored")
     assert enrolled(store) == ["ann", "bob", "cy", "dee"]
 
-    accounts.suspend(store, "another admin", store.people.named("bob").person.token)
+    accounts.suspend(store, full_admin("another admin"), store.people.named("bob").person.token)
     store.close()
     console.follow("Door")
     (state / "foveagate.db").unlink()

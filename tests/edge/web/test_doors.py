@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from edge.admin.actors import full_admin
 from edge.admin.site import doors, pairing
 from edge.admin.system import logins
 from edge.config import MqttConfig
@@ -47,8 +48,8 @@ def test_a_door_is_invited_shown_and_expelled(with_broker, manager, store, asked
 
 
 def test_an_operator_can_unlock_a_door_and_do_no_more(with_broker, site, visitor, store, asked):
-    pairing.invite(store, "a test", site.config.mqtt, "Back")
-    logins.set_password(store, "a test", "porter", "a long password", role="operator")
+    pairing.invite(store, full_admin("a test"), site.config.mqtt, "Back")
+    logins.set_password(store, full_admin("a test"), "porter", "a long password", role="operator")
     visitor.log_in("a long password", "porter")
     assert "Expel" not in visitor.get("/admin/doors").text
     for address in "expel?name=Back", "lockdown?name=Front", "invite", "leave":

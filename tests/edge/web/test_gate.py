@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from edge.admin.actors import full_admin
 from edge.admin.system import logins
 from edge.store.admins import Role
 from edge.web.app import create_app
@@ -35,21 +36,36 @@ def test_every_admin_route_refuses_a_caller_who_has_not_logged_in(site, store, a
     assert (store.revision(), asked) == (revision, [])
 
 
+FOR_OPERATORS = {
+    *(("POST", each) for each in ["/unlock", "/why", "/password", "/doors/unlock"]),
+    *(("GET", each) for each in ["", "/", "/camera.jpg", "/doors", "/events", "/report", "/more"]),
+    *(("GET", each) for each in ["/why", "/why.png", "/password", "/people", "/people/1"]),
+    *(("GET", each) for each in ["/people/1/portrait.jpg", "/people/1/faces/1.jpg"]),
+}
+# This form is filled in well enough for every route, so that only the role can be at fault.
+FORM = {
+    **dict.fromkeys(["password", "passphrase", "again"], "a long enough secret"),
+    **dict.fromkeys(["first", "last", "first_day", "last_day"], "2099-03-01"),
+    **dict.fromkeys(["hours", "region", "shown", "copy", "ticket"], ""),
+    **{"name": "Zoe", "source": "pin", "role": "admin", "card": "1234", "group": "Staff"},
+    **{"lockdown": "begin", "minutes": "15", "country": "none"},
+}
+
+
 def test_an_operator_may_only_look_and_unlock(app, manager, visitor, store, asked, page_of):
     password = "the porter's password"
     manager.post("/admins", name="porter", role="operator", password=password, again=password)
+    manager.post("/groups", name="Staff", hours="")
     visitor.log_in(password, "porter")
-    revision, token, allowed = store.revision(), visitor.token(), set()
+    revision, form, allowed = store.revision(), FORM | {"csrf_token": visitor.token()}, set()
     for method, address in routes(app):
         if method in ("GET", "POST") and address not in {*OPEN, *SCREEN, "/admin/logout"}:
-            answer = visitor.client.open(address, method=method, data={"csrf_token": token})
-            if answer.status_code != 403:
+            real = address.replace("/people/1", page_of("ann"))
+            answer = visitor.client.open(f"{real}?name=Back", method=method, data=form)
+            if answer.status_code != 403 or "An operator may only look" not in answer.text:
                 allowed.add((method, address.removeprefix("/admin")))
-    assert {address for method, address in allowed if method == "POST"} <= {
-        *("/unlock", "/why", "/password", "/doors/unlock")
-    }
-    assert {("GET", "/people/1"), ("GET", "/events"), ("POST", "/unlock")} <= allowed
-    assert not [each for _, each in allowed if re.search("backup|audit|admins|csv", each)]
+    assert allowed == FOR_OPERATORS
+    assert {verb for verb, _ in asked} == {"health", "unlock"}
     assert (store.revision(), ("unlock", {"by": "porter"}) in asked) == (revision, True)
     assert visitor.get(f"/admin{page_of('ann')}").text.count("<form") == 1  # to log out
 
@@ -91,7 +107,7 @@ def test_a_code_sets_one_password_and_there_is_no_other_way(visitor, store):
         return visitor.post("/setup", code=code, name="eve", password="p" * 10, again="p" * 10)
 
     assert set_up("").status_code == 403
-    code = logins.new_code(store, "a test")
+    code = logins.new_code(store, full_admin("a test"))
     assert set_up("AAAA-AAAA-AAAA").status_code == 403
     assert [admin.name for admin in store.admins.all()] == ["manager"]
     assert set_up(f" {code.lower()} ").json == {"next": "/admin"}
@@ -102,8 +118,11 @@ def test_a_code_takes_over_an_account_only_if_it_was_made_for_it(manager, visito
     def set_up(code, name):
         return visitor.post("/setup", code=code, name=name, password="p" * 10, again="p" * 10).json
 
-    logins.add(store, "a test", "porter", "the porter's password", Role.OPERATOR)
-    assert "of that name already" in set_up(logins.new_code(store, "a test"), "Manager")["error"]
+    logins.add(store, full_admin("a test"), "porter", "the porter's password", Role.OPERATOR)
+    assert (
+        "of that name already"
+        in set_up(logins.new_code(store, full_admin("a test")), "Manager")["error"]
+    )
     page = manager.get(manager.post("/admins/code", name="porter").json["next"]).text
     code = re.search(r"the code ([-\w]+)", page)[1]
     assert "for porter alone" in set_up(code, "manager")["error"]
@@ -112,7 +131,7 @@ def test_a_code_takes_over_an_account_only_if_it_was_made_for_it(manager, visito
 
 
 def test_a_code_restores_only_a_lost_store_and_opens_nothing_else(visitor, store, state):
-    code = logins.new_code(store, "a test")
+    code = logins.new_code(store, full_admin("a test"))
     assert "not damaged" in visitor.post("/recover", code=code).json["error"]
     store.close()
     (state / "foveagate.db").unlink()
@@ -133,7 +152,7 @@ def test_a_login_ends(manager, store, monkeypatch, end):
         manager.post("/logout")
         manager.client.set_cookie("foveagate", cookie.value, path="/admin")
     elif end == "password":
-        logins.set_password(store, "a test", "manager", "another password")
+        logins.set_password(store, full_admin("a test"), "manager", "another password")
     elif end == "removal":
         store.admins.remove("manager")
     elif end == "role":

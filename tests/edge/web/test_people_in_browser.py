@@ -8,6 +8,7 @@ from people import ANN, BOB, STRANGER, drawn, write
 from playwright.sync_api import expect
 
 from edge.access.hours import parse_hours
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.people.terms import Terms
 from edge.models.installed import networks_folder
@@ -28,8 +29,8 @@ def test_people_are_found_and_those_with_no_way_in_are_marked(pages, store, page
     with store.transaction():
         for name in "José Müller", "Émile O'Brien", "John Smith", *(f"Zed {n}" for n in range(50)):
             store.people.add(name)
-    accounts.new_pin(store, "a test", store.people.named("ann").person.token)
-    accounts.add(store, "a test", "dee", Terms(last_day=date(2099, 1, 1)))
+    accounts.new_pin(store, full_admin("a test"), store.people.named("ann").person.token)
+    accounts.add(store, full_admin("a test"), "dee", Terms(last_day=date(2099, 1, 1)))
     pages.configure(policy="face+pin")
     pages.start_web()
     console = pages.console()
@@ -94,7 +95,11 @@ def test_why_gives_the_doors_verdict_and_mends_a_missed_face(pages, store, tmp_p
     far, bob, new_look = write(tmp_path / "photos", pictures)
     hours = parse_hours(f"{date.today() + timedelta(days=3):%a} 09:00-17:00")
     accounts.set_terms(
-        store, "a test", store.people.named("bob").person.token, Terms(hours=hours), None
+        store,
+        full_admin("a test"),
+        store.people.named("bob").person.token,
+        Terms(hours=hours),
+        None,
     )
     pages.configure('[clock]\nsource = "system"')
     pages.start_web()

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from rig import wait_for
 
 from edge.access.throttling import FREE_GUESSES
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.people.terms import Terms
 from edge.store.hashing import slow_hash
@@ -72,7 +73,7 @@ def test_a_visit_by_face_and_pin_has_one_owner_and_one_event(pages, rig, store):
 
 
 def test_a_stranger_and_a_guest_are_told_what_to_do(pages, rig, store):
-    guest = accounts.add(store, "a test", "dee", Terms())
+    guest = accounts.add(store, full_admin("a test"), "dee", Terms())
     pages.start(web="bell = true", policy="face+pin", seconds=2.5)
     screen = pages.screen(480, 800)
 

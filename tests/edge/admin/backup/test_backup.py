@@ -9,6 +9,7 @@ from backups import SECRET, accounts, contents, plan_of
 from people import BOB, drawn, write
 
 from edge.admin import automatic_backup
+from edge.admin.actors import full_admin
 from edge.admin.site import pairing
 from edge.errors import FoveagateError
 from edge.formats.encryption import new_key, seal
@@ -144,7 +145,7 @@ def test_the_automatic_backup_tells_its_true_state(foveagate, store, tmp_path):
         return found.text
 
     assert status() == "Not being written, because no passphrase has been set."
-    automatic_backup.set_passphrase(store, "me", SECRET)
+    automatic_backup.set_passphrase(store, full_admin("me"), SECRET)
     assert "not yet in" in status()
     with pytest.raises(FoveagateError):
         stick.update(store)
@@ -184,9 +185,9 @@ def test_a_follower_refuses_a_restore_even_when_its_store_is_damaged(
 ):
     folder = tmp_path / "follower"
     with closing(Store(folder)) as follower:
-        pairing.join(follower, "me", {"door": "1" * 32, "primary": "Entrée"})
+        pairing.join(follower, full_admin("me"), {"door": "1" * 32, "primary": "Entrée"})
         if has_left:
-            pairing.leave(follower, "me")
+            pairing.leave(follower, full_admin("me"))
     (folder / "foveagate.db").write_bytes(b"")
     done = restore(backup, "--state", folder)
     assert done.status == (0 if has_left else 1)

@@ -8,6 +8,7 @@ import pytest
 from backups import accounts, plan_of
 
 from edge.admin import backup as backups
+from edge.admin.actors import full_admin
 
 
 def test_the_differences_of_zone_policy_and_security_come_first(
@@ -56,23 +57,23 @@ def test_a_stale_preview_is_refused_but_not_for_what_it_does_not_show(
     plan = plan_of(state, backup)
     foveagate("add", "dee")
     with pytest.raises(backups.StalePlanError):
-        backups.restore(state, "me", plan)
-    assert ("dee" in accounts(state), backups.copies(state)) == (True, [])
-    plan = backups.plan(state, plan.source, None)
+        backups.restore(state, full_admin("me"), plan)
+    assert ("dee" in accounts(state), backups.copies(state, full_admin("a test"))) == (True, [])
+    plan = backups.plan(state, full_admin("a test"), plan.source, None)
     foveagate("holidays", "--close", "2030-12-24")
-    undo = backups.restore(state, "me", plan).undo
+    undo = backups.restore(state, full_admin("me"), plan).undo
     assert ("dee" in accounts(state), len(store.settings.calendar().closures)) == (False, 1)
-    assert [copy.place for copy in backups.copies(state)] == [undo]
+    assert [copy.place for copy in backups.copies(state, full_admin("a test"))] == [undo]
 
 
 def test_a_copy_that_has_lost_somebody_since_the_preview_gives_nobody_the_wrong_faces(
     store, state, card
 ):
     copy = store.snapshots.take("import")
-    plan = backups.plan(card[1], backups.from_copy(copy), None)
+    plan = backups.plan(card[1], full_admin("a test"), backups.from_copy(copy), None)
     store.people.remove(store.people.named("ann").person.token)
     with pytest.raises(backups.StalePlanError):
-        backups.restore(card[1], "me", plan)
+        backups.restore(card[1], full_admin("me"), plan)
     assert accounts(card[1]) == {}
 
 

@@ -18,6 +18,7 @@ from sites import (
 
 from edge.access.hours import parse_hours
 from edge.access.rules import Group
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.site import doors, orders, pairing
 from edge.bridge import primary
@@ -50,17 +51,17 @@ def test_a_restored_primary_takes_its_doors_back_and_keeps_what_they_know_revoke
     late = follower("Late")
     newcomer = enrol(front, "Newcomer")
     back.store.events.add([Event(1, True, "recognised", kept, 1)], 100)
-    accounts.suspend(front.store, "admin", suspended)
-    accounts.remove(front.store, "admin", removed)
-    accounts.erase_faces(front.store, "admin", faceless)
+    accounts.suspend(front.store, full_admin("admin"), suspended)
+    accounts.remove(front.store, full_admin("admin"), removed)
+    accounts.erase_faces(front.store, full_admin("admin"), faceless)
     front.store.credentials.set_pin(new_pin, "another")
     front.store.credentials.revoke_card("7")
     front.store.groups.save(replace(staff, hours=parse_hours("Mon 08:00-10:00")))
-    pairing.expel(front.store, "admin", "Shed")
+    pairing.expel(front.store, full_admin("admin"), "Shed")
     settle(front, back, late)
     back.stop()
     stolen.stop()
-    accounts.suspend(front.store, "admin", missed)  # which only the late door hears of
+    accounts.suspend(front.store, full_admin("admin"), missed)  # which only the late door hears of
     settle(front, late)
     late.stop()
     front.stop()
@@ -92,7 +93,7 @@ def test_a_restored_primary_hears_the_others_before_it_trusts_a_door(
 ):
     back, stolen, new = follower("Back"), follower("Shed"), make_door("New card")
     restore_onto(front.store, new.folder)
-    pairing.expel(front.store, "admin", "Shed")
+    pairing.expel(front.store, full_admin("admin"), "Shed")
     settle(front, back)
     back.stop()
     front.stop()
@@ -118,7 +119,9 @@ def test_a_restored_primary_gets_all_events_of_a_door_that_kept_running(
     restore_onto(front.store, new.folder)
     back.store.events.add([Event(1, True, "bell")], 100)
     until(lambda: front.store.events.last_id())
-    orders.give_order(front.store, "Ida", "Back", "unlock", front.ask)  # so it has had an answer
+    orders.give_order(
+        front.store, full_admin("Ida"), "Back", "unlock", front.ask
+    )  # so it has had an answer
     front.stop()
     back.store.events.add([Event(2, True, "bell")], 100)
     new.start()
@@ -131,7 +134,7 @@ def test_a_restore_under_a_running_bridge_is_noticed(front, follower, restore_on
     copy = make_door("Copy")
     restore_onto(front.store, copy.folder)
     enrol(front, "Bob")
-    accounts.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, full_admin("admin"), ann)
     settle(front, back)
     restore_onto(copy.store, front.folder)
     settle(front, back)

@@ -23,6 +23,7 @@ from sites import (
 from edge.access.calendar import Calendar
 from edge.access.hours import parse_hours
 from edge.access.rules import Group, Rules
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.site import doors, orders, pairing
 from edge.bridge import joining
@@ -60,7 +61,7 @@ def test_everything_on_the_list_reaches_a_follower_and_the_broker_reads_none_of_
     assert len(onlooker.retained("foveagate/+/list/+/+")) == 3
     assert not any(word in traffic for word in [b"Annabel", b"Bobbington", b"Night", b"1234567"])
     with pytest.raises(FoveagateError, match="Front"):
-        accounts.resume(back.store, "admin", ann)
+        accounts.resume(back.store, full_admin("admin"), ann)
 
 
 def test_a_door_can_read_nothing_of_those_who_may_not_use_it(onlooker, front, follower):
@@ -89,7 +90,7 @@ def test_erasing_reaches_the_followers_and_the_retained_record(onlooker, front, 
         return readable_by(back, [(topic, onlooker.retained(topic)[topic], True)])
 
     assert face_of("Annabel") in retained()
-    accounts.remove(front.store, "admin", ann)
+    accounts.remove(front.store, full_admin("admin"), ann)
     settle(front, back)
     assert back.store.people.all() == []
     assert b"Annabel" not in retained()
@@ -120,8 +121,8 @@ def test_what_a_door_learns_and_its_lockdown_stay_its_own(front, follower):
     ann, back = enrol(front, "Ann"), follower("Back")
     for door in front, back:
         door.store.faces.add(ann, [StoredFace(0, door.folder.name.encode(), None, Origin.LEARNED)])
-    orders.give_order(front.store, "admin", "Back", "lockdown", front.ask)
-    accounts.rename(front.store, "admin", ann, "Anne")
+    orders.give_order(front.store, full_admin("admin"), "Back", "lockdown", front.ask)
+    accounts.rename(front.store, full_admin("admin"), ann, "Anne")
     settle(front, back)
     assert crops(back, ann) == [face_of("Ann"), b"Back"]
     assert crops(front, ann) == [face_of("Ann"), b"Front"]
@@ -133,7 +134,9 @@ def test_a_one_time_pin_is_spent_at_every_door(front, follower):
     back, side = follower("Back"), follower("Side")
     back.stop()
     assert back.store.credentials.spend_pin(back.store.people.get(guest))
-    accounts.rename(front.store, "admin", guest, "Visitor")  # so the old PIN is sent again
+    accounts.rename(
+        front.store, full_admin("admin"), guest, "Visitor"
+    )  # so the old PIN is sent again
     back.start()
     until(lambda: not side.store.people.get(guest).pin_hash)
     assert not any(door.store.people.get(guest).pin_hash for door in (front, back))
@@ -142,7 +145,7 @@ def test_a_one_time_pin_is_spent_at_every_door(front, follower):
 def test_a_suspension_waits_for_no_report_and_no_fetch(front, follower, monkeypatch):
     ann, back = enrol(front, "Ann"), follower("Back")
     monkeypatch.setattr(Follower, "tick", lambda *_: None)
-    accounts.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, full_admin("admin"), ann)
     until(lambda: is_suspended(back, ann))
 
 
@@ -155,7 +158,7 @@ def test_a_door_that_is_cut_off_says_since_when_and_catches_up_both_ways(
     for door in front, back:
         says(door, "Back", "cut off since")
         assert before - 30 < view(door, "Back").cut_off_since.timestamp() < time.time()
-    accounts.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, full_admin("admin"), ann)
     events = [Event(float(n), True, "recognised", ann, 1) for n in range(1200)]
     back.store.events.add(events, 10_000)
     assert not is_suspended(back, ann)
@@ -175,7 +178,7 @@ def test_an_expelled_door_reads_nothing_new_and_its_successor_takes_its_place(
 ):
     back, stolen = follower("Back"), follower("Shed")
     gardeners = group_at(front, "Gardeners", stolen)
-    pairing.expel(front.store, "admin", "Shed")
+    pairing.expel(front.store, full_admin("admin"), "Shed")
     ann, bob = enrol(front, "Annabel"), enrol(front, "Bobbington", [gardeners])
     stolen.store.events.add([Event(1, True, "bell")], 100)
     settle(front, back)
@@ -218,9 +221,9 @@ def test_a_door_that_leaves_keeps_its_list_and_takes_no_more(front, follower):
     ann = enrol(front, "Ann", [group_at(front, "Here", back)])
     bob = enrol(front, "Bob", [group_at(front, "There", front)])
     settle(front, back)
-    pairing.leave(back.store, "admin")
-    accounts.suspend(front.store, "admin", ann)
-    accounts.rename(back.store, "admin", ann, "Anne")
+    pairing.leave(back.store, full_admin("admin"))
+    accounts.suspend(front.store, full_admin("admin"), ann)
+    accounts.rename(back.store, full_admin("admin"), ann, "Anne")
     follower("Side")
     assert back.store.people.get(ann).may_use(back.store.doors.own())
     assert not back.store.people.get(bob)
@@ -232,7 +235,7 @@ def test_one_change_costs_the_same_however_many_people_there_are(onlooker, front
 
     def cost():
         start = len(onlooker.heard("/list/"))
-        accounts.rename(front.store, "admin", ann, secrets.token_hex(4))
+        accounts.rename(front.store, full_admin("admin"), ann, secrets.token_hex(4))
         settle(front, back)
         return [len(each.payload) for each in onlooker.heard("/list/")[start:]]
 

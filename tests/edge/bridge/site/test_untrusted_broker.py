@@ -20,6 +20,7 @@ from sites import (
 from edge.access.calendar import Calendar, Closure
 from edge.access.hours import parse_hours
 from edge.access.rules import Group, refusal
+from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.site import orders
 from edge.bridge import subscriber
@@ -33,7 +34,7 @@ def test_old_altered_and_forged_records_are_refused_and_noticed(onlooker, front,
     ann, back = enrol(front, "Ann"), follower("Back")
     topic = topics(back).record(ann)
     old = onlooker.retained(topic)[topic]
-    accounts.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, full_admin("admin"), ann)
     settle(front, back)
     state = subscriber._State.model_validate(back.store.replication.get("copy"))
     plain = unwrap(member_of(back).public_key, state.generation, state.site_key, topic, old)
@@ -52,7 +53,7 @@ def test_a_new_door_does_not_take_an_old_record(onlooker, front, follower):
     ann, back = enrol(front, "Ann"), follower("Back")
     topic = topics(back).record(ann)
     old = onlooker.retained(topic)[topic]
-    accounts.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, full_admin("admin"), ann)
     settle(front, back)
     onlooker.publish(topic, old, retain=True)
     side = follower("Side")
@@ -66,7 +67,7 @@ def test_a_withheld_record_is_noticed(mosquitto, front, follower, monkeypatch):
     monkeypatch.setattr(subscriber, "WITHHELD_SECONDS", 1)
     ann, back = enrol(front, "Ann"), follower("Back")
     withhold(mosquitto, topics(back).bucket(bucket_of(ann)))
-    accounts.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, full_admin("admin"), ann)
     says(front, "Back", "withholding")
     assert not view(front, "Back").up_to_date and not view(back, "Back").up_to_date
 
@@ -85,7 +86,7 @@ def test_what_is_allowed_later_never_reaches_somebody_whose_removal_is_withheld(
         pass
     settle(front, back)
     withhold(mosquitto, topics(back).bucket(bucket_of(ann)))
-    accounts.remove(front.store, "admin", ann)
+    accounts.remove(front.store, full_admin("admin"), ann)
 
     def days_of(token, hours=None, calendar=None):
         with front.store.transaction():
@@ -104,7 +105,7 @@ def test_what_is_allowed_later_never_reaches_somebody_whose_removal_is_withheld(
 
     days_of(bob, mondays)
     withhold(mosquitto, topics(back).bucket(bucket_of(bob)))
-    accounts.suspend(front.store, "admin", bob)
+    accounts.suspend(front.store, full_admin("admin"), bob)
     assert days_of(bob, parse_hours("Tue 08:00-18:00")) == []
 
 
@@ -112,7 +113,10 @@ def test_an_order_is_carried_out_once_and_an_unlock_never_late(
     onlooker, front, follower, monkeypatch
 ):
     back = follower("Back")
-    assert orders.give_order(front.store, "Ida", "back", "unlock", front.ask) == "Back is unlocked."
+    assert (
+        orders.give_order(front.store, full_admin("Ida"), "back", "unlock", front.ask)
+        == "Back is unlocked."
+    )
     for topic, payload, _ in onlooker.heard("/door1/"):
         onlooker.publish(topic, payload)
     says(back, "Back", "an old answer")
@@ -121,7 +125,7 @@ def test_an_order_is_carried_out_once_and_an_unlock_never_late(
     monkeypatch.setattr(orders, "ORDER_SECONDS", 0.2)
     for action, outcome in ("unlock", "will not unlock later"), ("lockdown", "as soon as"):
         with pytest.raises(FoveagateError, match=outcome):
-            orders.give_order(front.store, "Ida", "Back", action, front.ask)
+            orders.give_order(front.store, full_admin("Ida"), "Back", action, front.ask)
     assert view(front, "Back").waiting == ["lockdown"]
     back.start()
     until(lambda: not view(front, "Back").waiting)
@@ -131,18 +135,18 @@ def test_an_order_is_carried_out_once_and_an_unlock_never_late(
 
 def test_a_lockdown_is_never_ended_late(front, follower, monkeypatch):
     back = follower("Back")
-    orders.give_order(front.store, "Ida", "Back", "lockdown", front.ask)
+    orders.give_order(front.store, full_admin("Ida"), "Back", "lockdown", front.ask)
     monkeypatch.setattr("edge.bridge.follower.MAX_ORDER_DELAY_SECONDS", -1)  # each is held up
     monkeypatch.setattr(orders, "ORDER_SECONDS", orders.GRANT_SECONDS)
     with pytest.raises(FoveagateError, match="stays so"):
-        orders.give_order(front.store, "Ida", "Back", "end_lockdown", front.ask)
+        orders.give_order(front.store, full_admin("Ida"), "Back", "end_lockdown", front.ask)
     assert back.store.settings.get("lockdown") and view(front, "Back").waiting == []
 
 
 def test_a_broker_that_comes_back_from_an_old_copy_is_brought_up_to_date(onlooker, front, follower):
     ann, back = enrol(front, "Annabel"), follower("Back")
     old = onlooker.retained("foveagate/#")
-    accounts.remove(front.store, "admin", ann)
+    accounts.remove(front.store, full_admin("admin"), ann)
     settle(front, back)
     front.stop()
     for topic, payload in old.items():
@@ -161,7 +165,7 @@ def test_rubbish_on_every_topic_stops_neither_side(onlooker, front, follower):
     for topic in places:
         for payload in b"", b"{}", secrets.token_bytes(200), bytes(1 << 20):
             onlooker.publish(topic, payload, retain=True)
-    accounts.suspend(front.store, "admin", ann)
+    accounts.suspend(front.store, full_admin("admin"), ann)
     side = follower("Side")
     settle(front, back)
     assert is_suspended(back, ann) and is_suspended(side, ann)
