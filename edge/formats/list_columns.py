@@ -52,7 +52,8 @@ _LIMIT_WORDS = re.compile(
 # Dates, or yes and no, are no sign of a limit under these.
 _HARMLESS_WORDS = re.compile(
     r"birth|geburt|\b(dob|born|join\w*|since|created|updated|modified|hired?|newsletter|e ?mail"
-    r"|(tele)?phone|mobile|fax|address|gender|sex|last (login|visit|seen))\b"
+    r"|(tele)?phone|mobile|fax|address|gender|sex|last (login|visit|seen)"
+    r"|notes?|comments?|department|floor)\b"
 )
 
 
@@ -89,7 +90,7 @@ class Column:
         is_status = self.meaning in (Meaning.ACTIVE, Meaning.INACTIVE)
         if is_status and word in _IN | _OUT:
             return word in _IN
-        if is_status and "status" in self.heading.lower() and word.isdigit():
+        if is_status and "status" in self.heading.lower() and (word.isdigit() or word == "x"):
             return None  # a code
         if word in _YES | _NO or (not word and self.meaning != Meaning.ACTIVE):
             return (word in _YES) != (self.meaning == Meaning.INACTIVE)
@@ -99,6 +100,12 @@ class Column:
 def usual_meaning(heading: str) -> Meaning | None:
     letters = _letters(heading)
     return _OWN.get(letters) or _OTHER.get(letters) or _LAST_RESORT.get(letters)
+
+
+def heads_leavers(text: str) -> bool:
+    """True for a line such as "Former members", below which people keep those who have gone."""
+    words = re.sub(r"\b(members?|staff|employees|people|users)\b|\W", " ", text.lower())
+    return folded(words) in _OUT | {"ex", "past", "old", "leavers"}
 
 
 def assign_meanings(columns: list[Column], said: ListLayout, remembered: ListLayout) -> None:
@@ -146,12 +153,8 @@ def _may_limit(column: Column) -> bool:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[\d_-]", " ", column.heading)
     words = unicodedata.normalize("NFKD", spaced).encode("ascii", "ignore").decode().lower()
     values = {folded(each) for each in column.values}
-    if not values or _HARMLESS_WORDS.search(words):
-        return False
+    if not values or _LIMIT_WORDS.search(words) or values & _OUT:
+        return bool(values)
     dates = sum(bool(LIKE_A_DATE.fullmatch(each)) for each in column.values)
-    return bool(
-        _LIMIT_WORDS.search(words)
-        or values & _OUT
-        or values <= _YES | _NO
-        or 2 * dates >= len(values)
-    )
+    is_telling = values <= _YES | _NO or 2 * dates >= len(values)
+    return is_telling and not _HARMLESS_WORDS.search(words)

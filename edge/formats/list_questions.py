@@ -187,8 +187,8 @@ class Questionnaire:
             return western if is_unicode else "\0"
         foreign = western and encodings.foreign_word(western)
         # Each choice shows the same few words, so that the admin can pick the right spelling.
-        words = re.findall(rb"[^\0-@]*[\x80-\xff][^\0-@]*", data[: 1 << 18])
-        sample = b" ".join(list(dict.fromkeys(words))[:4])
+        words = dict.fromkeys(word for word in re.split(rb"[\0-@]+", data) if not word.isascii())
+        sample = b" ".join(islice(words, 4))
         choices = {
             encoding: f"{label}: {sample.decode(encoding, 'ignore')[:60]}"
             for encoding, label in encodings.ENCODINGS.items()
@@ -234,8 +234,10 @@ class Questionnaire:
         table.rows = table.rows or [[]]
         widths = Counter(len(cells) for cells in table.rows if cells and cells[-1].strip())
 
-        def as_header(row: int, cells: list[str]) -> Header:
-            meanings = {self.layout.columns.get(folded(c)) or usual_meaning(c) for c in cells}
+        def as_header(row: int, line: list[str]) -> Header:
+            cells = line[:MAX_COLUMNS]
+            chosen = (self.layout.columns.get(folded(cell)) for cell in cells)
+            meanings = {*chosen, *map(usual_meaning, cells)}
             has_name = Meaning.NAME in meanings or set(NAMES[1:]) <= meanings
             beyond = sum(count for width, count in widths.items() if width > len(cells))
             # Where the headings are unknown, they are the row with the most words.

@@ -11,7 +11,7 @@ from edge.access.cards import parse_cards
 from edge.access.hours import Hours, parse_optional_hours
 from edge.errors import InputError
 from edge.formats.encodings import require_whole_letters
-from edge.formats.list_columns import NAMES, Column
+from edge.formats.list_columns import NAMES, Column, heads_leavers
 from edge.formats.list_dates import UNLIMITED, parse_limit, swapped_date
 from edge.formats.list_dates import Limit as Limit
 from edge.formats.list_layout import DateOrder, ListLayout, Meaning, Question, Topic, folded
@@ -246,6 +246,12 @@ def _member(
     table = header.table
     if not table.name and "".join(table.rows[row][len(table.rows[header.row]) :]).strip():
         raise InputError("it has more cells than the header; put quotes round a cell with a comma")
+    filled = [cell for cell in table.rows[row] if cell.strip()]
+    if len(filled) == 1 and heads_leavers(filled[0]):
+        raise InputError(
+            f'"{filled[0]}" seems to head people who may not enter; take them off the list, or '
+            'write no for them in a column "active"'
+        )
     found: dict[Meaning | None, list[Any]] = {}
     for column, parse in columns:
         cell = column.cells[row]

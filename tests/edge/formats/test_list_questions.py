@@ -89,6 +89,7 @@ def test_consent_and_pin_alone():
     ("heading", "cell"),
     [
         ("Paid to", "soon"),
+        ("Suspended since", "March"),
         ("AccessLevel", "Evenings"),
         ("GDPR consent", "given"),
         ("Ważne do", "31.12.2027"),
@@ -102,6 +103,11 @@ def test_consent_and_pin_alone():
 def test_a_column_that_may_be_a_limit_stops_the_list(heading, cell):
     data = f"name,{heading},until\na,{cell},\n"
     assert field(answer(data, "ignored"), "name") == ["a"]
+
+
+def test_leavers_below_their_own_heading_do_not_get_in():
+    with pytest.raises(InputError, match=r"row 4: .*may not enter"):
+        examine("name,id\na,1\n\nFormer members:,\nb,2\n").members()
 
 
 def test_harmless_and_empty_columns_stop_nothing():
