@@ -15,6 +15,10 @@ Result = TypeVar("Result")
 Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]  # is given a noun and their number
 
 
+class NoSuchPersonError(InputError):
+    """Nobody who is enrolled has that name or token."""
+
+
 def no_progress(items: Iterable[Any], noun: str, total: int) -> Iterable[Any]:
     return items
 
@@ -68,4 +72,4 @@ def undo_copy(store: Store, occasion: str) -> Path | None:
 def account_of(store: Store, token: str) -> Account:
     if account := store.people.get(token):
         return account
-    raise InputError("that person has been removed meanwhile")
+    raise NoSuchPersonError("that person has been removed meanwhile")

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from edge import __version__
 from edge.access.reasons import Reason, result, words
+from edge.admin.reports.feed import EventFeed
 from edge.admin.site.doors import Health
 from edge.config import Config
 from edge.errors import DoorDownError
@@ -67,9 +68,9 @@ def discovery(config: Config, device: str) -> dict[str, object]:
 
 class HomeAssistant:
     def __init__(self, config: Config, store: Store, connection: Connection, door: Ask) -> None:
-        self._config, self._store, self._connection, self._door = config, store, connection, door
-        self._device = store.identity()
-        self._last_event = store.events.last_id()
+        self._config, self._connection, self._door = config, connection, door
+        self._events = EventFeed(store)
+        self._device = self._events.device
         self._states: dict[str, str] = {}
         self._echo_sent = self._echo_heard = self._unlocked = -math.inf
 
@@ -100,8 +101,7 @@ class HomeAssistant:
             if self._states.get(leaf) != state:
                 self._connection.publish(self._topic(leaf), state, retain=True)
                 self._states[leaf] = state
-        for event in self._store.events.after(self._last_event, 100):
-            self._last_event = event.id
+        for event in self._events.take(100):
             if time.time() - event.time < MAX_EVENT_AGE_SECONDS:
                 self._publish_event(event)
 

@@ -62,7 +62,7 @@ def access(
 
     terms = env.terms(typed)
     with env.store() as store:
-        account = store.people.require(name)
+        account = accounts.find(store, name)
         token = account.person.token
         if terms:
             limit = env.erases_before() if "last_day" in terms and not sure else None
@@ -83,7 +83,7 @@ def suspend(name: str, as_json: bool) -> None:
     from edge.admin.people import accounts
 
     with env.store() as store:
-        token = store.people.require(name).person.token
+        token = accounts.find(store, name).person.token
         _show(store, accounts.suspend(store, env.actor(), token), as_json)
 
 
@@ -95,7 +95,7 @@ def resume(name: str, as_json: bool) -> None:
     from edge.admin.people import accounts
 
     with env.store() as store:
-        token = store.people.require(name).person.token
+        token = accounts.find(store, name).person.token
         _show(store, accounts.resume(store, env.actor(), token), as_json)
 
 
@@ -110,7 +110,7 @@ def pin(name: str | None, missing: bool, once: bool, as_json: bool) -> None:
 
     either("name", "missing", required=True)
     with env.store() as store:
-        chosen = accounts.awaiting_pins(store) if name is None else [store.people.require(name)]
+        chosen = accounts.awaiting_pins(store) if name is None else [accounts.find(store, name)]
         for account in progress(chosen, "people"):
             tell_pin(
                 accounts.new_pin(store, env.actor(), account.person.token, once or None), as_json
@@ -126,13 +126,13 @@ def pin(name: str | None, missing: bool, once: bool, as_json: bool) -> None:
 def card(name: str, number: str | None, tap: bool, revoke: bool, as_json: bool) -> None:
     """List, assign or revoke a person's cards."""
     from edge.access.cards import parse_card
-    from edge.admin.people import cards
+    from edge.admin.people import accounts, cards
 
     either("number", "tap")
     either("tap", "revoke")
     number = None if number is None else parse_card(number)
     with env.store() as store:
-        account = store.people.require(name)
+        account = accounts.find(store, name)
         if tap:
             note("Hold the card to the reader.")
             number = cards.tapped_card(env.actor(), env.config(), env.running_door())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -30,6 +30,7 @@ def backup(file: Path | None, automatic: bool) -> None:
     """Write an encrypted backup of the people and the settings."""
     from edge.admin import automatic_backup
     from edge.admin import backup as backups
+    from edge.admin.people import accounts
     from edge.files import replacing
     from edge.store.database import FILE_NAME
 
@@ -48,7 +49,7 @@ def backup(file: Path | None, automatic: bool) -> None:
         with replacing(file) as output:
             pieces = backups.download(store.folder, env.actor(), config, passphrase)
             _write_with_syncs(output, progress(pieces, "people"))
-        say(f"{file}: {count(store.people.count(), 'person', 'people')} backed up")
+        say(f"{file}: {count(accounts.count(store), 'person', 'people')} backed up")
 
 
 @foveagate.command()
@@ -93,25 +94,21 @@ def snapshot() -> None:
 @click.argument("folder", type=PATH)
 def take(folder: Path) -> None:
     """Copy the store without upgrading it, and print its set-up."""
-    from edge.store import database, upgrading
-    from edge.store.snapshots import copy_store
+    from edge.admin.system.upgrades import take_snapshot
 
     with env.handed_back() as state:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
-        if database.exists(state):
-            copy_store(state, folder)
-            say(upgrading.setup_of(folder))
+        if setup := take_snapshot(state, folder):
+            say(setup)
 
 
 @snapshot.command()
 @click.argument("folder", type=PATH)
 def adopt(folder: Path) -> None:
     """Upgrade the store, and take a copy's templates."""
-    from edge.store import upgrading
-    from edge.store.store import Store
+    from edge.admin.system.upgrades import adopt_templates
 
-    with env.store(create=True) as store, closing(Store(folder, read_only=True)) as copy:
-        upgrading.adopt_templates(store, copy)
+    with env.store(create=True) as store:
+        adopt_templates(store, folder)
 
 
 def _write_with_syncs(file: BinaryIO, pieces: Iterable[bytes]) -> None:
@@ -141,6 +138,7 @@ def _show(plan: Plan, replaced_config: Path | None) -> None:
 
 
 def _require_replaceable(path: Path, store: Store) -> None:
+    from edge.admin.people import accounts
     from edge.formats.encryption import TITLE
 
     if not (path.is_file() and path.stat().st_size):
@@ -148,7 +146,7 @@ def _require_replaceable(path: Path, store: Store) -> None:
     with path.open("rb") as file:
         if not file.readline(30).startswith(TITLE):
             raise InputError(f"{path}: not a backup, so it is not overwritten")
-    if not store.people.count():
+    if not accounts.count(store):
         raise InputError(
             f"{path}: not overwritten, since nobody is enrolled; did you mean restore?"
         )

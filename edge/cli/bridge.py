@@ -42,7 +42,7 @@ def doors(as_json: bool) -> None:
     zone = env.config("clock").clock.zone
     with env.store() as store:
         views = admin.overview(store, env.running_door(), zone)
-        problem, primary = admin.bridge_status(store).problem, store.doors.primary_name()
+        problem, primary = admin.bridge_status(store).problem, admin.place(store).primary
     if not views:
         note("This door is on its own. `foveagate doors invite NAME` lets another follow it.")
     elif problem:

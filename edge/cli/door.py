@@ -28,6 +28,7 @@ def run() -> None:
     """Guard the door."""
     import logging
 
+    from edge.admin.system.networks import setup_of
     from edge.door.service import Service
     from edge.hardware import sockets
     from edge.hardware.cameras import camera_frames
@@ -39,7 +40,7 @@ def run() -> None:
     folder = env.state()
     # With a lost store the service still runs, for the exit button and to show the fault.
     with suppress(DamagedStoreError), env.store(create=True) as store:
-        config.door.require_liveness(store.setup() == NETWORKS)
+        config.door.require_liveness(setup_of(store) == NETWORKS)
     with sockets.claim(folder) as runtime:
         if config.lock.kind == "kernel":
             require_kernel_timer(config.door.unlock_seconds)
@@ -159,14 +160,13 @@ def lockdown(end: bool) -> None:
 def unlock_hours(hours: str | None, off: bool) -> None:
     """Show or set when the door stays unlocked. HOURS is like "Mon-Fri 09:00-17:00"."""
     from edge.admin.site import modes
-    from edge.store import situation
 
     either("hours", "off")
     changes = off or hours is not None
     with env.store(create=changes) as store:
         if changes:
             modes.set_unlock_hours(store, env.actor(), env.usable_config(), hours)
-        stored = situation.unlock_hours(store)
+        stored = modes.stored(store).unlock_hours
     text = f"Unlock hours: {stored.text}, from when somebody has come in." if stored else None
     say(text or "There are no unlock hours.")
     if stored and not env.clock()():
@@ -179,10 +179,9 @@ def mode(as_json: bool) -> None:
     """Say whether the door is held open or locked down."""
     from edge.access.modes import Mode
     from edge.admin.site import modes
-    from edge.store import situation
 
     with env.store() as store:
-        locked_down, hours = situation.is_locked_down(store), situation.unlock_hours(store)
+        locked_down, hours = modes.stored(store)
     health = modes.health(env.running_door())
     held = health.get("mode") in (Mode.HOLD_OPEN, Mode.UNLOCK_HOURS)
     now = Mode.LOCKDOWN if locked_down else Mode(health["mode"]) if held else Mode.NORMAL

@@ -10,8 +10,8 @@ from edge.admin.enrolment import galleries
 from edge.admin.enrolment.batch import Batch, Enrolled, Options
 from edge.admin.enrolment.capture import Guide
 from edge.admin.enrolment.intake import Offer, faces_of, unused_entries
-from edge.admin.people.access_summary import consent_text, needs_pin
-from edge.admin.people.accounts import Issued
+from edge.admin.people.access_summary import consent_text, somebody_awaits_a_pin
+from edge.admin.people.accounts import Issued, find_or_none
 from edge.admin.people.terms import is_day
 from edge.cli import env
 from edge.cli.access import read_back, tell_pin
@@ -32,7 +32,7 @@ def enrol_people(name: str | None, photos: dict[str, list[Path]], options: Optio
     problems = Problems()
     with env.store(create=True) as store:
         batch = Batch(store, recogniser_of(store))
-        known = None if name is None or options.new else store.people.named(name)
+        known = None if name is None or options.new else find_or_none(store, name)
         if known and not options.same_person and sys.stdin.isatty():
             go_ahead(f"{known.person.name} is enrolled already. Is this the same person?")
             options = replace(options, token=known.person.token)
@@ -138,5 +138,5 @@ def _remind(store: Store, options: Options) -> None:
     if sys.stdout.isatty() and "consent_day" not in options.terms:
         note(f"Enrolling a face records its owner's consent. {consent_text(config)}")
     # Only a door's own configuration can say that PINs are needed.
-    if env.config_path() and any(needs_pin(a, config) for a in store.people.without_pin()):
+    if env.config_path() and somebody_awaits_a_pin(store, config):
         note("This door asks for a PIN too; `foveagate pin --missing` makes those not yet made.")

@@ -20,9 +20,11 @@ if TYPE_CHECKING:
 @json_option
 def groups(as_json: bool) -> None:
     """List the groups."""
+    from edge.admin.site.groups import sizes
+
     with env.store() as store:
-        for each in store.groups.all():
-            _show(store, each, as_json)
+        for each, members in sizes(store).items():
+            _show(store, each, members, as_json)
 
 
 @foveagate.command()
@@ -64,9 +66,10 @@ def group(
             terms["on_holidays"] = holidays
         if closures is not None:
             terms["on_closures"] = closures
-        is_new = not store.groups.named(name)
-        _show(store, groups.save_group(store, env.actor(), name, terms), as_json)
-    if is_new:  # or a slip in the name would look like a change to the group that was meant
+        known = {each.token: members for each, members in groups.sizes(store).items()}
+        saved = groups.save_group(store, env.actor(), name, terms)
+        _show(store, saved, known.get(saved.token, 0), as_json)
+    if saved.token not in known:  # or a slip in the name would look like a change to a group
         note("This is a new group.")
 
 
@@ -103,13 +106,13 @@ def holidays(
     moved = country or region
     with env.store(create=bool(moved or closed)) as store:
         if moved:
-            country = country or store.settings.calendar().country
+            country = country or groups.overview(store, env.actor()).calendar.country
             groups.set_country(store, env.actor(), country, region)
         if closed:
             groups.close(store, env.actor(), closed[0], closed[-1])
         if reopened:
             groups.reopen(store, env.actor(), reopened[0], reopened[-1])
-        calendar = store.settings.calendar()
+        calendar = groups.overview(store, env.actor()).calendar
     coming = groups.coming_holidays(calendar, env.today())
     lines = [f"{day}  {name}" for day, name in coming.items()] or ["No public holidays are set."]
     lines += [f"Closed {closure}." for closure in calendar.closures]
@@ -118,10 +121,9 @@ def holidays(
     result(as_json, record, "\n".join(lines))
 
 
-def _show(store: Store, group: rules.Group, as_json: bool) -> None:
+def _show(store: Store, group: rules.Group, members: int, as_json: bool) -> None:
     from edge.admin.site import groups
 
-    members = len(store.groups.members(group.token))
     record = {
         "name": group.name,
         "members": members,

@@ -53,7 +53,7 @@ def rename(old: str, new: str) -> None:
     from edge.admin.people import accounts
 
     with env.store() as store:
-        person = store.people.require(old).person
+        person = accounts.find(store, old).person
         renamed = accounts.rename(store, env.actor(), person.token, new).person
     say(f"{person.name}: now called {renamed.name}")
 
@@ -65,9 +65,11 @@ def rename(old: str, new: str) -> None:
 @json_option
 def faces(name: str, remove: int | None, remove_learned: bool, as_json: bool) -> None:
     """List a person's faces."""
+    from edge.admin.people import accounts
+
     either("remove", "remove_learned")
     with env.store() as store:
-        token = store.people.require(name).person.token
+        token = accounts.find(store, name).person.token
         if remove or remove_learned:
             from edge.admin.people import faces
             from edge.training.setups import recogniser_of
@@ -79,7 +81,7 @@ def faces(name: str, remove: int | None, remove_learned: bool, as_json: bool) ->
             left = count(account.faces, "face", "faces")
             note(f"Erased. {account.person.name} has {left} enrolled.")
             tell_obstacle(store, account)
-        for face in store.faces.of(token):
+        for face in accounts.faces_of(store, token):
             record = {"id": face.id, "day": face.day and str(face.day), "origin": face.origin}
             result(as_json, record, f"{face.id}: {face.origin}, {face.day or 'undated'}")
 
@@ -93,12 +95,12 @@ def remove(name: str, faces: bool) -> None:
 
     with env.store() as store:
         if faces:
-            token = store.people.require(name).person.token
+            token = accounts.find(store, name).person.token
             tell_obstacle(store, accounts.erase_faces(store, env.actor(), token))
         else:
             accounts.remove_named(store, env.actor(), name)
         say(f"{name}: {'faces erased' if faces else 'erased'}")
-        if store.erasures.pending():
+        if accounts.erasure_is_pending(store):
             note(
                 "Another program is reading the store, so the erased data is still on the disk. "
                 "The door overwrites it when that has ended."
@@ -110,6 +112,7 @@ def remove(name: str, faces: bool) -> None:
 @click.argument("file", type=PATH, metavar="FILE.zip")
 def export(name: str, file: Path) -> None:
     """Write all that is held about a person."""
+    from edge.admin.people import accounts
     from edge.admin.reports.event_log import export_person
     from edge.files import replacing
 
@@ -118,7 +121,7 @@ def export(name: str, file: Path) -> None:
         raise UsageError(f"{file}: not a .zip file, so it is not overwritten")
     zone = env.config("clock").clock.zone
     with env.store() as store:
-        person = store.people.require(name).person
+        person = accounts.find(store, name).person
         with replacing(file) as output:
             export_person(store, env.actor(), person.token, zone, output)
     say(f"{person.name}: exported to {file}")

@@ -43,6 +43,7 @@ def demo(faces: Path | None, camera: int | None, port: int | None) -> int:
 def identify(photos: tuple[str, ...], as_json: bool) -> int:
     """Say who is in each photo."""
     from edge.access.reasons import Reason
+    from edge.admin.people import accounts
     from edge.recognition.gallery import Match
     from edge.recognition.stills import match_photo
     from edge.recognition.workers import on_every_core
@@ -51,7 +52,7 @@ def identify(photos: tuple[str, ...], as_json: bool) -> int:
     security, problems = env.config().door.security, Problems()
     with env.store() as store:
         cache = gallery_cache(store)
-        if not store.people.count():
+        if not accounts.count(store):
             note(f"Nobody is enrolled in {store.folder}.")
         looks = on_every_core(partial(_look, cache.recogniser), photos)
         for photo, look in zip(progress(photos, "photos"), looks, strict=True):
@@ -104,6 +105,7 @@ def explain(
 ) -> None:
     """Say what the door would do, and why."""
     from edge.admin.enrolment.batch import Options, enrol
+    from edge.admin.people import accounts
     from edge.admin.reports import explanations
     from edge.files import replacing
     from edge.training.setups import recogniser_of
@@ -131,7 +133,7 @@ def explain(
         verdict = f"{output}: {found.verdict}" if output else found.verdict
         say("\n".join(filter(None, [verdict, found.cause, found.advice, found.details])))
         if add_to:
-            person = store.people.require(add_to).person
+            person = accounts.find(store, add_to).person
             if not found.face:
                 raise InputError("this face is not fit to be enrolled")
             options = Options(
@@ -171,6 +173,7 @@ def replay(
     from edge.access.cards import parse_card
     from edge.access.decision import Decision
     from edge.access.reasons import Reason
+    from edge.admin.people import accounts
     from edge.door.learning import Learner
     from edge.door.replay import Outcome, replay
     from edge.hardware.clock import parse_moment
@@ -191,7 +194,7 @@ def replay(
         cache = gallery_cache(store)
         config.door.require_liveness(cache.recogniser.liveness is not None)
         learner = Learner(store.folder, cache.recogniser, config)
-        if not store.people.count():
+        if not accounts.count(store):
             note(f"Nobody is enrolled in {store.folder}.")
         for visit in progress(visits, "visits"):
             outcome = Outcome(Decision(0, Reason.UNREADABLE), 0, [])

@@ -112,12 +112,13 @@ def admin(name: str | None, remove: bool, code: bool, role: str | None) -> None:
         return
     with env.store(create=bool(name)) as store:
         if not name:
-            names = [a.name + f" ({a.role})" * (a.role != Role.ADMIN) for a in store.admins.all()]
+            admins = logins.admins(store, env.actor())
+            names = [each.name + f" ({each.role})" * (each.role != Role.ADMIN) for each in admins]
             say("\n".join(names) or "There is no admin yet.")
         elif remove:
             logins.remove(store, env.actor(), name, last=True)
             say(f"{name}: no longer an admin")
-        elif role and store.admins.named(name):
+        elif role and logins.admin_named(store, name):
             say(f"{name}: now an {logins.set_role(store, env.actor(), name, Role(role)).role}")
         else:
             password = secret("password", new=True)

@@ -7,7 +7,6 @@ from flask.typing import ResponseReturnValue
 
 from edge.admin.site import modes
 from edge.admin.system import diagnostics
-from edge.store import situation
 from edge.store.events import Filter
 from edge.web.events import latest
 from edge.web.screen import jpeg_of
@@ -19,7 +18,7 @@ pages = Blueprint("door", __name__)
 
 @pages.get("")
 def overview() -> str:
-    health = modes.health(site().admin)
+    health, stored = modes.health(site().admin), modes.stored(store())
     return render_template(
         "door.html",
         findings=diagnostics.overview(site().folder, site().config, site().admin),
@@ -27,8 +26,8 @@ def overview() -> str:
         health=health,
         hold_minutes=math.ceil((health.get("hold_seconds") or 0) / 60),
         holds=HOLDS,
-        locked_down=situation.is_locked_down(store()),
-        unlock_hours=situation.unlock_hours(store()),
+        locked_down=stored.locked_down,
+        unlock_hours=stored.unlock_hours,
     )
 
 

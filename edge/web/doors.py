@@ -1,4 +1,4 @@
-"""The Doors page: every door of the site at a primary, and a follower's own standing."""
+"""The Doors page: every door of the site at a primary, and a follower's own status."""
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
@@ -16,7 +16,7 @@ def page() -> str:
         "doors.html",
         doors=doors.overview(store(), site().admin, config.clock.zone),
         problem=doors.bridge_status(store()).problem,
-        primary=store().doors.primary_name(),
+        primary=doors.place(store()).primary,
         has_broker=config.mqtt.host or config.mqtt.broker,
         invitation=login().held.pop("invitation", None),
     )

@@ -13,6 +13,7 @@ from edge.admin.enrolment.batch import Doubt, Enrolled, Options, enrol
 from edge.admin.enrolment.capture import POSES, Guide, borrowed_frames
 from edge.admin.enrolment.intake import NewFace, sort_out, uploaded_face
 from edge.admin.people import access_summary, accounts, terms
+from edge.admin.site.groups import sizes
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser
 from edge.store.names import clean_name
@@ -30,7 +31,7 @@ _BOXES = {
 @pages.get("/people/new")
 def form() -> str:
     require_editor(store(), actor())
-    consent, groups = access_summary.consent_text(site().config), store().groups.all()
+    consent, groups = access_summary.consent_text(site().config), list(sizes(store()))
     return render_template("new.html", uploads=uploads, consent=consent, groups=groups)
 
 
@@ -40,7 +41,7 @@ def add() -> ResponseReturnValue:
     typed = typed_terms(pin_alone=source == "pin", groups=request.form.getlist("groups"))
     # Both are checked again as they are written. Here it spares somebody a capture in vain.
     terms.rules_under(typed, Rules())
-    if namesake := store().people.named(name):
+    if namesake := accounts.find_or_none(store(), name):
         raise InputError(f"{namesake.person.name} is enrolled already")
     if source in ("pin", "card"):
         once = source == "pin" and "once" in request.form

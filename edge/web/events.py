@@ -20,7 +20,7 @@ pages = Blueprint("events", __name__)
 def log() -> str:
     found, problem = [], None
     try:
-        found = store().events.newest(_wanted(), PAGE + 1, older_than())
+        found = event_log.newest(store(), _wanted(), PAGE + 1, older_than())
     except InputError as error:
         problem = str(error)
     return render_template(
@@ -40,7 +40,7 @@ def csv() -> Response:
 
 
 def latest(wanted: Filter) -> list[dict[str, Any]]:
-    return _rows(store().events.newest(wanted, 5))
+    return _rows(event_log.newest(store(), wanted, 5))
 
 
 def older_than() -> int | None:
@@ -49,7 +49,7 @@ def older_than() -> int | None:
 
 
 def _rows(events: list[Event]) -> list[dict[str, Any]]:
-    names, own = doors.door_names(store()), store().doors.own()
+    here = doors.place(store()).name
     return [
         {
             "time": local_time(event.time, site().config.clock.zone),
@@ -58,7 +58,7 @@ def _rows(events: list[Event]) -> list[dict[str, Any]]:
             "who": event_log.who(event),
             "token": event.name and event.person,
             "why": event_log.why(event),
-            "door": event.door_name or names.get(own),
+            "door": event.door_name or here,
         }
         for event in events
     ]

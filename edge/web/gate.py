@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from flask import abort, current_app, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.admin.site import doors
 from edge.admin.system import logins
 from edge.store.admins import Admin, Role
 from edge.web import uploads
@@ -46,7 +47,7 @@ def admit() -> ResponseReturnValue | None:
         return None
     if g.login is None:
         return _ask_to_log_in()
-    g.follower = None if g.login.code else store().doors.primary_name()
+    g.follower = None if g.login.code else doors.place(store()).primary
     return None
 
 
@@ -113,7 +114,7 @@ def _is_still_valid(login: Login) -> bool:
     """A new password or role ends an admin's logins, and so does their removal."""
     if login.code:
         return request.endpoint in RECOVERY and logins.code_matches(site().folder, login.code)
-    return store().admins.named(login.admin.name) == login.admin
+    return logins.admin_named(store(), login.admin.name) == login.admin
 
 
 def _has_ended(login: Login, now: float) -> bool:

@@ -18,7 +18,7 @@ pages.add_app_template_global(shown, "terms_shown")
 
 @pages.app_template_global()
 def all_groups() -> list[Group]:
-    return store().groups.all()
+    return list(groups.sizes(store()))
 
 
 @pages.get("/groups")

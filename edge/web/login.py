@@ -16,7 +16,7 @@ def log_in() -> ResponseReturnValue:
     if request.method == "POST":
         form = request.form
         return gate.begin(logins.log_in(store(), form["name"], form["password"], *_source()))
-    if not store().admins.all():
+    if not logins.is_set_up(store()):
         return redirect(url_for(".set_up"), 303)
     return render_template("login.html")
 

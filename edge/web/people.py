@@ -9,8 +9,10 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from edge.access.rules import Account
+from edge.admin import changes
 from edge.admin.people import access_summary, accounts, faces, terms
 from edge.admin.reports import event_log
+from edge.admin.site import doors
 from edge.errors import InputError
 from edge.hardware.clock import Clock
 from edge.store.events import Filter
@@ -26,7 +28,7 @@ pages = Blueprint("people", __name__)
 @pages.get("/people")
 def everybody() -> str:
     search = request.args.get("search", "").strip()
-    last = math.ceil(store().people.count(search) / PAGE) or 1
+    last = math.ceil(accounts.count(store(), search) / PAGE) or 1
     page = min(max(request.args.get("page", 1, int), 1), last)
     found, total = accounts.search(store(), search, PAGE, (page - 1) * PAGE)
     return render_template(
@@ -48,21 +50,20 @@ def person(token: str) -> str:
         account=account,
         standing=_standing()(account),
         issued=None if by_script() else login().held.pop(f"pin {token}", None),
-        faces=store().faces.of(token),
+        faces=accounts.faces_of(store(), token),
         events=latest(Filter(person=token)),
         face_days=config.retention.face_days,
         consent=None if account.consent_day else access_summary.consent_text(config),
         shown=terms.shown(account),
         uploads=uploads,
-        at_several_doors=bool(store().doors.all()),
+        at_several_doors=doors.place(store()).is_in_a_site,
     )
 
 
 @pages.get(f"{PERSON}/portrait.jpg", defaults={"id": None})
 @pages.get(f"{PERSON}/faces/<int(max=999999999999):id>.jpg")
 def face(token: str, id: int | None) -> Response:
-    stored = store().faces
-    found = next(iter(stored.enrolled(token)), None) if id is None else stored.get(token, id)
+    found = accounts.face_of(store(), token, id)
     return Response(found.crop if found else abort(404), mimetype="image/jpeg")
 
 
@@ -148,7 +149,10 @@ def erase(token: str) -> ResponseReturnValue:
 
 
 def account_of(token: str) -> Account:
-    return store().people.get(token) or abort(404, "This person is no longer enrolled.")
+    try:
+        return changes.account_of(store(), token)
+    except changes.NoSuchPersonError:
+        abort(404, "This person is no longer enrolled.")
 
 
 def back_to(token: str) -> ResponseReturnValue:

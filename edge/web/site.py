@@ -14,6 +14,7 @@ from flask.typing import ResponseReturnValue
 
 from edge.admin.actors import Actor
 from edge.admin.enrolment.capture import Guide
+from edge.admin.system.networks import setup_of
 from edge.config import Config, config_text
 from edge.errors import InputError
 from edge.hardware.clock import local_now
@@ -46,7 +47,7 @@ class Site:
         if not self._working.acquire(timeout=BUSY_SECONDS):
             raise InputError("the console is busy with other photos; try again in a moment")
         try:
-            if not self._recogniser or self._recogniser.setup != store().setup():
+            if not self._recogniser or self._recogniser.setup != setup_of(store()):
                 self._recogniser = recogniser_of(store())
             yield self._recogniser
         finally:

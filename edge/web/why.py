@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from edge.admin.changes import require_admin
 from edge.admin.enrolment.capture import borrowed_frames
-from edge.admin.people import access_summary
+from edge.admin.people import access_summary, accounts
 from edge.admin.people.terms import Terms
 from edge.admin.reports.explanations import Explanation, explain
 from edge.errors import InputError
@@ -67,7 +67,7 @@ def add_face() -> ResponseReturnValue:
         or request.form["ticket"] != login().held["why ticket"]
     ):
         raise InputError("this page's picture is no longer held; press Explain again")
-    account = store().people.named(request.form["name"])
+    account = accounts.find_or_none(store(), request.form["name"])
     if not account:
         raise InputError(f"nobody called {request.form['name']} is enrolled")
     require_consent()

@@ -48,6 +48,10 @@ def needs_pin(account: Account, config: Config) -> bool:
     return config.asks_for_pins or account.relies_on_pin
 
 
+def somebody_awaits_a_pin(store: Store, config: Config) -> bool:
+    return any(needs_pin(account, config) for account in store.people.without_pin())
+
+
 def consent_text(config: Config) -> str:
     """What a person agrees to when their face is enrolled."""
     text = "They agree that this door keeps pictures of their face, to recognise them."

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from edge.access.keypad import PIN_DIGITS
 from edge.access.rules import Account, Rules
 from edge.admin.actors import Actor
-from edge.admin.changes import account_of, editing, require_admin, revoking
+from edge.admin.changes import NoSuchPersonError, account_of, editing, require_admin, revoking
 from edge.admin.people.terms import Terms, apply_terms, rules_in_words, rules_under
 from edge.admin.people.terms import shown as terms_shown
 from edge.errors import InputError
 from edge.store import hashing
 from edge.store.audit import Action, AuditFilter
+from edge.store.faces import StoredFace
 from edge.store.names import clean_name
 from edge.store.store import Store
 
@@ -27,6 +28,40 @@ class Issued(NamedTuple):
     def entry(self) -> str:
         """All that they type before Enter, if they have no face or card to say who they are."""
         return f"{self.account.person.number} {self.pin}"
+
+
+def find(store: Store, typed: str) -> Account:
+    """Every command and form that takes a person's name finds them here."""
+    if account := store.people.named(typed):
+        return account
+    raise NoSuchPersonError(f"{typed}: nobody of that name is enrolled in {store.folder}")
+
+
+def find_or_none(store: Store, typed: str) -> Account | None:
+    try:
+        return find(store, typed)
+    except NoSuchPersonError:
+        return None
+
+
+def count(store: Store, text: str = "") -> int:
+    return store.people.count(text)
+
+
+def faces_of(store: Store, token: str) -> list[StoredFace]:
+    return store.faces.of(token)
+
+
+def face_of(store: Store, token: str, face_id: int | None) -> StoredFace | None:
+    """Without an id it gives their first enrolled face, which serves as their portrait."""
+    if face_id is None:
+        return next(iter(store.faces.enrolled(token)), None)
+    return store.faces.get(token, face_id)
+
+
+def erasure_is_pending(store: Store) -> bool:
+    """Erased data stays on the disk for as long as another program is reading the store."""
+    return bool(store.erasures.pending())
 
 
 def search(store: Store, text: str, limit: int, offset: int = 0) -> tuple[list[Account], int]:
@@ -159,10 +194,10 @@ def remove_named(store: Store, actor: Actor, name: str) -> None:
     """Even somebody whom a restore has dropped, and whom only a kept copy or the logs have."""
 
     def change() -> None:
-        if not store.people.named(name) and store.erasures.erase_named(name):
+        if not find_or_none(store, name) and store.erasures.erase_named(name):
             store.audit.add(actor.name, Action.REMOVED, None, "from the kept copies and the logs")
         else:
-            remove(store, actor, store.people.require(name).person.token)
+            remove(store, actor, find(store, name).person.token)
 
     revoking(store, actor, change)
 

@@ -16,6 +16,7 @@ from edge.access.reasons import Reason, Result
 from edge.access.rules import Account, parse_day
 from edge.admin.actors import Actor
 from edge.admin.changes import account_of, require_admin
+from edge.admin.people.accounts import find_or_none
 from edge.errors import InputError, MistypedError
 from edge.formats import spreadsheet
 from edge.hardware.clock import local_now, local_time, parse_moment
@@ -42,7 +43,7 @@ def event_filter(
     hours: str | None = None,
 ) -> Filter:
     """From what somebody typed. `person` may be an admin, if nobody enrolled has that name."""
-    if person and not admin and not store.people.named(person) and _acting_as(store, person):
+    if person and not admin and not find_or_none(store, person) and _acting_as(store, person):
         person, admin = None, person
     start, end = period(since, until, zone)
     wanted = Filter(
@@ -82,7 +83,7 @@ def period(
 def token_of(store: Store, typed: str) -> str:
     """A part of a name will do, if only one has it, and so will a number."""
     number = int(typed) if typed.isdecimal() and len(typed) < 10 else 0
-    if account := store.people.named(typed) or store.people.numbered(number):
+    if account := find_or_none(store, typed) or store.people.numbered(number):
         return account.person.token
     match [account.person for account in store.people.search(typed, 6)]:
         case []:
@@ -109,6 +110,10 @@ def _acting_as(store: Store, typed: str) -> str | None:
         if store.events.newest(Filter(actor=actor), 1):
             return actor
     return None
+
+
+def newest(store: Store, wanted: Filter, limit: int, before: int | None = None) -> list[Event]:
+    return store.events.newest(wanted, limit, before)
 
 
 def all_events(store: Store, wanted: Filter, limit: int | None = None) -> Iterable[Event]:

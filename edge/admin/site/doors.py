@@ -97,10 +97,18 @@ class DoorView(NamedTuple):
         return facts + [f"waiting for it: {action.replace('_', ' ')}" for action in self.waiting]
 
 
-def door_names(store: Store) -> dict[str, str]:
-    """By token. It is empty with a single door."""
+class Place(NamedTuple):
+    """This door's place among the doors of its site."""
+
+    name: str | None  # None while there is no other door to tell it from
+    primary: str | None  # the name of the door that it follows
+    is_in_a_site: bool
+
+
+def place(store: Store) -> Place:
     names = {door.token: door.name for door in store.doors.all()}
-    return names if len(names) > 1 else {}
+    name = names.get(store.doors.own()) if len(names) > 1 else None
+    return Place(name, store.doors.primary_name(), bool(names))
 
 
 def health_of(door: Ask, verb: str) -> Health | None:

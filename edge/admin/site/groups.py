@@ -32,7 +32,7 @@ class GroupTerms(TypedDict, total=False):
 
 
 class Overview(NamedTuple):
-    sizes: dict[str, int]  # the number of members, by the group's token
+    groups: dict[Group, int]  # each with the number of its members
     doors: list[Door]  # which a group can be given
     calendar: Calendar
 
@@ -40,7 +40,14 @@ class Overview(NamedTuple):
 def overview(store: Store, actor: Actor) -> Overview:
     require_admin(actor)
     doors = [door for door in store.doors.all() if not door.expelled]
-    return Overview(store.groups.sizes(), doors, store.settings.calendar())
+    return Overview(sizes(store), doors, store.settings.calendar())
+
+
+def sizes(store: Store) -> dict[Group, int]:
+    """Gives every group, in order of name, with the number of its members."""
+    with store.snapshot():
+        members = store.groups.sizes()
+        return {group: members[group.token] for group in store.groups.all()}
 
 
 def doors_named(store: Store, names: list[str]) -> frozenset[str] | None:

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 from edge.access.hours import Hours, parse_hours
 from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER
@@ -14,6 +15,15 @@ from edge.store.audit import Action
 from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
 from edge.store.situation import HOURS_ENDED, can_hold, is_locked_down, unlock_hours
 from edge.store.store import Store
+
+
+class StoredModes(NamedTuple):
+    locked_down: bool
+    unlock_hours: Hours | None
+
+
+def stored(store: Store) -> StoredModes:
+    return StoredModes(is_locked_down(store), unlock_hours(store))
 
 
 def health(ask: Ask) -> Answer:

@@ -49,6 +49,14 @@ def admins(store: Store, actor: Actor) -> list[Admin]:
     return store.admins.all()
 
 
+def is_set_up(store: Store) -> bool:
+    return bool(store.admins.all())
+
+
+def admin_named(store: Store, name: str) -> Admin | None:
+    return store.admins.named(name)
+
+
 def log_out(store: Store, actor: Actor) -> None:
     store.audit.add(actor.name, Action.LOGOUT)
 

@@ -13,6 +13,10 @@ from edge.store.store import Store
 from edge.training.setups import outdated, retrain
 
 
+def setup_of(store: Store) -> str:
+    return store.setup()
+
+
 def install_networks(
     store: Store,
     actor: Actor,
