@@ -167,10 +167,13 @@ def read_back(account: Account, terms: Terms) -> None:
 
 
 def tell_obstacle(store: Store, account: Account) -> None:
-    from edge.admin.people.access_summary import standing
+    from edge.admin.people.access_summary import summariser
 
-    if obstacle := standing(store, env.usable_config(), env.clock()())(account).obstacle:
-        note(f"{account.person.name} cannot enter. {obstacle}")
+    summary = summariser(store, env.usable_config(), env.clock()())(account)
+    if summary.obstacle:
+        note(f"{account.person.name} cannot enter. {summary.obstacle}")
+    elif summary.not_today:
+        note(f"{account.person.name}: {summary.not_today}")
 
 
 def _show(store: Store, account: Account, as_json: bool) -> None:

@@ -21,7 +21,7 @@ def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
     Each WORD is a part of a name, or a number, to search for.
     """
     from edge.admin.people import accounts
-    from edge.admin.people.access_summary import standing
+    from edge.admin.people.access_summary import summariser
 
     either("as_json", "as_csv")
     search = " ".join(words)
@@ -34,12 +34,13 @@ def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
             write_csv(members.export(store, env.actor()))
             return
         found = accounts.search(store, search, -1)[0]
-        standing_of = standing(store, env.usable_config(), env.clock()())
+        summarise = summariser(store, env.usable_config(), env.clock()())
     for account in found:
-        name, (how, when, obstacle) = account.person.name, standing_of(account)
+        name, (how, when, obstacle, not_today) = account.person.name, summarise(account)
         text = f"{name}: {count(account.faces, 'face', 'faces')}"
         text += f"{', a twin' * bool(account.person.twin)}, number {account.person.number}. "
         text += f"Cannot enter. {obstacle}" if obstacle else f"{how}. {when}."
+        text += f" {not_today}" * bool(not_today)
         result(as_json, {"name": name, "faces": account.faces}, text)
     if not found:
         note(f'Nobody matches "{search}".' if search else f"Nobody is enrolled in {store.folder}.")

@@ -38,7 +38,7 @@ def everybody() -> str:
         search=search,
         page=page,
         last=last,
-        standing=_standing(),
+        summarise=_summariser(),
     )
 
 
@@ -48,7 +48,7 @@ def person(token: str) -> str:
     return render_template(
         "person.html",
         account=account,
-        standing=_standing()(account),
+        summary=_summariser()(account),
         issued=None if by_script() else login().held.pop(f"pin {token}", None),
         faces=accounts.faces_of(store(), token),
         events=latest(Filter(person=token)),
@@ -195,5 +195,5 @@ def _typed_moment(end: str) -> str:
     return f"{day} {time}"
 
 
-def _standing() -> Callable[[Account], access_summary.Standing]:
-    return access_summary.standing(store(), site().config, Clock(site().config.clock)())
+def _summariser() -> Callable[[Account], access_summary.AccessSummary]:
+    return access_summary.summariser(store(), site().config, Clock(site().config.clock)())

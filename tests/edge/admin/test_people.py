@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 import zipfile
 from datetime import date, datetime
@@ -7,13 +8,14 @@ import pytest
 from people import ANN, STRANGER, drawn, write
 
 from edge.access.hours import parse_hours
-from edge.access.rules import Rules
+from edge.access.rules import Group, Rules
 from edge.admin.actors import full_admin
 from edge.admin.enrolment.batch import Batch, Doubt, Options, enrol, write_faces
 from edge.admin.enrolment.intake import photo_face
 from edge.admin.people import accounts
-from edge.admin.people.access_summary import standing
+from edge.admin.people.access_summary import summariser
 from edge.admin.people.terms import shown
+from edge.admin.site.groups import close, set_country
 from edge.config import parse_config
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser
@@ -139,11 +141,42 @@ NOW = datetime(2027, 3, 1, 12).astimezone()
 )
 def test_a_way_in_or_why_there_is_none(store, ann, policy, account, now, how, obstacle):
     config = parse_config(f"[door]\npolicy = {json.dumps(policy)}", "")
-    found = standing(store, config, now)(
+    found = summariser(store, config, now)(
         store.people.get(ann)._replace(**{"pin_hash": "x"} | account)
     )
     assert found.how == how
     assert obstacle in found.obstacle if obstacle else found.obstacle is None
+
+
+STAFF = Group("s", "Staff", parse_hours("Mon-Fri 08:00-18:00"), on_closures=False)
+CLEANERS = Group("c", "Cleaners", on_closures=False, on_holidays=False)
+NIGHTS = Group("n", "Nights", parse_hours("Mon 22:00-06:00"))
+
+
+@pytest.mark.parametrize(
+    ("day", "rules", "groups", "cause", "outlook"),
+    [
+        (1, Rules(), [CLEANERS], "group is closed today", "Thursday 2027-03-04 at 00:00"),
+        (1, Rules(), [STAFF], "group is closed today", "Thursday 2027-03-04 at 08:00"),
+        (1, Rules(last_day=date(2027, 3, 3)), [STAFF], "is closed", "ends before"),
+        (1, Rules(), [STAFF, NIGHTS], None, None),
+        (4, Rules(), [STAFF], None, None),
+        (4, Rules(parse_hours("Sat 08:00-12:00")), [STAFF], "never meet", "later day either"),
+        (4, Rules(parse_hours("Fri 17:00-20:00")), [STAFF], "their hours", "03-05 at 17:00"),
+        (4, Rules(first_day=date(2040, 1, 3)), [NIGHTS], "not begun", "2040-01-09 at 22:00"),
+        (26, Rules(), [CLEANERS], "public holidays", "Saturday 2027-03-27 at 00:00"),
+    ],
+)
+def test_why_somebody_cannot_enter_today(store, ann, day, rules, groups, cause, outlook):
+    close(store, full_admin("pat"), date(2027, 3, 1), date(2027, 3, 3))
+    set_country(store, full_admin("pat"), "DE", None)
+    account = store.people.get(ann)._replace(pin_hash="x", rules=rules, groups=tuple(groups))
+    found = summariser(store, parse_config("", ""), NOW.replace(day=day, hour=20))(account)
+    assert found.obstacle is None
+    if cause:
+        assert re.match(f"Cannot enter today, because .*{cause}.*{outlook}", found.not_today)
+    else:
+        assert found.not_today is None
 
 
 def test_learned_faces_are_listed_exported_and_removed(

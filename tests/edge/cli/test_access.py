@@ -68,7 +68,9 @@ def test_a_guest_with_a_start_an_end_and_a_pin_that_works_once(foveagate, store)
     assert f"they type 4 {done.out.split()[4]}, and Enter" in done.out
     assert foveagate("people", "gus").out == (
         "Gus: 0 faces, number 4. Number and PIN (once). "
-        "From 2099-03-01 09:00, until 2099-03-01 17:30.\n"
+        "From 2099-03-01 09:00, until 2099-03-01 17:30. "
+        "Cannot enter today, because their access has not begun. "
+        "They can next enter on Sunday 2099-03-01 at 09:00.\n"
     )
     store.credentials.spend_pin(store.people.named("gus"))
     store.credentials.clear_spent_pins()
