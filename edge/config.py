@@ -1,19 +1,32 @@
 """The configuration file: typed and bounded, with no key left unread."""
 
 import codecs
+import re
 import tomllib
+from contextlib import suppress
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    ValidationError,
+    model_validator,
+)
 
 from edge.access.hours import Hours, parse_hours
 from edge.access.policy import FACE_FIRST, WITH_CARD, WITH_LIVENESS, WITH_PIN, Policy, Security
 from edge.errors import InputError, UsageError
 
 MAX_FILE = 1 << 16  # bytes
+WHOLE_PICTURE, MIN_REGION = [0.0, 0.0, 100.0, 100.0], 5  # in percent
+_STREAM = "rtsp://door@192.168.1.20:554/main"
 
 
 def _hours(text: object) -> Hours:
@@ -36,6 +49,48 @@ def _policies(named: object) -> frozenset[Policy]:
         choices = ", ".join(f'"{policy}"' for policy in Policy)
         raise ValueError(f"write one of {choices}, or a list of them")
     return frozenset(Policy(str(name)) for name in names)
+
+
+def _host(text: str) -> str:
+    found = re.fullmatch(
+        r"(?:http://)?((?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::(\d+))?)/?", text.strip(), re.A
+    )
+    if not found or not 0 < int(found[2] or 80) < 65536:
+        raise ValueError('write an address like "192.168.1.30" or "192.168.1.30:8080"')
+    return found[1]
+
+
+def _stream(text: str) -> str:
+    """No message repeats the text, which may hold a password."""
+    if re.search(r"//[^/]*:.*@|pass(word|wd)?=|pwd=", text, re.I):
+        raise ValueError(
+            "it holds a password, and anybody on this computer can read the configuration; leave "
+            f'only the user\'s name, like "{_STREAM}", and set password_file'
+        )
+    with suppress(ValueError):
+        url = urlsplit(text.strip())
+        if url.scheme in ("rtsp", "rtsps") and url.hostname and url.port != 0:
+            return url.geturl()
+    raise ValueError(f'write the address of a stream, like "{_STREAM}"')
+
+
+def _region(edges: list[float]) -> list[float]:
+    match edges:
+        case [left, top, right, bottom] if (
+            0 <= left <= right - MIN_REGION <= 100 - MIN_REGION
+            and 0 <= top <= bottom - MIN_REGION <= 100 - MIN_REGION
+        ):
+            return edges
+    raise ValueError(
+        f"write the left, top, right and bottom edges as percentages at least {MIN_REGION} apart, "
+        "like [30, 10, 70, 60]"
+    )
+
+
+def _topic(text: str) -> str:
+    if not re.fullmatch(r"[^+#\x00-\x1f]{1,500}", text):
+        raise ValueError('write one topic without + or #, like "zigbee2mqtt/door/set"')
+    return text
 
 
 _Pin = Annotated[int, Field(ge=2, le=27)]
@@ -83,7 +138,7 @@ class DoorConfig(_Section):
 
 
 class CameraConfig(_Section):
-    kind: Literal["picamera2", "usb", "recording"] = "picamera2"
+    kind: Literal["picamera2", "usb", "rtsp", "recording"] = "picamera2"
     index: int = Field(default=0, ge=0, le=63)
     width: int = Field(default=640, ge=160, le=1920)
     height: int = Field(default=480, ge=120, le=1920)
@@ -93,18 +148,45 @@ class CameraConfig(_Section):
     tuning: str | None = None
     device: Path | None = Field(default=None, strict=False)
     path: Path | None = Field(default=None, strict=False)
+    url: Annotated[str, AfterValidator(_stream)] | None = Field(default=None, repr=False)
+    password_file: Path | None = Field(default=None, strict=False)
+    region: Annotated[list[float], AfterValidator(_region)] = WHOLE_PICTURE
 
     @model_validator(mode="after")
-    def _path_goes_with_recording(self) -> Self:
+    def _has_what_its_kind_needs(self) -> Self:
+        if (self.kind == "rtsp") != (self.url is not None):
+            raise ValueError('url and kind = "rtsp" go together')
+        if self.kind != "rtsp" and self.region != WHOLE_PICTURE:
+            raise ValueError('region goes with kind = "rtsp"')
+        if self.password_file and not urlsplit(self.url or "").username:
+            raise ValueError(f'password_file needs a user\'s name in url, like "{_STREAM}"')
         if (self.kind == "recording") != (self.path is not None):
             raise ValueError('path and kind = "recording" go together')
         return self
 
 
 class LockConfig(_Section):
-    kind: Literal["kernel", "gpio", "simulated"] = "kernel"
+    kind: Literal["kernel", "gpio", "shelly", "mqtt", "simulated"] = "kernel"
     pin: _Pin = 17
     active_high: bool = True
+    host: Annotated[str, AfterValidator(_host)] | None = None
+    channel: int = Field(default=0, ge=0, le=199)
+    password_file: Path | None = Field(default=None, strict=False)
+    topic: Annotated[str, AfterValidator(_topic)] | None = None
+    payload: str = Field(default="UNLOCK", max_length=1000)
+
+    @property
+    def is_wired(self) -> bool:
+        """True for a relay on one of the Pi's pins."""
+        return self.kind in ("kernel", "gpio")
+
+    @model_validator(mode="after")
+    def _has_what_its_kind_needs(self) -> Self:
+        if (self.kind == "shelly") != (self.host is not None):
+            raise ValueError('host and kind = "shelly" go together')
+        if (self.kind == "mqtt") != (self.topic is not None):
+            raise ValueError('topic and kind = "mqtt" go together')
+        return self
 
 
 class KeypadConfig(_Section):
@@ -222,7 +304,7 @@ class Config(_Section):
 
     @model_validator(mode="after")
     def _one_use_for_each_pin(self) -> Self:
-        uses = {self.lock.pin: "the lock"}
+        uses = {self.lock.pin: "the lock"} if self.lock.is_wired else {}
         wiegand = {"reader.d0": self.reader.d0, "reader.d1": self.reader.d1}
         for key, pin in (self.wiring | (wiegand if self.reader.kind == "wiegand" else {})).items():
             if uses.setdefault(pin, key) != key:
@@ -253,8 +335,10 @@ class Config(_Section):
         return self.has_keypad or self.asks_for_pins
 
     def require_inputs(self) -> None:
-        """Refuses a policy that needs a keypad or a card reader which is not there."""
+        """Refuses settings that need a broker, a keypad or a card reader which is not there."""
         policy = self.door.policy
+        if self.lock.kind == "mqtt" and not self.mqtt.host:
+            raise UsageError('a lock of kind = "mqtt" needs a broker; set host under [mqtt]')
         if (with_card := policy & WITH_CARD) and not self.has_reader:
             raise UsageError(
                 f'the policy "{min(with_card)}" needs a card reader; set kind under [reader] in '
@@ -288,6 +372,10 @@ def config_text(path: Path) -> str:
         raise UsageError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+
+
+def read_password(path: Path) -> str:
+    return config_text(path).strip("\r\n")
 
 
 def parse_config(text: str, source: str, only: str | None = None) -> Config:

@@ -22,7 +22,7 @@ def _relay(settings: Settings) -> list[str]:
     kind, pin, high = settings["lock.kind"], settings["lock.pin"], settings["lock.active_high"]
     idle = f"gpio={pin}=op,{'dl' if high else 'dh'}"
     overlay = f"dtoverlay=gpio-led,gpio={pin},label={LED}{'' if high else ',active_low=1'}"
-    return {"kernel": [idle, overlay], "gpio": [idle], "simulated": []}[kind]
+    return {"kernel": [idle, overlay], "gpio": [idle]}.get(kind, [])
 
 
 def _clock(board: Board, settings: Settings, rtc: str) -> list[str]:
@@ -39,7 +39,7 @@ def _clock(board: Board, settings: Settings, rtc: str) -> list[str]:
 def pull_warning(settings: Settings) -> str | None:
     """Until the firmware reads config.txt, GPIO 2 to 8 are pulled high and the others low."""
     pin, high = settings["lock.pin"], settings["lock.active_high"]
-    if settings["lock.kind"] == "simulated" or (high != (pin <= 8) and pin not in (14, 15)):
+    if not settings.has_wired_lock or (high != (pin <= 8) and pin not in (14, 15)):
         return None
     better = "17, 22 to 25 or 27" if high else "5 or 6"
     return f"GPIO {pin} can switch this relay on while the Pi starts. Move it to GPIO {better}."

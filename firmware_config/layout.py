@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from firmware_config import boot, versions
+from firmware_config import boot, network, versions
 from firmware_config.board import Board
 from firmware_config.choices import CHOICES, Choices
 from firmware_config.settings import CONFIG, Settings
@@ -31,6 +31,7 @@ _EVERY_DOORS_UNITS = (DOOR, WEB, BRIDGE, REBOOT, "foveagate-reboot.service", STI
 UNITS = {f"{UNIT_FOLDER}/{name}": name for name in (*_EVERY_DOORS_UNITS, SCREEN, *_BROKER_UNITS)}
 # Those that are the installer's alone.
 PATHS = [*UNITS, *AT_BOOT, *_BROKER_FILES, SERIAL, TOUCH_RULES, SCREEN_ARGUMENTS, POLICY]
+PATHS += [network.DROP_IN, network.HOSTS]
 
 _FILES = Path(__file__).with_name("files")
 # libinput's, for each Wayland transform. cage turns the picture but not the touches.
@@ -49,6 +50,7 @@ def files(
     if settings["reader.kind"] == "osdp":
         copied[SERIAL] = "serial.conf"
     wanted |= {path: _read(_FILES / name) for path, name in copied.items()}
+    wanted |= network.files(system, settings)
     if broker:
         listener = f"listener {settings['mqtt.primary_port']}"
         wanted[BROKER_CONFIG] = wanted[BROKER_CONFIG].replace("listener 8883", listener)

@@ -12,7 +12,7 @@ from firmware_config.system import SetupError, System
 CONFIG = "/etc/foveagate/foveagate.toml"
 SAMPLE = Path(__file__).with_name("foveagate.toml")
 _ALLOWED: dict[str, range | tuple[str, ...]] = {
-    "lock.kind": ("kernel", "gpio", "simulated"),
+    "lock.kind": ("kernel", "gpio", "shelly", "mqtt", "simulated"),
     "lock.pin": range(2, 28),
     "web.port": range(1024, 65536),
 }
@@ -47,8 +47,12 @@ class Settings:
         return self._values.get(key)
 
     @property
+    def has_wired_lock(self) -> bool:
+        return self["lock.kind"] in ("kernel", "gpio")
+
+    @property
     def pins(self) -> list[object]:
-        wired = r"lock\.pin|(in|out)puts\..*(?<!_seconds)"
+        wired = r"(in|out)puts\..*(?<!_seconds)" + r"|lock\.pin" * self.has_wired_lock
         wired += r"|reader\.d[01]" * (self["reader.kind"] == "wiegand")
         return [value for key, value in self._values.items() if re.fullmatch(wired, key)]
 

@@ -3,6 +3,7 @@ import json
 import os
 import shutil
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -136,6 +137,24 @@ def rig(tmp_path, store, state, scenes, fakes, monkeypatch):
     bench = Rig(tmp_path, state, scenes, fakes, monkeypatch)
     yield bench
     bench.close()
+
+
+@pytest.fixture
+def network_camera(tmp_path):
+    """Starts one that repeats the given H.264 packets, and gives it with its keys of [camera]."""
+    from tools.benchmark.simulated_camera import MEDIAMTX, SimulatedCamera
+
+    if not MEDIAMTX:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs mediamtx")
+    (file := tmp_path / "camera-password").write_text("the#camera@secret&more")
+
+    def start(background):
+        camera = SimulatedCamera(tmp_path, file.read_text(), background)
+        stack.callback(camera.close)
+        return camera, {"kind": "rtsp", "url": camera.url, "password_file": file}
+
+    with ExitStack() as stack:
+        yield start
 
 
 @pytest.fixture

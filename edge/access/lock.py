@@ -8,6 +8,7 @@ from edge.access.reasons import Reason
 
 STALE_SECONDS = 1.0  # an older frame or card no longer says who is there
 COOLDOWN_SECONDS = 0.5
+DELIVERY_SECONDS = 1.0  # after which a pulse that has not reached the lock is given up
 
 
 def is_fresh(taken: float, now: float) -> bool:
@@ -51,6 +52,10 @@ class LockState:
     def relock(self, now: float) -> None:
         if self.unlocked:
             self.state, self.until = State.COOLDOWN, now + COOLDOWN_SECONDS
+
+    def give_up(self) -> None:
+        """The lock did not take the pulse, so there is nothing to cool down from."""
+        self.state, self.until = State.LOCKED, 0.0
 
 
 class Contact:

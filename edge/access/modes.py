@@ -10,8 +10,8 @@ from edge.access.reasons import Reason
 
 MAX_HOLD_SECONDS = 24 * 3600
 NEEDS_TIMER = (
-    "holding the door open needs the kernel's timer; "
-    'set kind = "kernel" under [lock], and run the installer again'
+    "this kind of lock cannot be held open; "
+    'that needs kind = "kernel" or "shelly" under [lock], whose timers outlast a crash'
 )
 MAX_SITUATION_AGE = 5.0  # seconds; a door that would not hear of a lockdown is not held unlocked
 
@@ -59,7 +59,7 @@ class Modes:
         self.hold = None
 
     def renews(self, now: float) -> bool:
-        """Whether the hold goes on. After a freeze it does not, as the kernel has locked."""
+        """Whether the hold goes on. After a freeze it does not, as the last pulse has run out."""
         if not (hold := self.hold):
             return False
         running = now - self._renewed <= self._max_gap and now - self._read <= MAX_SITUATION_AGE

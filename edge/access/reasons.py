@@ -61,7 +61,7 @@ class Reason(StrEnum):
     BLURRED = "blurred", _UNFIT, "Face blurred", "hold still"
     MOVING = "moving", _UNFIT, "Face passing by", "hold still"
     TURN_HEAD = "turn_head", _UNFIT, "Face as still as a picture", "turn your head a little"
-    CANNOT_HOLD = "cannot_hold", _UNTOLD, "Not kept unlocked, since that needs the kernel's timer"
+    CANNOT_HOLD = "cannot_hold", _UNTOLD, "Not kept unlocked, since this lock cannot be held"
     STALE = "stale", _UNTOLD, "The decision came too late"
     FROZEN = "frozen", _UNTOLD, "The picture did not change"
     TOO_FEW_FRAMES = "too_few_frames", (Result.REFUSED, Cue.CHECKING), "Face seen too briefly"
@@ -97,6 +97,7 @@ class Reason(StrEnum):
     NO_PIN = "no_pin", _DENIED, "They need a PIN and have none"
     LOCKED_DOWN = "locked_down", _DENIED, "Refused during a lockdown"
     STORE_FAULT = "store_fault", _DENIED, "The store could not be used, so nothing was checked"
+    LOCK_FAULT = "lock_fault", _DENIED, "The lock did not answer", "the lock does not answer"
 
     HELD_OPEN = "held_open", _ALARM, "Door held open"
     FORCED = "forced", _ALARM, "Door opened while locked"

@@ -283,6 +283,10 @@ class Sessions:
         elif attempt.session == session.number:
             session.prompt = None
 
+    def forget_entry(self, person: Person | None) -> None:
+        """The lock did not open for them after all, so they may try again where they stand."""
+        self._entries = deque((e for e in self._entries if e.person != person), MAX_ENTRIES)
+
     def _face_in_view(self, now: float) -> FaceCredential | None:
         face = self.current.face
         return face if face and now - face.time < TYPING_SECONDS else None

@@ -6,14 +6,15 @@ import math
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from edge.cli import env
-from edge.cli.options import either, flag, foveagate, json_option
+from edge.cli.options import PATH, either, flag, foveagate, json_option
 from edge.errors import DamagedStoreError, FoveagateError, UsageError
 from edge.terminal import note, result, say
 
@@ -32,7 +33,7 @@ def run() -> None:
     from edge.door.service import Service
     from edge.hardware import sockets
     from edge.hardware.cameras import camera_frames
-    from edge.hardware.locks import open_lock, require_kernel_timer
+    from edge.hardware.locks import lock_of
     from edge.recognition.recogniser import NETWORKS
 
     config = env.config()
@@ -42,10 +43,11 @@ def run() -> None:
     with suppress(DamagedStoreError), env.store(create=True) as store:
         config.door.require_liveness(setup_of(store) == NETWORKS)
     with sockets.claim(folder) as runtime:
-        if config.lock.kind == "kernel":
-            require_kernel_timer(config.door.unlock_seconds)
+        lock = lock_of(config)
+        if config.lock.is_wired:  # a network lock may be back in a moment, so its fault is shown
+            lock.check()
         camera = partial(camera_frames, config.camera)
-        service = Service(config, folder, camera, open_lock(config.lock))
+        service = Service(config, folder, camera, lock)
         service.listen(runtime)
         if config.backup.folder:
             service.back_up(config.backup.folder, env.config_text())
@@ -84,13 +86,29 @@ def web() -> None:
 @flag("--arm", help="Set up the kernel's timer for the lock instead. This takes root.")
 def lock(arm: bool) -> None:
     """Set the relay to locked, as after a crash."""
-    from edge.hardware.locks import arm_kernel_timer, open_lock
+    from edge.hardware.locks import arm_kernel_timer, lock_of
 
     config = env.config(only=None if arm else "lock")
     if not arm:
-        open_lock(config.lock).close()
+        with closing(lock_of(config)) as relay:
+            relay.end_pulse()
     elif config.lock.kind == "kernel":
         arm_kernel_timer(config.door.unlock_seconds)
+
+
+@foveagate.command()
+@click.argument("file", type=PATH)
+def region(file: Path) -> None:
+    """Save a network camera's whole view as a JPEG, by which to choose its region."""
+    from edge.admin.system.region import ruled_picture
+    from edge.files import replacing
+
+    env.require_outside(file)
+    camera = env.config("camera").camera
+    with replacing(file) as output:
+        output.write(ruled_picture(camera))
+    edges = ", ".join(f"{edge:g}" for edge in camera.region)
+    say(f"{file} is ruled in percent, and shows region = [{edges}] in green.")
 
 
 @foveagate.command()

@@ -30,6 +30,7 @@ _REFUSALS = {
     Reason.CANNOT_HOLD: NEEDS_TIMER,
     Reason.CLOCK_UNSET: "a hold needs a trusted clock; run `foveagate clock set`",
     Reason.STORE_FAULT: "the door cannot read its store, so it stays locked",
+    Reason.LOCK_FAULT: "the lock did not answer; the events say why",
 }
 
 

@@ -23,7 +23,7 @@ from edge.config import Config
 from edge.door.checker import Checked
 from edge.door.feedback import Display, DoorState
 from edge.door.lock import MAX_QUEUED, MAX_QUEUED_SECONDS, LockController
-from edge.hardware.locks import Lock
+from edge.door.relay import Relay
 from edge.hardware.panel import Switch
 from edge.hardware.readers import CardRead, Misread
 
@@ -79,14 +79,14 @@ class Controller:
     def __init__(
         self,
         config: Config,
-        lock: Lock,
+        relay: Relay,
         check: Callable[[Attempt], None],
         record: Callable[[Loggable], None],
     ) -> None:
         """`check` takes an attempt away, and the answer comes back as an input. `record` logs."""
         self._config, self._check, self._record = config, check, record
         self._faces_first = config.door.faces_first
-        self._lock = LockController(config, lock, self._report)
+        self._lock = LockController(config, relay, self._report)
         self._sessions = Sessions(self._report, config.has_keypad or config.has_reader)
         self._display, self._repeats, self._faults = Display(config), Repeats(), Faults()
         self._mismatches, self._unfit = FailedFrames(), FailedFrames()
@@ -183,6 +183,7 @@ class Controller:
 
     def close(self, now: float) -> None:
         """Logs what was unfinished. The caller has locked."""
+        self._lock.collect_answers(now)
         self._sessions.end(now)
         if self._lock.modes.hold:
             self._record(Alarm(Reason.HOLD_ENDED))
@@ -298,6 +299,9 @@ class Controller:
 
     def _report(self, event: Decision | Alarm, card: str | None = None) -> None:
         """Only what can come again and again without being throttled is thinned out."""
+        if isinstance(event, Decision) and event.reason is Reason.LOCK_FAULT:
+            self._display.tell(event, self._now)
+            self._sessions.forget_entry(event.person)
         if isinstance(event, Alarm) or event.reason is Reason.WRONG_PIN:
             self._record(event)
         elif event.granted:

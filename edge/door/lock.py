@@ -2,7 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable
+from concurrent.futures import Future
 from dataclasses import replace
+from typing import NamedTuple
 
 from edge.access.authorise import HOLDS, Request, Situation, authorise
 from edge.access.decision import Alarm, Decision
@@ -10,19 +12,28 @@ from edge.access.lock import Contact, LockState, State, is_fresh
 from edge.access.modes import Modes
 from edge.access.reasons import Reason
 from edge.config import Config
-from edge.hardware.locks import Lock
+from edge.door.relay import Relay
 
 MIN_PULSE_LEFT = 1.5  # seconds; with less, a grant waits for a pulse of its own
 MAX_QUEUED, MAX_QUEUED_SECONDS = 32, 3.0
 
 
+class _Pulse(NamedTuple):
+    confirmed: Future[bool]
+    decisions: list[Decision]  # which are reported only once the lock has answered
+
+
 class LockController:
     def __init__(
-        self, config: Config, relay: Lock, report: Callable[[Decision | Alarm], None]
+        self, config: Config, relay: Relay, report: Callable[[Decision | Alarm], None]
     ) -> None:
         """`report` hears of each grant as it takes effect, and of whatever else happens."""
         self._relay, self._report = relay, report
-        self._lock, self._energised = LockState(config.door.unlock_seconds), False
+        self._seconds = config.door.unlock_seconds
+        self._lock = LockState(self._seconds)
+        self._pulsed: float | None = None  # when this unlock's latest pulse was ordered
+        self._unanswered: deque[_Pulse] = deque()
+        self._is_confirmed = False
         self.contact = Contact(config.inputs.held_open_seconds)
         self.modes = Modes(Situation(config.door.policy), config.door.unlock_seconds)
         self._waiting: deque[Decision] = deque(maxlen=MAX_QUEUED)  # for the next pulse
@@ -31,25 +42,26 @@ class LockController:
 
     @property
     def unlocked(self) -> bool:
-        return self._lock.unlocked
+        """True from the lock's confirmation until the door locks again."""
+        return self._lock.unlocked and self._is_confirmed
 
     @property
     def at_rest(self) -> bool:
         """Whether a grant would start a pulse now."""
-        return self._lock.state is State.LOCKED
+        return self._lock.state is State.LOCKED and not self._unanswered
 
     def has_time_for_entry(self, now: float) -> bool:
-        return self.at_rest or (self.unlocked and self._lock.until - now >= MIN_PULSE_LEFT)
+        return self.at_rest or (self._lock.unlocked and self._lock.until - now >= MIN_PULSE_LEFT)
 
     def advance(self, now: float) -> None:
         if self.modes.hold and not self.modes.renews(now):
             self.end_hold(now)
         self._lock.advance(now)
+        self._drive_relay(now)
         while self._waiting and self.has_time_for_entry(now):
             grant = self._waiting.popleft()
             in_time = now - grant.time <= MAX_QUEUED_SECONDS
             self.open(replace(grant, time=now) if in_time else grant, now)
-        self._drive_relay()
         if alarm := self.contact.advance(now, self._lock.state):
             self._report(Alarm(alarm))
 
@@ -63,8 +75,7 @@ class LockController:
             self.open(decision, now)
         elif self._lock.hold(decision, now):
             self.modes.begin(request, now)
-            self._drive_relay()
-            self._report(decision)
+            self._drive_relay(now, decision)
         return decision
 
     def open(self, grant: Decision, now: float) -> bool:
@@ -78,21 +89,15 @@ class LockController:
             self._waiting.append(grant)
             return True
         self._leaving |= leaving
-        if self._lock.pulse(grant, now) or (grant.person and self.unlocked):
-            self._drive_relay()
-            self._report(grant)
-            self._entering = grant if grant.person else self._entering
-            if self.contact.is_open is not False:
-                self._enter(now)
-        else:
-            self._report(replace(grant, reason=Reason.DOOR_BUSY))
+        counts = self._lock.pulse(grant, now) or grant.person
+        self._drive_relay(now, grant if counts else replace(grant, reason=Reason.DOOR_BUSY))
         return True
 
     def end_hold(self, now: float, actor: str = "") -> None:
         if self.modes.hold:
             self.modes.end()
             self._lock.relock(now)
-            self._drive_relay()
+            self._drive_relay(now)
             self._report(Alarm(Reason.HOLD_ENDED, actor=actor))
 
     def follow(self, situation: Situation, now: float) -> None:
@@ -109,16 +114,57 @@ class LockController:
         if is_open:
             self._enter(now)
 
+    def collect_answers(self, now: float) -> None:
+        """Reports the decisions whose pulses the lock has confirmed or failed."""
+        while self._unanswered and self._unanswered[0].confirmed.done():
+            self._take_answer(self._unanswered.popleft(), now)
+
     def _enter(self, now: float) -> None:
         entry, self._entering = self._entering, None
         if entry and self.unlocked and self.modes.begins_unlock_hours(entry):
             self.request(Request(now, Reason.UNLOCK_HOURS), now)
 
-    def _drive_relay(self) -> None:
-        if self.unlocked != self._energised:
-            self._energised = self.unlocked
-            self._relay.set(self._energised)
-        elif self._lock.state is State.HELD:
-            self._relay.renew()
-        if not self._energised:
-            self._entering, self._leaving = None, False
+    def _drive_relay(self, now: float, decision: Decision | None = None) -> None:
+        """Brings the relay into line with the state. `decision` rests on the latest pulse."""
+        if not self._lock.unlocked:
+            self._end_pulse()
+        elif self._pulsed is None or self._needs_renewal(now - self._pulsed):
+            self._pulsed = now
+            self._unanswered.append(_Pulse(self._relay.pulse(self._seconds), []))
+        if decision and self._unanswered:
+            self._unanswered[-1].decisions.append(decision)
+        elif decision:
+            self._take_effect(decision, now)
+        self.collect_answers(now)
+
+    def _needs_renewal(self, seconds_run: float) -> bool:
+        is_due = self._lock.state is State.HELD and seconds_run >= self._seconds / 2
+        return is_due and not self._unanswered
+
+    def _end_pulse(self) -> None:
+        if self._pulsed is not None:
+            self._relay.end_pulse()
+        self._pulsed, self._is_confirmed, self._entering, self._leaving = None, False, None, False
+
+    def _take_answer(self, pulse: _Pulse, now: float) -> None:
+        if pulse.confirmed.result():
+            self._is_confirmed = self._lock.unlocked and not self._unanswered
+            for decision in pulse.decisions:
+                self._take_effect(decision, now)
+            return
+        for decision in [*pulse.decisions, *self._waiting]:
+            self._report(replace(decision, reason=Reason.LOCK_FAULT))
+        self._waiting.clear()
+        if not self._unanswered:  # or else a later pulse may yet succeed
+            if self.modes.hold and self._is_confirmed:
+                self._report(Alarm(Reason.HOLD_ENDED))
+            self.modes.end()
+            self._lock.give_up()
+            self._end_pulse()
+
+    def _take_effect(self, decision: Decision, now: float) -> None:
+        self._report(decision)
+        if decision.person:
+            self._entering = decision
+            if self.contact.is_open is not False:
+                self._enter(now)

@@ -13,6 +13,7 @@ from edge.config import Config, InputsConfig, KeypadConfig
 from edge.door.checker import Checked, Checker, LearningSample, sample_to_learn
 from edge.door.controller import Controller, Input
 from edge.door.pipeline import FacePipeline
+from edge.door.relay import Relay
 from edge.hardware.clock import WallClock, local_now
 from edge.hardware.frames import Frame
 from edge.hardware.locks import SimulatedLock
@@ -80,7 +81,9 @@ class _SimulatedDoor:
         self.answers: list[Checked] = []
         self.lock = SimulatedLock(lambda: self.now)
         self._attempts: deque[Attempt] = deque()
-        self.controller = Controller(config, self.lock, self._attempts.append, lambda _: None)
+        self.controller = Controller(
+            config, Relay(self.lock), self._attempts.append, lambda _: None
+        )
         self._store, self._checker = store, Checker(config, clock, lambda: self.now, dry_run=True)
 
     def take(self, event: Input) -> None:

@@ -20,6 +20,7 @@ from edge.door.controller import Controller, Input
 from edge.door.event_writer import EventWriter
 from edge.door.faces import FaceWorker
 from edge.door.maintenance import Maintenance
+from edge.door.relay import RelayWorker
 from edge.door.supervisor import EXPECTED, Pause, SharedStore, Supervisor, cause_of, open_store
 from edge.hardware import sockets, systemd
 from edge.hardware.clock import Clock
@@ -36,9 +37,9 @@ REPLY_SECONDS = 2.0
 
 class Service:
     def __init__(self, config: Config, folder: Path, camera: Camera, lock: Lock) -> None:
-        self._config, self._folder, self._lock = config, folder, lock
+        self._config, self._folder = config, folder
         self._clock, self._panel = Clock(config.clock), Panel(config)
-        self._inputs: SimpleQueue[tuple[Input, Future[object] | None]] = SimpleQueue()
+        self._inputs: SimpleQueue[tuple[Input | None, Future[object] | None]] = SimpleQueue()
         # Hashing a PIN is slow, so PINs have a queue of their own and delay no face or card.
         self._pins: SimpleQueue[Attempt] = SimpleQueue()
         self._credentials: SimpleQueue[Attempt] = SimpleQueue()
@@ -49,7 +50,8 @@ class Service:
         self._faces = FaceWorker(config, folder, self.camera, self._supervisor)
         self._moment = self._clock()  # renewed by a worker, since a battery clock is slow to read
         self._events = EventWriter(folder, config.retention, lambda: self._moment)
-        self._door = Controller(config, lock, self._queue_check, self._events.record)
+        self._relay = RelayWorker(lock, self._supervisor)
+        self._door = Controller(config, self._relay, self._queue_check, self._events.record)
         self.status = self._door.status(time.monotonic())
         self.screen, self.admin = screen_api(config, self), admin_api(self)
         self.bridge = bridge_api(config, self)
@@ -78,7 +80,7 @@ class Service:
             self._start_workers()
             self._run_loop()
         finally:
-            self._lock.close()
+            self._relay.close()
             self._door.close(time.monotonic())
             self._panel.close()
             systemd.notify("STOPPING=1")
@@ -93,7 +95,7 @@ class Service:
     def post(self, event: Input) -> None:
         self._inputs.put((event, None))
 
-    def ask(self, event: Input) -> object:
+    def ask(self, event: Input | None) -> object:
         reply: Future[object] = Future()
         self._inputs.put((event, reply))
         return reply.result(REPLY_SECONDS)
@@ -102,7 +104,11 @@ class Service:
         """A lockdown that began or ended a moment ago counts."""
         if not self._read_settings():
             return Decision(request.time, Reason.STORE_FAULT)
-        return cast(Decision, self.ask(request))
+        decision = cast(Decision, self.ask(request))
+        if decision.granted and not self._relay.confirms_last_pulse():
+            decision = Decision(request.time, Reason.LOCK_FAULT)
+        self.ask(None)  # so that the status shows the lock's answer
+        return decision
 
     def follows_primary(self) -> bool:
         with suppress(*EXPECTED), self._settings.opened() as store:
@@ -113,6 +119,7 @@ class Service:
 
     def _start_workers(self) -> None:
         config, supervisor = self._config, self._supervisor
+        supervisor.start("lock", self._relay.run)
         if config.uses_camera:
             supervisor.keep_trying(
                 "faces", partial(self._faces.run, lambda: self.status, self.post)

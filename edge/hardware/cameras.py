@@ -3,14 +3,16 @@
 import sys
 from collections.abc import Callable
 from contextlib import closing
+from urllib.parse import quote, urlsplit
 
 import cv2
 
-from edge.config import CameraConfig
+from edge.config import CameraConfig, read_password
+from edge.errors import HardwareError, UsageError
 from edge.hardware.board import system_path
 from edge.hardware.capture import captured_frames
 from edge.hardware.drivers import Device, load_driver
-from edge.hardware.frames import Frame, Frames
+from edge.hardware.frames import Frame, Frames, Region
 from edge.hardware.recordings import in_real_time, recorded_frames
 
 _TURNS = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
@@ -32,8 +34,23 @@ def camera_frames(config: CameraConfig, stops: Callable[[], float] = lambda: 0) 
 
 
 def _device(config: CameraConfig) -> Device:
-    source = _usb_source(config) if config.kind == "usb" else config.index
-    return Device(config.kind, source, (config.width, config.height), config.tuning, config.hdr)
+    source = _usb_source(config) if config.kind == "usb" else _stream(config) or config.index
+    region = Region(*config.region).before_turning(config.rotation)
+    size = config.width, config.height
+    return Device(config.kind, source, size, config.tuning, config.hdr, region)
+
+
+def _stream(config: CameraConfig) -> str | None:
+    """The address with its password, which goes to the camera's process through a pipe."""
+    if not (config.url and config.password_file):
+        return config.url
+    try:
+        password = quote(read_password(config.password_file), safe="")
+    except UsageError as error:
+        raise HardwareError(f"camera.password_file: {error}") from None
+    url = urlsplit(config.url)
+    user, _, host = url.netloc.rpartition("@")
+    return url._replace(netloc=f"{user}:{password}@{host}").geturl()
 
 
 def _usb_source(config: CameraConfig) -> int | str:

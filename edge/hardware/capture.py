@@ -18,7 +18,7 @@ import numpy as np
 
 from edge.errors import HardwareError
 from edge.hardware.drivers import Device, load_driver
-from edge.hardware.frames import Frame, Frames
+from edge.hardware.frames import Frame, Frames, require_usable
 
 LOAD_SECONDS = 120.0  # to import the driver
 START_SECONDS = 15.0  # from then until the first frame
@@ -85,10 +85,11 @@ def _kill(device: Device, process: subprocess.Popen[bytes]) -> None:
 
 def _serve(pipe: Connection, memory: mmap.mmap) -> None:
     try:
-        driver = load_driver(pipe.recv())
+        driver = load_driver(device := pipe.recv())
         pipe.send("loaded")
         stops = [pipe.recv()]
         for picture, taken in driver(lambda: stops[0]):
+            require_usable(picture, device)
             np.ndarray(picture.shape, np.uint8, memory)[:] = picture
             pipe.send((picture.shape, taken))
             stops[0] = pipe.recv()

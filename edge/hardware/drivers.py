@@ -1,4 +1,4 @@
-"""Frames straight from libcamera or from a USB camera. Any of these calls may hang."""
+"""Frames straight from libcamera, a USB camera or a network camera. Any of these calls may hang."""
 
 import math
 import os
@@ -7,10 +7,12 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
+from edge.arrays import Picture
 from edge.errors import HardwareError
 from edge.hardware.board import system_path
-from edge.hardware.frames import Frame, Frames
+from edge.hardware.frames import Frame, Frames, Region
 
 MIN_SENSOR_RATE = 25  # frames a second
 _FIXED_FOCUS = {"AfMode": 0, "LensPosition": 1.7}  # at 60 cm, so that the lens never hunts
@@ -21,21 +23,30 @@ class Device(NamedTuple):
     """What a driver needs of the configuration, without the memory that loading it takes."""
 
     kind: str
-    source: int | str  # the camera's number, or a USB camera's path
+    source: int | str  # the camera's number, a USB camera's path, or a stream's whole address
     size: tuple[int, int]
     tuning: str | None
     hdr: bool
+    region: Region = Region()
 
     def __str__(self) -> str:
+        if self.kind == "rtsp":  # the rest of its address may be secret
+            return f"the camera at {urlsplit(str(self.source)).hostname}"
         return f"{'USB' if self.kind == 'usb' else 'Pi'} camera {self.source}"
 
     def silence(self) -> HardwareError:
-        wire = "cable" if self.kind == "usb" else "ribbon"
+        wire = {"usb": "cable", "rtsp": "power and its network"}.get(self.kind, "ribbon")
         return HardwareError(f"{self} gives no frames; check its {wire}")
 
 
 def load_driver(device: Device) -> Callable[[Callable[[], float]], Frames]:
-    """The slow part: from a card, picamera2 can take 15 s to import."""
+    """The slow part: from an SD card, picamera2 can take 15 s to import."""
+    if device.kind == "rtsp":
+        from edge.hardware.rtsp import stream_frames
+
+        return lambda stops: stream_frames(
+            str(device), str(device.source), device.region, min(device.size)
+        )
     if device.kind == "usb":
         import cv2
 
@@ -140,6 +151,18 @@ def _usb_frames(cv2: Any, device: Device) -> Frames:
             read, picture = capture.read()
             if not read:
                 raise device.silence()
+            if len(picture) == 1:
+                size = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+                picture = _unflatten(picture, *map(int, size))
             yield Frame(picture, time.monotonic())
     finally:
         capture.release()
+
+
+def _unflatten(flat: Picture, width: int, height: int) -> Picture:
+    """OpenCV 4.11 gives a BGR24 camera's buffer as one row, with any padding after each line."""
+    stride = flat.size // max(height, 1)
+    if not 3 * width <= stride < 4 * width:
+        return flat  # which is then refused
+    lines = flat.ravel()[: stride * height].reshape(height, stride)
+    return lines[:, : 3 * width].reshape(height, width, 3)

@@ -1,17 +1,18 @@
-"""The relay that releases the lock, and its simulated stand-in."""
+"""What every kind of lock does, the relays on the Pi's own pins, and a simulated lock."""
 
 import ctypes
 import os
 import shutil
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
-from edge.config import LockConfig
+from edge.config import Config
 from edge.errors import HardwareError
 from edge.hardware.board import system_path
 from edge.hardware.gpio import Header
@@ -21,86 +22,145 @@ GROUP = "foveagate"
 
 
 class Lock(Protocol):
-    def set(self, unlocked: bool) -> None: ...
+    """Making a lock touches no hardware. Its methods may wait, and raise if they fail."""
 
-    def renew(self) -> None:
-        """Keeps an unlock going. Once the calls stop, the kernel locks within one pulse."""
+    can_hold: bool  # whether pulses can follow without a gap, each timed outside this process
+
+    def pulse(self, seconds: float, deadline: float) -> None:
+        """Unlocks for this long from now, and returns once that is confirmed. Nothing is sent
+        after `deadline`, which is on the monotonic clock.
+        """
+
+    def end_pulse(self) -> None:
+        """Locks now, if this kind of lock can be told to."""
+
+    def check(self) -> None:
+        """Raises if the lock is out of reach or unsafe to use."""
 
     def close(self) -> None:
-        """Locks, and lets go of the hardware."""
+        """Lets go of the hardware."""
 
 
 class SimulatedLock:
+    """It has no timer, so that it can follow a simulated clock. The door ends each pulse."""
+
+    can_hold = True
+
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self.changes: deque[tuple[float, bool]] = deque(maxlen=1000)
         self.unlocked = False
         self._clock = clock
 
-    def set(self, unlocked: bool) -> None:
+    def __str__(self) -> str:
+        return "a simulated lock"
+
+    def pulse(self, seconds: float, deadline: float) -> None:
+        self._set(True)
+
+    def end_pulse(self) -> None:
+        self._set(False)
+
+    def check(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+    def _set(self, unlocked: bool) -> None:
         if unlocked != self.unlocked:
             self.unlocked = unlocked
             self.changes.append((self._clock(), unlocked))
 
-    def renew(self) -> None:
-        pass
-
-    def close(self) -> None:
-        self.set(False)
-
 
 class GpioLock:
-    def __init__(self, config: LockConfig) -> None:
-        self._config, self._header = config, Header()
-        self._header.claim_output(config.pin, not config.active_high)
+    can_hold = False  # the pin would keep its level if this process froze
 
-    def set(self, unlocked: bool) -> None:
-        self._header.write(self._config.pin, unlocked == self._config.active_high)
+    def __init__(self, config: Config) -> None:
+        self._pin, self._active_high = config.lock.pin, config.lock.active_high
+        self._header: Header | None = None
+        self._timer: threading.Timer | None = None
 
-    def renew(self) -> None:
-        pass
+    def __str__(self) -> str:
+        return f"GPIO {self._pin}, timed by the service"
+
+    def pulse(self, seconds: float, deadline: float) -> None:
+        self._set(True)
+        self._timer = threading.Timer(seconds, self.end_pulse)
+        self._timer.start()
+
+    def end_pulse(self) -> None:
+        self._set(False)
+
+    def check(self) -> None:
+        self._claimed_header()
 
     def close(self) -> None:
-        self.set(False)
-        self._header.close()
+        header, self._header = self._header, None
+        if header:
+            header.close()
+
+    def _set(self, unlocked: bool) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._claimed_header().write(self._pin, unlocked == self._active_high)
+
+    def _claimed_header(self) -> Header:
+        if not self._header:
+            header = Header()
+            try:
+                header.claim_output(self._pin, not self._active_high)
+            except HardwareError:
+                header.close()
+                raise
+            self._header = header
+        return self._header
 
 
 class KernelLock:
-    """The pin as an LED with the transient trigger: the kernel ends each pulse, come what may."""
+    """The pin is an LED with the transient trigger, so the kernel ends each pulse."""
 
-    def __init__(self) -> None:
-        self._started: float | None = None  # the running pulse
-        self.set(False)
+    can_hold = True
 
-    def set(self, unlocked: bool) -> None:
-        self._started = time.monotonic() if unlocked else None
-        with _led() as led:
-            (led / "activate").write_text(str(int(unlocked)))
+    def __init__(self, config: Config) -> None:
+        self._pin, self._seconds = config.lock.pin, config.door.unlock_seconds
 
-    def renew(self) -> None:
-        """The kernel ignores a second 1, so a pulse that is half over is ended and begun again."""
-        if self._started is None or time.monotonic() - self._started < self._pulse_seconds / 2:
-            return
-        self._started = time.monotonic()
+    def __str__(self) -> str:
+        return f"GPIO {self._pin}, timed by the kernel"
+
+    def pulse(self, seconds: float, deadline: float) -> None:
+        """The kernel ignores a 1 during a pulse, so any pulse that is running is ended first."""
+        require_kernel_timer(seconds)
         with _led() as led, (led / "activate").open("wb", buffering=0) as activate:
             _write_each(activate.fileno(), b"0", b"1")
 
-    @cached_property
-    def _pulse_seconds(self) -> float:
+    def end_pulse(self) -> None:
         with _led() as led:
-            return int((led / "duration").read_text()) / 1000
+            (led / "activate").write_text("0")
+
+    def check(self) -> None:
+        require_kernel_timer(self._seconds)
 
     def close(self) -> None:
-        self.set(False)
+        pass
 
 
-def open_lock(config: LockConfig) -> Lock:
-    match config.kind:
+def lock_of(config: Config) -> Lock:
+    """A network lock's libraries are loaded only by a door that has one."""
+    match config.lock.kind:
         case "kernel":
-            return KernelLock()
+            return KernelLock(config)
         case "gpio":
             return GpioLock(config)
         case "simulated":
             return SimulatedLock()
+        case "shelly":
+            from edge.hardware.shelly import ShellyLock
+
+            return ShellyLock(config)
+        case "mqtt":
+            from edge.hardware.mqtt_lock import MqttLock
+
+            return MqttLock(config)
 
 
 def arm_kernel_timer(seconds: float) -> None:

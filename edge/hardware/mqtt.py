@@ -4,6 +4,7 @@ Everything goes at most once (QoS 0) in a clean session, so nothing is ever queu
 Whatever must arrive is asked for again by the layer above.
 """
 
+import select
 import socket
 import ssl
 import threading
@@ -18,8 +19,9 @@ from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
-from edge.config import MqttConfig, config_text
+from edge.config import MqttConfig, read_password
 from edge.errors import UsageError
+from edge.hardware.tcp import DISCARD_ON_CLOSE
 
 KEEPALIVE_SECONDS = 15
 RETRY_SECONDS = 1.0
@@ -65,7 +67,7 @@ def configured_account(config: MqttConfig) -> Account:
         raise UsageError(NO_BROKER)
     if config.password_file and not config.username:
         raise UsageError("mqtt.password_file needs mqtt.username")
-    password = config_text(config.password_file).strip("\r\n") if config.password_file else None
+    password = read_password(config.password_file) if config.password_file else None
     tls = _trusting(config.ca_file) if config.tls else None
     return Account(config.host, config.port, tls, config.username, password)
 
@@ -123,14 +125,21 @@ class Connection:
         elif self._client.socket() is None:
             self._attempt = threading.Thread(target=self._connect, daemon=True)
             self._attempt.start()
-        elif self._client.loop(seconds):
-            self.problem = self.problem or self._about("has closed the connection")
+        elif self._exchange(seconds):
+            self.problem = self.problem or self.about("has closed the connection")
         inputs, self._inputs = self._inputs, []
         return inputs
 
-    def publish(self, topic: str, payload: bytes | str, retain: bool = False) -> None:
+    def publish(
+        self, topic: str, payload: bytes | str, retain: bool = False, expiry: int | None = None
+    ) -> None:
+        """The broker drops a message that it has not passed on within `expiry` seconds."""
+        limits = None
+        if expiry:
+            limits = Properties(PacketTypes.PUBLISH)  # type: ignore[no-untyped-call]
+            limits.MessageExpiryInterval = expiry
         if self.is_up:
-            self._client.publish(topic, payload, retain=retain)
+            self._client.publish(topic, payload, retain=retain, properties=limits)
 
     def subscribe(self, topics: str) -> None:
         """To what is published from now on. A message for retaining is still marked as such."""
@@ -148,6 +157,22 @@ class Connection:
         if link := self._client.socket():
             link.close()
 
+    def abort(self) -> None:
+        """Closes without waiting, and drops whatever has not reached the broker."""
+        if link := self._client.socket():
+            link.setsockopt(*DISCARD_ON_CLOSE)  # type: ignore[attr-defined]
+            link.close()
+
+    def _exchange(self, seconds: float) -> int:
+        """Gives paho's error code. Its own loop needs loopback, which the door's unit forbids."""
+        client = self._client
+        link: Any = client.socket()
+        decrypted = isinstance(link, ssl.SSLSocket) and link.pending()
+        writers = [link] if client.want_write() else []
+        readable, writable, _ = select.select([link], writers, [], 0 if decrypted else seconds)
+        error = client.loop_read() if readable or decrypted else 0
+        return error or (client.loop_write() if writable else 0) or client.loop_misc()
+
     def _connect(self) -> None:
         limits = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
         limits.MaximumPacketSize = MAX_MESSAGE
@@ -155,17 +180,17 @@ class Connection:
         try:
             self._client.connect(host, port, KEEPALIVE_SECONDS, clean_start=True, properties=limits)
         except ssl.SSLCertVerificationError as error:
-            self.problem = self._about(
+            self.problem = self.about(
                 f"has a certificate that is not trusted ({error.verify_message}); check mqtt.host "
                 "and mqtt.ca_file"
             )
         except (ssl.SSLError, ConnectionResetError):
-            self.problem = self._about("does not speak TLS there; check mqtt.port and mqtt.tls")
+            self.problem = self.about("does not speak TLS there; check mqtt.port and mqtt.tls")
         except (OSError, UnicodeError) as error:
-            self.problem = self._about(f"cannot be reached ({error})")
+            self.problem = self.about(f"cannot be reached ({error})")
         self._next_try = time.monotonic() + RETRY_SECONDS
 
-    def _about(self, what: str) -> str:
+    def about(self, what: str) -> str:
         return f"the broker at {self._account.host}:{self._account.port} {what}"
 
     def _on_open(self, _client: Client, _data: None, link: Any) -> None:
@@ -173,7 +198,7 @@ class Connection:
 
     def _on_connect(self, _client: Client, _data: None, _flags: Any, code: Any, _: Any) -> None:
         if code.is_failure:
-            self.problem = self._about(f"refuses this door ({code})")
+            self.problem = self.about(f"refuses this door ({code})")
         else:
             self.problem = None
             self._fetches.clear()

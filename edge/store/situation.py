@@ -6,6 +6,7 @@ from edge.access.authorise import Situation
 from edge.access.hours import Hours, stored_hours
 from edge.config import Config
 from edge.hardware.clock import local_time
+from edge.hardware.locks import lock_of
 from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
 from edge.store.store import Store
 
@@ -25,12 +26,8 @@ def read_situation(store: Store, config: Config, moment: datetime | None) -> Sit
             lockdown=is_locked_down(store),
             unlock_hours=unlock_hours(store),
             unlock_hours_ended=ended and local_time(ended, config.clock.zone),
-            can_hold=can_hold(config),
+            can_hold=lock_of(config).can_hold,
         )
-
-
-def can_hold(config: Config) -> bool:
-    return config.lock.kind != "gpio"
 
 
 def is_locked_down(store: Store) -> bool:

@@ -19,7 +19,17 @@ def test_the_sample_holds_the_defaults(root):
         ('[door]\npolicy = "open"', "door.policy: .*cmqe"),
         ('[lock]\nactive_high = "no"', "lock.active_high"),
         ("[lock]\npin = 40", "lock.pin"),
+        ('[lock]\nkind = "shelly"', "lock: host and"),
+        ('[lock]\nhost = "192.0.2.7"', "lock: host and"),
+        ('[lock]\nkind = "shelly"\nhost = "admin:secret@192.0.2.7"', "lock.host: write an address"),
+        ('[lock]\nkind = "mqtt"', "lock: topic and"),
+        ('[lock]\nkind = "mqtt"\ntopic = "doors/#"', "lock.topic: write one topic"),
         ('[camera]\nkind = "recording"', "camera: .*path"),
+        ('[camera]\nkind = "rtsp"', "camera: url and"),
+        ('[camera]\nkind = "rtsp"\nurl = "http://192.0.2.7/video"', "camera.url: write the"),
+        ('[camera]\nkind = "rtsp"\nurl = "rtsp://192.0.2.7"\npassword_file = "a"', "user's name"),
+        ("[camera]\nregion = [0.3, 0.1, 0.7, 0.6]", "camera.region: .*percentages"),
+        ("[camera]\nregion = [30, 10, 70, 60]", "region goes with"),
         ('[camera]\npath = "a.mp4"', "camera: .*path"),
         ("[inputs]\nexit_button = 17", "GPIO 17 is given to both the lock and exit_button"),
         ('[clock]\nzone = "../etc"', "clock.zone: not a time zone"),
@@ -33,6 +43,15 @@ def test_a_fault_names_its_key(tmp_path, text, message):
     (tmp_path / "c.toml").write_text(text)
     with pytest.raises(UsageError, match=message):
         read_config(tmp_path / "c.toml")
+
+
+@pytest.mark.parametrize(
+    "url", ["door:s3cret@192.0.2.7/main", "door:s3cret/#@192.0.2.7", "192.0.2.7/?password=s3cret"]
+)
+def test_a_password_in_the_cameras_address_is_refused_and_not_repeated(url):
+    with pytest.raises(UsageError, match="set password_file") as refusal:
+        parse_config(f'[camera]\nkind = "rtsp"\nurl = "rtsp://{url}"', "door.toml")
+    assert "s3cret" not in str(refusal.value)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

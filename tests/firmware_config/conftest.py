@@ -13,7 +13,7 @@ import pytest
 from firmware_config import source
 
 FAKES = Path(__file__).with_name("fakes")
-TOOLS = "apt-get dpkg dpkg-query groupadd groupdel python3 sync systemctl useradd userdel"
+TOOLS = "apt-get dpkg dpkg-query getent groupadd groupdel python3 sync systemctl useradd userdel"
 FRESH = {
     "proc/device-tree/model": "Raspberry Pi 5 Model B Rev 1.0\0",
     "etc/os-release": 'ID=debian\nVERSION_CODENAME=bookworm\nNAME="Debian GNU/Linux"\n',

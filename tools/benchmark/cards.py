@@ -29,10 +29,8 @@ class _TimedLock(SimulatedLock):
         super().__init__()
         self.opened: SimpleQueue[float] = SimpleQueue()
 
-    def set(self, unlocked: bool) -> None:
-        super().set(unlocked)
-        if unlocked:
-            self.opened.put(time.monotonic())
+    def pulse(self, seconds: float, deadline: float) -> None:
+        self.opened.put(time.monotonic())
 
 
 def fill(folder: Path, people: int) -> None:

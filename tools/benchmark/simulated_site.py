@@ -64,6 +64,10 @@ class Mosquitto:
             self._process = subprocess.Popen(line, stdout=log, stderr=log)
         until(self._listens)
 
+    def send_signal(self, number: int) -> None:
+        if self._process:
+            self._process.send_signal(number)
+
     def kill(self) -> None:
         if self._process:
             self._process.kill()

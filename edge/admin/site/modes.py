@@ -10,10 +10,11 @@ from edge.admin.actors import Actor
 from edge.admin.changes import changing_here, require_admin
 from edge.config import Config
 from edge.errors import DoorDownError, FoveagateError, MistypedError
+from edge.hardware.locks import lock_of
 from edge.hardware.sockets import Answer, Ask
 from edge.store.audit import Action
 from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
-from edge.store.situation import HOURS_ENDED, can_hold, is_locked_down, unlock_hours
+from edge.store.situation import HOURS_ENDED, is_locked_down, unlock_hours
 from edge.store.store import Store
 
 
@@ -73,7 +74,7 @@ def set_lockdown(store: Store, actor: Actor, on: bool) -> None:
 def set_unlock_hours(store: Store, actor: Actor, config: Config, text: str | None) -> Hours | None:
     """Each door has its own. Setting them again undoes a `release`."""
     hours = parse_hours(text) if text and text.strip() else None
-    if hours and not can_hold(config):
+    if hours and not lock_of(config).can_hold:
         raise FoveagateError(NEEDS_TIMER)
 
     def change() -> None:

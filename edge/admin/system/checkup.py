@@ -16,7 +16,7 @@ from edge.errors import DoorDownError, FoveagateError, HardwareError
 from edge.hardware.board import system_path
 from edge.hardware.cameras import camera_frames
 from edge.hardware.keypads import Keypads
-from edge.hardware.locks import LED_LABEL, open_lock, require_kernel_timer
+from edge.hardware.locks import LED_LABEL, lock_of
 from edge.hardware.panel import Panel
 from edge.hardware.readers import check_reader
 from edge.hardware.sockets import asker
@@ -71,7 +71,8 @@ def _hardware(state: Path, config: Config) -> Iterator[Finding]:
             yield diagnostics.of_power()
         if config.has_reader and "reader" not in health["faults"]:
             yield Finding("reader", True, "the running door has it, and reports no fault")
-        yield tried("lock", lambda: _lock(config, running=True))
+        if "lock" not in health["faults"]:
+            yield tried("lock", lambda: _lock(config, running=True))
         return
     yield diagnostics.of_power()
     if config.uses_camera:
@@ -166,14 +167,19 @@ def _camera(config: Config) -> str:
 
 
 def _lock(config: Config, running: bool) -> str:
-    lock = config.lock
-    if lock.kind == "kernel":
-        _require_overlay(system_path("/boot/firmware/config.txt"), lock.pin, lock.active_high)
-        require_kernel_timer(config.door.unlock_seconds)
-    if not running:
-        open_lock(lock).close()
-    timer = "the kernel" if lock.kind == "kernel" else "the service"
-    return "simulated" if lock.kind == "simulated" else f"GPIO {lock.pin}, timed by {timer}"
+    settings = config.lock
+    if settings.kind == "kernel":
+        boot = system_path("/boot/firmware/config.txt")
+        _require_overlay(boot, settings.pin, settings.active_high)
+    with closing(lock_of(config)) as lock:
+        if not (running and settings.kind == "gpio"):  # a pin has one owner
+            lock.check()
+    if settings.kind == "shelly" and not settings.password_file:
+        raise HardwareError(
+            f"{lock} has no password, so anybody on your network can open the door; give it one, "
+            "and set lock.password_file"
+        )
+    return str(lock)
 
 
 def _require_overlay(boot: Path, pin: int, active_high: bool) -> None:

@@ -14,6 +14,7 @@ from edge.access.rules import Rules
 from edge.config import Config
 from edge.door.checker import Checker
 from edge.door.controller import Controller
+from edge.door.relay import Relay
 from edge.hardware.locks import SimulatedLock
 from edge.hardware.readers import CardRead
 from edge.store.situation import read_situation
@@ -45,7 +46,9 @@ class Bench:
         self.config = Config.model_validate({"door": door, "keypad": {"usb": True}} | sections)
         self.now, self.noon, self.log, self.answers = 1000.0, datetime(2027, 3, 1, 12), [], []
         self.lock, self._attempts = SimulatedLock(lambda: self.now), deque()
-        self.door = Controller(self.config, self.lock, self._attempts.append, self.log.append)
+        self.door = Controller(
+            self.config, Relay(self.lock), self._attempts.append, self.log.append
+        )
         self._checker = Checker(self.config, self.clock, lambda: self.now, dry_run=self._dry_run)
         self.follow()
 

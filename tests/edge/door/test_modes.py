@@ -155,7 +155,7 @@ def test_a_fire_alarm_is_logged_and_shown_and_moves_nothing(bench):
 def test_a_relay_without_the_kernels_timer_is_never_held(shop):
     shop.start("card", lock={"kind": "gpio"})
     assert shop.ask(Reason.HOLD_OPEN, 60) is Reason.CANNOT_HOLD
-    with pytest.raises(FoveagateError, match="kernel's timer"):
+    with pytest.raises(FoveagateError, match="cannot be held open"):
         modes.set_unlock_hours(shop.store, full_admin("root"), shop.config, "09:00-17:00")
     shop.tap(101)
     shop.wait(SECONDS + 0.1)

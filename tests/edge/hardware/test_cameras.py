@@ -1,3 +1,4 @@
+import os
 import struct
 import subprocess
 import sys
@@ -167,3 +168,39 @@ def test_hdr_is_set_both_ways_and_needs_module_3(fakes, tmp_path, monkeypatch):
         next(load_driver(PI._replace(hdr=hdr))(float))
     assert controls == [("1", struct.pack("Ii", 0x009A0915, on)) for on in (1, 0)]
     assert sys.modules["picamera2"].opened[0].sensor["output_size"] == (1640, 1232)
+
+
+@pytest.fixture
+def usb_camera(tmp_path, monkeypatch):
+    """Gives the camera's process an OpenCV whose camera of 640x480 repeats an array."""
+
+    def giving(frame):
+        np.save(tmp_path / "frame.npy", frame)
+        return next(camera_frames(CameraConfig(kind="usb"))).picture
+
+    (tmp_path / "cv2.py").write_text(
+        "import numpy, unittest.mock\n"
+        "CAP_PROP_FRAME_WIDTH, CAP_PROP_FRAME_HEIGHT = 3, 4\n"
+        "VideoCapture = unittest.mock.Mock()\n"
+        "VideoCapture().get = {3: 640.0, 4: 480.0}.get\n"
+        f"VideoCapture().read = lambda: (True, numpy.load({str(tmp_path / 'frame.npy')!r}))\n"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    return giving
+
+
+@pytest.mark.parametrize("padding", [0, 128])
+def test_a_bgr24_camera_whose_frames_come_as_one_row_works(usb_camera, padding):
+    picture = drawn(1, 0)
+    flat = np.pad(picture.reshape(480, -1), [(0, 0), (0, padding)]).reshape(1, -1)
+    assert np.array_equal(usb_camera(flat), picture)
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [RED[..., :2].reshape(1, -1), RED[..., 0], RED[:8], RED.astype(np.uint16)],
+    ids=["flat", "grey", "a strip", "16 bits"],
+)
+def test_any_other_odd_frame_is_a_fault_of_the_camera(usb_camera, frame):
+    with pytest.raises(HardwareError, match="USB camera 0 gives frames of the shape"):
+        usb_camera(frame)

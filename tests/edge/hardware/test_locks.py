@@ -1,31 +1,36 @@
+import math
 import time
 
 import pytest
 from fakes.kernel import Kernel
+from rig import wait_for
 
-from edge.config import LockConfig
+from edge.config import Config
 from edge.errors import HardwareError
-from edge.hardware.locks import open_lock
+from edge.hardware.locks import lock_of
+
+
+def make_lock(**settings):
+    return lock_of(Config.model_validate({"lock": settings}))
 
 
 @pytest.mark.parametrize(("active_high", "levels"), [(True, [0, 1, 0]), (False, [1, 0, 1])])
 def test_the_header_is_found_by_label_and_never_blips(fakes, active_high, levels):
-    lock = open_lock(LockConfig(kind="gpio", pin=5, active_high=active_high))
-    lock.set(True)
-    lock.close()
+    make_lock(kind="gpio", pin=5, active_high=active_high).pulse(0.05, math.inf)
+    wait_for(lambda: len(fakes()) == 3)
     assert [row[1:] for row in fakes()] == [(13, 5, level) for level in levels]
 
 
 def test_a_busy_pin_is_an_error(fakes, monkeypatch):
     monkeypatch.setenv("FAKE_GPIO_BUSY", "1")
     with pytest.raises(HardwareError, match=r"GPIO 17 .*busy"):
-        open_lock(LockConfig(kind="gpio"))
+        make_lock(kind="gpio").check()
 
 
 def test_no_header_is_an_error_and_never_a_simulated_lock(fakes, monkeypatch):
     monkeypatch.setattr("lgpio.LABELS", {0: "some laptop's chip"})
     with pytest.raises(HardwareError, match="no Raspberry Pi GPIO header"):
-        open_lock(LockConfig(kind="gpio"))
+        make_lock(kind="gpio").check()
 
 
 def test_root_arms_the_timer_and_gives_the_service_only_its_switch(
@@ -50,27 +55,18 @@ def kernel(tmp_path, monkeypatch):
     kernel.halted = True
 
 
-def test_a_hold_is_one_pulse_of_the_relay_and_ends_when_the_renewals_do(kernel):
+def test_a_second_pulse_restarts_the_kernels_timer_without_dropping_the_relay(kernel):
     kernel.arm(1)
-    lock = open_lock(LockConfig())
-    lock.renew()  # locked, so there is nothing to renew
-    lock.set(True)
-    while len(kernel.timers) < 4:
-        lock.renew()
-        time.sleep(0.01)
-    while kernel.on:
-        time.sleep(0.01)
-    [(start, end)] = kernel.pulses
-    assert end - start > 2
+    make_lock().pulse(1, math.inf)
+    time.sleep(0.2)
+    make_lock().pulse(1, math.inf)
+    wait_for(lambda: len(kernel.timers) == 2 and not kernel.on)
+    [(_, end)] = kernel.pulses
     assert end - kernel.timers[-1][0] == pytest.approx(1)
 
 
-def test_a_second_start_does_not_extend_a_pulse(kernel):
-    kernel.arm(1)
-    lock = open_lock(LockConfig())
-    lock.set(True)
-    time.sleep(0.1)
-    lock.set(True)
-    while not kernel.timers or kernel.on:
-        time.sleep(0.01)
-    assert [end - start for start, end in kernel.timers] == pytest.approx([1])
+def test_a_timer_that_was_changed_since_the_start_gets_no_pulse(kernel):
+    kernel.arm(30)
+    with pytest.raises(HardwareError, match="duration is not 1000"):
+        make_lock().pulse(1, math.inf)
+    assert kernel.timers == []
