@@ -126,7 +126,9 @@ class Admins(RuleBasedStateMachine):
     @rule(name=NAMES, suspended=st.booleans())
     def suspend(self, name, suspended):
         if token := self.token(name):
-            (accounts.suspend if suspended else accounts.resume)(self.store, "me", token)
+            (accounts.suspend if suspended else accounts.resume)(
+                self.store, full_admin("me"), token
+            )
             self.said[name].suspended = suspended
 
     @rule(name=NAMES, hours=st.sampled_from(list(HOURS)), last_day=st.sampled_from(DAYS))

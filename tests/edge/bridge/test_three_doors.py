@@ -116,7 +116,7 @@ def test_one_list_at_three_doors_whatever_is_killed(doors, photos, idle_mosquitt
             front.store.people.add(f"Member {step}.{change}")
             someone = chance.choice(front.store.people.all()).person.token
             chance.choice([accounts.suspend, accounts.resume, accounts.remove])(
-                front.store, "a", someone
+                front.store, full_admin("a"), someone
             )
             with suppress(DoorDownError):
                 chance.choice([back, side]).admin("unlock", by=f"Admin {step}.{change}")
