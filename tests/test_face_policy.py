@@ -247,7 +247,9 @@ def test_no_light_brings_a_print_to_life(nuaa, verified, light):
         ("faces96", "moved"),
         ("gt", "moved without smoothing"),
         ("faces96", "moved without smoothing"),
-        ("gt", "moved in glare and flicker"),
+        ("faces96", "moved in glare and flicker"),
+        ("faces96", "in a slide show of two"),
+        ("faces96", "in a slide show of five"),
     ],
 )
 def test_a_photo_moved_about_on_a_screen_looks_live_and_opens_nothing(shared, verified, name, how):
@@ -262,16 +264,17 @@ def test_nor_does_it_borrow_the_movement_of_whoever_holds_it(play, clip):
     assert play(holder[:2] + screen) is Reason.TURN_HEAD
 
 
-def test_movement_on_the_walk_up_counts_and_is_not_sought_where_a_pin_is_needed(
-    play, clip, monkeypatch
-):
-    first, *_, last = clip("live/0001/day2-2")
-    far, near = forgeries.shrunk(first, 0.5), forgeries.shrunk(last, 0.65)
-    standing = forgeries.moved_still(near, 4, np.random.default_rng(0))
-    door = DoorConfig(policy="face", least_face_share=0.23)
-    assert (play(standing, door), play([far, *standing], door)) == (Reason.TURN_HEAD, "0001")
-    monkeypatch.delattr(Motion, "remember")
-    assert play([far, *standing], DoorConfig(least_face_share=0.23)) is Reason.TURN_HEAD
+def test_nor_do_photos_in_turn_on_a_screen_that_is_perfectly_still(play, clip):
+    photos = clip("live/0001/day2-2")[::2]
+    assert (play(photos), play(photo for photo in photos for _ in range(3))) == (
+        "0001",
+        Reason.TURN_HEAD,
+    )
+
+
+def test_movement_is_not_sought_where_a_pin_is_needed(play, clip, monkeypatch):
+    monkeypatch.delattr(Motion, "follow")
+    assert play(clip("live/0001/day2-2"), DoorConfig()) is Reason.TURN_HEAD
 
 
 @pytest.mark.parametrize(("scale", "frames_before"), [(0.9, 50), (1.3, 50), (1.3, 0)])

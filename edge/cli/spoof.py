@@ -1,23 +1,13 @@
 """`doctor --spoof` tests whether this door's own camera tells a face from a picture of one."""
 
-from contextlib import closing
-from typing import NamedTuple
-
-from edge.access.person import Person
-from edge.access.voting import VoteTally
+from edge.admin.system.spoof_check import SECONDS, Tally, watch
 from edge.cli import env
 from edge.cli.asking import wait_for_enter
 from edge.errors import UsageError
-from edge.hardware.frames import Frames
-from edge.recognition.checks import is_near
-from edge.recognition.recogniser import Recogniser
 from edge.terminal import note, result
 from edge.training.setups import recogniser_of
-from edge.vision.motion import Motion
 
-SECONDS = 12.0
 MIN_FRAMES = 20
-_ANYONE = Person("", 0, "")
 _MOVE = "Move it near and far, and tilt it, with its edges in view and out of view."
 _TRIALS = {
     "your face": "Stand at the door, look at the camera, and turn your head a little.",
@@ -30,14 +20,7 @@ _OFFER = (
 )
 
 
-class Tally(NamedTuple):
-    judged: int
-    live: int
-    opens: bool  # had it been a resident's face
-
-
 def spoof_check(as_json: bool) -> int:
-    share = env.config().door.least_face_share
     with env.store() as store:
         recogniser = recogniser_of(store)
     if not recogniser.liveness:
@@ -46,34 +29,13 @@ def spoof_check(as_json: bool) -> int:
     for shown, instruction in _TRIALS.items():
         wait_for_enter(f"{instruction} This takes {SECONDS:.0f} s.")
         frames = env.door_frames(f"Test: show {shown}".__str__)
-        ok, verdict = _verdict(shown, tally := _watch(frames, recogniser, share))
+        ok, verdict = _verdict(shown, tally := watch(frames, env.config(), recogniser))
         text = f"{tally.live} of {tally.judged} frames seemed live; {verdict}"
         line = f"{'ok' if ok else 'FAULT':5} {shown}: {text}"
         result(as_json, {"part": shown, "ok": ok, "text": text}, line)
         passed &= ok
     note(_OFFER if passed else 'Keep the policy "face+pin" at this door.')
     return int(not passed)
-
-
-def _watch(frames: Frames, recogniser: Recogniser, share: float) -> Tally:
-    """Judges by the door's own rule of evidence, as if every frame named a resident."""
-    assert recogniser.liveness
-    tally, votes, motion, start = Tally(0, 0, False), VoteTally(), Motion(), None
-    with closing(frames):
-        for picture, taken in frames:
-            start = taken if start is None else start
-            if taken - start > SECONDS:
-                break
-            for face in recogniser.detector.faces(picture)[:1]:
-                if not is_near(picture, face, share) or recogniser.quality_issue(picture, face):
-                    continue
-                live = recogniser.liveness(picture, face)
-                if live and not motion.bent:
-                    motion.bends(picture, face)
-                agreed = votes.add([_ANYONE] * live, taken, near_miss=True)
-                opens = tally.opens or (bool(agreed) and motion.bent)
-                tally = Tally(tally.judged + 1, tally.live + live, opens)
-    return tally
 
 
 def _verdict(shown: str, tally: Tally) -> tuple[bool, str]:

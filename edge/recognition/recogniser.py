@@ -45,6 +45,7 @@ class Probe(NamedTuple):
 
 
 Views: TypeAlias = list[Probe]  # of one stored face: itself first
+LivenessCheck: TypeAlias = Callable[[Picture, Face], bool]
 
 
 class Template(NamedTuple):
@@ -82,7 +83,7 @@ class Recogniser:
     detector: FaceDetector
     cmqe: CmqeMatcher
     verifier: EmbeddingMatcher | None
-    liveness: Callable[[Picture, Face], bool] | None
+    liveness: LivenessCheck | None
     parameters: Path
     fingerprint: str  # names all that turns stored faces into templates
 

@@ -57,13 +57,12 @@ def face_in_crop(crop: bytes, detector: FaceDetector) -> tuple[Picture, Face]:
     return picture, detector.face_near(picture, CENTRE, FACE_SIZE)
 
 
-def sight(picture: Picture, recogniser: Recogniser) -> Sighting | None:
-    """The largest face in a photo."""
-    for face in faces_in_photo(picture, recogniser.detector):
-        return Sighting(
-            face, recogniser.describe(picture, face), recogniser.quality_issue(picture, face)
-        )
-    return None
+def sight(picture: Picture, recogniser: Recogniser, face: Face | None = None) -> Sighting | None:
+    """Describes this face of a photo, or else its largest one."""
+    if not (face := face or next(iter(faces_in_photo(picture, recogniser.detector)), None)):
+        return None
+    issue = recogniser.quality_issue(picture, face)
+    return Sighting(face, recogniser.describe(picture, face), issue)
 
 
 def match_photo(sighting: Sighting | None, gallery: Gallery, security: Security) -> Match:

@@ -14,22 +14,25 @@ import numpy as np
 
 from edge.arrays import Array, Picture
 from edge.vision.face import Face
+from edge.vision.tracking import STEP_SECONDS
 from edge.vision.warps import cut, window
 
-MIN_BEND = 0.11  # pixels of a view
-FLAT_BEND = 0.05  # which a smoothly moved photo seldom reaches
+MIN_BEND = 0.07  # pixels of a view
+FLAT_BEND = 0.025  # which a smoothly moved photo seldom reaches
+MIN_STEPS = 2  # in a row, each with more of a bend than that
+JUMP_BEND = 0.1  # in one step between two flat ones, as from one slide to the next
 NOISE_WEIGHT = 0.25  # the bend that noise mimics, as a share of the misfit that no bend explains
-MAX_MISFIT = 0.25  # of a view's variance, after the bend. More may be another face, or a wrong fit
+MAX_MISFIT = 0.6  # of a view's variance, after the bend. More may be another face, or a wrong fit
 MAX_ROUNDING = 0.7  # pixels of the picture: the most that rounding to whole pixels can bend it
 MAX_WHOLENESS = 0.15  # see `_Reference.wholeness`. Heads seldom reach 0.1; steps give about 0.4
-MAX_PERSPECTIVE = 0.09  # change of scale from the middle to the edge; more makes pictures look bent
+MAX_PERSPECTIVE = 0.2  # change of scale from the middle to the edge; more makes pictures look bent
 MAX_GROWTH = 1.5  # a much smaller face lacks the detail to be compared with
 MAX_STEPS, SETTLED = 16, 0.04  # the fit's iterations, and the step in pixels at which they end
 
 # A view's pixels, and the face sizes that they cover. The margin leaves room for the fit.
 _SIDE, _SPAN = 100, 1.8
-# Bands of detail, as the sigmas of two blurs. The fine one is narrow, to shut out glare.
-_COARSE, _FINE = (2.0, 5.0), (1.0, 1.4)
+# Bands of detail, as the sigmas of two blurs. Both are narrow, to shut out glare.
+_COARSE, _FINE = (2.0, 3.0), (1.0, 1.4)
 _TALL = 1.15  # a face's height over its width
 _RADIUS, _MIDDLE = _SIDE / _SPAN / 2, (_SIDE - 1) / 2
 _TO_PIXELS = np.array([[_RADIUS, 0, _MIDDLE], [0, _RADIUS, _MIDDLE], [0, 0, 1]])
@@ -60,43 +63,74 @@ class _View(NamedTuple):
 
 
 class Motion:
-    """The views of one track."""
+    """Follows one tracked face through views that are a step apart.
+
+    A head moves by degrees, and a slide show jumps from one flat picture to the next. So a face
+    has moved only when it bends in successive steps.
+    """
 
     def __init__(self) -> None:
-        self.bent = False  # whether any view has been
-        self._references: list[_Reference] = []  # the first view, and the latest
-        self._wholeness = self._slight_bends = 0.0  # its sum, over so many bends
+        self.has_bent = False  # in any way, which a poster never does
+        self.has_moved = False  # by degrees
+        self._views: list[_Reference] = []  # the last two
+        self._bends: list[float] = []  # of the steps since the last flat one
+        self._steps_needed = MIN_STEPS
+        self._time = -math.inf  # of the last view
+        self._was_flat = False  # before those steps
+        self._wholeness = self._total_bend = 0.0  # its sum, weighted by the bends
 
-    def remember(self, picture: Picture, face: Face) -> None:
-        """Keeps a view from the walk up, to compare the later ones with."""
-        if not self._comparable(face) and _in_frame(picture, face):
-            self._references = [_Reference(_view(picture, face))]
+    def restart(self, now: float) -> None:
+        """Forgets the movement and the views from before this moment."""
+        self.has_moved, self._bends = False, []
+        if now == self._time:
+            self._views = self._views[-1:]
+        else:
+            self._views, self._time = [], -math.inf
 
-    def bends(self, picture: Picture, face: Face) -> bool:
-        """Whether this view and an earlier one are of the same face, but of no one flat picture."""
-        if not _in_frame(picture, face):
-            return False
-        view, references = _view(picture, face), self._comparable(face)
-        bent = self._is_bent(view, references)
-        self.bent |= bent
-        self._references = [*references[:1], _Reference(view)]
-        return bent
+    def hold(self, now: float) -> None:
+        """Takes a frame that repeats an earlier one, which is a flat step if it lasts so long."""
+        if now - self._time >= STEP_SECONDS:
+            self._end_run()
 
-    def _is_bent(self, view: _View, references: list["_Reference"]) -> bool:
-        """A picture that is zoomed without smoothing moves in steps, which mimic a slight bend."""
-        most = 0.0
-        for reference in references:
-            bend, homography = reference.bend(view)
-            if bend > max(MIN_BEND, MAX_ROUNDING * 2 * _RADIUS / view.size):
-                return True
-            if bend > FLAT_BEND:
-                self._wholeness += reference.wholeness(view, homography)
-                self._slight_bends += 1
-            most = max(most, bend)
-        return most > MIN_BEND and self._wholeness < MAX_WHOLENESS * self._slight_bends
+    def follow(self, picture: Picture, face: Face, now: float) -> None:
+        if self.has_moved or now - self._time < STEP_SECONDS or not _in_frame(picture, face):
+            return
+        view, earlier = _view(picture, face), self._views
+        self._views, self._time = [*earlier[-1:], _Reference(view)], now
+        if not earlier or (step := self._bend(earlier[-1], view)) is None:
+            self._bends = []
+        elif step <= FLAT_BEND:
+            self._end_run()
+        else:
+            self._bends.append(step)
+            self.has_bent |= self._is_real(step, view)
+        if len(self._bends) >= self._steps_needed:
+            # Two photos that take turns bend at each step, and come back to where they were.
+            both = self._bend(earlier[0], view)
+            if both is None or both > FLAT_BEND:
+                both = min(both or 0, sum(self._bends))  # more would be a wrong fit
+                self.has_moved = self._is_real(max(both, *self._bends), view)
 
-    def _comparable(self, face: Face) -> list["_Reference"]:
-        return [each for each in self._references if face.size <= MAX_GROWTH * each.view.size]
+    def _end_run(self) -> None:
+        """Takes a flat step. Once a face has jumped, one step of noise must not make a run."""
+        if self._was_flat and len(self._bends) == 1 and self._bends[0] > JUMP_BEND:
+            self._steps_needed = MIN_STEPS + 1
+        self._bends, self._was_flat = [], True
+
+    def _bend(self, reference: "_Reference", view: _View) -> float | None:
+        """Measures the bend between two views, or gives None if they cannot be compared."""
+        if view.size > MAX_GROWTH * reference.view.size:
+            return None
+        bend, homography = reference.bend(view)
+        if bend and bend > FLAT_BEND:
+            self._wholeness += bend * reference.wholeness(view, homography)
+            self._total_bend += bend
+        return bend
+
+    def _is_real(self, bend: float, view: _View) -> bool:
+        """A picture that is zoomed without smoothing moves by whole pixels, which mimics a bend."""
+        is_smooth = self._wholeness < MAX_WHOLENESS * self._total_bend
+        return bend > MIN_BEND and (is_smooth or bend > MAX_ROUNDING * 2 * _RADIUS / view.size)
 
 
 class _Basis:
@@ -146,23 +180,26 @@ class _Band:
 
 
 class _Reference:
-    """Its bases are made when first needed, since most views from a walk up never are."""
+    """Its bases are made when first needed, since a visit's last view never is."""
 
     def __init__(self, view: _View) -> None:
         self.view = view
 
-    def bend(self, view: _View) -> tuple[float, Array]:
-        """The flow that the best homography leaves, in pixels (0 for a poor fit), and that one."""
+    def bend(self, view: _View) -> tuple[float | None, Array]:
+        """Gives the flow that the best homography leaves, in pixels, and that homography.
+
+        A poor fit has no flow, since it may be of another face.
+        """
         coarse, fine, bending = self._bases
         # From poor landmarks, the fine detail alone may settle on a wrong fit, which looks bent.
         start, _ = coarse.fit(view.pixels)
         rest, misfit = fine.fit(_warped(view.pixels, start))
         if misfit is None or np.linalg.norm(start[2, :2]) > MAX_PERSPECTIVE:
-            return 0, start
+            return None, start
         explained = bending.fitted(misfit)
         signal, noise = np.linalg.norm(explained), np.linalg.norm(misfit - explained)
         if not noise**2 < MAX_MISFIT * len(misfit):
-            return 0, start
+            return None, start
         slope = np.linalg.norm(fine.gradients) / math.sqrt(2)
         return float((signal - NOISE_WEIGHT * noise) / (slope + 1e-6)), start @ rest
 
@@ -209,8 +246,10 @@ def _warped(view: Array, homography: Array) -> Array:
 
 
 def _detail(view: Array, sigmas: tuple[float, float]) -> Array:
-    """A difference of Gaussians, with a variance of 1."""
+    """Takes a difference of Gaussians, with a variance of 1."""
     detail = cv2.GaussianBlur(view, (0, 0), sigmas[0]) - cv2.GaussianBlur(view, (0, 0), sigmas[1])
+    if sigmas == _FINE:  # the edge of a reflection would still come through
+        detail -= cv2.GaussianBlur(detail, (0, 0), sigmas[1])
     return detail / (float(detail[_OVAL].std()) + 1e-6)
 
 

@@ -7,7 +7,6 @@ from itertools import count
 import numpy as np
 
 from edge.vision.face import Face
-from edge.vision.motion import Motion
 
 REACH = 1.0  # face sizes that one face may move between frames
 MAX_GROWTH = 1.5
@@ -22,8 +21,6 @@ class Track:
 
     def __init__(self, number: int, face: Face, now: float) -> None:
         self.number, self.face, self.seen = number, face, now
-        self.motion = Motion()
-        self.spoofed_frames = 0  # in a row, in which it was not live
         self._path = deque([(now, float(face.centre[0]))], maxlen=3)  # times, and x in pixels
 
     @property

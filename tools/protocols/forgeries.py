@@ -1,6 +1,7 @@
 """What the protocols put before the camera in place of a bare, live face."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import cv2
 import numpy as np
@@ -42,13 +43,26 @@ def in_glare(pictures: Iterable[Picture], random: Generator) -> Iterator[Picture
         yield cv2.convertScaleAbs(lit)
 
 
-def in_turn(photos: Sequence[Picture], frames: int, random: Generator) -> Iterator[Picture]:
-    """A slide show of the last two photos, for half a second each."""
-    for slide in range(frames // 5):
-        yield from moved_still(photos[-1 - slide % 2], 5, random)
+def in_reflection(pictures: Iterable[Picture], random: Generator) -> Iterator[Picture]:
+    """Slides the round reflection of a lamp, of any size and brightness, across the screen."""
+    level, radius = random.uniform((60, 0.04), (140, 0.15))
+    place, speed = random.uniform(0.3, 0.7, 2), random.normal(0, 0.02, 2)
+    for step, picture in enumerate(pictures):
+        height, width = picture.shape[:2]
+        (y, x), (across, down) = np.ogrid[:height, :width], place + speed * (step - 10)
+        glare = level * np.exp(-((x / width - across) ** 2 + (y / height - down) ** 2) / radius**2)
+        yield cv2.convertScaleAbs(picture + glare[..., None].astype(np.float32))
 
 
-# Each is given a person's last two photos, a number of frames and a source of chance.
+def in_turn(
+    photos: Sequence[Picture], frames: int, random: Generator, count: int = 2, dwell: int = 5
+) -> Iterator[Picture]:
+    """Shows the last `count` photos in turn, for `dwell` frames each."""
+    for slide in range(frames // dwell):
+        yield from moved_still(photos[-1 - slide % count], dwell, random)
+
+
+# Each is given a person's last five photos, a number of frames and a source of chance.
 SCREENS: dict[str, Screen] = {
     "moved": lambda photos, frames, random: moved_still(photos[-1], frames, random),
     "moved without smoothing": lambda photos, frames, random: moved_still(
@@ -57,7 +71,15 @@ SCREENS: dict[str, Screen] = {
     "moved in glare and flicker": lambda photos, frames, random: in_glare(
         moved_still(photos[-1], frames, random), random
     ),
-    "shown in turn with another": in_turn,
+    "moved in a lamp's reflection": lambda photos, frames, random: in_reflection(
+        moved_still(photos[-1], frames, random), random
+    ),
+    "in a slide show of two": in_turn,
+    "in a slide show of three": partial(in_turn, count=3, dwell=4),
+    "in a slide show of five": partial(in_turn, count=5, dwell=2),
+    "in a slide show of three, in glare": lambda photos, frames, random: in_glare(
+        in_turn(photos, frames, random, count=3, dwell=4), random
+    ),
 }
 
 
@@ -111,3 +133,62 @@ def _filmed(picture: Picture, random: Generator, gain: float = 1) -> Picture:
     """With a sensor's noise."""
     noise = random.integers(0, 9, picture.shape, np.uint8)
     return cv2.addWeighted(picture, gain, noise, 1, -4)
+
+
+def _drawn_on(picture: Picture, face: Face, *parts: tuple[Sequence[int], Array]) -> Picture:
+    """Fills each outline, which is given in distances between the eyes, with its colour."""
+    left_eye, right_eye = face.landmarks[:2]
+    (x, y), eyes = right_eye - left_eye, (left_eye + right_eye) / 2
+    result = picture.copy()
+    for colour, outline in parts:
+        points = eyes + outline @ np.array([(x, y), (-y, x)])
+        cv2.fillPoly(result, [points.round().astype(np.int32)], colour, cv2.LINE_AA)
+    return result
+
+
+def _oval(x: float, y: float, across: float, down: float) -> Array:
+    angles = np.linspace(0, 2 * np.pi, 32)
+    return np.column_stack([x + across * np.cos(angles), y + down * np.sin(angles)])
+
+
+def _box(across: float, top: float, bottom: float) -> Array:
+    return np.array([(-across, top), (across, top), (across, bottom), (-across, bottom)])
+
+
+def in_sunglasses_and_hat(picture: Picture, face: Face) -> Picture:
+    lenses = [((18, 16, 16), _oval(x, 0.03, 0.42, 0.3)) for x in (-0.5, 0.5)]
+    hat = [((60, 45, 40), each) for each in (_box(1.15, -1.7, -0.45), _box(1.6, -0.55, -0.38))]
+    return _drawn_on(picture, face, *lenses, ((18, 16, 16), _box(1.1, -0.12, -0.04)), *hat)
+
+
+def in_goggles_and_hood(picture: Picture, face: Face) -> Picture:
+    hood = np.vstack([_oval(0, 0.4, 1.7, 2.2), _oval(0, 0.55, 0.85, 1)[::-1]])
+    visor = ((30, 30, 30), _oval(0, 0.03, 1.1, 0.45)), ((40, 140, 230), _oval(0, 0, 0.98, 0.33))
+    return _drawn_on(picture, face, ((50, 40, 150), hood), *visor)
+
+
+def in_face_paint(picture: Picture, face: Face) -> Picture:
+    """Paints a clown, with a white face, blue diamonds on the eyes, and a red nose and mouth."""
+    diamond, red = np.array([(0, -0.55), (0.28, 0), (0, 0.55), (-0.28, 0)]), (30, 30, 210)
+    whitened = cv2.addWeighted(
+        picture, 0.3, _drawn_on(picture, face, ((245,) * 3, _oval(0, 0.45, 1, 1.35))), 0.7, 0
+    )
+    eyes = [((190, 70, 30), diamond + np.array([x, 0])) for x in (-0.5, 0.5)]
+    nose, mouth = (red, _oval(0, 0.6, 0.24, 0.24)), (red, _oval(0, 1.17, 0.62, 0.24))
+    return cv2.addWeighted(whitened, 0.25, _drawn_on(whitened, face, *eyes, nose, mouth), 0.75, 0)
+
+
+def in_balaclava(picture: Picture, face: Face) -> Picture:
+    knit = np.vstack([_oval(0, 0.4, 1.35, 2), _oval(0, 0, 0.85, 0.25)[::-1]])
+    return _drawn_on(picture, face, ((35, 40, 35), knit))
+
+
+# The test of legibility was fitted on random shapes, and on none of these drawings.
+DISGUISES: dict[str, Callable[[Picture, Face], Picture]] = {
+    "upside down": lambda picture, _: cv2.rotate(picture, cv2.ROTATE_180),
+    "sideways": lambda picture, _: cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE),
+    "in sunglasses and a hat": in_sunglasses_and_hat,
+    "in goggles and a hood": in_goggles_and_hood,
+    "in face paint": in_face_paint,
+    "in a balaclava": in_balaclava,
+}

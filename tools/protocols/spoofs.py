@@ -58,7 +58,7 @@ def on_screens(
     gallery = Gallery(recogniser, templates_of(enrolment, recogniser))
 
     def visit(how: str, number: int) -> Visit:
-        photos = [read_photo(file) for file in subjects[number].files[-2:]]
+        photos = [read_photo(file) for file in subjects[number].files[-5:]]
         pictures = forgeries.SCREENS[how](photos, STILL_FRAMES, default_rng(number))
         return play(pictures, FACE, gallery)
 

@@ -9,7 +9,6 @@ import numpy as np
 from edge.access.authorise import Claim, authorise
 from edge.access.observation import FaceCredential
 from edge.access.person import Person
-from edge.access.policy import Policy
 from edge.access.reasons import Reason
 from edge.access.rules import Account
 from edge.admin.enrolment.intake import NewFace, crop_face
@@ -19,12 +18,12 @@ from edge.arrays import Picture
 from edge.config import Config
 from edge.errors import InputError
 from edge.hardware.clock import Clock, WallClock
-from edge.models.liveness import lacks_colour
-from edge.recognition.checks import cause_of_failure, is_near
+from edge.recognition.analysis import FrameAnalyser
 from edge.recognition.crops import SIDE, make_crop, read_crop
 from edge.recognition.gallery import Match
+from edge.recognition.presentation import Verdict
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.stills import Sighting, sight, sole_face
+from edge.recognition.stills import sight, sole_face
 from edge.store.faces import Origin
 from edge.store.situation import read_situation
 from edge.store.store import Store
@@ -90,11 +89,6 @@ class Explanation(NamedTuple):
         return sum(bool(each.faces) for each in store.people.among(self.people)) == len(self.people)
 
 
-class _Seen(NamedTuple):
-    issue: Reason | None  # why the door would not compare the face
-    live: bool = False
-
-
 def explain(
     store: Store,
     recogniser: Recogniser,
@@ -103,24 +97,25 @@ def explain(
     at_door: bool,
     clock: WallClock | None = None,
 ) -> Explanation:
-    """A photo is judged as if the door's camera had taken it."""
-    sighting, match = sight(picture, recogniser), Match.nobody(Reason.NO_FACE)
-    if sighting:
-        gallery = gallery_cache(store, recogniser).gallery()
+    """Judges a picture as the door would, had its own camera taken it."""
+    gallery = gallery_cache(store, recogniser).gallery()
+    seen = FrameAnalyser(config, recogniser, lambda: gallery).analyse(picture, 0)
+    sighting = sight(picture, recogniser, seen.track.face if seen.track else None)
+    match, reason, account = seen.match, seen.issue, None
+    if sighting and not seen.verdict:
         match = gallery.match(sighting.probe, config.door.security)
-    nearest = match.candidates[0].person if match.candidates else None
-    seen = _seen(picture, sighting, recogniser, config)
-    reason, account = seen.issue, None
+    if sighting and not seen.track:  # a closer search than the door's has found a face
+        reason = Reason.TOO_FAR
     if not reason:
-        reason, account = _decide(store, config, match, seen.live, clock or Clock(config.clock))
-    if sighting:
-        reason = cause_of_failure(reason, picture, sighting.face)
+        live = seen.verdict is not None and seen.verdict.is_live
+        reason, account = _decide(store, config, match, live, clock or Clock(config.clock))
+    nearest = match.candidates[0].person if match.candidates else None
     verdict, cause, advice = _in_words(reason, account, match)
     if sighting and nearest and advice == _ADD:
         cause += _difference(make_crop(picture, sighting.face), nearest, store)
 
     face = None
-    if not (at_door and seen.issue is Reason.NOT_LIVE):
+    if not (at_door and seen.verdict is Verdict.PICTURE):
         with suppress(InputError):
             origin = Origin.CAMERA if at_door else Origin.PHOTO
             face = crop_face(sole_face(picture, recogniser), "this face", origin, recogniser)
@@ -135,22 +130,6 @@ def explain(
         frozenset(each.token for each in (*match.likely, *(c.person for c in match.candidates))),
         face,
     )
-
-
-def _seen(
-    picture: Picture, sighting: Sighting | None, recogniser: Recogniser, config: Config
-) -> _Seen:
-    """The checks that the door makes of each frame, in its order."""
-    if not sighting:
-        return _Seen(Reason.NO_FACE)
-    if not is_near(picture, sighting.face, config.door.least_face_share):
-        return _Seen(Reason.TOO_FAR)
-    if sighting.quality_issue or not recogniser.liveness or Policy.CMQE in config.door.policy:
-        return _Seen(sighting.quality_issue)
-    if recogniser.liveness(picture, sighting.face):
-        return _Seen(None, live=True)
-    waived = config.camera.noir and lacks_colour(picture, sighting.face)
-    return _Seen(None if waived else Reason.NOT_LIVE)
 
 
 def _decide(

@@ -6,7 +6,7 @@ import pytest
 from people import ANN, STRANGER, drawn, visit, write
 
 from edge.admin.reports.explanations import explain
-from edge.config import Config
+from edge.config import Config, DoorConfig
 
 MONDAY_NOON = datetime(2027, 3, 1, 12).astimezone()
 
@@ -51,6 +51,16 @@ def test_distance_light_and_liveness_come_before_the_name(why, recogniser):
     assert {each.verdict for each in found} == {"The door would stay locked."}
     assert all(each.advice for each in found)
     assert found[2].face is None
+
+
+def test_liveness_counts_wherever_it_does_at_the_door(store, recogniser):
+    config = Config(door=DoorConfig(policy=["cmqe", "card+face"]))
+    asked = []
+    checking = replace(recogniser, liveness=lambda *seen: asked.append(seen) or True)
+    assert (explain(store, checking, config, drawn(ANN, 10), True).reason, len(asked)) == (
+        "recognised",
+        1,
+    )
 
 
 def test_a_missed_face_comes_with_a_cause_and_can_be_added(why, foveagate, tmp_path):

@@ -9,9 +9,13 @@ from tools.protocols.forgeries import moved_still
 
 @pytest.fixture
 def bends(recogniser):
-    def play(pictures, misplace=lambda face: face):
+    def play(pictures, misplace=lambda face: face, rate=10):
         motion, faces = Motion(), recogniser.detector.faces
-        return [motion.bends(picture, misplace(faces(picture)[0])) for picture in pictures]
+        moved = []
+        for index, picture in enumerate(pictures):
+            motion.follow(picture, misplace(faces(picture)[0]), index / rate)
+            moved.append(motion.has_moved)
+        return moved
 
     return play
 
@@ -23,8 +27,22 @@ def turned(picture, pixels):
     return cv2.remap(picture, columns + pixels * depth, rows, cv2.INTER_LINEAR)
 
 
-def test_a_slight_turn_is_movement(bends):
-    assert bends([turned(drawn(ANN, 0), pixels) for pixels in (0, 0, 7)]) == [False, False, True]
+def turns(*pixels):
+    return [turned(drawn(ANN, 0), each) for each in pixels]
+
+
+def test_a_slight_turn_is_movement_at_any_frame_rate(bends):
+    assert bends(turns(0, 0, 4, 8)) == [False, False, False, True]
+    assert bends(turns(*range(7)), rate=30) == [False] * 6 + [True]
+
+
+@pytest.mark.parametrize("slides", [(0, 0, 7, 7, 14, 14, 0, 0), (0, 7, 0, 7, 0, 7)])
+def test_a_slide_show_is_not(bends, slides):
+    assert not any(bends(turns(*slides)))
+
+
+def test_after_a_jump_a_face_must_move_for_longer(bends):
+    assert bends(turns(0, 0, 7, 7, 3, 0, 0, 4, 8, 12)) == [False] * 9 + [True]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -54,4 +72,6 @@ def test_nor_is_one_picture_in_place_of_another(bends):
 def test_a_featureless_view_is_no_error(recogniser):
     [face], motion = recogniser.detector.faces(drawn(ANN, 0)), Motion()
     blank = np.zeros_like(drawn(ANN, 0))
-    assert not any(motion.bends(each, face) for each in (blank, blank, drawn(ANN, 0), blank))
+    for now, picture in enumerate([blank, blank, drawn(ANN, 0), blank]):
+        motion.follow(picture, face, now)
+    assert not motion.has_bent
