@@ -28,6 +28,7 @@ class Situation:
     calendar: Calendar = Calendar()  # noqa: RUF009 (it is frozen)
     door: str = ""  # as groups name it
     lockdown: bool = False
+    faces_off: bool = False
     unlock_hours: Hours | None = None
     unlock_hours_ended: datetime | None = None  # when an admin last locked the door
     can_hold: bool = True  # False for a relay that would stay on if the service froze
@@ -71,6 +72,8 @@ class Request(NamedTuple):
 def authorise(asked: Claim | Request, situation: Situation) -> Decision:
     if isinstance(asked, Request):
         return Decision(asked.time, _answer(asked, situation), actor=asked.actor)
+    if asked.face and situation.faces_off:
+        return Decision(asked.time, Reason.FACES_OFF)
     if not asked.accounts:
         return Decision(asked.time, Reason.UNKNOWN)
     if not (asked.card or asked.pin or (asked.face and asked.face.certain)):

@@ -96,6 +96,7 @@ class Reason(StrEnum):
     CLOCK_UNSET = "clock_unset", _DENIED, "Access depends on the time, and the clock is not set"
     NO_PIN = "no_pin", _DENIED, "They need a PIN and have none"
     LOCKED_DOWN = "locked_down", _DENIED, "Refused during a lockdown"
+    FACES_OFF = "faces_off", _DENIED, "Refused while faces were turned off"
     STORE_FAULT = "store_fault", _DENIED, "The store could not be used, so nothing was checked"
     LOCK_FAULT = "lock_fault", _DENIED, "The lock did not answer", "the lock does not answer"
 

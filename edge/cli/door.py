@@ -173,6 +173,16 @@ def lockdown(end: bool) -> None:
 
 
 @foveagate.command()
+def faces_on() -> None:
+    """Turn faces on again, after Home Assistant has turned them off."""
+    from edge.admin.site import modes
+
+    with env.store() as store:
+        modes.set_faces_off(store, env.actor(), False)
+    note("Faces are on.")
+
+
+@foveagate.command()
 @click.argument("hours", required=False)
 @flag("--off", help="Have no unlock hours.")
 def unlock_hours(hours: str | None, off: bool) -> None:
@@ -199,7 +209,7 @@ def mode(as_json: bool) -> None:
     from edge.admin.site import modes
 
     with env.store() as store:
-        locked_down, hours = modes.stored(store)
+        locked_down, hours, faces_off = modes.stored(store)
     health = modes.health(env.running_door())
     held = health.get("mode") in (Mode.HOLD_OPEN, Mode.UNLOCK_HOURS)
     now = Mode.LOCKDOWN if locked_down else Mode(health["mode"]) if held else Mode.NORMAL
@@ -208,6 +218,7 @@ def mode(as_json: bool) -> None:
         "mode": now,
         "hold_seconds": seconds,
         "unlock_hours": hours.text if hours else None,
+        "faces_off": faces_off,
         "fire_alarm": fire_alarm,
         "running": bool(health),
     }
@@ -217,6 +228,7 @@ def mode(as_json: bool) -> None:
         f"The door is held open for {math.ceil(seconds / 60)} min more.": now is Mode.HOLD_OPEN,
         "The door is unlocked until its unlock hours end.": now is Mode.UNLOCK_HOURS,
         f"Unlock hours: {record['unlock_hours']}.": hours,
+        "Faces are turned off; `foveagate faces-on` turns them on again.": faces_off,
         "The fire alarm is active.": fire_alarm,
         "The door's service is not running.": not health,
     }

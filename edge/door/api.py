@@ -114,6 +114,10 @@ def bridge_api(config: Config, door: RunningDoor) -> Ask:
             return {"refused": "this door follows no other"}
         return _request(door, Reason.BY_ADMIN, by)
 
+    def release(by: str) -> Answer:
+        door.ask(Release(str(by)))
+        return {}
+
     def picture() -> Answer:
         if not config.mqtt.sends_picture:
             return {"refused": "pictures are off; set host and picture = true under [mqtt]"}
@@ -121,7 +125,7 @@ def bridge_api(config: Config, door: RunningDoor) -> Ask:
             return {"refused": "a picture is taken only when the bell has just rung"}
         return _picture(door.camera.latest, PREVIEW_SIDE, 80)
 
-    return _api(status, unlock, unlock_for_primary, picture)
+    return _api(status, unlock, unlock_for_primary, release, picture)
 
 
 def _api(*verbs: Callable[..., Answer]) -> Ask:

@@ -111,12 +111,13 @@ class Controller:
         session, mode = self._sessions.current, self._lock.modes.mode
         faults = {part: cause for part, cause in self._faults.causes.items() if cause}
         scanning = self._moving or now < self._scan_until
+        faces_off = self._lock.modes.situation.faces_off
         door = DoorState(
             unlocked=self._lock.unlocked,
             mode=Cue.FIRE_ALARM if self._fire_alarm else _MODE_CUES.get(mode),
             held_open=self._lock.contact.held,
             scanning=scanning,
-            faces_failed="camera" in faults or "faces" in faults,
+            faces_failed="camera" in faults or "faces" in faults or faces_off,
             reading_card=now < self._read_until,
         )
         holder = session.holder if Policy.CARD_AND_FACE in self._config.door.policy else None
@@ -129,7 +130,7 @@ class Controller:
             hold_seconds=self._lock.modes.seconds_left(now),
             fire_alarm=self._fire_alarm,
             faults=faults,
-            wants_faces=bool(wants_faces) and not self._display.capturing(now),
+            wants_faces=bool(wants_faces) and not (faces_off or self._display.capturing(now)),
             shows_video=scanning or bool(holder) or self._display.capturing(now),
             holder=holder,
             rang=self._rang,

@@ -40,6 +40,8 @@ class Action(StrEnum):
     HOLD_ENDED = auto()
     LOCKDOWN = auto()
     LOCKDOWN_ENDED = auto()
+    FACES_TURNED_OFF = auto()
+    FACES_TURNED_ON = auto()
     MODELS_INSTALLED = auto()
     CLOCK_SET = auto()
 

@@ -11,6 +11,7 @@ from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
 from edge.store.store import Store
 
 HOURS_ENDED = "unlock_hours_ended"  # in seconds since 1970
+FACES_OFF = "faces_off"
 
 
 def read_situation(store: Store, config: Config, moment: datetime | None) -> Situation:
@@ -24,6 +25,7 @@ def read_situation(store: Store, config: Config, moment: datetime | None) -> Sit
             calendar=store.settings.calendar(),
             door=store.doors.own(),
             lockdown=is_locked_down(store),
+            faces_off=are_faces_off(store),
             unlock_hours=unlock_hours(store),
             unlock_hours_ended=ended and local_time(ended, config.clock.zone),
             can_hold=lock_of(config).can_hold,
@@ -32,6 +34,10 @@ def read_situation(store: Store, config: Config, moment: datetime | None) -> Sit
 
 def is_locked_down(store: Store) -> bool:
     return bool(store.settings.get(LOCKDOWN))
+
+
+def are_faces_off(store: Store) -> bool:
+    return bool(store.settings.get(FACES_OFF))
 
 
 def unlock_hours(store: Store) -> Hours | None:

@@ -27,6 +27,7 @@ def overview() -> str:
         hold_minutes=math.ceil((health.get("hold_seconds") or 0) / 60),
         holds=HOLDS,
         locked_down=stored.locked_down,
+        faces_off=stored.faces_off,
         unlock_hours=stored.unlock_hours,
     )
 
@@ -64,6 +65,12 @@ def lockdown() -> ResponseReturnValue:
     begins = request.form["lockdown"] == "begin"
     modes.set_lockdown(store(), actor(), begins)
     return done("The lockdown has begun." if begins else "The lockdown has ended.", ".overview")
+
+
+@pages.post("/faces-on")
+def faces_on() -> ResponseReturnValue:
+    modes.set_faces_off(store(), actor(), False)
+    return done("Faces are on again.", ".overview")
 
 
 @pages.post("/unlock-hours")

@@ -1,4 +1,4 @@
-"""Unlocking from afar, holding the door open, unlock hours and lockdown."""
+"""Unlocking from afar, holding the door open, unlock hours, lockdown, and turning faces off."""
 
 import time
 from contextlib import suppress
@@ -14,17 +14,18 @@ from edge.hardware.locks import lock_of
 from edge.hardware.sockets import Answer, Ask
 from edge.store.audit import Action
 from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
-from edge.store.situation import HOURS_ENDED, is_locked_down, unlock_hours
+from edge.store.situation import FACES_OFF, HOURS_ENDED, are_faces_off, is_locked_down, unlock_hours
 from edge.store.store import Store
 
 
 class StoredModes(NamedTuple):
     locked_down: bool
     unlock_hours: Hours | None
+    faces_off: bool
 
 
 def stored(store: Store) -> StoredModes:
-    return StoredModes(is_locked_down(store), unlock_hours(store))
+    return StoredModes(is_locked_down(store), unlock_hours(store), are_faces_off(store))
 
 
 def health(ask: Ask) -> Answer:
@@ -67,6 +68,17 @@ def set_lockdown(store: Store, actor: Actor, on: bool) -> None:
         if is_locked_down(store) != on:
             store.settings.set(LOCKDOWN, on or None)
             store.audit.add(actor.name, Action.LOCKDOWN if on else Action.LOCKDOWN_ENDED)
+
+    changing_here(store, actor, change)
+
+
+def set_faces_off(store: Store, actor: Actor, off: bool) -> None:
+    """While they are off, this door judges no face. That outlasts a restart."""
+
+    def change() -> None:
+        if are_faces_off(store) != off:
+            store.settings.set_local(FACES_OFF, off or None)
+            store.audit.add(actor.name, Action.FACES_TURNED_OFF if off else Action.FACES_TURNED_ON)
 
     changing_here(store, actor, change)
 

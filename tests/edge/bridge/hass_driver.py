@@ -1,4 +1,4 @@
-"""Home Assistant with its MQTT integration and one automation, kept to this machine.
+"""Home Assistant with its MQTT integration and the doorbell's blueprint, kept to this machine.
 
 It runs in Home Assistant's own Python, and answers each line of JSON with another.
 """
@@ -10,8 +10,8 @@ from unittest import mock
 
 from homeassistant import auth, bootstrap, config_entries, core, core_config, loader
 from homeassistant.components import http, image
+from homeassistant.helpers import device_registry
 from homeassistant.setup import async_setup_component
-from homeassistant.util.yaml import parse_yaml
 
 HERE = "127.0.0.1"
 
@@ -22,19 +22,16 @@ def stay_here(event, arguments):
         raise PermissionError(f"{address} is not this machine")
 
 
-async def start(folder, broker_port, http_port, automation):
+async def start(folder, broker_port, http_port, blueprint):
     hass = core.HomeAssistant(folder)
     loader.async_setup(hass)
     hass.config.skip_pip = True
-    config = {
-        "http": {"server_host": [HERE], "server_port": http_port},
-        "automation": [parse_yaml(automation)],
-    }
+    config = {"http": {"server_host": [HERE], "server_port": http_port}}
     hass.config_entries = config_entries.ConfigEntries(hass, config)
     assert await bootstrap.async_load_base_functionality(hass)
     await core_config.async_process_ha_core_config(hass, {})
     hass.auth = await auth.auth_manager_from_config(hass, [], [])
-    for domain in "homeassistant", "http", "automation":
+    for domain in "homeassistant", "http":
         assert await async_setup_component(hass, domain, config), domain
     await hass.async_start()
     entry = config_entries.ConfigEntry(
@@ -50,6 +47,15 @@ async def start(folder, broker_port, http_port, automation):
         subentries_data=None,
     )
     await hass.config_entries.async_add(entry)
+    phone = device_registry.async_get(hass).async_get_or_create(
+        config_entry_id=entry.entry_id, identifiers={("mqtt", "phone")}, name="My phone"
+    )
+    inputs = {"bell": "event.front_door_bell", "phone": phone.id}
+    automations = [
+        {"use_blueprint": {"path": blueprint, "input": inputs | more}}
+        for more in ({"message": "Ring!"}, {"picture": "image.front_door_picture"})
+    ]
+    assert await async_setup_component(hass, "automation", {"automation": automations})
     return hass
 
 
@@ -58,13 +64,14 @@ async def main():
         return json.loads(await asyncio.to_thread(sys.stdin.readline) or "null")
 
     async def notify(call):
-        entity = call.data["data"]["image"].rpartition("/")[2]
-        picture = (await image.async_get_image(hass, entity)).content
+        entity = call.data["data"].get("image", "").rpartition("/")[2]
+        picture = (await image.async_get_image(hass, entity)).content if entity else b""
         notifications.append({"message": call.data["message"], "picture": picture[:3].hex()})
 
     @core.callback
     def remember(event):
-        history.append([event.data["entity_id"], event.data["new_state"].state])
+        if state := event.data["new_state"]:
+            history.append([state.entity_id, state.state])
 
     hass, notifications, history = await start(**await read()), [], []
     hass.services.async_register("notify", "mobile_app_my_phone", notify)

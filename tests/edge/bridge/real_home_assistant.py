@@ -2,22 +2,23 @@
 
 import json
 import os
-import re
+import shutil
 import subprocess
+import time
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 from rig import free_port, wait_for
 
 LOCK, ACCESS = "lock.front_door", "event.front_door_access"
+BLUEPRINT = "doorbell-blueprint.yaml"
 
 
 @pytest.fixture
 def hass(root, tmp_path, mosquitto):
-    [automation] = re.findall(
-        "```yaml(.*?)```", (root / "docs/home-assistant.md").read_text(), re.S
-    )
-    (folder := tmp_path / "hass").mkdir()
+    (blueprints := (folder := tmp_path / "hass") / "blueprints/automation").mkdir(parents=True)
+    shutil.copy(root / "docs" / BLUEPRINT, blueprints)
     (folder / "configuration.yaml").touch()
     line = [os.environ["HASS_PYTHON"], "-I", Path(__file__).with_name("hass_driver.py")]
     with subprocess.Popen(
@@ -30,19 +31,30 @@ def hass(root, tmp_path, mosquitto):
 
         ports = {"broker_port": mosquitto.port, "http_port": free_port()}
         print(
-            json.dumps({"folder": str(folder), "automation": automation} | ports),
+            json.dumps({"folder": str(folder), "blueprint": BLUEPRINT} | ports),
             file=process.stdin,
         )
         yield ask
         process.kill()
 
 
-def test_home_assistant_finds_the_door_sees_an_unlock_and_opens_it(rig, mosquitto, hass):
+def test_home_assistant_finds_the_door_follows_it_and_commands_it(rig, mosquitto, hass, foveagate):
     def state(entity):
         return hass()["states"].get(entity, {}).get("state")
 
+    def entities():
+        return {
+            each.replace("front_door_", "") for each in hass()["states"] if "front_door" in each
+        }
+
+    def do(service, entity):
+        hass(domain=entity.split(".")[0], service=service, service_data={"entity_id": entity})
+
+    def mode_becomes(mode):
+        wait_for(lambda: state("sensor.front_door_mode") == mode)
+
     rig.configure(
-        f"""[inputs]\ndoor_contact = 5\n[web]\nbell = true
+        f"""[inputs]\ndoor_contact = 5\n[web]\nbell = true\n[clock]\nsource = "system"
         [mqtt]\nhost = "127.0.0.1"\nport = {mosquitto.port}\ntls = false\nname = "Front door"
         unlock = true\nnames = true\npicture = true""",
         seconds=2,
@@ -52,31 +64,57 @@ def test_home_assistant_finds_the_door_sees_an_unlock_and_opens_it(rig, mosquitt
     rig.run()
     bridge = rig.launch("bridge")
     wait_for(lambda: state(LOCK) == "locked" and state("sensor.front_door_mode") == "normal")
-    assert {entity for entity in hass()["states"] if "front_door" in entity} == {
-        LOCK, ACCESS, "event.front_door_bell", "image.front_door_picture", "sensor.front_door_mode",
-        "binary_sensor.front_door_contact", "binary_sensor.front_door_problem",
+    always = {
+        "event.access", "event.bell", "sensor.mode", "binary_sensor.problem", "switch.faces",
+        "binary_sensor.contact", "button.end_hold", "button.lock_down",
     }  # fmt: skip
+    wait_for(lambda: entities() == always | {LOCK, "button.end_lockdown", "image.picture"})
     assert state("binary_sensor.front_door_contact") == "off"
 
     rig.show("ann")
     wait_for(lambda: [LOCK, "unlocked"] in hass()["history"] and state(ACCESS) != "unknown")
     seen = hass()["states"][ACCESS]["attributes"]
     assert (seen["event_type"], seen["person"]) == ("unlocked", "ann")
+    assert 0 < time.time() - datetime.fromisoformat(seen["time"]).timestamp() < 10
     rig.show("nobody")
     wait_for(lambda: state(LOCK) == "locked" and rig.cue() != "welcome")
 
     pulses = len(rig.kernel.pulses)
-    hass(domain="lock", service="open", service_data={"entity_id": LOCK})
+    do("open", LOCK)
     rig.logged("remote_unlock")
     assert len(rig.kernel.pulses) == pulses + 1
 
     assert hass()["notifications"] == []
     rig.screen("bell")
-    rung = {"message": "Somebody is at the front door.", "picture": "ffd8ff"}
-    assert wait_for(lambda: hass()["notifications"]) == [rung]
+    wait_for(lambda: len(hass()["notifications"]) == 2)
+    rung = {"Ring!": "", "Somebody is at the door.": "ffd8ff"}
+    assert {each["message"]: each["picture"] for each in hass()["notifications"]} == rung
+
+    for ending in ("lock", LOCK), ("press", "button.front_door_end_hold"):
+        assert foveagate("hold", "10").status == 0
+        mode_becomes("hold_open")
+        do(*ending)
+        mode_becomes("normal")
+        wait_for(lambda: not rig.kernel.on)
+    do("press", "button.front_door_lock_down")
+    mode_becomes("lockdown")
+    do("press", "button.front_door_end_lockdown")
+    mode_becomes("normal")
+
+    do("turn_off", "switch.front_door_faces")
+    wait_for(lambda: state("switch.front_door_faces") == "off" and rig.cue() == "no_faces")
+    pulses = len(rig.kernel.pulses)
+    rig.show("bob")
+    time.sleep(3)
+    assert len(rig.kernel.pulses) == pulses
+    do("turn_on", "switch.front_door_faces")
+    rig.logged("recognised", "bob")
 
     bridge.kill()
     wait_for(lambda: state(LOCK) == "unavailable")
+    text = rig.config.read_text()
+    rig.config.write_text(text.replace("unlock = true", "").replace("picture = true", ""))
     rig.launch("bridge")
-    wait_for(lambda: state(LOCK) == "locked")
-    assert hass()["notifications"] == [rung]
+    wait_for(lambda: entities() == always | {"binary_sensor.lock"})
+    wait_for(lambda: state("binary_sensor.front_door_lock") == "off")
+    assert len(hass()["notifications"]) == 2

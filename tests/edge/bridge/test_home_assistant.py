@@ -2,12 +2,16 @@
 
 import base64
 import json
+import signal
 import time
+from datetime import datetime
 
 import pytest
 
+from edge.admin.site import modes
 from edge.bridge import home_assistant
 from edge.errors import DoorDownError
+from edge.store.audit import AuditFilter
 from edge.store.events import Event
 from tools.benchmark.simulated_site import until
 
@@ -17,9 +21,10 @@ class Device:
         self.door, self.onlooker = door, onlooker
         self.topic = f"homeassistant/device/{door.store.identity()}/config"
         door.start()
-        self.found = json.loads(until(lambda: onlooker.heard(self.topic))[0].payload)
+        until(lambda: len(onlooker.heard(self.topic)) == 2)
+        self.first, self.found = (json.loads(each.payload) for each in onlooker.heard(self.topic))
         self.components = self.found["components"]
-        self.commands = self.components["lock"]["command_topic"]
+        self.commands = self.components["lockdown"]["command_topic"]
         until(lambda: self.said("availability") == [b"online"])
 
     def said(self, leaf):
@@ -50,7 +55,11 @@ def ignored(caplog, why):
 def test_it_is_found_and_its_states_follow_the_door(device, onlooker):
     front = device()
     assert front.found["device"]["name"] == "Front"
-    assert set(front.components) == {"lock", "problem", "mode", "access", "bell"}
+    assert set(front.components) == {
+        "lock_state", "problem", "mode", "access", "bell", "faces", "end_hold", "lockdown"
+    }  # fmt: skip
+    removed = {key for key, each in front.first["components"].items() if set(each) == {"platform"}}
+    assert removed == {"lock", "end_lockdown", "contact", "picture"}
     front.door.health = front.door.health | {
         "lock": "unlocked", "mode": "hold_open", "faults": {"camera": "the camera is silent"}
     }  # fmt: skip
@@ -60,7 +69,7 @@ def test_it_is_found_and_its_states_follow_the_door(device, onlooker):
     assert json.loads(front.said("faults")[-1]) == {"faults": ["the camera is silent"]}
 
     onlooker.publish("homeassistant/status", "online")
-    until(lambda: len(onlooker.heard(front.topic)) == 2 and len(front.said("availability")) == 2)
+    until(lambda: len(onlooker.heard(front.topic)) == 4 and len(front.said("availability")) == 2)
     front.door.stop()
     until(lambda: front.said("availability")[-1] == b"offline")
 
@@ -84,8 +93,10 @@ def test_by_default_it_gets_no_name_no_picture_and_cannot_unlock(device, onlooke
     front.happen(Event(now, True, "recognised", ann.token, ann.number), Event(now, True, "bell"))
     front.command()
     ignored(caplog, "mqtt.unlock is not set")
-    assert until(lambda: front.said("bell")) == [b'{"event_type": "ring"}']
+    [ring] = map(json.loads, until(lambda: front.said("bell")))
     [event] = map(json.loads, front.said("access"))
+    for each in ring, event:
+        assert datetime.fromisoformat(each["time"]).timestamp() == pytest.approx(now, abs=0.01)
     assert (event["event_type"], event["reason"]) == ("unlocked", "recognised")
     assert not any(b"Annabel" in each.payload for each in onlooker.heard())
     assert front.door.asked == []
@@ -110,6 +121,36 @@ def test_names_and_the_picture_are_sent_when_set_and_never_retained(make_door, o
     )
     assert not {access.topic, picture.topic, bell.topic} & onlooker.retained("foveagate/#").keys()
     assert len(front.said("bell")) == 1
+
+
+def test_without_unlock_it_can_tighten_the_door_but_not_end_a_lockdown(device, caplog):
+    front = device()
+    front.command("LOCK")  # with no hold to end
+    front.command("FACES_OFF")
+    until(lambda: front.said("faces") == [b"FACES_ON", b"FACES_OFF"])
+    assert front.door.asked == []
+    front.door.health = front.door.health | {"mode": "unlock_hours"}
+    for command in "LOCK", "LOCKDOWN", "FACES_ON", "END_LOCKDOWN":
+        front.command(command)
+    ignored(caplog, "mqtt.unlock is not set")
+    assert modes.stored(front.door.store) == (True, None, False)
+    assert front.door.asked == [("release", {"by": "Home Assistant"})]
+    assert [(row.actor, row.action) for row in front.door.store.audit.all(AuditFilter())] == [
+        ("Home Assistant", action)
+        for action in ("faces_turned_off", "hold_ended", "lockdown", "faces_turned_on")
+    ]
+
+
+def test_an_event_is_not_sent_late_after_the_broker_has_hung(device, mosquitto, monkeypatch):
+    monkeypatch.setattr(home_assistant, "MAX_EVENT_AGE_SECONDS", 0.8)
+    front = device()
+    mosquitto.send_signal(signal.SIGSTOP)
+    front.happen(Event(time.time(), True, "exit_button"))
+    time.sleep(1)
+    mosquitto.send_signal(signal.SIGCONT)
+    front.happen(Event(time.time() + 60, True, "bell"))
+    until(lambda: front.said("bell"))
+    assert front.said("access") == []
 
 
 def test_only_a_fresh_command_unlocks_and_only_its_own_door(device, onlooker, caplog):

@@ -160,3 +160,22 @@ def test_a_relay_without_the_kernels_timer_is_never_held(shop):
     shop.tap(101)
     shop.wait(SECONDS + 0.1)
     assert (shop.pulses(), shop.lock.unlocked) == (1, False)
+
+
+def test_while_faces_are_off_only_the_other_ways_in_work(bench, foveagate):
+    door = bench(["face", "card"])
+    modes.set_faces_off(door.store, full_admin("Home Assistant"), True)
+    door.start(["face", "card"])
+    assert (door.status().wants_faces, door.view().cue) == (False, "no_faces")
+    door.see("ann")  # as from a frame that was already being judged
+    assert (door.pulses(), door.events()) == (0, ["faces_off"])
+    door.wait(3)
+    door.tap(102)
+    assert door.events()[-1] == "card bob"
+
+    assert foveagate("--state", door.store.folder, "mode", "--json").records[0]["faces_off"]
+    assert foveagate("--state", door.store.folder, "faces-on").status == 0
+    door.follow()
+    door.wait(5)
+    door.see("ann", track=2)
+    assert door.events()[-1] == "recognised ann"

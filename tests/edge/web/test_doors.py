@@ -5,7 +5,7 @@ import time
 import pytest
 
 from edge.admin.actors import full_admin
-from edge.admin.site import doors, pairing
+from edge.admin.site import doors, modes, pairing
 from edge.admin.system import logins
 from edge.config import MqttConfig
 from edge.formats.site_keys import Code
@@ -56,3 +56,10 @@ def test_an_operator_can_unlock_a_door_and_do_no_more(with_broker, site, visitor
         assert visitor.post(f"/doors/{address}", name="Side").status_code == 403
     visitor.post("/doors/unlock?name=Front")
     assert ("unlock", {"by": "porter"}) in asked
+
+
+def test_faces_that_home_assistant_turned_off_are_shown_and_turned_on_again(manager, store):
+    modes.set_faces_off(store, full_admin("Home Assistant"), True)
+    assert 'action="/admin/faces-on"' in manager.get("/admin").text
+    manager.post("/faces-on")
+    assert "faces off" not in manager.get("/admin").text
