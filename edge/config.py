@@ -20,6 +20,7 @@ from pydantic import (
     model_validator,
 )
 
+from edge import languages
 from edge.access.hours import Hours, parse_hours
 from edge.access.policy import FACE_FIRST, WITH_CARD, WITH_LIVENESS, WITH_PIN, Policy, Security
 from edge.errors import InputError, UsageError
@@ -27,6 +28,8 @@ from edge.errors import InputError, UsageError
 MAX_FILE = 1 << 16  # bytes
 WHOLE_PICTURE, MIN_REGION = [0.0, 0.0, 100.0, 100.0], 5  # in percent
 _STREAM = "rtsp://door@192.168.1.20:554/main"
+MAX_NOTICE = 200  # characters
+DEFAULT_NOTICE = languages.translatable("Face recognition is in use at this door.")
 
 
 def _hours(text: object) -> Hours:
@@ -91,6 +94,22 @@ def _topic(text: str) -> str:
     if not re.fullmatch(r"[^+#\x00-\x1f]{1,500}", text):
         raise ValueError('write one topic without + or #, like "zigbee2mqtt/door/set"')
     return text
+
+
+def _languages(named: object) -> tuple[str, ...]:
+    names = named if isinstance(named, list | tuple) else [named]
+    codes, known = tuple(dict.fromkeys(str(name).lower() for name in names)), languages.codes()
+    if not codes or not set(codes) <= set(known):
+        choices = ", ".join(f'"{code}"' for code in known)
+        raise ValueError(f"write one of {choices}, or a list of them")
+    return codes
+
+
+def _notice(given: object) -> str | dict[str, str]:
+    texts = given.values() if isinstance(given, dict) else [given]
+    if not all(isinstance(text, str) and len(text) <= MAX_NOTICE for text in texts):
+        raise ValueError(f"write a text of at most {MAX_NOTICE} characters, or one a language")
+    return given if isinstance(given, dict) else str(given)
 
 
 _Pin = Annotated[int, Field(ge=2, le=27)]
@@ -254,7 +273,14 @@ class WebConfig(_Section):
     lan_port: int = Field(default=8443, ge=1024, le=65535)
     names: list[str] = []
     bell: bool = False
-    notice: str = Field(default="Face recognition is in use at this door.", max_length=200)
+    language: Annotated[tuple[str, ...], PlainValidator(_languages)] = (languages.ENGLISH,)
+    notice: Annotated[str | dict[str, str], PlainValidator(_notice)] = DEFAULT_NOTICE
+
+    @model_validator(mode="after")
+    def _has_a_notice_in_each_language(self) -> Self:
+        if isinstance(self.notice, dict) and (lacking := {*self.language} - {*self.notice}):
+            raise ValueError(f'notice has no text for the language "{min(lacking)}"')
+        return self
 
 
 class BackupConfig(_Section):
@@ -278,8 +304,12 @@ class MqttConfig(_Section):
     picture: bool = False
 
     @property
+    def rings_bell(self) -> bool:
+        return bool(self.host and self.home_assistant)
+
+    @property
     def sends_picture(self) -> bool:
-        return bool(self.host and self.home_assistant and self.picture)
+        return self.rings_bell and self.picture
 
 
 class Config(_Section):

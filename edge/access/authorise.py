@@ -7,6 +7,7 @@ from typing import NamedTuple
 from edge.access.calendar import Calendar
 from edge.access.decision import Decision
 from edge.access.hours import Hours
+from edge.access.messages import Message
 from edge.access.observation import FaceCredential
 from edge.access.person import Person
 from edge.access.policy import FACE_FIRST, Policy
@@ -86,7 +87,7 @@ def authorise(asked: Claim | Request, situation: Situation) -> Decision:
         if refused := Reason.LOCKED_DOWN if situation.lockdown else refused:
             return Decision(asked.time, refused, account.person)
     if reason is Reason.TURN_HEAD and situation.keypad and account.pin_hash:
-        return Decision(asked.time, Reason.PIN_NEEDED, account.person, or_turn_head=True)
+        return Decision(asked.time, Reason.PIN_NEEDED, account.person, message=Message.OR_TURN_HEAD)
     if reason in _BY_PIN and account.pin_once:
         return Decision(asked.time, reason, account.person, "one-time PIN", spends_pin=True)
     return Decision(asked.time, reason, account.person)

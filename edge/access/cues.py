@@ -21,6 +21,7 @@ class Cue(StrEnum):
     WRONG_PIN = "wrong_pin"
     WAIT = "wait"
     RINGING = "ringing"
+    NO_BELL = "no_bell"  # it was rung, and nobody can hear it
     HELD_OPEN = "held_open"
     LOCKDOWN = "lockdown"
     FIRE_ALARM = "fire_alarm"
@@ -30,7 +31,7 @@ class Cue(StrEnum):
 
 class View(NamedTuple):
     cue: Cue
-    text: str = ""  # the name in a welcome, or else a sentence that says what to do next
+    text: str = ""  # the name in a welcome, or else an English sentence that the screen translates
     digits: int = 0  # typed so far
     wait: int = 0  # seconds until this visitor's PIN will be checked again
     session: int = 0  # changes whenever a visitor's session ends, so that the next starts clean
@@ -51,6 +52,7 @@ _SIGNALS = {
     Cue.WRONG_PIN: ("#.", "#.#.#"),
     Cue.WAIT: ("#.", "####.####"),
     Cue.RINGING: ("#....", "##.##"),
+    Cue.NO_BELL: ("#.", "#.#.#"),
     Cue.HELD_OPEN: ("#.", "##........"),
     Cue.LOCKDOWN: ("#.", ""),
     Cue.FIRE_ALARM: ("#.", ""),
@@ -59,7 +61,7 @@ _SIGNALS = {
 
 
 def signals(cue: Cue, seconds: float) -> tuple[bool, bool]:
-    """Whether the LED and the buzzer are on, `seconds` into this cue."""
+    """Returns whether the LED and the buzzer are on, `seconds` into this cue."""
     led, buzzer = _SIGNALS.get(cue, (".", ""))
     beat = int(seconds / BEAT_SECONDS)
     sounding = beat % len(buzzer) if cue is Cue.HELD_OPEN else beat

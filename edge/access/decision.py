@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from edge.access.cues import Cue
+from edge.access.messages import Message
 from edge.access.person import Person
 from edge.access.reasons import Reason, Result
 
@@ -17,11 +19,15 @@ class Decision:
     actor: str = ""  # who asked, if it was not the visitor
     wait: float = 0  # seconds until the next try will be checked
     spends_pin: bool = False  # the grant rests on a one-time PIN
-    or_turn_head: bool = False  # that would do in place of the PIN that is asked for
+    message: Message | None = None  # for the visitor, where the reason does not say enough
 
     @property
     def granted(self) -> bool:
         return self.reason.result is Result.UNLOCKED
+
+    @property
+    def cue(self) -> Cue | None:
+        return self.message.view.cue if self.message else self.reason.cue
 
 
 @dataclass(frozen=True)

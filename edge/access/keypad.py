@@ -1,11 +1,44 @@
 """The keys, and what an entry is made of: a PIN, perhaps with a person's number before it."""
 
+import math
+from dataclasses import dataclass
+
 PIN_DIGITS = 6
 MAX_DIGITS = PIN_DIGITS + 9
 ENTER, DELETE, CLEAR = "enter", "delete", "clear"
 CANCEL = "cancel"  # ends the session, as CLEAR does when there is nothing to clear
 NUMBER = "number"  # opens the screen's pad for a number and a PIN
 KEYS = {*"0123456789", ENTER, DELETE, CLEAR, CANCEL, NUMBER}
+IDLE_SECONDS = 20.0  # without a key, after which a visitor is taken to have left the keys
+
+
+@dataclass
+class Pad:
+    """One visitor's use of the keys."""
+
+    digits: str = ""
+    by_number: bool = False  # nobody asked for a PIN, so the digits should begin with a number
+    checking: bool = False  # an entry has been sent, and its answer has not come
+    tried: bool = False  # an entry has been sent, whose answer is logged in place of the prompt
+    last_key: float = -math.inf
+    paused_until: float = -math.inf  # after too many wrong PINs
+
+    @property
+    def in_use(self) -> bool:
+        return bool(self.digits or self.by_number)
+
+    def is_attended(self, now: float) -> bool:
+        """The time that a visitor is made to wait does not count as idleness."""
+        return now - max(self.last_key, self.paused_until) < IDLE_SECONDS
+
+    def pause(self, seconds: float, now: float) -> None:
+        self.paused_until = now + seconds if seconds else -math.inf
+
+    def edit(self, key: str) -> None:
+        if key.isdigit():
+            self.digits = (self.digits + key)[:MAX_DIGITS]
+        elif key in (DELETE, CLEAR):
+            self.digits = self.digits[:-1] if key == DELETE else ""
 
 
 def split_entry(digits: str) -> tuple[int | None, str]:

@@ -31,7 +31,7 @@ class Reason(StrEnum):
     result: Result
     cue: Cue | None  # what the visitor is shown
     words: str  # for the log
-    hint: str  # what the visitor can do; none tells a stranger how close they came
+    hint: str  # the cause, or what the visitor can do; none tells a stranger how close they came
 
     def __new__(
         cls, value: str, kind: tuple[Result, Cue | None] = _NOTE, words: str = "", hint: str = ""
@@ -87,15 +87,30 @@ class Reason(StrEnum):
     TOO_MANY_CARDS = "too_many_cards", _PAUSED, "Too many unknown cards, so the reader paused"
 
     SUSPENDED = "suspended", _DENIED, "Suspended"
-    NOT_YET_VALID = "not_yet_valid", _DENIED, "Access has not begun"
-    EXPIRED = "expired", _DENIED, "Access has ended"
-    OUTSIDE_HOURS = "outside_hours", _DENIED, "Outside their hours"
-    WRONG_DOOR = "wrong_door", _DENIED, "None of their groups may use this door"
-    HOLIDAY = "holiday", _DENIED, "No access on a public holiday"
-    CLOSED = "closed", _DENIED, "No access on a closure date"
+    NOT_YET_VALID = (
+        "not_yet_valid",
+        _DENIED,
+        "Access has not begun",
+        "your access has not begun yet",
+    )
+    EXPIRED = "expired", _DENIED, "Access has ended", "your access has ended"
+    OUTSIDE_HOURS = "outside_hours", _DENIED, "Outside their hours", "this is outside your hours"
+    WRONG_DOOR = (
+        "wrong_door",
+        _DENIED,
+        "None of their groups may use this door",
+        "your access is for other doors",
+    )
+    HOLIDAY = "holiday", _DENIED, "No access on a public holiday", "today is a public holiday"
+    CLOSED = "closed", _DENIED, "No access on a closure date", "we are closed today"
     CLOCK_UNSET = "clock_unset", _DENIED, "Access depends on the time, and the clock is not set"
     NO_PIN = "no_pin", _DENIED, "They need a PIN and have none"
-    LOCKED_DOWN = "locked_down", _DENIED, "Refused during a lockdown"
+    LOCKED_DOWN = (
+        "locked_down",
+        _DENIED,
+        "Refused during a lockdown",
+        "this door is locked for everybody",
+    )
     FACES_OFF = "faces_off", _DENIED, "Refused while faces were turned off"
     STORE_FAULT = "store_fault", _DENIED, "The store could not be used, so nothing was checked"
     LOCK_FAULT = "lock_fault", _DENIED, "The lock did not answer", "the lock does not answer"
@@ -115,8 +130,13 @@ class Reason(StrEnum):
     FACES_ERASED = "faces_erased", _NOTE, "Faces erased, since access ended"
 
     @property
+    def sentence(self) -> str:
+        """The screen shows the hint in this form, which is also its key in the catalogues."""
+        return self.hint[:1].upper() + self.hint[1:]
+
+    @property
     def explanation(self) -> str:
-        """For the command line: a view that was unfit comes with its remedy."""
+        """On the command line, a view that was unfit comes with its remedy."""
         of_the_view = self.hint and self.cue in (Cue.HINT, Cue.NOT_RECOGNISED)
         return f"{self}: {self.hint}" if of_the_view else str(self)
 

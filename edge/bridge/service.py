@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
 from edge.admin.site.doors import (
@@ -115,7 +116,8 @@ class Bridge:
 
     def _update_status(self, now: float) -> None:
         if now >= self._next_health:
-            self._health = health_of(self._door, "status")
+            cut_off = bool(self._home and self._links[self._home].problem)
+            self._health = health_of(partial(self._door, bell_cut_off=cut_off), "status")
             self._next_health = now if self._health else time.monotonic() + DOOR_DOWN_SECONDS
         if isinstance(self._role, Follower):
             self._role.status.health = self._health

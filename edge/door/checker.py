@@ -12,6 +12,7 @@ from edge.access.authorise import Claim, authorise, may_be
 from edge.access.decision import Decision
 from edge.access.keypad import split_entry
 from edge.access.lock import is_fresh
+from edge.access.messages import Message
 from edge.access.observation import FaceCredential
 from edge.access.person import Person
 from edge.access.policy import Policy
@@ -46,7 +47,7 @@ class _Candidates(NamedTuple):
 
     @property
     def named(self) -> Person | None:
-        """Against whom a wrong guess is logged."""
+        """A wrong guess is logged against this person."""
         known = self.accounts and self.kind in ("face", "card", "number")
         return self.accounts[0].person if known else None
 
@@ -73,6 +74,7 @@ class Checker:
         """A `dry_run` counts no guess and spends no PIN."""
         self._config, self._clock, self._now, self._dry_run = config, clock, now, dry_run
         self._unknown_cards = TokenBucket(FREE_CARDS, CARD_REFILL_SECONDS)
+        self._spent_pins: dict[str, str] = {}  # each one-time PIN's hash, by its owner's token
         self._refused_cards: deque[str | None] = deque(maxlen=REMEMBERED_CARDS)
 
     def check(self, store: Store, attempt: Attempt) -> Checked:
@@ -105,8 +107,15 @@ class Checker:
 
     def _check_entry(self, store: Store, attempt: Attempt, shown: _Candidates) -> Checked:
         number, pin = split_entry(attempt.digits or "")
-        if number is None and not shown.accounts:  # it is nobody's PIN, so it is no guess
-            return Checked(attempt, Decision(self._now(), Reason.FACE_NEEDED))
+        if number is None and attempt.newcomer:
+            # The PIN says which of the two has typed it, as it does for a face that is only likely.
+            both = {each.person.token: each for each in _seen(store, attempt.newcomer).accounts}
+            both |= {each.person.token: each for each in shown.accounts}
+            checked = self._guess(store, attempt, _Candidates("likely", [*both.values()]), pin)
+            if checked.decision.reason is not Reason.TOO_MANY_GUESSES:
+                return checked
+        if number is None and not shown.accounts:
+            return Checked(attempt, self._pin_came_first())
         own = [each for each in shown.accounts if number in (None, each.person.number)]
         if own:
             return self._guess(store, attempt, shown._replace(accounts=own), pin)
@@ -122,32 +131,52 @@ class Checker:
                 return checked
         return self._guess(store, attempt, shown, None)
 
+    def _pin_came_first(self) -> Decision:
+        """It is nobody's PIN, so it is no guess."""
+        if self._config.door.faces_first:
+            return Decision(self._now(), Reason.FACE_NEEDED, message=Message.FACE_FIRST)
+        return Decision(self._now(), Reason.CARD_NEEDED, message=Message.CARD_FIRST)
+
     def _guess(
         self, store: Store, attempt: Attempt, tried: _Candidates, pin: str | None
     ) -> Checked:
         throttle = None if self._dry_run else tried.throttle(store)
 
-        def refuse(reason: Reason, person: Person | None) -> Checked:
+        def refuse(
+            reason: Reason, person: Person | None, message: Message | None = None
+        ) -> Checked:
             wait = throttle.wait(self._now()) if throttle else 0
-            return Checked(attempt, Decision(self._now(), reason, person, wait=wait))
+            return Checked(
+                attempt, Decision(self._now(), reason, person, wait=wait, message=message)
+            )
 
         if throttle and throttle.admit(self._now()):
             return refuse(Reason.TOO_MANY_GUESSES, tried.named)
         owner = next((each for each in tried.accounts if _has_pin(each, pin)), None)
         current = store.people.get(owner.person.token) if owner else None  # the hash took a while
         if not (owner and current and current.pin_hash == owner.pin_hash):
-            return refuse(Reason.WRONG_PIN, tried.named)
+            spent = any(self._was_spent(each, pin) for each in tried.accounts)
+            return refuse(Reason.WRONG_PIN, tried.named, Message.PIN_SPENT if spent else None)
         card = attempt.card in current.cards
-        claim = Claim(attempt.time, (current,), attempt.face, card=card, pin=True)
+        claim = Claim(
+            attempt.time, (current,), attempt.face_of(current.person), card=card, pin=True
+        )
         decision = self._authorise(store, claim, self._clock())
         if decision.reason is Reason.FACE_NEEDED:  # it stays a miss, or a PIN could be probed
             return refuse(decision.reason, decision.person)
         if throttle:
             throttle.was_right(clear=tried.secret(owner))
-        if decision.spends_pin and not self._dry_run and not store.credentials.spend_pin(current):
-            return refuse(Reason.WRONG_PIN, tried.named)
+        if decision.spends_pin and not self._dry_run:
+            if not store.credentials.spend_pin(current):
+                return refuse(Reason.WRONG_PIN, tried.named, Message.PIN_SPENT)
+            self._spent_pins[current.person.token] = current.pin_hash or ""
         decided = min(self._now(), attempt.time + MAX_CHECK_SECONDS)
         return Checked(attempt, replace(decision, time=decided), current.pin_hash)
+
+    def _was_spent(self, account: Account, pin: str | None) -> bool:
+        """Only somebody who knows a one-time PIN is told that it has been used."""
+        spent = account._replace(pin_hash=self._spent_pins.get(account.person.token))
+        return not account.pin_hash and _has_pin(spent, pin)
 
     def _authorise(self, store: Store, claim: Claim, moment: datetime | None) -> Decision:
         return authorise(claim, read_situation(store, self._config, moment))
@@ -172,9 +201,10 @@ class LearningSample(NamedTuple):
 
 
 def sample_to_learn(checked: Checked) -> LearningSample | None:
-    """A face that its owner's PIN or card has just vouched for."""
-    (attempt, decision, proof), face = checked, checked.attempt.face
-    person = decision.person if decision.granted else None
-    if not (person and proof and face and face.view and attempt.session is not None):
+    """Returns a face that its owner's PIN or card has just vouched for."""
+    attempt, decision, proof = checked
+    person = decision.person if decision.granted and attempt.session is not None else None
+    face = attempt.face_of(person) if person else None
+    if not (person and proof and face and face.view):
         return None
-    return LearningSample(person, face.view, proof) if may_be(face, person) else None
+    return LearningSample(person, face.view, proof)

@@ -9,15 +9,16 @@ from typing import NamedTuple, TypeAlias
 from edge.access.authorise import Request, Situation, may_be
 from edge.access.cues import Cue, View
 from edge.access.decision import Alarm, Decision, Fault
-from edge.access.keypad import PIN_DIGITS
 from edge.access.lock import is_fresh
+from edge.access.messages import Message
 from edge.access.modes import Mode
 from edge.access.observation import Observation
 from edge.access.person import Person
 from edge.access.policy import Policy
 from edge.access.reasons import Reason
 from edge.access.repeats import FailedFrames, Faults, Repeats
-from edge.access.session import NEVER, Attempt, Sessions
+from edge.access.session import NEVER, Attempt
+from edge.access.sessions import Sessions
 from edge.access.throttling import TokenBucket
 from edge.config import Config
 from edge.door.checker import Checked
@@ -28,6 +29,7 @@ from edge.hardware.panel import Switch
 from edge.hardware.readers import CardRead, Misread
 
 READ_CARD_SECONDS = 2.0
+CUT_OFF_SECONDS = 3.0  # that the bell stays cut off after the bridge last said so
 _UNFIT = Reason.TOO_DARK, Reason.FROZEN  # which only the log calls a refusal
 _MODE_CUES = {Mode.LOCKDOWN: Cue.LOCKDOWN, Mode.HOLD_OPEN: Cue.OPEN, Mode.UNLOCK_HOURS: Cue.OPEN}
 
@@ -50,7 +52,11 @@ class ReadCard(NamedTuple):
     listener: str = ""
 
 
-Command: TypeAlias = Request | Release | Capture | ReadCard
+class BellCutOff(NamedTuple):
+    """The bridge cannot reach Home Assistant at present, so nobody would hear the bell."""
+
+
+Command: TypeAlias = Request | Release | Capture | ReadCard | BellCutOff
 Sensed: TypeAlias = Observation | CardRead | Misread | Switch | str  # the last is a key
 Input: TypeAlias = Command | Sensed | Checked | Situation | Fault
 Loggable: TypeAlias = Decision | Alarm | Fault
@@ -87,7 +93,7 @@ class Controller:
         self._config, self._check, self._record = config, check, record
         self._faces_first = config.door.faces_first
         self._lock = LockController(config, relay, self._report)
-        self._sessions = Sessions(self._report, config.has_keypad or config.has_reader)
+        self._sessions = Sessions(self._report, self._tell, config.has_keypad or config.has_reader)
         self._display, self._repeats, self._faults = Display(config), Repeats(), Faults()
         self._mismatches, self._unfit = FailedFrames(), FailedFrames()
         self._queued: deque[Attempt] = deque(maxlen=MAX_QUEUED)  # cards and PINs, in order
@@ -95,7 +101,7 @@ class Controller:
         self._fire_alarm = self._moving = False
         always = not (config.inputs.scan_button or config.inputs.motion_sensor)
         self._scan_until = math.inf if always else NEVER
-        self._rings, self._rang = TokenBucket(2, 10), NEVER
+        self._rings, self._rang, self._cut_off_until = TokenBucket(2, 10), NEVER, NEVER
         self._read_until = NEVER
         self._listener: str | None = None  # who waits for a card
         self._card_read: str | Misread | None = None
@@ -103,7 +109,7 @@ class Controller:
 
     @property
     def at_rest(self) -> bool:
-        """Whether nobody is in the middle of anything."""
+        """True while nobody is in the middle of anything."""
         busy = self._queued or self._checking or self._mismatches.reasons
         return self._lock.at_rest and not (busy or self._sessions.current.in_progress)
 
@@ -120,7 +126,7 @@ class Controller:
             faces_failed="camera" in faults or "faces" in faults or faces_off,
             reading_card=now < self._read_until,
         )
-        holder = session.holder if Policy.CARD_AND_FACE in self._config.door.policy else None
+        holder = session.owner.holder if Policy.CARD_AND_FACE in self._config.door.policy else None
         wants_faces = holder or (self._faces_first and scanning and not self._lock.modes.hold)
         return Status(
             *self._display.update(now, session, door),
@@ -140,10 +146,14 @@ class Controller:
         self._now = now
         self._lock.advance(now)
         contact = self._lock.contact
-        self._sessions.advance(now, self._lock.unlocked, bool(contact.is_open and not contact.held))
-        refusal = self._mismatches.conclude(now)
-        if refusal and self._sessions.fail(refusal, now, stranger=True):
-            self._display.tell(refusal, now)
+        self._sessions.advance(
+            now,
+            unlocked=self._lock.unlocked,
+            is_open=bool(contact.is_open and not contact.held),
+            held=bool(self._lock.modes.hold),
+        )
+        if refusal := self._mismatches.conclude(now):
+            self._sessions.fail(refusal, now, stranger=True)
         if unfit := self._unfit.conclude(now):
             self._sessions.fail(unfit, now, stranger=False)
         for fault in self._faults.news(now):
@@ -177,6 +187,8 @@ class Controller:
                 self._faults.causes[event.part] = event.cause
             case Capture():
                 self._display.capture(event.text, now)
+            case BellCutOff():
+                self._cut_off_until = now + CUT_OFF_SECONDS
             case ReadCard():
                 reply = self._listen(event.listener, now)
         self.advance(now)
@@ -192,20 +204,21 @@ class Controller:
     def _observe(self, seen: Observation, now: float) -> None:
         if seen.track is None:
             return
-        self._sessions.see(seen.track, now)
+        self._sessions.see(seen, now)
         if seen.issue not in _UNFIT:
             self._unfit.reasons.clear()
-        face, holder = seen.face, self._sessions.current.holder
+        face, holder = seen.face, self._sessions.current.owner.holder
         if not face or not (self._faces_first or (holder and may_be(face, holder))):
             self._fail(seen.issue or Reason.UNKNOWN, seen.time, now)
         elif not (attempt := self._sessions.recognise(face, now)):
             self._mismatches.reasons.clear()
-            self._display.hint(Reason.ALREADY_ADMITTED, now)
+            if self._sessions.has_admitted(face):
+                self._display.hint(Reason.ALREADY_ADMITTED, now)
         elif all(each.deliberate for each in self._checking):
             self._submit(attempt)  # else the next frame will do
 
     def _fail(self, issue: Reason, time: float, now: float) -> None:
-        self._display.hint(issue, now)
+        self._display.hint(Message.ADMITTED if self._sessions.sees_entrant(now) else issue, now)
         if issue.cue is Cue.NOT_RECOGNISED:
             self._mismatches.add(issue, time)
         elif issue in _UNFIT:
@@ -213,11 +226,7 @@ class Controller:
 
     def _press(self, key: str, now: float) -> None:
         self._display.key(now)
-        if not (attempt := self._sessions.press(key, now)):
-            return
-        if len(attempt.digits or "") < PIN_DIGITS:
-            self._display.too_short(attempt.by_number, now)
-        else:
+        if attempt := self._sessions.press(key, now):
             self._queued.append(attempt)
 
     def _read_card(self, read: CardRead, now: float) -> None:
@@ -245,15 +254,14 @@ class Controller:
             attempt, useful = self._queued[0], self._lock.has_time_for_entry(now)
             behind = any(each.tapped or (each.digits and attempt.digits) for each in self._checking)
             late = now - attempt.time > MAX_QUEUED_SECONDS
-            if not late and (behind or not useful):
+            if not late and (behind or not useful or self._sessions.awaits_face(attempt, now)):
                 return
             self._queued.popleft()
-            session = self._sessions.current  # a PIN can be typed before its card is answered
-            card = session.known_card if attempt.session == session.number else None
             if late:
-                self._report(Decision(now, Reason.STALE))
+                stale = Decision(now, Reason.STALE, message=Message.TIMED_OUT)
+                self._sessions.answer(attempt, stale, now)
             else:
-                self._submit(attempt._replace(time=now, card=attempt.card or card))
+                self._submit(self._sessions.complete(attempt, now))
 
     def _submit(self, attempt: Attempt) -> None:
         self._checking.append(attempt)
@@ -265,19 +273,16 @@ class Controller:
             self._fail(decision.reason, decision.time, now)
             return
         self._mismatches.reasons.clear()
-        session = self._sessions.current
-        was_asked, at_the_keys = session.prompt, session.digits or session.by_number
-        if decision.granted and decision.person:
-            # A face that is still there when the door has locked is granted again.
-            if (attempt.deliberate or self._lock.at_rest) and self._lock.open(decision, now):
-                self._sessions.admit(attempt, decision.person, now)
-        elif self._sessions.answer(attempt, decision, now):
-            if session.prompt and not (was_asked or at_the_keys):
-                self._display.clear()
+        if not (decision.granted and decision.person):
+            was_prompted = self._sessions.current.is_prompted
+            self._sessions.answer(attempt, decision, now)
+            if self._sessions.current.is_prompted and not was_prompted:
+                self._display.prompt()
+        # A face that is still there when the door has locked is granted again.
+        elif (attempt.deliberate or self._lock.at_rest) and self._lock.open(decision, now):
+            self._sessions.admit(attempt, decision.person, now)
         else:
-            if attempt.deliberate or not at_the_keys:
-                self._display.tell(decision, now)
-            self._report(decision, attempt.card)
+            self._sessions.drop(attempt, now)
 
     def _switch(self, switch: Switch, now: float) -> None:
         match switch:
@@ -286,10 +291,7 @@ class Controller:
             case Switch("door_contact", is_open):
                 self._lock.door_moved(is_open, now)
             case Switch("bell", True):
-                self._display.ring(now)
-                if self._rings.take(now):
-                    self._rang = now
-                    self._record(Alarm(Reason.BELL))
+                self._ring(now)
             case Switch("fire_alarm", active) if active != self._fire_alarm:
                 self._fire_alarm = active
                 self._record(Alarm(Reason.FIRE_ALARM if active else Reason.FIRE_ALARM_ENDED))
@@ -298,15 +300,28 @@ class Controller:
             case Switch("scan_button", True):
                 self._scan_until = now + self._config.inputs.scan_seconds
 
+    def _ring(self, now: float) -> None:
+        mqtt = self._config.mqtt
+        if not mqtt.rings_bell or now < self._cut_off_until:
+            self._tell(Message.NO_BELL, True)
+        else:
+            self._tell(Message.RINGING_WITH_PICTURE if mqtt.picture else Message.RINGING, True)
+        if self._rings.take(now):
+            self._rang = now
+            self._record(Alarm(Reason.BELL))
+
+    def _tell(self, news: Decision | Message, deliberate: bool) -> None:
+        self._display.tell(news, deliberate, self._sessions.current.number, self._now)
+
     def _report(self, event: Decision | Alarm, card: str | None = None) -> None:
         """Only what can come again and again without being throttled is thinned out."""
         if isinstance(event, Decision) and event.reason is Reason.LOCK_FAULT:
-            self._display.tell(event, self._now)
-            self._sessions.forget_entry(event.person)
+            self._sessions.forget_entry(event.person, self._now)
+            self._tell(event, True)
         if isinstance(event, Alarm) or event.reason is Reason.WRONG_PIN:
             self._record(event)
         elif event.granted:
-            self._display.tell(event, self._now)
+            self._display.welcome(event, self._now)
             self._record(event)
         elif self._repeats.is_news(event, self._now, card):
             self._record(event)

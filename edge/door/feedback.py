@@ -1,18 +1,24 @@
-"""Chooses the one thing that the visitor is told at each moment."""
+"""Chooses the one thing that the visitor is told at each moment.
+
+The answer to a key, a card or the bell stays for READING_SECONDS, unless the visitor does something
+else or the next one begins. What the camera has to say only fills the gaps. No answer holds back
+the PIN pad: it stands above the keys instead.
+"""
 
 import math
 from typing import NamedTuple
 
 from edge.access.cues import Cue, View, signals
 from edge.access.decision import Decision
-from edge.access.policy import WITH_CARD
+from edge.access.messages import Message
 from edge.access.reasons import Reason
-from edge.access.session import NEVER, Session
+from edge.access.session import NEVER, Session, State
 from edge.config import Config
 
-RESULT_SECONDS, HINT_SECONDS, CLICK_SECONDS = 2.5, 0.8, 0.05
-CAPTURE_SECONDS = 1.5
-_NUMBER_FIRST = "Look at the camera first, or begin with your number"
+READING_SECONDS = 6.0
+NAME_SECONDS = 2.5  # of a welcome, since the next person may be a stranger
+VERDICT_SECONDS = 3.0  # after the camera's latest, which is renewed while its visitor stays
+HINT_SECONDS, CLICK_SECONDS, CAPTURE_SECONDS = 1.5, 0.05, 1.5
 
 
 class DoorState(NamedTuple):
@@ -29,106 +35,101 @@ class DoorState(NamedTuple):
 class _Timed(NamedTuple):
     view: View = View(Cue.IDLE)
     until: float = NEVER
+    session: int | None = None  # whose it is
 
     def at(self, now: float) -> View | None:
-        return self.view if now < self.until else None
+        if now >= self.until:
+            return None
+        counts_down = self.view.cue is Cue.WAIT
+        return self.view._replace(wait=math.ceil(self.until - now)) if counts_down else self.view
 
 
 class Display:
     def __init__(self, config: Config) -> None:
         self._faces_first = config.door.faces_first
-        self._next_step = _next_step(config)
-        self._bell_notice = "A picture of you is being sent" if config.mqtt.sends_picture else ""
         self._cue, self._since, self._last_key = Cue.IDLE, NEVER, NEVER
-        self._result = self._hint = self._capture = self._ringing = _Timed()
+        self._answer = self._verdict = self._hint = self._name = self._capture = _Timed()
 
-    def tell(self, decision: Decision, now: float) -> None:
-        reason, cue = decision.reason, decision.reason.cue
-        if cue is Cue.WELCOME:
-            self._show(View(cue, decision.person.name if decision.person else ""), now)
-        elif cue is Cue.NOT_RECOGNISED:
-            self._show(View(cue, _sentence(reason.hint) or self._next_step), now)
-        elif cue is Cue.WRONG_PIN:  # a right PIN without its face must look like a wrong one
-            alone = reason is Reason.FACE_NEEDED and not decision.person
-            self._show(View(cue, _NUMBER_FIRST if alone and self._faces_first else ""), now)
-        elif reason is Reason.TOO_MANY_CARDS:
-            self._show(View(Cue.WAIT, wait=math.ceil(decision.wait)), now)
-        elif cue is Cue.NO_ENTRY:
-            self._show(View(cue, _sentence(reason.hint)), now)
+    def tell(self, news: Decision | Message, deliberate: bool, session: int, now: float) -> None:
+        """`deliberate` news answers a key, a card or the bell. The rest comes unasked."""
+        if not (view := _view_of(news)):
+            return
+        if deliberate:
+            self._answer = _Timed(view, now + (view.wait or READING_SECONDS), session)
+            self._name = self._verdict = _Timed()
+        else:
+            seconds = READING_SECONDS if isinstance(news, Message) else VERDICT_SECONDS
+            self._verdict = _Timed(view, now + seconds, session)
 
-    def too_short(self, by_number: bool, now: float) -> None:
-        text = (
-            "Type your number and then your six-digit PIN" if by_number else "A PIN has six digits"
-        )
-        self._show(View(Cue.WRONG_PIN, text), now)
+    def welcome(self, grant: Decision, now: float) -> None:
+        self._answer = self._verdict = self._hint = _Timed()
+        name = grant.person.name if grant.person else ""
+        self._name = _Timed(View(Cue.WELCOME, name), now + NAME_SECONDS) if name else _Timed()
 
-    def hint(self, issue: Reason, now: float) -> None:
-        """Each stays long enough to be read."""
-        showing = self._hint.at(now + HINT_SECONDS / 2)
-        until = now + 1.5 * HINT_SECONDS
-        if issue.cue is Cue.HINT and not showing:
-            self._hint = _Timed(View(Cue.HINT, _sentence(issue.hint)), until)
-        elif issue.cue in (Cue.CHECKING, Cue.NOT_RECOGNISED) and not (showing and showing.text):
-            self._hint = _Timed(View(Cue.CHECKING), until)
+    def hint(self, about: Reason | Message, now: float) -> None:
+        """A hint with words is not replaced until it could be read."""
+        if isinstance(about, Message) or about.cue is Cue.HINT:
+            view = about.view if isinstance(about, Message) else View(Cue.HINT, about.sentence)
+        elif about.cue in (Cue.CHECKING, Cue.NOT_RECOGNISED):
+            view = View(Cue.CHECKING)
+        else:
+            return
+        showing = self._hint.at(now)
+        if not (showing and showing.text) or showing == view:
+            self._hint = _Timed(view, now + HINT_SECONDS)
 
-    def clear(self) -> None:
-        """Nothing that was said to an earlier visitor keeps this one waiting."""
-        if self._result.view.cue is not Cue.WELCOME:
-            self._result = _Timed()
+    def prompt(self) -> None:
+        """The door has begun to ask for more, so a PIN that came too early no longer matters."""
+        if self._answer.view.cue is Cue.WRONG_PIN:
+            self._answer = _Timed()
 
     def key(self, now: float) -> None:
-        self._last_key, self._result, self._ringing = now, _Timed(), _Timed()
-
-    def ring(self, now: float) -> None:
-        self._ringing = _Timed(View(Cue.RINGING, self._bell_notice), now + 2 * RESULT_SECONDS)
+        self._last_key, self._answer, self._verdict = now, _Timed(), _Timed()
 
     def capture(self, text: str, now: float) -> None:
-        """For somebody who is being enrolled."""
+        """Shows a pose to somebody who is being enrolled."""
         self._capture = _Timed(View(Cue.CAPTURE, text), now + CAPTURE_SECONDS)
 
     def capturing(self, now: float) -> bool:
         return now < self._capture.until
 
     def update(self, now: float, session: Session, door: DoorState) -> tuple[View, bool, bool]:
-        """The screen, and whether the LED and the buzzer are on."""
+        """Returns what the screen shows, and whether the LED and the buzzer are on."""
+        if session.in_progress:  # nothing that was said before it began is of use to its visitor
+            self._verdict = _Timed()
+            self._answer = self._answer if self._answer.session == session.number else _Timed()
         view = self._choose(now, session, door)
         if view.cue is not self._cue or self._since == NEVER:
             self._cue, self._since = view.cue, now
         led, buzzer = signals(view.cue, now - self._since)
-        view = view._replace(digits=len(session.digits), session=session.number)
+        view = view._replace(digits=len(session.pad.digits), session=session.number)
         return view, led, buzzer or now - self._last_key < CLICK_SECONDS
 
-    def _show(self, view: View, now: float) -> None:
-        self._result = _Timed(view, now + RESULT_SECONDS)
-
     def _choose(self, now: float, session: Session, door: DoorState) -> View:
-        result, asked = self._result.at(now), _ask(session, now)
-        welcome = result if result and result.cue is Cue.WELCOME else None
-        if asked and (session.digits or session.by_number) and (welcome or not result):
-            return asked  # somebody else's entry does not interrupt them
-        if door.unlocked and welcome:  # the name is soon gone: the next person may be a stranger
-            return welcome
-        if capture := self._capture.at(now):  # a newcomer has just been refused as a stranger
-            return capture
-        if door.reading_card:
-            return View(Cue.HINT, "Show the card to the reader")
-        if asked and asked.wait:
-            return asked
-        if result and not welcome and not (result.cue is Cue.NOT_RECOGNISED and door.unlocked):
-            return self._ringing.at(now) or result
-        if door.unlocked and not door.mode:
-            return View(Cue.WELCOME)
-        if asked and door.mode is not Cue.OPEN:
-            return asked
-        return self._ringing.at(now) or self._at_rest(now, door)
+        answer, asked = self._answer.at(now), _ask(session, now)
+        if asked and answer:
+            asked = _together(asked, answer)
+        is_own_entry = door.unlocked and session.state is State.ADMITTED
+        at_keys = session.pad.by_number or (session.pad.digits and not is_own_entry)
+        in_order = (
+            at_keys and asked,  # somebody else's entry does not interrupt them
+            door.unlocked and self._name.at(now),
+            self._capture.at(now),
+            door.reading_card and Message.SHOW_NEW_CARD.view,
+            answer and (asked or answer),
+            door.mode is Cue.OPEN and View(Cue.OPEN),
+            door.unlocked and not door.mode and View(Cue.WELCOME),
+            asked,
+            door.mode and View(door.mode),
+            self._verdict.at(now),
+        )
+        return next((view for view in in_order if view), None) or self._at_rest(now, door)
 
     def _at_rest(self, now: float, door: DoorState) -> View:
-        if door.mode:
-            return View(door.mode)
         if door.held_open:
             return View(Cue.HELD_OPEN)
         if not self._faces_first:
-            return View(Cue.CARD, _sentence(Reason.CARD_NEEDED.hint))
+            return View(Cue.CARD)
         if door.faces_failed:
             return View(Cue.NO_FACES)
         if not door.scanning:
@@ -136,29 +137,38 @@ class Display:
         return self._hint.at(now) or View(Cue.IDLE)
 
 
+def _view_of(news: Decision | Message) -> View | None:
+    if isinstance(news, Message):
+        return news.view
+    if news.message:
+        return news.message.view
+    match news.reason.cue:
+        case Cue.WRONG_PIN:  # a right PIN without its face must look like a wrong one
+            return Message.TRY_AGAIN.view
+        case Cue.NO_ENTRY if not news.reason.hint:
+            return Message.ASK_MANAGER.view
+        case Cue.WAIT:
+            return View(Cue.WAIT, wait=math.ceil(news.wait))
+        case Cue.NO_ENTRY | Cue.NOT_RECOGNISED | Cue.CARD as cue:
+            return View(cue, news.reason.sentence)
+    return None
+
+
 def _ask(session: Session, now: float) -> View | None:
-    """What the session wants next."""
-    prompt = session.prompt
-    if now < session.wait_until:
-        return View(Cue.WAIT, wait=math.ceil(session.wait_until - now))
-    if session.by_number:
+    """Returns what the session wants next."""
+    pad, prompt = session.pad, session.decision if session.is_prompted else None
+    if now < pad.paused_until:
+        return View(Cue.WAIT, wait=math.ceil(pad.paused_until - now))
+    if pad.by_number:
         return View(Cue.NUMBER)
-    if prompt and prompt.reason is Reason.PIN_NEEDED:
-        return View(Cue.PIN, f"Or {Reason.TURN_HEAD.hint}" if prompt.or_turn_head else "")
-    if session.digits:
+    if prompt and session.state is State.WANTS_PIN:
+        return prompt.message.view if prompt.message else View(Cue.PIN)
+    if pad.digits or pad.checking:
         return View(Cue.PIN)
-    return View(Cue.HINT, _sentence(prompt.reason.hint)) if prompt else None
+    return View(Cue.HINT, prompt.reason.sentence) if prompt else None
 
 
-def _next_step(config: Config) -> str:
-    ways = {
-        "show your card": config.has_reader and config.door.policy & WITH_CARD,
-        "use your number and PIN": config.has_keypad,
-        "ring the bell": config.web.bell or config.inputs.bell,
-    }
-    others = [way for way, offered in ways.items() if offered] or ["ask whoever manages this door"]
-    return f"Step back and look straight at the camera, or {' or '.join(others)}"
-
-
-def _sentence(phrase: str) -> str:
-    return phrase[:1].upper() + phrase[1:]
+def _together(asked: View, answer: View) -> View:
+    """The pad stays, with the answer's words above it. A wrong PIN's answer has a pad itself."""
+    has_room = asked.cue in (Cue.PIN, Cue.NUMBER) and answer.cue is not Cue.WRONG_PIN
+    return asked._replace(text=answer.text) if has_room else answer

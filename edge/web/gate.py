@@ -14,6 +14,7 @@ from flask.typing import ResponseReturnValue
 
 from edge.admin.site import doors
 from edge.admin.system import logins
+from edge.languages.catalogues import language
 from edge.store.admins import Admin, Role
 from edge.web import uploads
 from edge.web.site import Login, by_script, site, store
@@ -63,6 +64,7 @@ def page_context() -> dict[str, object]:
         "has_reader": site().config.has_reader,
         "uses_faces": site().config.door.uses_faces,
         "demo": site().demo,
+        "languages": [language(code) for code in site().config.web.language],  # of visitors
     }
 
 

@@ -9,8 +9,10 @@ from collections.abc import Callable
 from flask import Blueprint, Response, abort, jsonify, render_template, request
 
 from edge.access.keypad import KEYS
-from edge.config import Config, WebConfig
+from edge.access.policy import WITH_CARD
+from edge.config import DEFAULT_NOTICE, Config
 from edge.hardware.sockets import Answer
+from edge.languages.catalogues import Language, language
 from edge.web.site import Site
 
 
@@ -28,12 +30,15 @@ def pages(site: Site) -> Blueprint:
 
     @screen.get("/")
     def page() -> str:
+        languages = [language(code) for code in config.web.language]
         return render_template(
             "screen.html",
             config=config,
             page=edition,
-            notice=_notice(config),
-            sends_picture=config.mqtt.sends_picture,
+            for_script=[each._asdict() | {"notice": _notice(config, each)} for each in languages],
+            notice=_notice(config, languages[0]),
+            takes_cards=config.has_reader and config.door.policy & WITH_CARD,
+            rings=config.mqtt.rings_bell and (config.web.bell or config.inputs.bell),
         )
 
     @screen.get("/screen/view")
@@ -67,11 +72,13 @@ def jpeg_of(answer: Answer) -> Response:
     return Response(base64.b64decode(answer["jpeg"]), mimetype="image/jpeg")
 
 
-def _notice(config: Config) -> str:
-    """The default one would be untrue at a door that takes only cards."""
-    is_true = config.door.uses_faces or config.web.notice != WebConfig().notice
-    picture = " Ringing the bell sends your picture to the residents." * config.mqtt.sends_picture
-    return (config.web.notice * is_true + picture).strip()
+def _notice(config: Config, spoken: Language) -> str:
+    """The default notice is translated, and is left out where it would be untrue."""
+    notice = config.web.notice
+    text = notice if isinstance(notice, str) else notice[spoken.code]
+    if text != DEFAULT_NOTICE:
+        return text
+    return spoken.say(text) if config.door.uses_faces else ""
 
 
 def _at_most_every(seconds: float, ask: Callable[[], Answer]) -> Callable[[], Answer]:

@@ -19,6 +19,7 @@ from edge.arrays import Picture
 from edge.errors import HardwareError, InputError
 from edge.hardware.frames import Frame, Frames
 from edge.hardware.sockets import Ask
+from edge.languages import translatable
 from edge.recognition.checks import is_near
 from edge.recognition.crops import make_crop
 from edge.recognition.recogniser import Recogniser
@@ -49,11 +50,11 @@ class Pose(NamedTuple):
 
 
 POSES = [
-    Pose("Look straight at the camera", lambda face: abs(face.turn) < _TURNED),
-    Pose("Turn a little to your left", lambda face: face.turn > _TURNED),
-    Pose("Turn a little to your right", lambda face: face.turn < -_TURNED),
-    Pose("Look ahead, and lift your chin a little"),
-    Pose("Look at the camera, and smile"),
+    Pose(translatable("Look straight at the camera"), lambda face: abs(face.turn) < _TURNED),
+    Pose(translatable("Turn a little to your left"), lambda face: face.turn > _TURNED),
+    Pose(translatable("Turn a little to your right"), lambda face: face.turn < -_TURNED),
+    Pose(translatable("Look ahead, and lift your chin a little")),
+    Pose(translatable("Look at the camera, and smile")),
 ]
 
 
@@ -104,7 +105,7 @@ class Guide:
                 if start is None:
                     start = self._asked = frame.time
                 if isinstance(seen := self._look(frame), str):
-                    problem, self.prompt = seen, seen.capitalize()
+                    problem, self.prompt = seen.lower(), seen
                 else:
                     self._consider(frame, seen)
                 done = len(self.taken) == len(POSES) or frame.time - start > MAX_SECONDS
@@ -139,14 +140,14 @@ class Guide:
         """The face, or what to do about it."""
         faces = self._recogniser.detector.faces(frame.picture)
         if not faces:
-            return "stand in front of the camera"
+            return translatable("Stand in front of the camera")
         if len(faces) > 1 and faces[1].size > SIMILAR_SIZE * faces[0].size:
-            return "one person at a time"
+            return translatable("One person at a time")
         if not is_near(frame.picture, faces[0], self._min_share):
-            return Reason.TOO_FAR.hint
+            return Reason.TOO_FAR.sentence
         if issue := self._recogniser.quality_issue(frame.picture, faces[0]):
-            return issue.hint
-        return Reason.COVERED.hint if is_covered(frame.picture, faces[0]) else faces[0]
+            return issue.sentence
+        return Reason.COVERED.sentence if is_covered(frame.picture, faces[0]) else faces[0]
 
 
 def borrowed_frames(ask: Ask, prompt: Callable[[], str | None]) -> Frames:

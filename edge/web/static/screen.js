@@ -1,28 +1,10 @@
 // The door's session decides what is shown. This page only draws it and passes keys on.
+import { choose, keepLanguage, offerLanguages } from "./languages.js";
 import { play, sleep } from "./video.js";
+import { all, show } from "./view.js";
 
 const KEYBOARD = { Enter: "enter", "#": "enter", Backspace: "delete", Delete: "delete", Escape: "cancel", "*": "cancel" };
-const all = (selector) => [...document.querySelectorAll(selector)];
-const cues = new Set(all("[data-for]").flatMap((part) => part.dataset.for.split(" ")));
 let sent = Promise.resolve();
-let shown = "";
-
-function show({ cue, text = "", digits = 0, wait = 0 }) {
-  const seconds = Math.ceil(wait);
-  if (!cues.has(cue)) cue = text ? "hint" : "idle";
-  if (shown === (shown = JSON.stringify([cue, text, digits, seconds]))) return;
-  document.body.dataset.cue = cue;
-  for (const part of all("[data-for]")) {
-    part.classList.toggle("shown", part.dataset.for.split(" ").includes(cue));
-  }
-  for (const part of all("[data-text]")) part.textContent = text || part.dataset.text;
-  document.querySelector(".countdown").textContent =
-    `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
-  // A number may have any length, so six empty dots would stop a guest too soon.
-  const dots = Array.from({ length: Math.max(digits, cue === "number" ? 0 : 6) }, () => document.createElement("i"));
-  dots.slice(0, digits).forEach((dot) => dot.classList.add("typed"));
-  document.querySelector(".dots").replaceChildren(...dots);
-}
 
 function post(address, value) {
   const request = {
@@ -34,13 +16,27 @@ function post(address, value) {
   sent = sent.then(() => fetch(address, request)).catch(() => {}); // in order
 }
 
-for (const key of all("[data-key]")) key.onpointerdown = () => post("/screen/key", key.dataset.key);
-for (const bell of all(".ring")) bell.onpointerdown = () => post("/screen/bell", null);
+// A finger acts as it lands. A click with no pointer behind it is Space or Enter on the button.
+function onPress(selector, act) {
+  for (const button of all(selector)) {
+    const press = () => (keepLanguage(), act(button.dataset));
+    button.onpointerdown = press;
+    button.onmousedown = (event) => event.preventDefault(); // only Tab gives it the focus
+    button.onclick = (event) => event.detail === 0 && !event.pointerType && press();
+  }
+}
+
+onPress("[data-key]", ({ key }) => (offerLanguages(false), post("/screen/key", key)));
+onPress(".ring", () => (offerLanguages(false), post("/screen/bell", null)));
+onPress(".language", () => offerLanguages());
+onPress("[data-language]", ({ language }) => choose(language));
 document.oncontextmenu = () => false;
 document.onkeydown = (event) => {
   const key = /^\d$/.test(event.key) ? event.key : KEYBOARD[event.key];
   if (!key || event.ctrlKey || event.metaKey || !document.querySelector(".pad")) return;
+  if (event.key === "Enter" && document.activeElement.matches("button")) return;
   event.preventDefault();
+  document.activeElement.blur(); // so that Enter ends the digits that are typed from here on
   if (!event.repeat) post("/screen/key", key);
 };
 

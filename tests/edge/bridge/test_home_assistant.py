@@ -78,7 +78,7 @@ def test_it_is_unavailable_while_the_door_is_down(device):
     front = device()
     front.door.stop()
 
-    def down(verb):
+    def down(verb, **arguments):
         raise DoorDownError("down")
 
     front.door.ask = down

@@ -10,6 +10,8 @@ from edge.access.cues import Cue
 from edge.access.reasons import Reason
 from edge.door.checker import sample_to_learn
 
+TRY_AGAIN = {"Please try again", ""}  # or else the countdown
+
 
 def test_only_a_slow_hash_is_stored(store, foveagate):
     pin = foveagate("pin", "--json", "ann").records[0]["pin"]
@@ -76,8 +78,8 @@ def test_a_reboot_forgives_nothing_and_a_new_pin_forgives_all(bench):
 def test_the_pin_settles_who_a_likely_face_is(bench, policy):
     door = bench(policy)
     door.rules("ann", suspended=True)
-    for pin in "333333", "111111", "222222":
-        door.see("ann bob", seconds=3)
+    for track, pin in enumerate(["333333", "111111", "222222"]):
+        door.see("ann bob", track, seconds=7)
         assert door.view()[:2] == (Cue.PIN, "")
         door.type(pin)
     assert door.events() == ["wrong_pin", "suspended ann", "face_and_pin bob"]
@@ -97,7 +99,7 @@ def test_a_stranger_at_the_prompt_is_throttled_is_nobody_and_delays_no_certain_f
         door.see("ann", certain=False)
         door.type(entry)
         texts.add(door.view().text)
-    assert (door.events(), texts) == (["wrong_pin"] * 3 + ["too_many_guesses"], {""})
+    assert (door.events(), texts) == (["wrong_pin"] * 3 + ["too_many_guesses"], TRY_AGAIN)
     door.see("ann", 2)
     if policy == "face+pin":
         assert door.view().cue is Cue.PIN

@@ -20,7 +20,6 @@ def test_a_stranger_who_stays_is_told_what_to_do_and_is_one_event(bench):
     for _ in range(6):
         door.see(Reason.UNKNOWN, seconds=10)
         assert door.view().cue is Cue.NOT_RECOGNISED
-    assert "number and PIN" in door.view().text
     door.wait(20)
     assert (door.events(), door.view().cue) == (["unknown"], Cue.IDLE)
 
@@ -305,7 +304,8 @@ def test_a_newcomer_sees_the_first_pose_and_not_their_refusal_as_a_stranger(benc
 def test_the_bell_is_shown_with_its_notice_and_cannot_flood_the_log(bench, host, picture):
     door = bench(mqtt={"host": host, "picture": picture})
     door.take(*[Switch("bell", True), Switch("bell", False)] * 30)
-    assert (door.view().cue, "picture" in door.view().text) == (Cue.RINGING, bool(host and picture))
+    assert door.view().cue is (Cue.RINGING if host else Cue.NO_BELL)
+    assert ("picture" in door.view().text) == bool(host and picture)
     assert (door.events(), door.pulses()) == (["bell"] * 2, 0)
 
 

@@ -2,11 +2,13 @@
 
 import re
 from contextlib import closing
+from datetime import date
 
 from fakes.readers import Wiegand
 from playwright.sync_api import expect
 from rig import wait_for
 
+from edge.access.rules import Rules
 from edge.access.throttling import FREE_GUESSES
 from edge.admin.actors import full_admin
 from edge.admin.people import accounts
@@ -78,7 +80,10 @@ def test_a_stranger_and_a_guest_are_told_what_to_do(pages, rig, store):
     screen = pages.screen(480, 800)
 
     rig.show("stranger")
-    screen.sees("or use your number and PIN or ring the bell")
+    screen.sees(
+        "Not recognised Step back and look straight at the camera Or use your number and PIN"
+    )
+    screen.never_mentions("ring the bell")  # which nobody would hear
     expect(screen.find("img.playing")).to_be_visible()
     assert all(map(screen.has_on_top, [".camera img", "footer", ".use-pin"]))
     screen.button("Use number and PIN").dblclick(delay=120)
@@ -90,17 +95,21 @@ def test_a_stranger_and_a_guest_are_told_what_to_do(pages, rig, store):
     screen.has_dots(0)
     screen.tap(guest.entry)
     screen.sees("Welcome dee")
+    screen.sees("You have been let in already")
     rig.logged("pin_alone", "dee")
     leave(rig, screen)
     assert rig.events() == [("pin_alone", "dee")]
 
-    screen.press("Use number and PIN")
+    for key in "Tab", "Space":
+        screen.page.keyboard.press(key)
     screen.tap("12", enter=False)
-    screen.press("Cancel")
+    screen.has_dots(2)
+    screen.press("Ring")
+    screen.sees("Number, then PIN The bell is not connected")
+    screen.button("Cancel").press("Enter")
     screen.shows("idle")
     screen.press("Ring")
-    screen.sees("Ringing")
-    screen.never_mentions("picture")
+    screen.sees("The bell is not connected")
     rig.logged("bell")
 
     screen.press("Use number and PIN")
@@ -114,6 +123,54 @@ def test_a_stranger_and_a_guest_are_told_what_to_do(pages, rig, store):
     screen.tap(guest.entry)
     rig.logged("pin_alone", "dee", times=2)
     assert ("too_many_guesses", "dee") not in rig.events()
+
+
+def test_a_refusal_gives_its_cause_in_the_doors_language_and_an_open_door_refuses_nobody(
+    pages, rig, store
+):
+    late = accounts.add(store, full_admin("a test"), "dee", Terms())
+    ended = Rules(last_day=date(2020, 1, 1), pin_alone=True)
+    store.people.set_rules(late.account.person.token, ended)
+    courier = accounts.add(store, full_admin("a test"), "eve", Terms(), once=True)
+    bob = give_pin(store, "bob", "135790")
+    with closing(Wiegand()) as reader:
+        more = f'{reader.config}\n[clock]\nsource = "system"'
+        pages.start(more, 'language = ["de", "en"]', policy=["face+pin", "card+pin"], seconds=2)
+        screen = pages.screen()
+        rig.show("stranger")
+        screen.sees("Nicht erkannt")
+        screen.page.keyboard.type(f"{late.entry.replace(' ', '')}\n")
+        screen.sees("Ihr Zutritt ist abgelaufen")
+        screen.press("Deutsch")
+        screen.press("English")
+        screen.sees("Your access has ended")
+        for answer in "Welcome eve", "Diese PIN wurde schon benutzt":
+            screen.page.keyboard.type(f"{courier.entry.replace(' ', '')}\n")
+            screen.sees(answer)
+        reader.tap(4711)
+        screen.sees("Diese Karte ist hier nicht bekannt")
+
+        give_pin(store, "ann", "864209")
+        rig.show("ann")  # she leaves at the prompt, and bob types before he is recognised
+        screen.sees("PIN eingeben")
+        screen.page.keyboard.type(bob[0])
+        rig.show("bob")
+        screen.page.keyboard.type(f"{bob[1:]}\n", delay=200)
+        screen.sees("Willkommen bob")
+
+        rig.admin("hold", by="manager", seconds=60)
+        screen.shows("open")
+        before = rig.screen("view")["session"]
+        reader.tap(4712)
+        wait_for(lambda: rig.screen("view")["session"] > before)
+        screen.page.wait_for_timeout(300)  # for a refusal to be drawn, if there were one
+        screen.page.keyboard.type("1")
+        assert "kein zutritt" not in " ".join(screen.sees("Nummer, dann PIN"))
+    rig.logged("hold_open")
+    assert [each for each in rig.events() if each[0] not in ("unknown", "pin_needed")] == [
+        *[("expired", "dee"), ("pin_alone", "eve"), ("wrong_pin", "eve"), ("unknown_card", None)],
+        *[("face_and_pin", "bob"), ("hold_open", None)],
+    ]
 
 
 def test_the_screen_follows_a_restart_and_shows_an_outage(pages, rig):

@@ -59,6 +59,16 @@ def test_the_sheet_gathers_the_pins_that_still_work(manager, site, store, foveag
     assert re.findall("<th><bdi>(.*?)<", manager.get(sheet).text) == ["dee", "fay"]
 
 
+def test_each_strip_of_the_sheet_is_in_the_doors_languages(manager, site):
+    door = {"door": {"policy": "card+pin"}, "web": {"language": ["de", "ar"]}}
+    site.config = Config.model_validate(door)
+    page = manager.get(upload(manager, "name,card\ndee,5").json["next"]).text
+    sheet = manager.get(manager.post("/members/import", ticket=ticket(page)).json["next"]).text
+    [pin] = re.findall(r'lang="de" dir="ltr">Ihre PIN lautet <strong>(\d{6})</strong>', sheet)
+    assert f'lang="ar" dir="rtl">رمزك السري هو <strong>{pin}</strong>' in sheet
+    assert ("Your PIN" in sheet, "Close the sheet" in sheet) == (False, True)
+
+
 def test_groups_and_holidays(manager, store, page_of):
     ann = page_of("ann")
     assert "Save groups" not in manager.get(f"/admin{ann}").text
