@@ -105,7 +105,7 @@ def test_by_default_it_gets_no_name_no_picture_and_cannot_unlock(device, onlooke
 def test_names_and_the_picture_are_sent_when_set_and_never_retained(make_door, onlooker):
     door = make_door("Front", home_assistant=True, names=True, picture=True)
     jpeg = {"jpeg": base64.b64encode(b"a visitor").decode()}
-    door.ask = lambda verb: jpeg if verb == "picture" else door.health
+    door.ask = lambda verb, **_: jpeg if verb == "picture" else door.health
     front, ann, now = Device(door, onlooker), door.store.people.add("Annabel"), time.time()
     front.happen(
         Event(now - 3600, True, "bell"),

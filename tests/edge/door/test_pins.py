@@ -166,7 +166,7 @@ def test_a_one_time_pin_is_spent_by_an_entry_and_not_by_a_refusal(bench):
     door.type("4444444")
     door.rules("dee", pin_alone=True)
     spent_first = []
-    door.lock.set = lambda _: spent_first.append(not door.store.people.named("dee").pin_hash)
+    door.lock.pulse = lambda *_: spent_first.append(not door.store.people.named("dee").pin_hash)
     door.type("4444444")
     assert (door.events(), spent_first) == (["suspended dee", "pin_alone dee"], [True])
     door.start()
