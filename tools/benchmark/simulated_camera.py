@@ -9,45 +9,20 @@ import socket
 import subprocess
 import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
 import av
 
-from edge.arrays import Picture
 from edge.errors import FoveagateError
 from tools.benchmark.simulated_site import until
+from tools.h264 import RATE
 
 _INSTALLED_BY_CI = Path(__file__).parents[2] / ".venv-mediamtx/bin"
 MEDIAMTX = shutil.which("mediamtx", path=f"{os.environ.get('PATH')}{os.pathsep}{_INSTALLED_BY_CI}")
-USER, RATE = "door", 15
-
-
-def encode(pictures: Iterable[Picture], bits_a_second: int, rate: int = RATE) -> list[bytes]:
-    """A packet for each picture, with a camera's capped bit rate and key frame every 2 s."""
-    encoder, packets = av.VideoCodecContext.create("libx264", "w"), []
-    assert isinstance(encoder, av.VideoCodecContext)
-    for number, picture in enumerate(pictures):
-        if not number:
-            encoder.height, encoder.width = picture.shape[:2]
-            encoder.pix_fmt, encoder.time_base = "yuv420p", Fraction(1, rate)
-            encoder.framerate, encoder.gop_size = Fraction(rate), 2 * rate
-            encoder.bit_rate, encoder.thread_count = bits_a_second, 1
-            limits = dict.fromkeys(["maxrate", "bufsize"], str(bits_a_second))
-            encoder.options = {"preset": "veryfast", "tune": "zerolatency", **limits}
-        frame = av.VideoFrame.from_ndarray(picture, "bgr24")
-        frame.pts = number
-        packets += [bytes(packet) for packet in encoder.encode(frame)]
-    return packets
-
-
-def decode(packets: Iterable[bytes]) -> Iterator[av.VideoFrame]:
-    decoder = av.VideoCodecContext.create("h264", "r")
-    assert isinstance(decoder, av.VideoCodecContext)
-    for packet in packets:
-        yield from decoder.decode(av.Packet(packet))
+USER = "door"
 
 
 class SimulatedCamera:

@@ -11,8 +11,8 @@ import pytest
 from rig import wait_for
 
 from edge.vision.photos import files_under, read_photo
-from tools.benchmark.simulated_camera import encode
 from tools.benchmark.simulated_shelly import SimulatedShelly
+from tools.h264 import encode
 
 PULSE, FREEZE, BUTTON = 0.5, 5, 22
 

@@ -12,7 +12,7 @@ from edge.hardware.cameras import camera_frames
 from edge.hardware.frames import Frame, Region
 from edge.hardware.rtsp import StreamClock
 from edge.vision.photos import read_photo
-from tools.benchmark.simulated_camera import RATE, encode
+from tools.h264 import RATE, encode
 
 
 def stamping_errors(delays, clock_rate=1.0):
