@@ -13,6 +13,8 @@ from edge.errors import HardwareError
 from edge.hardware.tcp import DISCARD_ON_CLOSE
 
 TIMER_TOLERANCE = 0.05  # seconds by which the relay may round a pulse's length
+# The last two come from another kind of device, whose digest httpx cannot answer.
+_FAILURES = httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, NotImplementedError
 logging.getLogger("httpx").setLevel(logging.WARNING)  # or every request is logged
 
 
@@ -83,7 +85,7 @@ class ShellyLock:
     def _call(self, method: str, reply: type[_Reply], deadline: float, **values: Any) -> _Reply:
         try:
             return reply.model_validate_json(self._get(method, values, deadline))
-        except (httpx.HTTPError, ValueError) as error:
+        except _FAILURES as error:
             self.close()  # a relay that has forgotten its nonce counts each use as a wrong password
             raise HardwareError(f"{self} {self._explain(error)}") from None
 
@@ -118,6 +120,6 @@ class ShellyLock:
             return "refuses this door; put its password in the file that lock.password_file names"
         if status == httpx.codes.TOO_MANY_REQUESTS:
             return "is turning requests away, as it does for a while after a wrong password"
-        if isinstance(error, httpx.TransportError):
+        if isinstance(error, httpx.TransportError | httpx.InvalidURL):
             return "is out of reach; check its power, its network and lock.host"
         return "does not answer as a relay of generation 2 or later; check lock.host and channel"

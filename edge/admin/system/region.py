@@ -25,13 +25,13 @@ def ruled_picture(camera: CameraConfig) -> bytes:
     def at(across: float, down: float) -> tuple[int, int]:
         return round((width - 1) * across / 100), round((height - 1) * down / 100)
 
-    for colour, thickness in (_BLACK, 3), (_WHITE, 1):  # so that it shows on any background
-        for step in range(_STEP, 100, _STEP):
+    for step in range(_STEP, 100, _STEP):
+        for colour, thickness in (_BLACK, 2), (_WHITE, 1):  # so that it shows on any background
             cv2.line(picture, at(step, 0), at(step, 100), colour, thickness)
             cv2.line(picture, at(0, step), at(100, step), colour, thickness)
-            for corner in at(step + 0.5, 4), at(0.5, step - 1):
-                font = cv2.FONT_HERSHEY_SIMPLEX, height / 1200
-                cv2.putText(picture, str(step), corner, *font, colour, thickness + 1)
+        for x, y in at(step, 0), at(0, step):
+            cv2.rectangle(picture, (x, y), (x + 32, y + 24), _BLACK, cv2.FILLED)
+            cv2.putText(picture, str(step), (x + 4, y + 18), cv2.FONT_HERSHEY_SIMPLEX, 0.6, _WHITE)
     left, top, right, bottom = Region(*camera.region)
     cv2.rectangle(picture, at(left, top), at(right, bottom), _GREEN, 4)
     return cv2.imencode(".jpg", picture)[1].tobytes()

@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 import time
 
 import pytest
@@ -70,3 +72,12 @@ def test_a_timer_that_was_changed_since_the_start_gets_no_pulse(kernel):
     with pytest.raises(HardwareError, match="duration is not 1000"):
         make_lock().pulse(1, math.inf)
     assert kernel.timers == []
+
+
+def test_a_door_without_network_devices_loads_none_of_their_libraries():
+    script = (
+        "import sys, edge.door.service, edge.hardware.cameras; from edge.config import Config; "
+        "edge.hardware.locks.lock_of(Config()); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"av", "httpx", "paho"} & set(loaded)

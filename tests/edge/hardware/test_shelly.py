@@ -113,3 +113,9 @@ def test_a_slow_connection_sends_no_pulse_after_the_deadline(shelly, lock, monke
     with pytest.raises(HardwareError, match="out of reach"):
         lock.pulse(3, soon(0.4))
     assert shelly.pulses == []
+
+
+def test_an_address_that_cannot_be_is_a_fault_and_no_crash():
+    lock = lock_of(Config.model_validate({"lock": {"kind": "shelly", "host": "127.0.0.999"}}))
+    with pytest.raises(HardwareError, match=r"lock\.host"):
+        lock.check()
