@@ -243,6 +243,7 @@ class InputsConfig(_Section):
     motion_sensor: _Pin | None = None
     bell: _Pin | None = None
     fire_alarm: _Pin | None = None
+    exits_signalled: bool = False
     held_open_seconds: float = Field(default=30, ge=1, le=3600)
     scan_seconds: float = Field(default=15, ge=1, le=300)
 
@@ -330,7 +331,8 @@ class Config(_Section):
     def wiring(self) -> dict[str, int]:
         """The GPIO number of each input and output that is fitted."""
         keys = dict(self.inputs) | dict(self.outputs)
-        return {key: pin for key, pin in keys.items() if pin and not key.endswith("_seconds")}
+        settings = "exits_signalled", "held_open_seconds", "scan_seconds"
+        return {key: pin for key, pin in keys.items() if pin and key not in settings}
 
     @model_validator(mode="after")
     def _one_use_for_each_pin(self) -> Self:

@@ -9,7 +9,8 @@ ENTER, DELETE, CLEAR = "enter", "delete", "clear"
 CANCEL = "cancel"  # ends the session, as CLEAR does when there is nothing to clear
 NUMBER = "number"  # opens the screen's pad for a number and a PIN
 KEYS = {*"0123456789", ENTER, DELETE, CLEAR, CANCEL, NUMBER}
-IDLE_SECONDS = 20.0  # without a key, after which a visitor is taken to have left the keys
+IDLE_SECONDS = 15.0  # without a key, after which a visitor is taken to have left
+DIGITS_SECONDS = 20.0  # the same in the middle of an entry
 
 
 @dataclass
@@ -29,7 +30,8 @@ class Pad:
 
     def is_attended(self, now: float) -> bool:
         """The time that a visitor is made to wait does not count as idleness."""
-        return now - max(self.last_key, self.paused_until) < IDLE_SECONDS
+        patience = DIGITS_SECONDS if self.digits else IDLE_SECONDS
+        return now - max(self.last_key, self.paused_until) < patience
 
     def pause(self, seconds: float, now: float) -> None:
         self.paused_until = now + seconds if seconds else -math.inf

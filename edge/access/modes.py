@@ -1,6 +1,7 @@
 """The door's modes: held unlocked for a time or through its unlock hours, and lockdown."""
 
 import math
+from dataclasses import replace
 from enum import StrEnum
 
 from edge.access.authorise import Request, Situation, authorise
@@ -23,12 +24,38 @@ class Mode(StrEnum):
     LOCKDOWN = "lockdown"
 
 
+class HoursState(StrEnum):
+    """Where the door's unlock hours stand at present."""
+
+    OUTSIDE = "outside"
+    WAITING = "waiting"  # for the first person
+    BEGUN = "begun"
+    ENDED = "ended"  # early, by an admin
+
+
 class Modes:
+    """An admin's hold and the unlock hours run side by side, and either keeps the door unlocked."""
+
     def __init__(self, situation: Situation, pulse_seconds: float) -> None:
         self.situation = situation
-        self.hold: Request | None = None
+        self._holds: dict[Reason, Request] = {}
         self._max_gap = max(pulse_seconds, STALE_SECONDS)
         self._read = self._renewed = -math.inf
+
+    @property
+    def hold(self) -> Request | None:
+        return self._holds.get(Reason.HOLD_OPEN) or self._holds.get(Reason.UNLOCK_HOURS)
+
+    @property
+    def hours(self) -> HoursState:
+        situation = self.situation
+        if Reason.UNLOCK_HOURS in self._holds:
+            return HoursState.BEGUN
+        if situation.in_unlock_hours:
+            return HoursState.WAITING if situation.can_hold else HoursState.OUTSIDE
+        was_ended = situation.unlock_hours_ended
+        due = was_ended and replace(situation, unlock_hours_ended=None).in_unlock_hours
+        return HoursState.ENDED if due else HoursState.OUTSIDE
 
     @property
     def mode(self) -> Mode:
@@ -50,19 +77,23 @@ class Modes:
     def begins_unlock_hours(self, entry: Decision) -> bool:
         """A courier with a one-time PIN does not leave the building open behind them."""
         trusted = entry.person and not entry.spends_pin
-        return bool(trusted and self.situation.in_unlock_hours and not self.hold)
+        begun = Reason.UNLOCK_HOURS in self._holds
+        return bool(trusted and self.situation.in_unlock_hours and not begun)
 
     def begin(self, hold: Request, now: float) -> None:
-        self.hold, self._renewed = hold, now
+        self._holds[hold.reason], self._renewed = hold, now
 
-    def end(self) -> None:
-        self.hold = None
+    def end(self, *reasons: Reason) -> None:
+        self._holds = {key: hold for key, hold in self._holds.items() if key not in reasons}
 
-    def renews(self, now: float) -> bool:
-        """Whether the hold goes on. After a freeze it does not, as the last pulse has run out."""
-        if not (hold := self.hold):
-            return False
+    def renew(self, now: float) -> list[Reason]:
+        """Returns the holds that are over. After a freeze all are, as the last pulse ran out."""
         running = now - self._renewed <= self._max_gap and now - self._read <= MAX_SITUATION_AGE
         self._renewed = now
-        in_time = hold.reason is Reason.UNLOCK_HOURS or self.seconds_left(now) > 0
-        return running and in_time and authorise(hold, self.situation).granted
+        return [
+            key for key, hold in self._holds.items() if not (running and self._lasts(hold, now))
+        ]
+
+    def _lasts(self, hold: Request, now: float) -> bool:
+        in_time = hold.reason is Reason.UNLOCK_HOURS or now < hold.time + hold.seconds
+        return in_time and authorise(hold, self.situation).granted

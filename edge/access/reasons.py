@@ -122,6 +122,7 @@ class Reason(StrEnum):
     LOCKDOWN = "lockdown", _ALARM, "Lockdown began"
 
     DOOR_BUSY = "door_busy", _NOTE, "The door was unlocked already"
+    OPENED_BY_HAND = "opened_by_hand", _NOTE, "Door opened from inside, or with a key"
     BELL = "bell", (Result.NOTE, Cue.RINGING), "The bell was rung"
     HOLD_ENDED = "hold_ended", _NOTE, "Locked again after being kept unlocked"
     LOCKDOWN_ENDED = "lockdown_ended", _NOTE, "Lockdown ended"

@@ -90,9 +90,16 @@ class Session:
         return self.state in PROMPTS.values()
 
     @property
+    def is_checking(self) -> bool:
+        return self.pad.checking or self.state is State.CHECKING_CARD
+
+    @property
+    def has_card(self) -> bool:
+        return bool(self.owner.card) or self.state is State.CHECKING_CARD
+
+    @property
     def in_progress(self) -> bool:
-        waits = self.is_prompted or self.state is State.CHECKING_CARD
-        return waits or self.pad.in_use or self.pad.checking
+        return self.is_prompted or self.is_checking or self.pad.in_use
 
     def is_owner(self, face: FaceCredential) -> bool:
         owner = self.owner
@@ -107,10 +114,9 @@ class Session:
 
     def yields_to(self, face: FaceCredential, now: float) -> bool:
         """Somebody who steps up behind does not take over a PIN that is half typed."""
-        has_card = self.owner.card or self.state is State.CHECKING_CARD
-        if face.certain and not (self.pad.digits or self.pad.checking or has_card):
+        if face.certain and not (self.pad.digits or self.pad.checking or self.has_card):
             return True
-        return self.is_left(now, CARD_SECONDS if has_card else TYPING_SECONDS)
+        return self.is_left(now, CARD_SECONDS if self.has_card else TYPING_SECONDS)
 
     def is_left(self, now: float, since_key: float) -> bool:
         """Somebody who was certain a moment ago may be looking down at the keys."""
@@ -134,12 +140,13 @@ class Session:
 
     def has_expired(self, now: float) -> bool:
         """Says whether the face or card was shown too long ago to count, whatever is typed."""
-        return self.is_prompted and now - self.owner.last_shown > MAX_SECONDS
+        counts = self.is_prompted or self.owner.card
+        return bool(counts and now - self.owner.last_shown > MAX_SECONDS)
 
     def is_over(self, now: float, last_unlocked: float) -> bool:
-        if self.pad.checking or (self.in_progress and self.pad.is_attended(now)):
+        if self.is_checking or (self.in_progress and self.pad.is_attended(now)):
             return False
-        if self.is_prompted or self.state is State.CHECKING_CARD:
+        if self.is_prompted:
             return now - max(self.owner.last_shown, last_unlocked) >= PROMPT_SECONDS
         if self.state is State.WATCHING:
             return self.in_progress

@@ -36,8 +36,7 @@ class Sessions:
         tell: Callable[[Decision | Message, bool], None],
         other_ways_in: bool,
     ) -> None:
-        """`log` takes a refusal and its card. `tell` takes an answer, and whether it was asked
-        for by a key or a card."""
+        """`log` takes a refusal and its card. `tell` takes news, and whether it was asked for."""
         self.current = Session()
         self._log, self._tell, self._other_ways_in = log, tell, other_ways_in
         self._entries = RecentEntries()
@@ -45,6 +44,7 @@ class Sessions:
         self._face: FaceCredential | None = None  # the latest, whoever's it was
         self._door_in_use = self._held = False
         self._last_unlocked = self._last_refusal = NEVER
+        self._last_arrival = NEVER  # in front of a camera that had seen nobody for a while
 
     # Time.
 
@@ -83,11 +83,10 @@ class Sessions:
     def see(self, seen: Observation, now: float) -> None:
         assert seen.track is not None
         owner, pad = self.current.owner, self.current.pad
-        # A track is lost when somebody turns away, as they will during a countdown.
-        waiting = now < pad.paused_until and not owner.face
-        stayed = owner.track is None or now - self._seen.time < STRANGER_SECONDS
-        if (waiting and stayed) or (owner.track is None and now - pad.last_key < TYPING_SECONDS):
+        if owner.track is None and now - pad.last_key < TYPING_SECONDS:
             owner.track = seen.track
+        if now - self._seen.time >= STRANGER_SECONDS:
+            self._last_arrival = now
         self._seen = seen
         self._entries.see(seen.track)
 
@@ -115,7 +114,7 @@ class Sessions:
         session.add_face(face)
         if is_named and is_unsure and self._repeats_refusal(now):
             return None
-        if session.pad.checking or (self.has_admitted(face) and not session.owner.card):
+        if session.is_checking or (self.has_admitted(face) and not session.owner.card):
             return None
         return Attempt(face.time, session.number, face, session.owner.card)
 
@@ -131,6 +130,10 @@ class Sessions:
             return
         if track == session.owner.track and self._repeats_refusal(now):
             return
+        # A track is lost when somebody turns away, as they will during a countdown.
+        stayed = session.owner.track is None or self._last_arrival <= session.pad.last_key
+        if now < session.pad.paused_until and track != session.owner.track and stayed:
+            session.owner.track, session.pad.digits = track, ""
         if session.in_progress or now < session.pad.paused_until:
             replaced = stranger and track != session.owner.track
             if not (replaced and session.is_left(now, STRANGER_SECONDS)):
@@ -215,7 +218,8 @@ class Sessions:
             if attempt.card or attempt.deliberate:
                 session.owner = Owner(session.owner.track, session.owner.face)
                 session.pad = Pad(last_key=pad.last_key)
-            session.enter(State.REFUSED, now, decision)
+            # A face is judged afresh on each frame, so its refusal is not kept to be repeated.
+            session.enter(State.REFUSED, now, decision if attempt.deliberate else None)
             self._refuse(decision, attempt)
         else:  # somebody else may be typing their number
             session.enter(State.WATCHING, now)
@@ -254,8 +258,7 @@ class Sessions:
         if session.state is State.ADMITTED:
             session.enter(State.WATCHING, now)
         face = session.owner.face if session.is_prompted else self._face_in_view(now)
-        has_card = session.owner.card or session.state is State.CHECKING_CARD
-        pad.by_number &= len(digits) > PIN_DIGITS or not (face or has_card)
+        pad.by_number &= len(digits) > PIN_DIGITS or not (face or session.has_card)
         if len(digits) < PIN_DIGITS:
             self._tell(Message.SHORT_ENTRY if pad.by_number else Message.SHORT_PIN, True)
             return None

@@ -140,7 +140,7 @@ def unlock() -> None:
 
 @foveagate.command()
 @click.argument("minutes", type=float, required=False)
-@flag("--end", help="Lock it now, in unlock hours too.")
+@flag("--end", help="End the hold or, if there is none, the present unlock hours.")
 def hold(minutes: float | None, end: bool) -> None:
     """Keep the running door unlocked for a time."""
     from edge.admin.site import modes
@@ -149,7 +149,10 @@ def hold(minutes: float | None, end: bool) -> None:
     with env.store() as store:
         if minutes is None:
             modes.release(store, env.actor(), env.running_door())
-            note("The door is no longer held open.")
+            if modes.health(env.running_door()).get("unlock_hours") == "begun":
+                note("The hold has ended, and the unlock hours go on. Run this again to end them.")
+            else:
+                note("The door is no longer held open.")
         else:
             modes.hold(store, env.actor(), env.running_door(), minutes * 60)
             note(f"The door stays unlocked for {minutes:g} min.")
@@ -218,6 +221,7 @@ def mode(as_json: bool) -> None:
         "mode": now,
         "hold_seconds": seconds,
         "unlock_hours": hours.text if hours else None,
+        "unlock_hours_now": health.get("unlock_hours"),
         "faces_off": faces_off,
         "fire_alarm": fire_alarm,
         "running": bool(health),
@@ -228,6 +232,8 @@ def mode(as_json: bool) -> None:
         f"The door is held open for {math.ceil(seconds / 60)} min more.": now is Mode.HOLD_OPEN,
         "The door is unlocked until its unlock hours end.": now is Mode.UNLOCK_HOURS,
         f"Unlock hours: {record['unlock_hours']}.": hours,
+        "They are waiting for the first person.": health.get("unlock_hours") == "waiting",
+        "They were ended early.": health.get("unlock_hours") == "ended",
         "Faces are turned off; `foveagate faces-on` turns them on again.": faces_off,
         "The fire alarm is active.": fire_alarm,
         "The door's service is not running.": not health,

@@ -12,7 +12,7 @@ from edge.access.authorise import Request
 from edge.access.decision import Decision
 from edge.access.keypad import KEYS
 from edge.access.lock import is_fresh
-from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER
+from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER, Mode
 from edge.access.reasons import Reason
 from edge.config import Config
 from edge.door.camera import FrameGrabber
@@ -88,8 +88,7 @@ def admin_api(door: RunningDoor) -> Ask:
         return _request(door, Reason.HOLD_OPEN, by, seconds)
 
     def release(by: str) -> Answer:
-        door.ask(Release(str(by)))
-        return {}
+        return {"hours_kept": door.ask(Release(str(by))) is Mode.HOLD_OPEN}
 
     def read_card(listener: str = "") -> Answer:
         read = door.ask(ReadCard(str(listener)))
@@ -117,7 +116,7 @@ def bridge_api(config: Config, door: RunningDoor) -> Ask:
         return _request(door, Reason.BY_ADMIN, by)
 
     def release(by: str) -> Answer:
-        door.ask(Release(str(by)))
+        door.ask(Release(str(by), both=True))  # "Lock" must lock
         return {}
 
     def picture() -> Answer:
@@ -145,6 +144,7 @@ def _health(door: RunningDoor) -> Answer:
         "open": status.is_open,
         "mode": status.mode,
         "hold_seconds": math.ceil(status.hold_seconds),
+        "unlock_hours": status.unlock_hours,
         "fire_alarm": status.fire_alarm,
     }
 

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from edge.access.authorise import Request, Situation, may_be
+from edge.access.authorise import HOLDS, Request, Situation, may_be
 from edge.access.cues import Cue, View
 from edge.access.decision import Alarm, Decision, Fault
 from edge.access.lock import is_fresh
 from edge.access.messages import Message
-from edge.access.modes import Mode
+from edge.access.modes import HoursState, Mode
 from edge.access.observation import Observation
 from edge.access.person import Person
 from edge.access.policy import Policy
@@ -35,9 +35,10 @@ _MODE_CUES = {Mode.LOCKDOWN: Cue.LOCKDOWN, Mode.HOLD_OPEN: Cue.OPEN, Mode.UNLOCK
 
 
 class Release(NamedTuple):
-    """Ends a hold."""
+    """Ends an admin's hold, or else the unlock hours. The reply is the mode that it found."""
 
     actor: str
+    both: bool = False
 
 
 class Capture(NamedTuple):
@@ -73,6 +74,7 @@ class Status:
     is_open: bool | None
     mode: Mode
     hold_seconds: float
+    unlock_hours: HoursState
     fire_alarm: bool
     faults: Mapping[str, str]
     wants_faces: bool
@@ -134,6 +136,7 @@ class Controller:
             is_open=self._lock.contact.is_open,
             mode=mode,
             hold_seconds=self._lock.modes.seconds_left(now),
+            unlock_hours=self._lock.modes.hours,
             fire_alarm=self._fire_alarm,
             faults=faults,
             wants_faces=bool(wants_faces) and not (faces_off or self._display.capturing(now)),
@@ -180,7 +183,9 @@ class Controller:
             case Request():
                 reply = self._lock.request(event, now)
             case Release():
-                self._lock.end_hold(now, event.actor)
+                reply = mode = self._lock.modes.mode
+                keeps_hours = mode is Mode.HOLD_OPEN and not event.both
+                self._lock.end_holds([Reason.HOLD_OPEN] if keeps_hours else HOLDS, now, event.actor)
             case Situation():
                 self._lock.follow(event, now)
             case Fault():

@@ -1,7 +1,7 @@
 """Moves the relay: a pulse for each grant, and a renewed one while a mode holds the door open."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from typing import NamedTuple
@@ -35,6 +35,7 @@ class LockController:
         self._unanswered: deque[_Pulse] = deque()
         self._is_confirmed = False
         self.contact = Contact(config.inputs.held_open_seconds)
+        self._exits_signalled = config.inputs.exits_signalled  # or else the handle looks like force
         self.modes = Modes(Situation(config.door.policy), config.door.unlock_seconds)
         self._waiting: deque[Decision] = deque(maxlen=MAX_QUEUED)  # for the next pulse
         self._leaving = False  # the exit button was pressed for this one
@@ -54,8 +55,7 @@ class LockController:
         return self.at_rest or (self._lock.unlocked and self._lock.until - now >= MIN_PULSE_LEFT)
 
     def advance(self, now: float) -> None:
-        if self.modes.hold and not self.modes.renews(now):
-            self.end_hold(now)
+        self.end_holds(self.modes.renew(now), now)
         self._lock.advance(now)
         self._drive_relay(now)
         while self._waiting and self.has_time_for_entry(now):
@@ -93,9 +93,11 @@ class LockController:
         self._drive_relay(now, grant if counts else replace(grant, reason=Reason.DOOR_BUSY))
         return True
 
-    def end_hold(self, now: float, actor: str = "") -> None:
-        if self.modes.hold:
-            self.modes.end()
+    def end_holds(self, reasons: Sequence[Reason], now: float, actor: str = "") -> None:
+        """The door locks once none is left."""
+        was_held = self.modes.hold
+        self.modes.end(*reasons)
+        if was_held and not self.modes.hold:
             self._lock.relock(now)
             self._drive_relay(now)
             self._report(Alarm(Reason.HOLD_ENDED, actor=actor))
@@ -110,7 +112,7 @@ class LockController:
         if self.contact.is_open and not is_open and self._lock.state is State.UNLOCKED:
             self._lock.relock(now)
         if alarm := self.contact.change(is_open, now, self._lock.state):
-            self._report(Alarm(alarm))
+            self._report(Alarm(alarm if self._exits_signalled else Reason.OPENED_BY_HAND))
         if is_open:
             self._enter(now)
 
@@ -158,7 +160,7 @@ class LockController:
         if not self._unanswered:  # or else a later pulse may yet succeed
             if self.modes.hold and self._is_confirmed:
                 self._report(Alarm(Reason.HOLD_ENDED))
-            self.modes.end()
+            self.modes.end(*HOLDS)
             self._lock.give_up()
             self._end_pulse()
 

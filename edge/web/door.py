@@ -5,6 +5,7 @@ import math
 from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.access.modes import Mode
 from edge.admin.site import modes
 from edge.admin.system import diagnostics
 from edge.store.events import Filter
@@ -57,7 +58,13 @@ def hold() -> ResponseReturnValue:
 @pages.post("/release")
 def release() -> ResponseReturnValue:
     modes.release(store(), actor(), site().admin)
-    return done("The door was told to lock.", ".overview")
+    still_open = modes.health(site().admin).get("mode") == Mode.UNLOCK_HOURS
+    said = (
+        "The hold has ended. The unlock hours go on."
+        if still_open
+        else "The door was told to lock."
+    )
+    return done(said, ".overview")
 
 
 @pages.post("/lockdown")

@@ -50,14 +50,18 @@ def hold(store: Store, actor: Actor, ask: Ask, seconds: float) -> None:
 
 
 def release(store: Store, actor: Actor, ask: Ask) -> None:
-    """Ends a hold. Unlock hours stay ended until they next begin, even after a restart."""
+    """Ends a hold, and leaves the unlock hours as they are.
+
+    With no hold it ends those, until they next begin and even after a restart.
+    """
     require_admin(actor)
+    hours_kept = ask("release", by=actor.name).get("hours_kept")
 
     def change() -> None:
-        store.settings.set_local(HOURS_ENDED, time.time())
+        if not hours_kept:
+            store.settings.set_local(HOURS_ENDED, time.time())
         store.audit.add(actor.name, Action.HOLD_ENDED)
 
-    _order(ask, "release", by=actor.name)
     changing_here(store, actor, change)
 
 

@@ -4,7 +4,10 @@ const NOT_KEPT = ["password", "file", "hidden"];
 
 const fields = (form) => [...form.querySelectorAll("input, select, textarea")];
 const isTick = (field) => ["checkbox", "radio"].includes(field.type);
-const keyOf = (form) => form.getAttribute("action") ?? location.pathname;
+// Forms that share an action need an id each. Any that cannot be told apart keep no draft.
+const keyOf = (form) => `${form.getAttribute("action") ?? location.pathname}#${form.getAttribute("id") ?? ""}`;
+const isAlone = (form, _, all) => all.filter((other) => keyOf(other) === keyOf(form)).length === 1;
+const forms = () => [...document.forms].filter(isAlone);
 const nameOf = (field) => (isTick(field) ? `${field.name}=${field.value}` : field.name);
 const stateOf = (field) => (isTick(field) ? field.checked : field.value);
 
@@ -16,7 +19,7 @@ function isChanged(field) {
 
 export function keepDrafts(except) {
   const drafts = {};
-  for (const form of [...document.forms].filter((form) => form !== except)) {
+  for (const form of forms().filter((form) => form !== except)) {
     const changed = fields(form).filter(isChanged);
     const kept = changed.filter((field) => !NOT_KEPT.includes(field.type));
     if (changed.length) drafts[keyOf(form)] = Object.fromEntries(kept.map((field) => [nameOf(field), stateOf(field)]));
@@ -31,7 +34,7 @@ export function restoreDrafts() {
   if (!("login" in document.body.dataset)) return;
   const drafts = JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
   dropDrafts();
-  for (const form of document.forms) {
+  for (const form of forms()) {
     const draft = drafts[keyOf(form)];
     if (!draft) continue;
     for (const field of fields(form).filter((field) => nameOf(field) in draft)) {

@@ -9,6 +9,7 @@ from edge.access.messages import Message
 from edge.access.reasons import Reason
 from edge.door.controller import BellCutOff, Release
 from edge.hardware.panel import Switch
+from edge.hardware.readers import CardRead
 
 READER = {"reader": {"kind": "wiegand"}}
 HOME_ASSISTANT = {"mqtt": {"host": "broker"}}
@@ -137,6 +138,21 @@ def test_the_countdown_runs_to_zero(bench, way):
     assert door.pulses() == (way == "number")  # the card was shown too long ago
 
 
+@pytest.mark.parametrize(
+    ("face", "cue"), [("ann", Cue.PIN), ("ann bob", Cue.PIN), (Reason.UNKNOWN, Cue.NOT_RECOGNISED)]
+)
+def test_the_next_visitor_does_not_inherit_a_countdown(bench, face, cue):
+    door = bench()
+    for _ in range(6):
+        door.wait(door.view().wait)
+        door.see(Reason.UNKNOWN)
+        door.type("4000000")
+    door.take("4")
+    door.wait(5)
+    door.see(face, 2, seconds=1.5)
+    assert (door.view().cue, door.view().digits) == (cue, 0)
+
+
 def test_the_readers_countdown_runs_to_zero(bench):
     door = bench("card", **READER)
     for card in range(500, 511):
@@ -216,12 +232,32 @@ def test_the_bell_is_answered_above_the_pad_and_says_when_nobody_can_hear_it(ben
 def test_digits_outlast_a_pause_and_say_when_they_are_dropped(bench):
     door = bench()
     for key in [*"4444444", "enter"]:
-        door.wait(15)
+        door.now += 15
         door.take(key)
     assert door.events() == ["pin_alone dee"]
     door.wait(5)
     door.take("4")
     assert views(door, 30) == [(Cue.NUMBER, ""), Message.TIMED_OUT.view[:2], (Cue.IDLE, "")]
+
+
+@pytest.mark.parametrize(("seconds", "pulses"), [(14, 1), (16, 0)])
+def test_a_card_waits_fifteen_seconds_for_its_pin(bench, seconds, pulses):
+    door = bench("card+pin", **READER)
+    door.tap(101)
+    door.wait(seconds)
+    door.type("111111")
+    assert door.pulses() == pulses
+
+
+def test_a_face_that_is_seen_while_a_card_is_checked_does_not_lose_the_card(bench):
+    door = bench(["card+pin", "face+pin"], **READER)
+    door.see(Reason.TOO_FEW_FRAMES)
+    answer = door.checked_only(CardRead("101", door.now))
+    door.see("bob cy")
+    assert door.answers == []
+    door.take(answer)
+    door.type("111111")
+    assert door.events() == ["card_and_pin ann"]
 
 
 def test_a_hint_stays_until_it_could_be_read(bench):

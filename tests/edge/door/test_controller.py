@@ -3,7 +3,7 @@
 from datetime import datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from edge.access.authorise import Request
@@ -32,6 +32,8 @@ NEEDS = {
     "card+face": {"card", "live"},
 }
 
+FACE = "face", "ann", 1, True, True, True
+
 _names, _flags = st.sampled_from(NAMES), st.booleans()
 
 STEPS = st.one_of(
@@ -55,6 +57,7 @@ class Oracle:
     def __init__(self, door, policy, unlock_hours):
         self.door, self.unlock_hours = door, unlock_hours
         self.ways = [NEEDS[each] for each in policy] + [NEEDS["face+pin"]] * ("face" in policy)
+        self.ways += [{"card", "likely", "pin"}] * ("card+face" in policy)  # if it has no colour
         self.shown = {name: {} for name in NAMES}
         self.exit = self.asked = self.entered = self.hold_until = -1
         self.lockdown = self.in_hours = False
@@ -134,6 +137,10 @@ def test_in_any_order_the_relay_is_on_only_for_a_fresh_grant_or_a_mode(bench):
     door, seen = bench(dry_run=True), set()
     door.rules("cy", suspended=True)
 
+    # Each way in is taken at least once, whichever orders are drawn.
+    @example(["face", "card+pin"], False, [FACE, ("wait", 3), ("card and", "pin", "bob", "bob")])
+    @example(["face+pin", "card"], True, [FACE, ("pin", "ann"), ("card", "bob", 0)])
+    @example(["card+face"], False, [("card and", "face", "ann", "ann"), ("hold", 1)])
     @given(
         st.lists(st.sampled_from(sorted(NEEDS)), min_size=1, max_size=2),
         st.booleans(),

@@ -1,6 +1,7 @@
 """Holding the door open, unlock hours, lockdown and the fire alarm."""
 
 from datetime import date, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -9,7 +10,7 @@ from edge.access.cues import Cue
 from edge.access.reasons import Reason
 from edge.admin.actors import full_admin
 from edge.admin.site import modes
-from edge.door.controller import Release
+from edge.door.api import admin_api, bridge_api
 from edge.errors import FoveagateError
 from edge.hardware.panel import Switch
 
@@ -80,6 +81,50 @@ def test_unlock_hours_begin_once_a_member_has_come_in_and_end_on_time(shop):
     assert not shop.lock.unlocked
 
 
+def release(door, **options):
+    api = (bridge_api if options else admin_api)(*options.values(), SimpleNamespace(ask=door.take))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("time.time", door.clock().timestamp)
+        modes.release(door.store, full_admin("root"), api)
+    door.follow()
+    return door.status().mode, door.status().unlock_hours, door.lock.unlocked
+
+
+@pytest.mark.parametrize("entry", ["before the hold", "during it"])
+@pytest.mark.parametrize("end", ["an admin ends it", "it runs out"])
+def test_unlock_hours_go_on_after_a_hold(shop, entry, end):
+    steps = [lambda: shop.tap(101), lambda: shop.ask(Reason.HOLD_OPEN, 5)]
+    for step in steps if entry == "before the hold" else reversed(steps):
+        step()
+    assert shop.status().mode == "hold_open"
+    release(shop) if end == "an admin ends it" else shop.wait(6)
+    assert (shop.status().mode, len(shop.lock.changes)) == ("unlock_hours", 1)
+    assert release(shop) == ("normal", "ended", False)
+    assert shop.events().count("hold_ended") == 1
+
+
+def test_unlock_hours_still_wait_for_the_first_person_after_a_hold(shop):
+    shop.ask(Reason.HOLD_OPEN, 600)
+    assert release(shop) == ("normal", "waiting", False)
+    shop.wait(1)
+    shop.tap(101)
+    assert shop.status().mode == "unlock_hours"
+
+
+def test_home_assistants_lock_ends_both_a_hold_and_the_unlock_hours(shop):
+    shop.tap(101)
+    shop.ask(Reason.HOLD_OPEN, 600)
+    assert release(shop, config=shop.config) == ("normal", "ended", False)
+
+
+@pytest.mark.parametrize(("signalled", "event"), [(False, "opened_by_hand"), (True, "forced")])
+def test_the_inside_handle_is_no_alarm_unless_every_exit_is_signalled(bench, signalled, event):
+    door = bench(inputs={"door_contact": 23, "exits_signalled": signalled})
+    door.take(Switch("door_contact", False), Switch("door_contact", True))
+    assert (door.events(), door.config.wiring) == ([event], {"door_contact": 23})
+    assert (door.log[0].reason.result == "alarm") == signalled
+
+
 def test_unlock_hours_end_with_the_trust_in_the_clock(shop):
     shop.tap(101)
     shop.noon = None
@@ -91,11 +136,9 @@ def test_unlock_hours_end_with_the_trust_in_the_clock(shop):
 
 
 @pytest.mark.parametrize("then", ["they next begin", "they are set again"])
-def test_unlock_hours_that_an_admin_ended_stay_ended_over_a_restart_until(shop, monkeypatch, then):
+def test_unlock_hours_that_an_admin_ended_stay_ended_over_a_restart_until(shop, then):
     shop.tap(101)
-    with monkeypatch.context() as patch:
-        patch.setattr("time.time", shop.clock().timestamp)
-        modes.release(shop.store, full_admin("root"), lambda _, by: shop.take(Release(by)) or {})
+    release(shop)
     assert not shop.lock.unlocked
     shop.start("card")
     shop.tap(102)

@@ -118,6 +118,7 @@ def test_systemd_hears_readiness_then_the_watchdog_until_a_thread_hangs(rig, sys
 
 def test_buttons_contact_led_and_buzzer(rig):
     inputs = "exit_button = 22\ndoor_contact = 23\nscan_button = 24\nheld_open_seconds = 1"
+    inputs += "\nexits_signalled = true"
     rig.configure(f"[inputs]\n{inputs}\n[outputs]\nled = 27\nbuzzer = 26", seconds=30)
     rig.wire(22, 0)  # stuck at the start
     rig.wire(23, 0)

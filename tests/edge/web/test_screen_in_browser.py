@@ -173,6 +173,23 @@ def test_a_refusal_gives_its_cause_in_the_doors_language_and_an_open_door_refuse
     ]
 
 
+def test_a_face_that_opens_while_its_pin_is_typed_is_welcomed(pages, rig, store):
+    pin = give_pin(store, "ann", "864209")
+    store.credentials.add_card(store.people.named("ann").person.token, "4711")
+    with closing(Wiegand()) as reader:
+        pages.start(reader.config, policy=["card+pin", "cmqe"], seconds=3)
+        screen = pages.screen()
+        screen.sees("Look at the camera")
+        reader.tap(4711)
+        screen.tap(pin[:3], enter=False)
+        screen.has_dots(3)
+        rig.show("ann")
+        screen.sees("Welcome ann")
+        screen.page.keyboard.type(f"{pin[3:]}\n")
+        assert "not accepted" not in " ".join(screen.sees("You have been let in already"))
+    assert rig.events() == [("recognised", "ann")]
+
+
 def test_the_screen_follows_a_restart_and_shows_an_outage(pages, rig):
     pages.start()
     screen = pages.screen()

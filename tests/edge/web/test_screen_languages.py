@@ -30,6 +30,7 @@ DOORS = {
     "keypad": {"keypad": {"usb": True}, "inputs": {"scan_button": 24}, "web": EVERY_LANGUAGE},
     "camera alone": {"door": {"policy": "cmqe"}, "web": EVERY_LANGUAGE},
 }
+SHOWN_OTHERWISE = Cue.ASLEEP, Cue.PIN, Cue.NUMBER, Cue.WRONG_PIN, Cue.NO_FACES, Cue.NOT_RECOGNISED
 # Gives what is wrong with the page as it stands.
 FAULTS = r"""() => {
     const faults = [], box = (part) => part.getBoundingClientRect();
@@ -123,7 +124,7 @@ def screen_of(site, browser):
 @pytest.mark.parametrize("door", DOORS)
 def test_nothing_is_cut_off_small_or_left_in_english(screen_of, door):
     screen = screen_of(**DOORS[door])
-    views = every_view() if door == "touch screen" else map(View, Cue)
+    views = every_view() if door == "touch screen" else map(View, SHOWN_OTHERWISE)
     survey = [languages.codes(), [each._asdict() for each in dict.fromkeys(views)]]
     for width, height in (800, 480), (480, 800):
         screen.page.set_viewport_size({"width": width, "height": height})
