@@ -1,18 +1,21 @@
 """Which answer a visitor reads, and for how long."""
 
 from datetime import date
+from unittest.mock import Mock
 
 import pytest
 
 from edge.access.cues import Cue
 from edge.access.messages import Message
 from edge.access.reasons import Reason
-from edge.door.controller import BellCutOff, Release
+from edge.door.api import bridge_api
+from edge.door.controller import Release
 from edge.hardware.panel import Switch
 from edge.hardware.readers import CardRead
 
 READER = {"reader": {"kind": "wiegand"}}
 HOME_ASSISTANT = {"mqtt": {"host": "broker"}}
+CAMERA = Mock(rate=lambda: 0)
 RING = Switch("bell", True)
 
 
@@ -223,7 +226,9 @@ def test_the_bell_is_answered_above_the_pad_and_says_when_nobody_can_hear_it(ben
     door.see("ann")
     door.take(*"11", RING)
     assert door.view()[:3] == (Cue.PIN, "Ringing", 2)
-    door.take("cancel", BellCutOff(), RING)
+    bridge = bridge_api(door.config, Mock(post=door.take, status=door.status(), camera=CAMERA))
+    bridge("status", bell_cut_off=True)
+    door.take("cancel", RING)
     assert views(door, 5, Reason.UNKNOWN, 2) == [Message.NO_BELL.view[:2]]
     door.take(RING)
     assert door.view().cue is Cue.RINGING
