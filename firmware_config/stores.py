@@ -7,7 +7,7 @@ from firmware_config.accounts import call_as_door, door_ids
 from firmware_config.system import System
 
 STATE = "/var/lib/foveagate"
-# `foveagate remove` reaches every store under kept/, even one that a power cut left there.
+# Each erasure deletes every store under kept/, even one that a power cut left there.
 KEPT, TRIAL = f"{STATE}/kept/before-upgrade", f"{STATE}/kept/trial"
 
 

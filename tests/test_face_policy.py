@@ -316,7 +316,7 @@ def test_a_rebuild_names_whoever_was_enrolled_in_a_mask(shared, store, verified)
     for name, view in {"di": picture, "ed": forgeries.masked(picture, face)}.items():
         stored = StoredFace(0, make_crop(view, face), None, Origin.PHOTO)
         store.faces.add(store.people.add(name).token, [stored])
-    [doubt] = retrain(store, verified, [store.people.require(n).person for n in ("di", "ed")])
+    [doubt] = retrain(store, verified, [store.people.named(n)[0].person for n in ("di", "ed")])
     assert doubt.startswith("ed: 1 of their faces seem to be covered")
 
 

@@ -14,13 +14,15 @@ from contextlib import closing
 import pytest
 from people import RESIDENTS
 
+from edge.admin.people.accounts import find
 from edge.cli.main import main
 from edge.models.installed import networks_folder
+from edge.store.records.subjects import PersonValues
 from edge.store.store import Store
 from edge.training.setups import outdated
 from tools import build_gallery
 
-KILLS = 40  # for each of five commands
+KILLS = 28  # for each of seven commands
 SECRET = b"a long passphrase\n"
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks, to save 200 start-ups")
 
@@ -35,7 +37,7 @@ def run(arguments, step=None, delay=None):
     def count(frame, event, function):
         nonlocal steps
         file = frame.f_code.co_filename
-        if event == "c_return" and ("/edge/store/" in file or "/edge/admin/restoring" in file):
+        if event == "c_return" and ("/edge/store/" in file or "/edge/admin/backup/" in file):
             steps += 1
             if steps == step:
                 die()
@@ -61,14 +63,19 @@ def contents(recogniser, request):
                 store, recogniser if embedded else request.getfixturevalue("verified")
             )
             return {
-                person.name: [face.crop for face in store.faces.of(person.token)]
-                for person, *_ in store.people.all()
+                each.person.name: (
+                    (each.rules, each.cards, each.member_id),
+                    [face.crop for face in store.faces.of(each.person.token)],
+                )
+                for each in store.people.all()
             }
 
     return read
 
 
-@pytest.mark.parametrize("command", ["enrol", "remove", "import", "rebuild", "restore"])
+@pytest.mark.parametrize(
+    "command", ["enrol", "remove", "import", "list", "undo", "rebuild", "restore"]
+)
 def test_each_change_is_whole_or_absent(
     command, foveagate, store, state, photos, tmp_path, request, contents
 ):
@@ -77,15 +84,22 @@ def test_each_change_is_whole_or_absent(
     assert run(["--state", str(state), "backup", str(backup)])[0] == 0
     assert foveagate("remove", "cy").status == 0  # acknowledged, and in both files
     if command in ("enrol", "import", "restore"):
-        store.people.forget(store.people.named("bob").person.token)
+        store.records.replace(PersonValues.subject(find(store, "bob").person.token), {})
+    members = tmp_path / "members.csv"
+    members.write_text("name,id,card,hours\nann,M1,1001,08:00-12:00\nbob,M2,1002,09:00-17:00\n")
+    if command == "undo":
+        assert foveagate("import", members).status == 0
     if command == "rebuild":
         shutil.copytree(request.getfixturevalue("networks"), networks_folder(state))
         store.sql.execute("DELETE FROM faces WHERE id % 5 > 1")  # to save time
+    store_changes = store.history.changes()
     store.close()
     words = {
         "enrol": ["enrol", "bob", photos / "bob"],
         "remove": ["remove", "bob"],
         "import": ["import", gallery],
+        "list": ["import", members],
+        "undo": ["undo", max(store_changes, default=0)],
         "rebuild": ["models", "install"],
         "restore": ["restore", backup],
     }[command]
@@ -94,6 +108,7 @@ def test_each_change_is_whole_or_absent(
     start = time.monotonic()
     _, steps = run(arguments)
     seconds, before, after = time.monotonic() - start, contents(state), contents(trial)
+    assert (before != after) == (command != "rebuild")
     assert after.keys() == RESIDENTS.keys() - {"cy", "bob" if command == "remove" else ""}
 
     chance, kills = random.Random(command), 0

@@ -5,6 +5,7 @@ import time
 
 from rig import wait_for
 
+from edge.admin.people import accounts
 from edge.models.installed import networks_folder
 
 
@@ -51,4 +52,4 @@ def test_people_enrolled_on_their_first_day_are_let_in_on_later_ones(
 
 
 def faces_of(store, name):
-    return store.faces.of(store.people.named(name).person.token)
+    return store.faces.of(accounts.find(store, name).person.token)

@@ -15,15 +15,17 @@ from hypothesis import strategies as st
 from edge.access.calendar import Calendar
 from edge.access.hours import WEEK, parse_hours
 from edge.access.rules import Group, Rules, parse_day
-from edge.admin import backup
 from edge.admin.actors import full_admin
+from edge.admin.backup import restoring, saving
+from edge.admin.people.accounts import find
 from edge.admin.reports.event_log import event_filter
 from edge.config import parse_config
 from edge.errors import InputError, UsageError
-from edge.formats import encryption
+from edge.formats import bundles, encryption
 from edge.formats.backup import read_backup
 from edge.formats.gallery import Archive, GalleryFace, Trained, write_archive
 from edge.store.doors import Door
+from edge.store.events import Event, Filter
 from edge.store.faces import Origin, StoredFace
 from edge.store.names import clean_name
 from edge.store.store import Store
@@ -125,7 +127,7 @@ def test_configuration(root, data, value, edits):
 
 @given(EDITS, st.booleans())
 def test_galleries(store, tmp_path, edits, inside):
-    path, face = tmp_path / "gallery", store.faces.of(store.people.named("ann").person.token)[0]
+    path, face = tmp_path / "gallery", store.faces.of(find(store, "ann").person.token)[0]
     people = [Trained("ann", [GalleryFace(face.crop, face.source_digest)], b"soms")]
     write_archive(path, "any", people)
     if inside:
@@ -151,23 +153,24 @@ def small_backup(tmp_path, monkeypatch, recogniser):
     monkeypatch.setattr(encryption, "_derive", lambda _, salt: encryption.Key(salt, salt * 2))
     monkeypatch.setattr(setups, "recogniser_of", lambda store: recogniser)  # both to save time
     with closing(Store(tmp_path / "old")) as store:
+        rules = Rules(parse_hours("08:00-18:00"), date(2030, 1, 1))
         store.groups.save(Group("a" * 32, "staff"))
-        token = store.people.add("ann", member_id="7").token
-        store.people.set_groups(token, ["a" * 32])
-        store.people.set_rules(token, Rules(parse_hours("08:00-18:00"), date(2030, 1, 1)))
+        token = store.people.add("ann", rules, "7", groups=["a" * 32]).token
+        store.events.add([Event(1.5, True, "card", token, 1)], 9)
+        store.admins.set("Desk", "hash")
         store.credentials.add_card(token, "8")
         store.faces.add(token, [StoredFace(0, b"face", None, Origin.PHOTO)])
         store.people.remove(store.people.add("bob").token)
         store.doors.put(Door("d" * 32, "Back", 1, expelled=True))
-        store.settings.set("calendar", Calendar().to_json())
-    return b"".join(backup.download(tmp_path / "old", full_admin("me"), "", "p" * 10))
+        store.settings.set_calendar(Calendar("IT"))
+    return b"".join(saving.download(tmp_path / "old", full_admin("me"), "", "p" * 10))
 
 
 @given(EDITS)
 def test_a_changed_backup_is_always_refused(small_backup, edits):
     assume(not (data := edited(small_backup, edits)).startswith(small_backup))
     with pytest.raises(InputError):
-        list(read_backup(io.BytesIO(data), "", "").people)
+        list(read_backup(io.BytesIO(data), "", "").contents())
 
 
 def places(tree):
@@ -178,23 +181,31 @@ def places(tree):
 
 @given(st.data(), VALUES)
 def test_a_backups_records(small_backup, tmp_path, data, value):
-    count, cover, person = encryption.unseal(io.BytesIO(small_backup), "")[1]
-    end = 4 + int.from_bytes(person[:4])
-    trees = [json.loads(cover), json.loads(person[4:end])]
-    every = places(trees[0]) + places(trees[1])
+    cover, *pieces = encryption.unseal(io.BytesIO(small_backup), "")[1]()
+    parts = [bundles.split(piece[1:]) for piece in pieces]  # each begins with two of JSON
+    trees = [[json.loads(cover)], *(list(map(json.loads, each[:2])) for each in parts)]
+    every = [place for piece in trees for tree in piece for place in places(tree)]
     container, key = every[data.draw(st.integers(0, len(every) - 1))]
     container[key] = value
-    cover, head = (json.dumps(tree).encode() for tree in trees)
-    records = [count, cover, len(head).to_bytes(4) + head + person[end:]]
-    file = io.BytesIO(b"".join(encryption.seal(records, encryption.new_key("p" * 10))))
+    [cover], *heads = ([json.dumps(tree).encode() for tree in piece] for piece in trees)
+    changed = [
+        piece[:1] + bundles.joined(head + each[2:])
+        for piece, head, each in zip(pieces, heads, parts, strict=True)
+    ]
+    file = io.BytesIO(b"".join(encryption.seal([cover, *changed], encryption.new_key("p" * 10))))
     shutil.rmtree(state := tmp_path / "state", ignore_errors=True)
     try:
-        plan = backup.plan(state, full_admin("a test"), backup.from_file(file, "", ""), None)
+        plan = restoring.plan(state, full_admin("me"), read_backup(file, "", ""), None)
     except InputError:
         return
-    backup.restore(
-        state, full_admin("me"), plan
-    )  # what the preview has accepted is restored, and then read
+    try:
+        restoring.restore(state, full_admin("me"), plan, lambda: None)
+    except InputError:  # only the logs are checked this late
+        assert any(container is each for _, rows in trees[-2:] for each in (rows, *rows))
+        with closing(Store(state)) as store:
+            assert (store.people.all(), list(store.audit.all())) == ([], [])
+        return
     with closing(Store(state)) as store:
         assert (len(store.people.all()), store.settings.calendar().closures) == (plan.total, ())
-    assert backup.plan(state, full_admin("a test"), plan.source, None).total == plan.total
+        assert len(list(store.events.all(Filter()))) <= 1 <= len(list(store.audit.all()))
+    assert restoring.plan(state, full_admin("me"), plan.backup, None).total == plan.total

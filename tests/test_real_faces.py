@@ -159,7 +159,7 @@ def test_one_visit_with_the_pin_teaches_a_new_light(shared, foveagate, state, ne
     foveagate("models", "install", "--from", state)
     foveagate("enrol", "ann", *(files_under(clip)[0] for clip in sorted(clips.glob("day1-*"))))
     with closing(Store(state)) as store:
-        pin = new_pin(store, full_admin("test"), store.people.require("ann").person.token).pin
+        pin = new_pin(store, full_admin("test"), store.people.named("ann")[0].person.token).pin
     first, *later = sorted(clips.glob("day3-*"))[::-1]
 
     def opened():

@@ -32,7 +32,7 @@ def build(arguments: Namespace) -> int:
         note(str(error))
         problems.append(error)
 
-    offers = progress(faces_of(photos, recogniser), "people")
+    offers = progress(faces_of(photos.items(), recogniser), "people")
     people = write_archive(
         arguments.file, recogniser.fingerprint, train_people(offers, recogniser, refuse)
     )

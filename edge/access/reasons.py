@@ -87,6 +87,7 @@ class Reason(StrEnum):
     TOO_MANY_CARDS = "too_many_cards", _PAUSED, "Too many unknown cards, so the reader paused"
 
     SUSPENDED = "suspended", _DENIED, "Suspended"
+    LAPSED = "lapsed", _DENIED, "Membership has lapsed", "your access has ended"
     NOT_YET_VALID = (
         "not_yet_valid",
         _DENIED,

@@ -20,6 +20,7 @@ class Rules:
     last_time: time | None = None  # on the last day: the first moment without access
     suspended: bool = False
     pin_alone: bool = False  # their number and PIN open the door, without a face
+    lapsed: bool = False  # the members' list no longer has them as a member
 
     def __post_init__(self) -> None:
         if (self.first_time and not self.first_day) or (self.last_time and not self.last_day):
@@ -29,6 +30,11 @@ class Rules:
         start, end = self.first_time or time.min, self.last_time or time.max
         if self.first_day and self.first_day == self.last_day and start >= end:
             raise InputError(f"access cannot end at {end:%H:%M}, when it begins at {start:%H:%M}")
+
+    @property
+    def limits(self) -> tuple[object, ...]:
+        """These are the hours and the dates."""
+        return self.hours, self.first_day, self.last_day, self.first_time, self.last_time
 
     @property
     def need_clock(self) -> bool:
@@ -86,6 +92,8 @@ def refusal(
     """
     if account.rules.suspended:
         return Reason.SUSPENDED
+    if account.rules.lapsed:
+        return Reason.LAPSED
     if not account.may_use(door):
         return Reason.WRONG_DOOR
     groups = [group for group in account.groups if group.holds_at(door)] or [_UNRESTRICTED]

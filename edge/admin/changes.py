@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, TypeVar
 
 from edge.access.rules import Account
 from edge.admin.actors import Actor, NotAllowedError
 from edge.errors import FoveagateError, InputError
 from edge.store.admins import Role
+from edge.store.audit import Action
+from edge.store.records.subjects import token_of
 from edge.store.store import Store
 
 Result = TypeVar("Result")
@@ -42,9 +43,11 @@ def require_primary(store: Store, remedy: str = "change them there") -> None:
 
 
 @contextmanager
-def editing(store: Store, actor: Actor) -> Iterator[None]:
+def editing(store: Store, actor: Actor, part_of: int | None = None) -> Iterator[None]:
+    """Makes a change that can be undone, or a further part of an earlier one."""
     with store.transaction():
         require_editor(store, actor)
+        store.history.begin(part_of)
         yield
 
 
@@ -55,18 +58,36 @@ def revoking(store: Store, actor: Actor, change: Callable[[], Result]) -> Result
         require_primary(store)
         return change()
 
-    return changing_here(store, actor, checked)
+    return changing_here(store, actor, checked, undoable=True)
 
 
-def changing_here(store: Store, actor: Actor, change: Callable[[], Result]) -> Result:
+def changing_here(
+    store: Store, actor: Actor, change: Callable[[], Result], undoable: bool = False
+) -> Result:
     """A follower too may change what is its own, such as its admins, even when the disk is full."""
     require_admin(actor)
-    return store.with_disk_reserve(change)
+
+    def recorded() -> Result:
+        store.history.begin()
+        return change()
+
+    return store.with_disk_reserve(recorded if undoable else change)
 
 
-def undo_copy(store: Store, occasion: str) -> Path | None:
-    """The folder from which a restore undoes what follows, unless nobody is enrolled yet."""
-    return store.snapshots.take(occasion) if store.people.count() else None
+def settle_doubles(store: Store, actor: Actor, arrived: Iterable[str]) -> list[str]:
+    """Two stores may have given out one number or one group's name. The arrival gets another.
+
+    Call it inside the transaction that has merged these subjects. It gives notes for the admin.
+    """
+    store.people.finish_removals()
+    notes = []
+    for person in store.people.renumber_doubles():
+        store.audit.add(actor.name, Action.RENUMBERED, person.token, f"now {person.number}")
+        notes.append(f"{person.name} now has the number {person.number}, because theirs was taken.")
+    for group in store.groups.rename_doubles(set(map(token_of, arrived))):
+        store.audit.add(actor.name, Action.GROUP_SAVED, detail=f"now called {group.name}")
+        notes.append(f"A group is now called {group.name}, because its name was taken.")
+    return notes
 
 
 def account_of(store: Store, token: str) -> Account:

@@ -3,161 +3,169 @@
 import math
 import secrets
 import time
-from typing import NamedTuple
 
 from edge.admin.site.doors import DoorStatus
 from edge.admin.site.orders import Order, carry_out
+from edge.bridge import protocol
 from edge.bridge.joining import Membership
 from edge.bridge.protocol import (
     MAX_EVENTS,
     REPORT_SECONDS,
     SILENCE_SECONDS,
+    VERSION,
     Answer,
-    Manifest,
+    EventKey,
     Report,
     SentEvent,
     Topics,
+    Versioned,
 )
-from edge.bridge.subscriber import Subscriber
+from edge.bridge.replica import Replica
+from edge.formats import bundles
 from edge.formats.site_keys import seal, unseal
 from edge.hardware.mqtt import Connected, Connection, Input, Message
 from edge.hardware.sockets import Ask
+from edge.store.records.subjects import ModeValues
 from edge.store.store import Store
 
 OUTCOMES = "outcomes"
-MIN_GAP_SECONDS = 0.1  # between reports
-RETRY_SECONDS = 1.0  # for news that has had no answer
+LOOK_SECONDS = 0.1  # between looks for news
+RETRY_SECONDS = 1.0  # for a report that has had no answer, or whose answer did not help
 MAX_ORDER_DELAY_SECONDS = 3.0
 MAX_UNANSWERED = 30
 
 
-class _Sent(NamedTuple):
-    time: float
-    revision: int  # of the manifest, then
-
-
 class Follower:
     def __init__(
-        self,
-        store: Store,
-        member: Membership,
-        connection: Connection,
-        door: Ask,
-        silent_since: float,
+        self, store: Store, member: Membership, link: Connection, door: Ask, silent_since: float
     ) -> None:
-        self._store, self._member, self._connection, self._door = store, member, connection, door
+        self._store, self._member, self._connection, self._door = store, member, link, door
         topics = Topics.of(member.public_key)
         self._outbox = topics.from_door(member.number, member.door)
         self._inbox = topics.to_door(member.number, member.door)
-        self.status = DoorStatus(silent_since=silent_since)
-        self._list = Subscriber(store, member, connection, self.status)
+        self._nudges = topics.nudge(member.number, member.door)
+        self._old_manifest = f"{topics.first_versions_list}/manifest"
+        self.status = DoorStatus(silent_since=silent_since, identity=store.identity())
+        self._replica = Replica(store, member)
         self._outcomes: dict[str, str] = store.replication.get(OUTCOMES) or {}
-        self._unanswered: dict[bytes, _Sent] = {}
-        self._checked = self._reported = self._heard_at = -math.inf
+        self._unanswered: dict[bytes, float] = {}  # when each report was sent, by its nonce
+        self._looked = self._reported = self._heard_at = -math.inf
         self._heard = silent_since
         self._told: object = None
-        self._challenge = b""
-        self._last_event: int | None = None  # that the primary has, once it has said
-        self._report_due = self._owes_receipts = self._diverged = False
+        self._last: Answer | None = None
+        self._nudged: list[int] = []  # buckets
+        self._report_due = False
 
     def take(self, event: Input, now: float) -> None:
-        self._list.take(event, now)
         match event:
             case Connected():
-                self._connection.subscribe(self._inbox)
+                self._connection.subscribe(f"{self._inbox}/#")
+                self._connection.subscribe(self._old_manifest)
+                self._connection.fetch(self._old_manifest)
+                self._unanswered, self._report_due = {}, True
+            case Message(topic, payload) if topic == self._nudges:
+                self._nudged = list(dict.fromkeys([*payload[: protocol.BUCKETS], *self._nudged]))
                 self._report_due = True
-            case Message(topic, b"") if topic == self._inbox:
-                self._report_due = True
-            case Message(topic, payload) if topic == self._inbox:
+            case Message(topic, payload) if topic == self._old_manifest and payload:
+                self.status.mismatch = protocol.version_problem(1, "the primary")
+            case Message(topic, payload) if topic == self._inbox and payload:
                 try:
-                    plain = unseal(self._member.door_key, topic, payload)
+                    self._take_answer(unseal(self._member.door_key, topic, payload), now)
                 except ValueError:
                     self.status.warn("an altered answer was refused")
-                else:
-                    self._take_answer(Answer.model_validate_json(plain), now)
 
     def tick(self, now: float) -> None:
-        status, up = self.status, self._connection.is_up
-        status.current = bool(self._list.generation) and not self._list.behind
-        if not up or now - self._heard_at > SILENCE_SECONDS:
+        status, waited = self.status, now - self._reported
+        if not self._connection.is_up or now - self._heard_at > SILENCE_SECONDS:
             status.silent_since = status.silent_since or self._heard
-        if not up:
+        # One report at a time keeps the broker's queue short, however slow this door is.
+        if not self._connection.is_up or (self._unanswered and waited < self._patience()):
             return
-        self._list.tick(now)
-        gap = RETRY_SECONDS if self._unanswered and not self._report_due else MIN_GAP_SECONDS
-        if now - self._reported < gap or now - self._checked < MIN_GAP_SECONDS:
+        if not self._report_due and now - self._looked < LOOK_SECONDS:
             return
-        self._checked = now
-        after = self._last_event
-        events = [] if after is None else self._store.events.after(after, MAX_EVENTS)
-        spent = self._store.replication.spent_pins()
-        revision = self._list.manifest.revision
-        news = status.model_dump(), revision, self._list.missing, spent, self._list.needs_key
-        overdue = now - self._reported > REPORT_SECONDS or self._unanswered
-        if not (events or news != self._told or self._report_due or overdue):
+        self._looked, store, last = now, self._store, self._last
+        manifest = self._replica.manifest()
+        differing = (
+            protocol.differing_buckets(manifest, int.from_bytes(last.manifest)) if last else []
+        )
+        status.current = bool(last) and not differing
+        after: EventKey | None = last.last_event if last else None
+        events = (
+            store.events.after(store.events.id_of(*after or (0, 0)), MAX_EVENTS) if last else []
+        )
+        spent = store.credentials.spent_pins()
+        news = status.model_dump(), manifest, spent
+        is_overdue = self._unanswered or waited > (RETRY_SECONDS if differing else REPORT_SECONDS)
+        if not (events or news != self._told or self._report_due or is_overdue):
             return
         report = Report(
+            version=VERSION,
             nonce=secrets.token_bytes(16),
-            challenge=self._challenge,
-            generation=self._list.generation,
-            revision=revision,
-            diverged=self._diverged,
+            challenge=last.challenge if last else b"",
             status=status,
-            missing=sorted(self._list.missing),
-            last_event=after or 0,
-            events=list(map(SentEvent.of, events)),
+            mode=store.records.text(ModeValues.subject(self._member.door)),
+            manifest=protocol.manifest_bytes(manifest),
+            holdings=self._replica.holdings(self._in_turn(differing)),
+            pictures=self._replica.pictures(last.wanted if last else []),
+            last_event=after,
+            events=SentEvent.of(events),
             spent_pins=spent,
             outcomes=self._outcomes,
-            receipts=self._store.replication.receipts() if self._owes_receipts else None,
         )
-        sealed = seal(self._member.door_key, self._outbox, report.to_bytes())
-        self._connection.publish(self._outbox, sealed)
+        self._connection.publish(
+            self._outbox, seal(self._member.door_key, self._outbox, report.to_bytes())
+        )
         self._unanswered = dict(list(self._unanswered.items())[-MAX_UNANSWERED:])
-        self._unanswered[report.nonce] = _Sent(now, revision)
-        self._reported, self._told, self._report_due = now, news, False
-        self._owes_receipts = False
+        self._unanswered[report.nonce] = now
+        self._reported, self._told, self._report_due, self._nudged = now, news, False, []
 
     def statuses(self, now: float) -> dict[str, DoorStatus]:
         return {self._member.door: self.status}
 
-    def _take_answer(self, answer: Answer, now: float) -> None:
-        if not (sent := self._unanswered.get(answer.nonce)):
+    def _patience(self) -> float:
+        """A long answer takes time on a slow network, and asking again would only add to it."""
+        is_behind = self._last and not self.status.current
+        return REPORT_SECONDS if is_behind else RETRY_SECONDS
+
+    def _in_turn(self, differing: list[int]) -> list[int]:
+        """The doors and the groups go first, and then whatever has just changed."""
+        first = [0] if 0 in (*differing, *self._nudged) else []
+        return list(dict.fromkeys([*first, *self._nudged, *differing]))
+
+    def _take_answer(self, plain: bytes, now: float) -> None:
+        line, _, rest = plain.partition(b"\n")
+        if (version := Versioned.model_validate_json(line).version) != VERSION:
+            self.status.mismatch = protocol.version_problem(version, "the primary")
+            return
+        answer = Answer.model_validate_json(line)
+        if (sent := self._unanswered.get(answer.nonce)) is None:
             self.status.warn("an old answer was refused")
             return
-        self._unanswered = {
-            n: each for n, each in self._unanswered.items() if each.time > sent.time
-        }
-        self._challenge = answer.challenge
-        self._report_due |= not (answer.heard and answer.site_key)
-        self._owes_receipts = answer.site_key is None
-        if answer.site_key is None:
-            return
-        self.status.silent_since, self._heard, self._heard_at = None, time.time(), now
-        self._last_event = answer.last_event
-        manifest = Manifest.from_bytes(answer.manifest)
-        # This shows that the primary's card was replaced by an older image of itself.
-        self._diverged = answer.generation == self._list.generation and (
-            manifest.revision < sent.revision
-            or (
-                manifest.revision >= self._list.manifest.revision
-                and self._list.holds_more_than(manifest)
-            )
-        )
-        self._report_due |= self._diverged
-        self._list.follow(answer.generation, answer.site_key, manifest, now)
-        self._carry_out(answer.orders, late=now - sent.time > MAX_ORDER_DELAY_SECONDS)
+        self._unanswered = {nonce: at for nonce, at in self._unanswered.items() if at > sent}
+        self._carry_out(answer.orders, late=now - sent > MAX_ORDER_DELAY_SECONDS)
+        before = self._replica.manifest()
+        if answer.receipts:
+            found = {each.subject: each for each in map(bundles.unpack, bundles.split(rest))}
+            by_label = {label: found[subject] for label, subject in answer.subjects.items()}
+            self._replica.take(answer.receipts, by_label)
+        after, due = self._replica.manifest(), int.from_bytes(answer.manifest)
+        has_moved = not self._last or answer.manifest != self._last.manifest or after != before
+        # That it is up to date can wait, while the primary answers the doors that are not.
+        self._report_due |= not answer.heard or (has_moved and after != due)
+        self._looked = now
+        self.status.silent_since = self.status.mismatch = None
+        self._last, self._heard, self._heard_at = answer, time.time(), now
 
     def _carry_out(self, orders: list[Order], late: bool) -> None:
-        """Each once, though the primary repeats it until it hears the outcome."""
+        """Does each once, though the primary repeats it until it hears the outcome."""
         done = self._outcomes
         self._outcomes = {order.id: done[order.id] for order in orders if order.id in done}
         for order in orders:
-            if order.id in done or (late and order.grants):
-                continue
-            if order.action == "unlock":  # a crash must not unlock twice, nor lose a lockdown
+            if order.id not in done and not late:
+                # Noting it first keeps a crash from unlocking twice.
                 self._note(order, "the door's bridge was restarted")
-            self._note(order, carry_out(self._store, self._door, order, self._member.primary))
-            self._report_due = True
+                self._note(order, carry_out(self._store, self._door, order, self._member.primary))
+                self._report_due = True
 
     def _note(self, order: Order, outcome: str) -> None:
         self._outcomes[order.id] = outcome

@@ -48,6 +48,7 @@ class Membership(Model):
     name: str
     door_key: bytes = Field(repr=False)
     broker: PrimarysBroker | None = None
+    identities: tuple[str, ...] = ()  # of the stores of the doors that were there before
 
 
 class _Welcome(Model):
@@ -86,7 +87,7 @@ def ask_to_join(config: MqttConfig, code: Code, host: str | None) -> Membership:
     )
 
 
-def answer(store: Store, keys: SiteKeys, request: Message) -> Message | None:
+def answer(store: Store, keys: SiteKeys, request: Message, identities: list[str]) -> Message | None:
     """At the primary. It answers again only to the door that used the code first."""
     *_, account, visit = request.topic.split("/")
     key = invitation_key(number := int(account.removeprefix("door")))
@@ -113,6 +114,7 @@ def answer(store: Store, keys: SiteKeys, request: Message) -> Message | None:
             number=number,
             name=doors[invitation.door].name,
             door_key=keys.door_key(invitation.door),
+            identities=(store.identity(), *identities),
         )
         welcome = _Welcome(membership=membership)
     private = X25519PrivateKey.generate()

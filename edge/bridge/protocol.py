@@ -1,36 +1,71 @@
 """What a primary and its followers say to each other, and under which topics.
 
-The list is one retained record for each person, and one for the site. A record is never
-withdrawn, only replaced by one of a higher revision. So a copy of a bucket of records is complete
-exactly when its revisions add up to the sum in the manifest, whose size is fixed.
+Every message is sealed for one door, and the broker retains none. Each subject falls into a bucket,
+and the manifest has a hash of each bucket's content. A follower reports what it holds in the
+buckets that differ. The primary merges that, and answers with whatever the follower then lacks.
 """
 
-import struct
+from collections.abc import Iterable
 from typing import Annotated, NamedTuple, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from edge.admin.site.doors import DoorStatus
 from edge.admin.site.orders import Order
-from edge.formats.records import BYTES_AS_BASE64, Moment, Token
-from edge.formats.site_keys import SiteKeys, seal, unseal, verify
 from edge.store.events import Event
+from edge.store.records.subjects import (
+    AdminValues,
+    CardValues,
+    DeviceValues,
+    Digest,
+    Moment,
+    PersonValues,
+    Subject,
+    Token,
+    kind_of,
+)
 
-SITE = "site"  # the key of the record with the groups, the calendar and the doors
-BUCKETS = 256  # small enough for a broker's queue, which drops what exceeds 1,000 messages
+VERSION = 2
+BUCKETS = 256
 REPORT_SECONDS = 5.0
 SILENCE_SECONDS = 20.0
 MAX_EVENTS = 500  # in one report
-_SUMS = struct.Struct(f">{1 + BUCKETS}Q")
-_GENERATION = 32  # hexadecimal digits
+MAX_BYTES = 2 << 20  # after which a message takes no more pictures
+_HASH_BITS = 64
+Bucket = Annotated[int, Field(ge=0, lt=BUCKETS)]
+EventKey = tuple[float, int]  # an event's time and serial
 
 
 class RoleChangedError(Exception):
-    """The door has left its site or was restored, so what the bridge has in memory is wrong."""
+    """The door has left its site, so what the bridge has in memory is wrong."""
 
 
-def bucket_of(key: str) -> int:
-    return 0 if key == SITE else 1 + int(key[-4:], 16) % (BUCKETS - 1)
+def is_shared(subject: str) -> bool:
+    return kind_of(subject) not in (AdminValues, DeviceValues)
+
+
+def bucket_of(subject: str) -> int:
+    """The first bucket has the doors, the groups and the calendar, on which the rest depends."""
+    is_many = kind_of(subject) in (PersonValues, CardValues)
+    return 1 + int(subject[-4:], 16) % (BUCKETS - 1) if is_many else 0
+
+
+def manifest_part(subject: str, receipt: int = 0, content: int = 0) -> int:
+    """A manifest is the XOR of these: the digest in each receipt, and that of each record held."""
+    return (receipt ^ content << 8) << _HASH_BITS * bucket_of(subject)
+
+
+def differing_buckets(manifest: int, other: int) -> list[int]:
+    difference, mask = manifest ^ other, (1 << _HASH_BITS) - 1
+    return [
+        each for each in range(BUCKETS) if difference and difference >> _HASH_BITS * each & mask
+    ]
+
+
+def version_problem(version: int, other: str) -> str:
+    older = f"{other} runs an older version, so upgrade it"
+    newer = f"{other} runs a newer version, so upgrade this door"
+    return f"{older if version < VERSION else newer}; until then no change passes between them"
 
 
 class Topics(NamedTuple):
@@ -45,116 +80,95 @@ class Topics(NamedTuple):
     def under(self, rest: str) -> str:
         return f"foveagate/{self.site}/{rest}"
 
-    @property
-    def manifest(self) -> str:
-        return self.under("list/manifest")
-
-    def record(self, key: str) -> str:
-        return self.under(f"list/{bucket_of(key)}/{key}")
-
-    def bucket(self, number: int) -> str:
-        return self.under(f"list/{number}/+")
-
     def from_door(self, number: int, token: str) -> str:
         return self.under(f"from/door{number}/{token}")
 
     def to_door(self, number: int, token: str) -> str:
         return self.under(f"to/door{number}/{token}")
 
+    def nudge(self, number: int, token: str) -> str:
+        """A message here makes a follower report at once. Its bytes are the changed buckets."""
+        return f"{self.to_door(number, token)}/nudge"
 
-class Revisions:
-    """The revision of each record, and their sum in each bucket."""
-
-    def __init__(self, by_key: dict[str, int]) -> None:
-        self.by_key: dict[str, int] = {}
-        self.sums = [0] * BUCKETS
-        for key, revision in by_key.items():
-            self.set(key, revision)
-
-    def of(self, key: str) -> int:
-        return self.by_key.get(key, 0)
-
-    def set(self, key: str, revision: int) -> None:
-        self.sums[bucket_of(key)] += revision - self.of(key)
-        self.by_key[key] = revision
-
-
-class Manifest(NamedTuple):
-    revision: int
-    sums: tuple[int, ...]
-
-    def to_bytes(self) -> bytes:
-        return _SUMS.pack(self.revision, *self.sums)
-
-    @classmethod
-    def from_bytes(cls, data: bytes) -> Self:
-        revision, *sums = _SUMS.unpack(data)
-        return cls(revision, tuple(sums))
-
-
-def wrap(keys: SiteKeys, generation: str, topic: str, plain: bytes) -> bytes:
-    """Every follower can read this, and none can make it."""
-    return keys.sign(topic, generation.encode() + seal(keys.site_key(generation), topic, plain))
-
-
-def unwrap(public_key: bytes, generation: str, key: bytes, topic: str, data: bytes) -> bytes | None:
-    """None if it belongs to another generation of the site's key."""
-    content = verify(public_key, topic, data)
-    if content[:_GENERATION] != generation.encode():
-        return None
-    return unseal(key, topic, content[_GENERATION:])
+    @property
+    def first_versions_list(self) -> str:
+        """A primary of the first version left its list at the broker, under this topic."""
+        return self.under("list")
 
 
 class Model(BaseModel):
-    model_config = BYTES_AS_BASE64
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     def to_bytes(self) -> bytes:
         return self.model_dump_json().encode()
 
 
-class SentEvent(Model):
-    id: int = Field(ge=1, lt=1 << 62)
+class Versioned(Model):
+    """Every version can read this much of every other's messages."""
+
+    version: int = 1
+
+
+class SentEvent(NamedTuple):
     time: Moment
     clock_trusted: bool
     reason: str
     person: Token | None
-    number: int | None = Field(ge=0, lt=1 << 62)
+    number: Annotated[int, Field(ge=0, lt=1 << 62)] | None
     actor: str | None
     detail: str
+    serial: Annotated[int, Field(ge=0, lt=1 << 62)]
 
-    @classmethod
-    def of(cls, event: Event) -> Self:
-        return cls(**event._asdict())
+    @staticmethod
+    def of(events: Iterable[Event]) -> list["SentEvent"]:
+        return [SentEvent(e.time, bool(e.clock_trusted), *e[2:7], e.serial) for e in events]
 
     def event(self) -> Event:
-        return Event(**dict(self))
+        return Event(*self[:7], serial=self.serial)
 
 
-class Report(Model):
-    """From a follower, under its own key."""
+class Receipt(NamedTuple):
+    """This is a subject's records, sealed so that only the primary can read or make them."""
+
+    digest: int = 0
+    sealed: bytes = b""
+
+
+class Holding(NamedTuple):
+    receipt: Receipt = Receipt()
+    content: int = 0  # the digest of the follower's own copy, if the subject is for its door
+    pictures: tuple[Digest, ...] = ()
+
+
+class Report(Versioned):
+    """A follower sends this."""
 
     nonce: bytes  # which the answer repeats, so that an old answer is of no use
     challenge: bytes  # from the last answer, so that an old report is of no use
-    generation: str
-    revision: int
-    diverged: bool  # it holds later records than the primary knows of
     status: DoorStatus
-    missing: list[Annotated[int, Field(ge=0, lt=BUCKETS)]]
-    last_event: int  # that it believes the primary to have; `events` follow it
+    mode: str  # its own records of that
+    manifest: bytes
+    holdings: dict[Bucket, dict[Subject, Holding]]  # by label
+    pictures: dict[Subject, list[bytes]]  # that the primary has asked for
+    last_event: EventKey | None  # as the primary named it; `events` follow it
     events: list[SentEvent] = Field(max_length=MAX_EVENTS)
     spent_pins: dict[Token, str]
     outcomes: dict[str, str]  # of orders, by their id
-    receipts: list[bytes] | None
 
 
-class Answer(Model):
-    """To a follower, under its own key. Without a site key, it asks for the receipts."""
+class Answer(Versioned):
+    """The primary sends this, as one line. The bundles that are for this door follow it."""
 
     nonce: bytes
     challenge: bytes
-    generation: str
-    site_key: bytes | None
-    manifest: bytes
-    last_event: int
-    orders: list[Order]
     heard: bool  # the report had the right challenge, so its status was believed
+    manifest: bytes
+    receipts: dict[Subject, Receipt]  # by label, which for all but a card is its subject
+    subjects: dict[Subject, Subject]  # of the labels that have a bundle; it forgets the others
+    wanted: list[Subject]  # whose pictures the primary lacks
+    last_event: EventKey | None
+    orders: list[Order]
+
+
+def manifest_bytes(manifest: int) -> bytes:
+    return manifest.to_bytes(BUCKETS * _HASH_BITS // 8)

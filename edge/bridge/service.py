@@ -17,7 +17,7 @@ from edge.admin.site.doors import (
     health_of,
     last_status,
 )
-from edge.admin.site.pairing import SECRET, site_keys
+from edge.admin.site.pairing import site_keys
 from edge.bridge import broker
 from edge.bridge.follower import Follower
 from edge.bridge.home_assistant import HomeAssistant, will
@@ -26,6 +26,7 @@ from edge.bridge.primary import Primary
 from edge.bridge.protocol import RoleChangedError
 from edge.config import Config
 from edge.errors import UsageError
+from edge.hardware.clock import Clock
 from edge.hardware.mqtt import NO_BROKER, Connection, configured_account
 from edge.hardware.sockets import Ask
 from edge.store.replication import MEMBERSHIP
@@ -39,10 +40,10 @@ log = logging.getLogger(__name__)
 
 
 def serve(config: Config, folder: Path, door: Ask, stopping: Callable[[], bool]) -> None:
-    """Begins again whenever this door joins, leaves, founds a site or is restored."""
+    """Begins again whenever this door joins, leaves or founds a site."""
     while not stopping():
         with (
-            closing(Store(folder, timeout=30)) as store,
+            closing(Store(folder, clock=Clock(config.clock))) as store,
             suppress(RoleChangedError),
             closing(Bridge(config, store, door)) as bridge,
         ):
@@ -66,13 +67,17 @@ class Bridge:
         self._role: Follower | Primary | None = None
         self._home: HomeAssistant | None = None
         if member:
-            link = Connection(account_of(mqtt, member.number, member.broker), f"foveagate-{device}")
+            link = Connection(
+                account_of(mqtt, member.number, member.broker), f"foveagate-{member.door}"
+            )
             since = last.doors[member.door].silent_since if member.door in last.doors else None
             self._role = Follower(store, member, link, door, since or time.time())
             self._links[self._role] = link
         elif keys := self._keys:
             own = broker.own_account(keys, mqtt.primary_port) if mqtt.broker else None
-            link = Connection(own or configured_account(mqtt), f"foveagate-{device}")
+            link = Connection(
+                own or configured_account(mqtt), f"foveagate-{keys.public_key[:8].hex()}"
+            )
             self._role = Primary(store, keys, link, last.doors)
             self._links[self._role] = link
         if mqtt.host and mqtt.home_assistant:
@@ -89,7 +94,7 @@ class Bridge:
     def step(self) -> bool:
         """False once this door's role has changed."""
         self._write_accounts()
-        seconds = 0 if self._is_busy() else TICK_SECONDS
+        seconds = TICK_SECONDS
         for part, link in self._links.items():
             for event in link.receive(seconds):
                 part.take(event, time.monotonic())
@@ -110,9 +115,6 @@ class Bridge:
     def close(self) -> None:
         for link in self._links.values():
             link.close()
-
-    def _is_busy(self) -> bool:
-        return isinstance(self._role, Primary) and self._role.is_busy
 
     def _update_status(self, now: float) -> None:
         if now >= self._next_health:
@@ -156,4 +158,4 @@ class Bridge:
 
     def _read_identity(self) -> object:
         self._store.revision()  # which fails if the file has been replaced
-        return self._store.replication.get(MEMBERSHIP), self._store.settings.get(SECRET)
+        return self._store.replication.get(MEMBERSHIP), self._store.doors.secret()

@@ -14,9 +14,10 @@ from edge.cli.options import (
     flag,
     foveagate,
     json_option,
+    namesake_option,
     terms_options,
 )
-from edge.errors import UsageError
+from edge.errors import InputError, UsageError
 from edge.terminal import count, note, progress, result
 
 if TYPE_CHECKING:
@@ -31,14 +32,19 @@ once_option = flag("--once", help="The PIN opens the door one time only.")
 @foveagate.command()
 @click.argument("name")
 @terms_options
+@namesake_option
 @once_option
 @json_option
-def add(name: str, once: bool, as_json: bool, **typed: Unpack[TypedTerms]) -> None:
+def add(name: str, namesake: bool, once: bool, as_json: bool, **typed: Unpack[TypedTerms]) -> None:
     """Add a guest, who enters by number and PIN alone."""
     from edge.admin.people import accounts
 
     terms = env.terms(typed)
     with env.store(create=True) as store:
+        if accounts.named(store, name) and not namesake:
+            raise InputError(
+                f"{name} is enrolled already; if this is another person, give --namesake"
+            )
         issued = accounts.add(store, env.actor(), name, terms, once)
         tell_pin(issued, as_json)
         read_back(issued.account, terms)
@@ -178,11 +184,12 @@ def tell_obstacle(store: Store, account: Account) -> None:
 
 def _show(store: Store, account: Account, as_json: bool) -> None:
     from edge.admin.people.access_summary import when
-    from edge.admin.reports.event_log import account_record
+    from edge.admin.reports.person_export import account_record
 
     parts = [
         f"number {account.person.number}",
         "suspended" * account.rules.suspended,
+        "lapsed" * account.rules.lapsed,
         when(account),
         count(account.faces, "face", "faces"),
         "a twin" * bool(account.person.twin),

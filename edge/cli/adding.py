@@ -10,10 +10,12 @@ from edge.cli import env
 from edge.cli.options import (
     PATH,
     TypedTerms,
+    answer_option,
     consent_option,
     dry_run_option,
     flag,
     foveagate,
+    namesake_option,
     same_person_option,
     terms_options,
 )
@@ -30,6 +32,7 @@ _WORKBOOK = "xl/workbook.xml"
 @flag("--camera", help="Take the photos at the door's own camera.")
 @terms_options
 @flag("--new", help="Refuse a name that is enrolled already.")
+@namesake_option
 @twin_option
 @same_person_option
 @click.option("--pin/--no-pin", default=None, help="Make a PIN for whoever has none.")
@@ -39,6 +42,7 @@ def enrol(
     photos: tuple[Path, ...],
     camera: bool,
     new: bool,
+    namesake: bool,
     twin: bool,
     same_person: bool,
     pin: bool | None,
@@ -52,10 +56,18 @@ def enrol(
     from edge.cli import enrol
 
     people = enrol.photos_of(name, photos, camera, typed["start"])
+    if name is None and namesake:
+        raise UsageError("--namesake goes with a NAME")
     if name is None:
         typed["start"] = None  # it was the folder
     options = enrol.options_of(
-        twin, same_person, pin, terms=env.terms(typed), new=new, bulk=name is None
+        twin,
+        same_person,
+        pin,
+        terms=env.terms(typed),
+        new=new,
+        namesake=namesake,
+        bulk=name is None,
     )
     return enrol.enrol_people(name, people, options)
 
@@ -66,14 +78,16 @@ foveagate.add_command(enrol, "enroll")
 @foveagate.command("import")
 @click.argument("file", type=PATH)
 @click.option("--photos", type=PATH, metavar="DIR", help="The members' photos, by name or by id.")
-@flag("--suspend-missing", help="Suspend members who are no longer on the list.")
+@flag("--lapse-missing", "--suspend-missing", help="Let those lapse who have left the list.")
+@answer_option
 @dry_run_option
 @twin_option
 @same_person_option
 def import_(
     file: Path,
     photos: Path | None,
-    suspend_missing: bool,
+    lapse_missing: bool,
+    answers: dict[str, str],
     dry_run: bool,
     twin: bool,
     same_person: bool,
@@ -82,9 +96,9 @@ def import_(
     if not _is_gallery(file):
         from edge.cli.members import import_list
 
-        return import_list(file, photos, suspend_missing, dry_run, twin, same_person)
-    if photos or suspend_missing:
-        raise UsageError("--photos and --suspend-missing go with a members' list, not a gallery")
+        return import_list(file, photos, lapse_missing, answers, dry_run, twin, same_person)
+    if photos or lapse_missing or answers:
+        raise UsageError("--photos, --lapse-missing and --answer go only with a members' list")
     from edge.cli.enrol import import_gallery, options_of
 
     return import_gallery(file, dry_run, options_of(twin, same_person, None, bulk=True))

@@ -1,12 +1,20 @@
 """Questions, which are asked only on a terminal."""
 
+from __future__ import annotations
+
 import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 from edge.errors import InputError, UsageError
-from edge.terminal import note
+from edge.terminal import Problems, note
 
+if TYPE_CHECKING:
+    from edge.admin.people.identity import Question
+
+_SKIP = "skip"
 MAX_NAMES = 50
 MAX_SECRET = 4096  # bytes
 
@@ -43,3 +51,22 @@ def wait_for_enter(instruction: str) -> None:
 def listing(names: list[str]) -> str:
     more = len(names) - MAX_NAMES
     return ", ".join(names[:MAX_NAMES]) + f" and {more} more" * (more > 0) or "nobody"
+
+
+def ask(questions: Sequence[Question]) -> dict[str, str]:
+    """Puts each open question, and gives the answers by their keys."""
+    answers = {}
+    for each in questions if sys.stdin.isatty() else ():
+        if not each.answer:
+            choices = {**each.choices, _SKIP: "Leave them out"}
+            note("\n".join([each.text, *(f"  {key}: {words}" for key, words in choices.items())]))
+            kind = click.Choice(list(choices))
+            answers[each.key] = click.prompt("Your answer", _SKIP, type=kind, err=True)
+    return {key: answer for key, answer in answers.items() if answer != _SKIP}
+
+
+def report_unanswered(questions: Sequence[Question], problems: Problems) -> None:
+    for each in questions:
+        if not each.answer:
+            options = " or ".join(f"--answer {each.key}={choice}" for choice in each.choices)
+            problems.report(InputError(f"{each.text} They are left out, unless you give {options}"))

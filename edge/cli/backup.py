@@ -11,13 +11,14 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from edge.cli import env
-from edge.cli.asking import go_ahead, secret
-from edge.cli.options import PATH, dry_run_option, either, flag, foveagate
+from edge.cli.asking import ask, go_ahead, report_unanswered, secret
+from edge.cli.options import PATH, answer_option, dry_run_option, either, flag, foveagate
+from edge.cli.undo import lines_of, tell_how_to_undo
 from edge.errors import InputError
-from edge.terminal import count, note, progress, say
+from edge.terminal import Problems, count, note, progress, say
 
 if TYPE_CHECKING:
-    from edge.admin.backup import Plan
+    from edge.admin.backup.restoring import Plan
     from edge.store.store import Store
 
 SYNC_BYTES = 8 << 20
@@ -27,9 +28,8 @@ SYNC_BYTES = 8 << 20
 @click.argument("file", type=PATH, required=False)
 @flag("--automatic", help="Set the passphrase of the backups on a USB stick instead.")
 def backup(file: Path | None, automatic: bool) -> None:
-    """Write an encrypted backup of the people and the settings."""
-    from edge.admin import automatic_backup
-    from edge.admin import backup as backups
+    """Write an encrypted backup of the people, the logs and the settings."""
+    from edge.admin.backup import saving
     from edge.admin.people import accounts
     from edge.files import replacing
     from edge.store.database import FILE_NAME
@@ -38,7 +38,7 @@ def backup(file: Path | None, automatic: bool) -> None:
     with env.store(create=automatic) as store:
         if not file:
             folder = env.config("backup").backup.folder
-            automatic_backup.set_passphrase(store, env.actor(), secret("passphrase", new=True))
+            saving.set_passphrase(store, env.actor(), secret("passphrase", new=True))
             say(f"The door keeps a backup in {folder or 'the [backup] folder, once that is set'}.")
             return
         if not (store.folder / FILE_NAME).exists():
@@ -47,41 +47,46 @@ def backup(file: Path | None, automatic: bool) -> None:
         _require_replaceable(file, store)
         config, passphrase = env.config_text(), secret("passphrase", new=True)
         with replacing(file) as output:
-            pieces = backups.download(store.folder, env.actor(), config, passphrase)
-            _write_with_syncs(output, progress(pieces, "people"))
+            pieces = saving.download(store.folder, env.actor(), config, passphrase)
+            _write_with_syncs(output, progress(pieces, "parts"))
         say(f"{file}: {count(accounts.count(store), 'person', 'people')} backed up")
 
 
 @foveagate.command()
 @click.argument("file", type=PATH)
 @dry_run_option
-def restore(file: Path, dry_run: bool) -> None:
-    """Restore a backup, or the folder of a kept store."""
-    from edge.admin import backup as backups
+@answer_option
+def restore(file: Path, dry_run: bool, answers: dict[str, str]) -> int:
+    """Bring back what a backup has, and this door lacks."""
+    from edge.admin.backup import restoring
+    from edge.admin.backup.settings import restore_config
+    from edge.formats.backup import read_backup
 
+    problems = Problems()
     with env.handed_back() as folder, ExitStack() as stack:
         path = env.config_path()
         present = env.config_text() if path and path.exists() else None
         if file.is_dir():
-            source = backups.from_copy(file)
+            backup = stack.enter_context(restoring.from_folder(file))
         else:
             opened = stack.enter_context(file.open("rb"))
-            source = backups.from_file(opened, str(file), secret("passphrase", new=False))
-        plan = backups.plan(folder, env.actor(), source, present)
-        target = path if plan.is_new_door or present is None else None  # a door keeps its policy
-        is_other_config = bool(plan.config) and plan.config != present
-        _show(plan, target if is_other_config else None)
+            backup = read_backup(opened, str(file), secret("passphrase", new=False))
+        plan = restoring.plan(folder, env.actor(), backup, present, answers)
+        if more := {} if dry_run else ask(plan.incoming.questions):
+            plan = restoring.plan(folder, env.actor(), backup, present, answers | more)
+        target = None if plan.present and present is not None else path  # a door keeps its policy
+        config = backup.cover.config if backup.cover.config != present else None
+        _show(plan, target if config else None)
+        report_unanswered(plan.incoming.questions, problems)
         if dry_run:
-            return
-        go_ahead("Replace this door's people and their rules?")
-        notes, undo = backups.restore(folder, env.actor(), plan, progress)
-        for line in notes:
+            return problems.status
+        go_ahead("Restore this?")
+        notes, change = restoring.restore(folder, env.actor(), plan, env.clock(), progress)
+        for line in [*notes, restore_config(config, target, folder)] if config else notes:
             note(line)
-        if undo:
-            note(f"To undo this: foveagate restore {undo}")
-        if plan.config and is_other_config:
-            note(backups.restore_config(plan.config, target, folder))
+    tell_how_to_undo(change)
     say("Restored.")
+    return problems.status
 
 
 @foveagate.group()
@@ -124,16 +129,16 @@ def _write_with_syncs(file: BinaryIO, pieces: Iterable[bytes]) -> None:
 def _show(plan: Plan, replaced_config: Path | None) -> None:
     from edge.hardware.clock import local_time
 
-    say(f"Made on {local_time(plan.made, None):%Y-%m-%d at %H:%M %Z}.")
+    say(f"Made on {local_time(plan.backup.cover.made, None):%Y-%m-%d at %H:%M %Z}.")
     for line in plan.differences:
         say(line)
     if replaced_config:
         say(f"The backup's configuration, with its policy, replaces {replaced_config}.")
     elif plan.differences:
         say("This door keeps its own configuration, so change that if it should be the same.")
-    for line in *plan.warnings, *map(" ".join, plan.people), *plan.others:
+    for line in *plan.warnings, *lines_of(plan.preview):
         say(line)
-    others = "Nothing changes for the others" if plan.people else "Nothing changes for anybody"
+    others = f"Nothing changes for {'the others' if plan.preview.people else 'anybody'}"
     say(f"The door will have {count(plan.total, 'person', 'people')}. {others}.")
 
 

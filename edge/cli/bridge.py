@@ -1,18 +1,11 @@
 """The commands for Home Assistant and for several doors."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import click
 
 from edge.cli import env
 from edge.cli.options import flag, foveagate, json_option
 from edge.paths import SYSTEM_STATE
 from edge.terminal import note, result, say
-
-if TYPE_CHECKING:
-    from edge.admin.site.orders import OrderAction
 
 
 @foveagate.command()
@@ -109,7 +102,7 @@ def leave() -> None:
 @doors.command()
 @click.argument("name")
 def expel(name: str) -> None:
-    """Shut a door out, and give the others a new key."""
+    """Shut a door out for good."""
     from edge.admin.site import pairing
 
     with env.store() as store:
@@ -121,22 +114,23 @@ def expel(name: str) -> None:
 @click.argument("name")
 def unlock(name: str) -> None:
     """Unlock a follower."""
-    _order(name, "unlock")
+    from edge.admin.site import orders
+
+    with env.store() as store:
+        say(orders.unlock(store, env.actor(), name, env.running_door()))
 
 
 @doors.command()
 @click.argument("name")
 @flag("--end", help="End its lockdown.")
-def lockdown(name: str, end: bool) -> None:
+def lockdown(name: str, end: bool) -> int:
     """Lock a follower down."""
-    _order(name, "end_lockdown" if end else "lockdown")
-
-
-def _order(name: str, action: OrderAction) -> None:
     from edge.admin.site import orders
 
     with env.store() as store:
-        say(orders.give_order(store, env.actor(), name, action, env.running_door()))
+        text, is_done = orders.set_lockdown(store, env.actor(), name, not end)
+    (say if is_done else note)(text)
+    return int(not is_done)
 
 
 def _start_bridge() -> None:

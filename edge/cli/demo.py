@@ -18,7 +18,6 @@ from edge.admin.people.terms import Terms
 from edge.admin.system import logins
 from edge.arrays import Picture
 from edge.cli.door import run_service
-from edge.cli.trying import in_words
 from edge.config import CameraConfig, ClockConfig, Config, DoorConfig, KeypadConfig
 from edge.demo.drawing import draw_person
 from edge.demo.scene import taking_turns
@@ -96,7 +95,7 @@ def _with_photos(
         raise InputError(f"{folder}: the demo needs two people, the first with two photos or more")
     say("Each visit is made by zooming in on photos that were not enrolled.\n")
     enrolled = {name: photos[:-1][:PHOTOS] for name, photos in residents}
-    for name, faces, refused in faces_of(enrolled, recogniser):
+    for name, faces, refused in faces_of(enrolled.items(), recogniser):
         for error in refused:
             problems.report(error)
         with problems.reported():
@@ -131,7 +130,7 @@ def _replay_visits(visitors: Visitors, store: Store, recogniser: Recogniser) -> 
     gallery = gallery_cache(store, recogniser)
     for name, pictures in visitors.items():
         frames = walk_up(pictures, recogniser.detector)
-        say(f"{name} walks up: {in_words(replay(frames, CONFIG, store, gallery))}.")
+        say(f"{name} walks up: {replay(frames, CONFIG, store, gallery).in_words()}.")
     say("")
 
 

@@ -13,9 +13,11 @@ from edge.admin.enrolment.intake import Offer, faces_of, unused_entries
 from edge.admin.people.access_summary import consent_text, somebody_awaits_a_pin
 from edge.admin.people.accounts import Issued, find_or_none
 from edge.admin.people.terms import is_day
+from edge.admin.undo import last_change
 from edge.cli import env
 from edge.cli.access import read_back, tell_pin
 from edge.cli.asking import go_ahead, listing
+from edge.cli.undo import tell_how_to_undo
 from edge.errors import InputError, UsageError
 from edge.formats.gallery import Archive
 from edge.hardware.frames import Frames
@@ -32,11 +34,15 @@ def enrol_people(name: str | None, photos: dict[str, list[Path]], options: Optio
     problems = Problems()
     with env.store(create=True) as store:
         batch = Batch(store, recogniser_of(store))
-        known = None if name is None or options.new else find_or_none(store, name)
+        known = (
+            None if name is None or options.new or options.namesake else find_or_none(store, name)
+        )
         if known and not options.same_person and sys.stdin.isatty():
             go_ahead(f"{known.person.name} is enrolled already. Is this the same person?")
             options = replace(options, token=known.person.token)
-        offers = faces_of(photos, batch.recogniser)
+        if name is None:
+            batch.begin(env.actor(), f"a folder of {len(photos)}")
+        offers = faces_of(photos.items(), batch.recogniser)
         if name is not None and not photos:
             offers = iter([_at_the_camera(name, batch.recogniser)])
         for name, faces, refused in progress(offers, "people", len(photos)):
@@ -45,7 +51,7 @@ def enrol_people(name: str | None, photos: dict[str, list[Path]], options: Optio
             if faces:
                 with problems.reported():
                     enrolled = batch.enrol(env.actor(), name, faces, options)
-                    _tell(name, enrolled, problems)
+                    _tell(enrolled, problems)
                     read_back(enrolled.account, options.terms)
         _remind(store, options)
     return problems.status
@@ -63,14 +69,12 @@ def import_gallery(file: Path, dry_run: bool, options: Options) -> int:
         go_ahead("Add them to this door?")
         with env.store(create=True) as store:
             batch = Batch(store, recogniser_of(store))
-            if copy := galleries.keep_copy(store):
-                note(f"To undo this: foveagate restore {copy}")
-            outcomes = galleries.import_people(store, env.actor(), batch, archive, options)
-            for name, outcome in zip(progress(names, "people"), outcomes, strict=True):
+            outcomes = galleries.import_people(env.actor(), batch, archive, options)
+            for outcome in progress(outcomes, "people", len(names)):
                 if isinstance(outcome, InputError):
                     problems.report(outcome)
                 else:
-                    _tell(name, outcome, problems)
+                    _tell(outcome, problems)
             _remind(store, options)
     return problems.status
 
@@ -120,7 +124,8 @@ def _at_the_camera(name: str, recogniser: Recogniser) -> Offer:
     return Offer(name, guide.capture(narrated()), [])
 
 
-def _tell(name: str, enrolled: Enrolled, problems: Problems) -> None:
+def _tell(enrolled: Enrolled, problems: Problems) -> None:
+    name = enrolled.account.person.name
     for error in enrolled.refused:
         problems.report(error)
     if enrolled.returned and enrolled.added:
@@ -135,6 +140,7 @@ def _tell(name: str, enrolled: Enrolled, problems: Problems) -> None:
 
 def _remind(store: Store, options: Options) -> None:
     config = env.usable_config()
+    tell_how_to_undo(last_change(store) if options.bulk else None)
     if sys.stdout.isatty() and "consent_day" not in options.terms:
         note(f"Enrolling a face records its owner's consent. {consent_text(config)}")
     # Only a door's own configuration can say that PINs are needed.

@@ -126,7 +126,10 @@ def require_outside(output: Path) -> None:
 def store(*, create: bool = False) -> Iterator[Store]:
     from edge.store.store import Store
 
-    with handed_back() as folder, closing(Store(folder, create=create)) as opened:
+    with (
+        handed_back() as folder,
+        closing(Store(folder, create=create, clock=lambda: clock()())) as opened,
+    ):
         yield opened
 
 

@@ -60,13 +60,7 @@ def events(limit: int | None, as_json: bool, as_csv: bool, **typed: str | None) 
 def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
     """List what admins did, oldest first."""
     from edge.admin.reports import event_log
-    from edge.admin.reports.audit import all_entries, audit_filter, in_words
-    from edge.store.audit import Entry
-
-    def line(entry: Entry) -> str:
-        time = event_log.plain_time(event_log.stamp(entry.time, zone))
-        parts = event_log.whose(entry), in_words(entry)
-        return f"{time} {entry.actor}: {' - '.join(filter(None, parts))}"
+    from edge.admin.reports.audit import all_entries, as_line, audit_filter
 
     zone = env.config("clock").clock.zone
     with env.store() as store:
@@ -75,7 +69,7 @@ def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
         if as_json:
             _write_json(event_log.audit_record(entry, zone) for entry in found)
         else:
-            _write_text(map(line, found), zone)
+            _write_text((as_line(entry, zone) for entry in found), zone)
 
 
 @foveagate.command()

@@ -6,7 +6,19 @@ from collections.abc import Sequence
 import click
 
 # Importing a subject adds its commands.
-from edge.cli import access, adding, backup, bridge, door, groups, logs, people, trying, upkeep  # noqa: F401
+from edge.cli import (  # noqa: F401
+    access,
+    adding,
+    backup,
+    bridge,
+    door,
+    groups,
+    logs,
+    people,
+    trying,
+    undo,
+    upkeep,
+)
 from edge.cli.options import foveagate
 from edge.terminal import exit_status
 

@@ -13,6 +13,7 @@ from edge.errors import UsageError
 from edge.paths import SYSTEM_CONFIG, SYSTEM_STATE
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+_SERVICES = "run", "web", "bridge", "demo"
 PATH = click.Path(path_type=Path, readable=False)  # an unreadable file is no error of usage
 
 
@@ -27,8 +28,11 @@ PATH = click.Path(path_type=Path, readable=False)  # an unreadable file is no er
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def foveagate(**_: Path | None) -> None:
     """An offline face-recognition door."""
+    import gc
     import logging
 
+    if click.get_current_context().invoked_subcommand not in _SERVICES:
+        gc.set_threshold(100_000)  # collecting is a fifth of a long import, and frees nothing
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on our small products, threads only spin
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # and so on our small pictures
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")  # its failures are reported in our words
@@ -49,11 +53,28 @@ class TypedTerms(TypedDict, total=False):
 
 
 flag = partial(click.option, is_flag=True)
+namesake_option = flag("--namesake", help="Add a new person, although somebody else has that name.")
 json_option = flag("--json", "as_json", help="Write one line of JSON for each result.")
 csv_option = flag("--csv", "as_csv", help="Write CSV, for a spreadsheet.")
 dry_run_option = flag("--dry-run", help="Only show what would change.")
 same_person_option = flag("--same-person", help="Accept a face that is unlike their others.")
 consent_option = click.option("--consent", metavar="DATE|today|none", help="When they agreed.")
+
+
+def _pairs(_context: click.Context, _option: object, typed: tuple[str, ...]) -> dict[str, str]:
+    if not all("=" in each for each in typed):
+        raise click.BadParameter("write it like 12=same, 12=new or all=new")
+    return {key.strip(): value.strip() for key, _, value in (each.partition("=") for each in typed)}
+
+
+answer_option = click.option(
+    "--answer",
+    "answers",
+    multiple=True,
+    callback=_pairs,
+    metavar="KEY=ANSWER",
+    help="Say who somebody is, where the door asks. The key all answers every question.",
+)
 
 
 def together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:

@@ -1,5 +1,6 @@
 """The commands that list, rename, export and erase people."""
 
+from collections import Counter
 from pathlib import Path
 
 import click
@@ -35,13 +36,15 @@ def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
             return
         found = accounts.search(store, search, -1)[0]
         summarise = summariser(store, env.usable_config(), env.clock()())
+    bearers = Counter(account.person.name for account in found)
     for account in found:
         name, (how, when, obstacle, not_today) = account.person.name, summarise(account)
         text = f"{name}: {count(account.faces, 'face', 'faces')}"
         text += f"{', a twin' * bool(account.person.twin)}, number {account.person.number}. "
         text += f"Cannot enter. {obstacle}" if obstacle else f"{how}. {when}."
         text += f" {not_today}" * bool(not_today)
-        result(as_json, {"name": name, "faces": account.faces}, text)
+        own = {"number": account.person.number} if bearers[name] > 1 else {}
+        result(as_json, {"name": name, "faces": account.faces, **own}, text)
     if not found:
         note(f'Nobody matches "{search}".' if search else f"Nobody is enrolled in {store.folder}.")
 
@@ -56,7 +59,9 @@ def rename(old: str, new: str) -> None:
     with env.store() as store:
         person = accounts.find(store, old).person
         renamed = accounts.rename(store, env.actor(), person.token, new).person
-    say(f"{person.name}: now called {renamed.name}")
+        say(f"{person.name}: now called {renamed.name}")
+        if len(accounts.named(store, new)) > 1:
+            note(f"Somebody else has that name too, so give commands number:{person.number}.")
 
 
 @foveagate.command()
@@ -114,7 +119,7 @@ def remove(name: str, faces: bool) -> None:
 def export(name: str, file: Path) -> None:
     """Write all that is held about a person."""
     from edge.admin.people import accounts
-    from edge.admin.reports.event_log import export_person
+    from edge.admin.reports.person_export import export_person
     from edge.files import replacing
 
     env.require_outside(file)
@@ -124,5 +129,7 @@ def export(name: str, file: Path) -> None:
     with env.store() as store:
         person = accounts.find(store, name).person
         with replacing(file) as output:
-            export_person(store, env.actor(), person.token, zone, output)
+            lacking = export_person(store, env.actor(), person.token, zone, output)
     say(f"{person.name}: exported to {file}")
+    if lacking:
+        note(lacking)

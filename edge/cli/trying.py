@@ -17,7 +17,6 @@ from edge.errors import HardwareError, InputError, UsageError
 from edge.terminal import Problems, count, note, progress, result, say
 
 if TYPE_CHECKING:
-    from edge.door.replay import Outcome
     from edge.recognition.gallery import Match
     from edge.recognition.recogniser import Recogniser
     from edge.recognition.stills import Sighting
@@ -201,7 +200,7 @@ def replay(
             with problems.reported():
                 frames = progress(recorded_frames(Path(visit)), "frames")
                 outcome = replay(frames, config, store, cache, lambda: moment, pin=pin, card=card)
-            decision, text = outcome.decision, f"{visit}: {in_words(outcome)}"
+            decision, text = outcome.decision, f"{visit}: {outcome.in_words()}"
             record: dict[str, object] = {
                 "visit": visit,
                 "granted": decision.granted,
@@ -216,14 +215,6 @@ def replay(
                 text += "; learned this face" * learned
             result(as_json, record, text)
     return problems.status
-
-
-def in_words(outcome: Outcome) -> str:
-    frames = count(outcome.frames, "frame", "frames")
-    if outcome.relay and (person := outcome.decision.person):
-        (opened, _), (closed, _) = outcome.relay
-        return f"unlocked for {person.name} after {frames}; relay on for {closed - opened:.1f} s"
-    return f"stayed locked for {frames} ({outcome.decision.reason.explanation})"
 
 
 def _digits(typed: str) -> str:

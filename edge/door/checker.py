@@ -74,7 +74,6 @@ class Checker:
         """A `dry_run` counts no guess and spends no PIN."""
         self._config, self._clock, self._now, self._dry_run = config, clock, now, dry_run
         self._unknown_cards = TokenBucket(FREE_CARDS, CARD_REFILL_SECONDS)
-        self._spent_pins: dict[str, str] = {}  # each one-time PIN's hash, by its owner's token
         self._refused_cards: deque[str | None] = deque(maxlen=REMEMBERED_CARDS)
 
     def check(self, store: Store, attempt: Attempt) -> Checked:
@@ -155,7 +154,7 @@ class Checker:
         owner = next((each for each in tried.accounts if _has_pin(each, pin)), None)
         current = store.people.get(owner.person.token) if owner else None  # the hash took a while
         if not (owner and current and current.pin_hash == owner.pin_hash):
-            spent = any(self._was_spent(each, pin) for each in tried.accounts)
+            spent = any(_was_spent(store, each, pin) for each in tried.accounts)
             return refuse(Reason.WRONG_PIN, tried.named, Message.PIN_SPENT if spent else None)
         card = attempt.card in current.cards
         claim = Claim(
@@ -166,17 +165,11 @@ class Checker:
             return refuse(decision.reason, decision.person)
         if throttle:
             throttle.was_right(clear=tried.secret(owner))
-        if decision.spends_pin and not self._dry_run:
-            if not store.credentials.spend_pin(current):
-                return refuse(Reason.WRONG_PIN, tried.named, Message.PIN_SPENT)
-            self._spent_pins[current.person.token] = current.pin_hash or ""
+        spends = decision.spends_pin and not self._dry_run
+        if spends and not store.credentials.spend_pin(current):
+            return refuse(Reason.WRONG_PIN, tried.named, Message.PIN_SPENT)
         decided = min(self._now(), attempt.time + MAX_CHECK_SECONDS)
         return Checked(attempt, replace(decision, time=decided), current.pin_hash)
-
-    def _was_spent(self, account: Account, pin: str | None) -> bool:
-        """Only somebody who knows a one-time PIN is told that it has been used."""
-        spent = account._replace(pin_hash=self._spent_pins.get(account.person.token))
-        return not account.pin_hash and _has_pin(spent, pin)
 
     def _authorise(self, store: Store, claim: Claim, moment: datetime | None) -> Decision:
         return authorise(claim, read_situation(store, self._config, moment))
@@ -188,6 +181,14 @@ def _seen(store: Store, face: FaceCredential | None) -> _Candidates:
     people = [face.certain] if face.certain else face.likely
     accounts = [account for each in people if (account := store.people.get(each.token))]
     return _Candidates("face" if face.certain else "likely", accounts)
+
+
+def _was_spent(store: Store, account: Account, pin: str | None) -> bool:
+    """Only somebody who knows a one-time PIN is told that it has been used."""
+    if account.pin_hash:
+        return False
+    recorded = store.people.values(account.person.token).pin
+    return _has_pin(account._replace(pin_hash=recorded.spent or recorded.hash), pin)
 
 
 def _has_pin(account: Account, pin: str | None) -> bool:

@@ -35,7 +35,7 @@ class Maintenance:
         self._last_erased: float | None = None
 
     def run(self, supervisor: Supervisor, pause: Pause) -> None:
-        with open_store(self._folder) as store:
+        with open_store(self._folder, self._clock) as store:
             store.throttles.rebase(time.monotonic())
             tidy_at = power_back_at = 0.0
             while True:
@@ -46,7 +46,8 @@ class Maintenance:
                     supervisor.report("power", dip)
                 reserve.top_up(self._folder)
                 supervisor.report("disk", reserve.fault(self._folder))
-                store.credentials.clear_spent_pins()
+                if not store.doors.primary_name():  # or it is the primary that records them
+                    store.credentials.clear_spent_pins()
                 if now >= tidy_at:
                     self._tidy(store, now, pause)
                     tidy_at = now + TIDY_SECONDS
@@ -69,7 +70,9 @@ class Maintenance:
             self._flushed = revision
 
     def _erase(self, store: Store, moment: datetime, pause: Pause) -> None:
-        store.events.drop_before(moment.timestamp() - self._config.event_days * 24 * 3600)
+        now = moment.timestamp()
+        store.events.drop_before(now - self._config.event_days * 24 * 3600, time.time())
+        store.history.drop_before(now)
         if recogniser := self._recogniser():
             age_out(store, recogniser, moment.date())
         if store.doors.primary_name():  # its faces are the primary's to erase

@@ -20,6 +20,7 @@ from edge.hardware.locks import SimulatedLock
 from edge.hardware.readers import CardRead
 from edge.recognition.cache import GalleryCache
 from edge.store.store import Store
+from edge.terminal import count
 
 TICK_SECONDS = 0.05
 
@@ -29,6 +30,13 @@ class Outcome(NamedTuple):
     frames: int  # up to the grant, or all of them
     relay: list[tuple[float, bool]]  # when it changed, and whether to unlocked
     sample: LearningSample | None = None  # what the door would learn from
+
+    def in_words(self) -> str:
+        frames = count(self.frames, "frame", "frames")
+        if self.relay and (person := self.decision.person):
+            seconds = self.relay[1][0] - self.relay[0][0]
+            return f"unlocked for {person.name} after {frames}; relay on for {seconds:.1f} s"
+        return f"stayed locked for {frames} ({self.decision.reason.explanation})"
 
 
 def replay(

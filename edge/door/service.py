@@ -27,7 +27,7 @@ from edge.hardware.clock import Clock
 from edge.hardware.keypads import Keypads
 from edge.hardware.locks import Lock
 from edge.hardware.panel import READ_SECONDS, Panel
-from edge.hardware.readers import open_reader
+from edge.hardware.readers.kinds import open_reader
 from edge.store.situation import read_situation
 
 TICK_SECONDS = 0.02
@@ -62,7 +62,7 @@ class Service:
             self._supervisor.keep_trying(f"{name} socket", serve, watched=False)
 
     def back_up(self, folder: Path, config: str | None) -> None:
-        from edge.admin.automatic_backup import BackupWriter  # its ciphers are slow to import
+        from edge.formats.automatic_backup import BackupWriter  # its ciphers load slowly
 
         def follow(pause: Pause) -> None:
             with open_store(self._folder) as store:

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 from edge.access.decision import Fault
 from edge.errors import DamagedStoreError, FoveagateError, HardwareError
+from edge.hardware.clock import WallClock
 from edge.store import database
 from edge.store.store import Store
 
@@ -104,11 +105,11 @@ def cause_of(fault: Exception | str) -> str:
     return database.cause(fault) if isinstance(fault, sqlite3.Error) else str(fault) or repr(fault)
 
 
-def open_store(folder: Path) -> closing[Store]:
+def open_store(folder: Path, clock: WallClock = lambda: None) -> closing[Store]:
     """For one worker. A store that has gone is a fault, not an empty one."""
     if not database.exists(folder):
         raise DamagedStoreError(f"{folder}: the store is missing; run `foveagate restore`")
-    return closing(Store(folder, timeout=STORE_SECONDS))
+    return closing(Store(folder, timeout=STORE_SECONDS, clock=clock))
 
 
 class SharedStore:

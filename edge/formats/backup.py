@@ -1,169 +1,108 @@
-"""Writing and reading backups: a cover with all that is not a person, then a record for each."""
+"""Writing and reading backups: a cover, a bundle for each subject, and then the two logs."""
 
 import itertools
 import os
-from collections.abc import Callable, Iterator
+import sqlite3
+import time
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
-from datetime import date
-from functools import partial
-from typing import Annotated, Any, BinaryIO, NamedTuple
+from pathlib import Path
+from typing import Any, BinaryIO, Literal, NamedTuple
 
-from pydantic import BaseModel, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError
+from pydantic_core import to_json
 
-from edge.access.calendar import Calendar
-from edge.access.hours import stored_hours
-from edge.access.rules import Account
 from edge.errors import InputError
-from edge.formats.encryption import Key, seal, unseal
-from edge.formats.records import (
-    BYTES_AS_BASE64,
-    FaceRecord,
-    Moment,
-    Name,
-    Number,
-    PersonRecord,
-    RulesJson,
-    TemplateRecord,
-    Token,
-    readable_by,
-    record_of,
-)
-from edge.store import migration
-from edge.store.doors import Door
-from edge.store.encoding import group_to_json
-from edge.store.faces import Origin, StoredFace
-from edge.store.ledger import Kind, Revocation
-from edge.store.settings import CALENDAR, UNLOCK_HOURS
+from edge.formats import bundles
+from edge.formats.encryption import FORMAT, Key, seal, unseal
+from edge.hardware.clock import system_zone
+from edge.store.bundles import Bundle, bundle_of
+from edge.store.logs import Span
+from edge.store.migrations import backups as old_backups
+from edge.store.records.subjects import Moment, Number
 from edge.store.store import Store
 
 MAX_FILE = 8 << 30  # bytes
-_COVER_PIECE, _MAX_COVER_PIECES = 8 << 20, 64
-_CALENDAR = TypeAdapter(Calendar)
-
-
-class _Group(BaseModel):
-    token: Token
-    name: Name
-    hours: Annotated[str, readable_by(stored_hours)] | None
-    doors: list[Token] | None
-    on_holidays: bool
-    on_closures: bool
-
-
-class _PersonLimits(BaseModel):
-    rules: RulesJson = {}
-    groups: list[Token] = []
-    pin: str | None = None
-    cards: list[str] = []
-    twin: Number = 0
-    name: Annotated[str, readable_by(bytes.fromhex)] = ""
-
-
-class _Door(BaseModel):
-    name: str
-    number: Number
-
-
-def _check_settings(settings: dict[str, Any]) -> None:
-    _CALENDAR.validate_python(vars(Calendar.from_json(settings.get(CALENDAR))))
-    if hours := settings.get(UNLOCK_HOURS):
-        stored_hours(hours)
-
-
-def _check_revocation(revocation: Revocation) -> None:
-    bytes.fromhex(" ".join(revocation.tombstones))
-    if revocation.kind == Kind.SETTING:
-        _check_settings({revocation.subject: revocation.limits["value"]})
-    elif model := _LIMITS.get(revocation.kind):
-        model.model_validate(revocation.limits, strict=True)
-
-
-_GroupJson = Annotated[dict[str, Any], readable_by(partial(_Group.model_validate, strict=True))]
-_LIMITS: dict[str, type[BaseModel]] = {
-    Kind.PERSON: _PersonLimits,
-    Kind.GROUP: _Group,
-    Kind.EXPELLED: _Door,
+_BUNDLE, _ROWS = b"B", b"R"  # the first byte of each piece after the cover
+LogName = Literal["events", "audit"]
+_ROWS_HEAD = TypeAdapter(tuple[LogName, Span])
+_Text = str | None
+_Number = Number | None
+_LATE = ConfigDict(defer_build=True)
+_ROW_TYPES: dict[LogName, TypeAdapter[Any]] = {  # in the order of each log's `columns`
+    "events": TypeAdapter(
+        list[tuple[float, int, bool, str, _Text, _Number, _Text, str, _Text]],
+        config=_LATE,
+    ),
+    "audit": TypeAdapter(list[tuple[float, str, str, str, _Text, _Number, str]], config=_LATE),
 }
 
 
 class Cover(BaseModel):
-    model_config = BYTES_AS_BASE64
-
     made: Moment
     setup: str
+    identity: str = ""
     config: str | None = None
     zone: str | None = None  # that the door's hours were in, be it only the system's
     last_number: Number = 0
-    groups: list[_GroupJson] = []
-    doors: list[Annotated[Door, readable_by(lambda door: _Door(**door._asdict()))]] = []
-    settings: Annotated[dict[str, Any], readable_by(_check_settings)] = {}
-    listed_cards: list[str] = []
-    former: dict[Token, Name] = {}
-    traces: list[tuple[bytes, Token]] = []
-    revocations: list[Annotated[Revocation, readable_by(_check_revocation)]] = []
-    audit: list[tuple[str, Moment, str, str, Token | None, Number | None, str]] = []  # as `Entry`
 
 
-class Contents(NamedTuple):
-    cover: Cover  # it is complete once `people` has been read
-    people: Iterator[Callable[[], PersonRecord]]  # so that one who is not needed costs little
+class Rows(NamedTuple):
+    log: LogName
+    span: Span
+    text: bytes
+
+    def checked_text(self, backup_name: str) -> bytes:
+        """Checking takes time, so it is left until the rows turn out to be needed."""
+        with blamed_on(backup_name):
+            _ROW_TYPES[self.log].validate_json(self.text)
+        return self.text
 
 
-def contents_of(store: Store, made: float, config: str | None, zone: str | None) -> Contents:
-    """To be read inside one snapshot of the store."""
-    cover = Cover(
-        made=made,
-        setup=store.setup(),
-        config=config,
-        zone=zone,
-        last_number=store.people.last_number(),
-        groups=[group_to_json(group) for group in store.groups.all()],
-        doors=store.doors.all(),
-        settings=store.settings.shared(),
-        listed_cards=sorted(store.credentials.listed_cards()),
-        former=store.people.former(),
-        traces=list(store.tombstones.traces().items()),
-        revocations=store.revocations.all(),
-        audit=[entry[:7] for entry in store.audit.all()],
-    )
-
-    listed = store.people.listed()
-
-    def read(account: Account) -> PersonRecord:
-        record = record_of(store, account)
-        record.listed = record.token in listed
-        return record
-
-    return Contents(cover, (partial(read, account) for account in store.people.all()))
+class Backup(NamedTuple):
+    cover: Cover
+    name: str
+    contents: Callable[[], Iterator[Bundle | Rows]]  # it can be read more than once
 
 
-def backup_bytes(contents: Contents, key: Key) -> Iterator[bytes]:
-    """The file, in pieces."""
-    cover = contents.cover.model_dump_json().encode()
-    pieces = [cover[start : start + _COVER_PIECE] for start in range(0, len(cover), _COVER_PIECE)]
-    people = (read().pack() for read in contents.people)
-    size = 0
-    for piece in seal(itertools.chain([len(pieces).to_bytes(4)], pieces, people), key):
-        if (size := size + len(piece)) > MAX_FILE or len(pieces) > _MAX_COVER_PIECES:
-            raise InputError(f"the backup would be larger than {MAX_FILE >> 30} GB")
-        yield piece
+def backup_bytes(store: Store, config: str | None, key: Key) -> Generator[bytes, None, None]:
+    """Gives the file in pieces. It is of one moment, whatever changes meanwhile."""
+    with store.snapshot():
+        cover = _cover_of(store, time.time(), config, system_zone())
+        pieces = itertools.chain([cover.model_dump_json().encode()], map(_pack, _contents(store)))
+        size = 0
+        for piece in seal(pieces, key):
+            if (size := size + len(piece)) > MAX_FILE:
+                raise InputError(f"the backup would be larger than {MAX_FILE >> 30} GB")
+            yield piece
 
 
-def read_backup(file: BinaryIO, name: str, passphrase: str) -> Contents:
-    def people() -> Iterator[Callable[[], PersonRecord]]:
-        with _blamed_on(name):
-            yield from (partial(_blamed_on(name)(unpack), record) for record in records)
+def read_backup(file: BinaryIO, name: str, passphrase: str) -> Backup:
+    """An old format is converted here, once."""
 
-    with _blamed_on(name):
+    def contents() -> Iterator[Bundle | Rows]:
+        with blamed_on(name):
+            yield from map(_unpack, itertools.islice(pieces(), 1, None))
+
+    with blamed_on(name):
         if file.seek(0, os.SEEK_END) > MAX_FILE:
             raise InputError(f"larger than {MAX_FILE >> 30} GB")
-        version, records = unseal(file, passphrase)
-        cover, unpack = _read_format_2(records) if version > 1 else _read_format_1(records)
-    return Contents(cover, people())
+        version, pieces = unseal(file, passphrase)
+        if version == FORMAT:
+            return Backup(Cover.model_validate_json(next(pieces(), b"")), name, contents)
+        old, sql = old_backups.load(version, pieces(), bundles.split)
+        store = Store(Path(name), sql=sql)
+        cover = _cover_of(store, old["made"], old.get("config"), old.get("zone"))
+    return Backup(cover, name, lambda: _contents(store))
+
+
+def read_folder(store: Store, made: float) -> Backup:
+    """Takes a copy of a store for a backup."""
+    return Backup(_cover_of(store, made, None, None), str(store.folder), lambda: _contents(store))
 
 
 @contextmanager
-def _blamed_on(name: str) -> Iterator[None]:
+def blamed_on(name: str) -> Iterator[None]:
     """Reports whatever is wrong with a backup's contents as that file's fault."""
     try:
         yield
@@ -171,60 +110,32 @@ def _blamed_on(name: str) -> Iterator[None]:
         raise InputError(f"{name}: damaged ({error.errors()[0]['msg']})") from None
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
+    except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, StopIteration):
+        raise InputError(f"{name}: damaged") from None
+    except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        raise InputError(f"{name}: damaged") from None
 
 
-def _read_format_2(records: Iterator[bytes]) -> tuple[Cover, Callable[[bytes], PersonRecord]]:
-    pieces = min(int.from_bytes(next(records, b"")[:4]), _MAX_COVER_PIECES)
-    cover = Cover.model_validate_json(b"".join(itertools.islice(records, pieces)))
-    return cover, PersonRecord.unpack
+def _cover_of(store: Store, made: float, config: str | None, zone: str | None) -> Cover:
+    own = {"setup": store.setup(), "identity": store.identity()}
+    return Cover(made=made, config=config, zone=zone, last_number=store.people.last_number(), **own)
 
 
-class _CoverOfFormat1(BaseModel):
-    model_config = BYTES_AS_BASE64
-
-    made: Moment
-    setup: str
-    config: str | None
-    last_id: Number
-    removed: list[tuple[bytes, bytes | None]]
+def _contents(store: Store) -> Iterator[Bundle | Rows]:
+    for subject, text in store.records.all_texts():
+        yield bundle_of(store, subject, text, learned=True)
+    yield from (Rows("audit", span, text) for span, text in store.audit.spans())
+    yield from (Rows("events", span, text) for span, text in store.events.spans())
 
 
-class _PersonOfFormat1(BaseModel):
-    model_config = BYTES_AS_BASE64
-
-    id: int
-    token: bytes
-    name: str
-    twin: int
-    hours: str | None
-    first_day: date | None
-    last_day: date | None
-    suspended: bool
-    pin_alone: bool
-    pin_hash: str | None
-    consent_day: date | None
-    history: str
-    faces: list[bytes] = []
-    templates: dict[str, bytes] = {}
+def _pack(item: Bundle | Rows) -> bytes:
+    if isinstance(item, Bundle):
+        return _BUNDLE + bundles.pack(item)
+    return _ROWS + bundles.joined([to_json(item[:2]), item.text])
 
 
-def _read_format_1(records: Iterator[bytes]) -> tuple[Cover, Callable[[bytes], PersonRecord]]:
-    old = _CoverOfFormat1.model_validate_json(next(records, b""))
-    cover = Cover(made=old.made, setup=old.setup, config=old.config, last_number=old.last_id)
-    cover.revocations = migration.revocations_in_format_2(old.removed)
-
-    def unpack(packed: bytes) -> PersonRecord:
-        saved = _PersonOfFormat1.model_validate_json(packed)
-        row = saved.model_dump(mode="json", exclude={"faces", "templates"})
-        account = migration.account_in_format_2(row | {"token": saved.token})
-        cover.revocations += migration.revocations_of_history(account, saved.history)
-        record = PersonRecord.of(account)
-        faces = (StoredFace(0, crop, None, Origin.PHOTO) for crop in saved.faces)
-        record.faces = list(map(FaceRecord.of, faces))
-        record.templates = [
-            TemplateRecord(fingerprint=fingerprint, template=template)
-            for fingerprint, template in saved.templates.items()
-        ]
-        return record
-
-    return cover, unpack
+def _unpack(piece: bytes) -> Bundle | Rows:
+    if piece.startswith(_BUNDLE):
+        return bundles.unpack(piece[1:])
+    head, text = bundles.split(piece[1:])
+    return Rows(*_ROWS_HEAD.validate_json(head), text)

@@ -1,10 +1,11 @@
-"""The backup's envelope: a run of records, each encrypted, in an order that cannot be changed."""
+"""The backup's envelope: a run of pieces, each encrypted, in an order that cannot be changed."""
 
 import hmac
 import itertools
 import re
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import BinaryIO, NamedTuple
 
 from argon2.low_level import Type, hash_secret_raw
@@ -14,7 +15,7 @@ from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from edge.errors import InputError
 from edge.store.hashing import secret_bytes
 
-FORMAT = 2
+FORMAT = 3
 MIN_PASSPHRASE = 10
 MAX_RECORD = 32 << 20  # bytes
 SALT = 16  # bytes
@@ -33,18 +34,18 @@ def new_key(passphrase: str) -> Key:
     return _derive(passphrase, secrets.token_bytes(SALT))
 
 
-def seal(records: Iterable[bytes], key: Key) -> Iterator[bytes]:
+def seal(pieces: Iterable[bytes], key: Key) -> Iterator[bytes]:
     """The file's bytes, in pieces."""
     head = b"%s%d\n" % (TITLE, FORMAT) + key.salt + secrets.token_bytes(SALT)
     yield head
     cipher = _cipher(key, head)
-    for number, record in enumerate(itertools.chain(records, [b""])):  # an empty one is the end
-        sealed = cipher.encrypt(number.to_bytes(12), record, None)
+    for number, piece in enumerate(itertools.chain(pieces, [b""])):  # an empty one is the end
+        sealed = cipher.encrypt(number.to_bytes(12), piece, None)
         yield len(sealed).to_bytes(4) + sealed
 
 
-def unseal(file: BinaryIO, passphrase: str) -> tuple[int, Iterator[bytes]]:
-    """The format, and the records. Only a run that ends without an error was whole."""
+def unseal(file: BinaryIO, passphrase: str) -> tuple[int, Callable[[], Iterator[bytes]]]:
+    """Gives the format, and a reader of the pieces. Only a run without an error was whole."""
     file.seek(0)
     if not (title := _FIRST_LINE.fullmatch(file.readline(30))):
         raise InputError("not a Foveagate backup")
@@ -52,20 +53,21 @@ def unseal(file: BinaryIO, passphrase: str) -> tuple[int, Iterator[bytes]]:
         raise InputError("written by a newer Foveagate; upgrade to restore it")
     salts = _read(file, 2 * SALT)
     cipher = _cipher(_derive(passphrase, salts[:SALT]), title[0] + salts)
-    return int(title[1]), _records(file, cipher)
+    return int(title[1]), partial(_pieces, file, file.tell(), cipher)
 
 
-def _records(file: BinaryIO, cipher: AESGCM) -> Iterator[bytes]:
+def _pieces(file: BinaryIO, start: int, cipher: AESGCM) -> Iterator[bytes]:
+    file.seek(start)
     for number in itertools.count():
         sealed = _read(file, int.from_bytes(_read(file, 4)))
         try:
-            record = cipher.decrypt(number.to_bytes(12), sealed, None)
+            piece = cipher.decrypt(number.to_bytes(12), sealed, None)
         except InvalidTag:
             cause = "damaged" if number else "the passphrase is wrong, or the file is damaged"
             raise InputError(cause) from None
-        if not record:
+        if not piece:
             return
-        yield record
+        yield piece
 
 
 def _read(file: BinaryIO, size: int) -> bytes:
@@ -79,5 +81,5 @@ def _derive(passphrase: str, salt: bytes) -> Key:
 
 
 def _cipher(key: Key, head: bytes) -> AESGCM:
-    """Each file has a key of its own, so that the records' numbers can be their nonces."""
+    """Each file has a key of its own, so that the pieces' numbers can be their nonces."""
     return AESGCM(hmac.digest(key.secret, head, "sha256"))

@@ -114,11 +114,7 @@ def read_members(
     remembered: ListLayout = NOTHING_SAID,
 ) -> MemberList:
     """Gives all of the list, or raises an error that names each question and row at fault."""
-    found = examine_list(data, source, said, remembered).members()
-    # The import does not apply these two columns, so it would let lapsed members in.
-    for column in sorted(found.columns & {"active", "pin_alone"}):
-        raise InputError(f'{source}: this door cannot apply a column that means "{column}"')
-    return found
+    return examine_list(data, source, said, remembered).members()
 
 
 def refuse_rows(source: str, problems: list[str]) -> None:

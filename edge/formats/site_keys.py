@@ -11,8 +11,8 @@ import ssl
 from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
-from cryptography.exceptions import InvalidSignature, InvalidTag
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from cryptography.exceptions import InvalidTag
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
@@ -22,7 +22,7 @@ from edge.errors import MistypedError
 
 MAX_DOORS = 255  # ever invited to one site, since a code gives a door's number in one byte
 CODE_SECRET = 10  # bytes
-_NONCE, _SIGNATURE, _PASSWORD, _DIGEST = 12, 64, 8, 8  # bytes
+_NONCE, _PASSWORD, _DIGEST = 12, 8, 8  # bytes
 
 
 class NotAuthenticError(ValueError):
@@ -45,41 +45,20 @@ def unseal(key: bytes, purpose: str, sealed: bytes) -> bytes:
         raise NotAuthenticError from None
 
 
-def verify(public_key: bytes, purpose: str, signed: bytes) -> bytes:
-    """What the primary has signed."""
-    signature, content = signed[:_SIGNATURE], signed[_SIGNATURE:]
-    try:
-        Ed25519PublicKey.from_public_bytes(public_key).verify(signature, _bound(purpose, content))
-    except InvalidSignature:
-        raise NotAuthenticError from None
-    return content
-
-
-def _bound(purpose: str, content: bytes) -> bytes:
-    return f"foveagate {purpose}\0".encode() + content
-
-
 class SiteKeys:
     """What only the primary can compute."""
 
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
-        self._signer = Ed25519PrivateKey.from_private_bytes(derive(secret, "signing"))
-        self.public_key = self._signer.public_key().public_bytes_raw()
-
-    def sign(self, purpose: str, content: bytes) -> bytes:
-        return self._signer.sign(_bound(purpose, content)) + content
-
-    def site_key(self, generation: str) -> bytes:
-        """All followers have this."""
-        return derive(self._secret, f"site {generation}")
+        key = Ed25519PrivateKey.from_private_bytes(derive(secret, "signing"))
+        self.public_key = key.public_key().public_bytes_raw()  # it names the site's topics
 
     def door_key(self, door: str) -> bytes:
-        """One follower has this."""
+        """One follower has this key too."""
         return derive(self._secret, f"door {door}")
 
     def receipt_key(self) -> bytes:
-        """No follower has this."""
+        """No follower has this key."""
         return derive(self._secret, "receipts")
 
     def broker_password(self, number: int) -> bytes:

@@ -1,9 +1,11 @@
 """The time of day, and whether to believe it: after an offline boot, a Pi's is wrong."""
 
+import os
 import subprocess
 import time
 from collections.abc import Callable
 from datetime import UTC, datetime, tzinfo
+from pathlib import Path
 from typing import TypeAlias
 
 from edge.config import ClockConfig
@@ -45,6 +47,13 @@ def local_now(zone: tzinfo | None = None) -> datetime:
 
 def local_time(seconds: float, zone: tzinfo | None) -> datetime:
     return datetime.fromtimestamp(seconds, zone).astimezone(zone)
+
+
+def system_zone() -> str | None:
+    """Names the time zone that a door goes by if its configuration has none."""
+    path = os.environ.get("TZ", "").lstrip(":") or os.path.realpath("/etc/localtime")
+    name = path.rpartition("zoneinfo/")[2].removeprefix("Etc/")
+    return None if Path(name).is_absolute() else name
 
 
 def parse_moment(typed: str, zone: tzinfo | None) -> datetime:

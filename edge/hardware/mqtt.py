@@ -111,11 +111,6 @@ class Connection:
     def is_up(self) -> bool:
         return self._client.socket() is not None and self._client.is_connected()
 
-    @property
-    def has_room(self) -> bool:
-        """Whether all that was published has gone to the network."""
-        return self.is_up and not self._client.want_write()
-
     def receive(self, seconds: float) -> list[Input]:
         """Waits that long at most."""
         if self._attempt.is_alive():

@@ -1,1 +1,1 @@
-"""The SQLite store, and all the SQL. `store.Store` has one attribute for each subject."""
+"""The SQLite store, and all the SQL. `store.Store` has one repository for each kind of data."""

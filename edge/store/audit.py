@@ -1,15 +1,15 @@
 """The audit trail: who changed what, and when. Rows are only ever added."""
 
-import heapq
+import json
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
 
-from edge.store.events import BATCH, OWNER_JOINS, OWNER_NAME, OWNER_NUMBER
-from edge.store.subject import Subject, conditions
+from edge.store.connection import conditions
+from edge.store.logs import BATCH, OWNER_JOINS, OWNER_NAME, OWNER_NUMBER, Log
 
 
 class Action(StrEnum):
@@ -24,6 +24,9 @@ class Action(StrEnum):
     ID_CHANGED = auto()
     SUSPENDED = auto()
     RESUMED = auto()
+    LAPSED = auto()
+    REJOINED = auto()
+    RENUMBERED = auto()
     NEW_PIN = auto()
     TWIN_MARKED = auto()
     TWIN_CLEARED = auto()
@@ -54,6 +57,7 @@ class Action(StrEnum):
     BACKED_UP = auto()
     BACKUP_PASSPHRASE_SET = auto()
     RESTORED = auto()
+    UNDONE = auto()
 
     LOGIN = auto()
     LOGIN_FAILED = auto()
@@ -69,7 +73,7 @@ class Action(StrEnum):
     DOOR_EXPELLED = auto()
     DOOR_LEFT = auto()
     DOOR_ORDERED = auto()
-    REVOKED_AGAIN = auto()
+    HANDED_BACK = auto()
 
 
 class Entry(NamedTuple):
@@ -82,6 +86,7 @@ class Entry(NamedTuple):
     detail: str
     name: str | None = None  # None once they are erased
     id: int = 0
+    change: int | None = None  # the id under which it could be undone
 
 
 @dataclass(frozen=True)
@@ -90,41 +95,30 @@ class AuditFilter:
     actor: str | None = None  # in any case
     since: float | None = None
     until: float | None = None
+    ids: list[int] | None = None
 
 
 _EVERYTHING = AuditFilter()
 
 
-class Audit(Subject):
+class Audit(Log):
+    table, columns = "audit", ("time", "mark", "actor", "action", "person", "number", "detail")
+
     def add(self, actor: str, action: Action, person: str | None = None, detail: str = "") -> None:
         """`detail` names no person, since erasing them would not reach it.
 
         Outside a transaction, a full disk does not stop it.
         """
-        insert = """INSERT INTO audit (mark, time, actor, action, person, number, detail)
+        insert = """INSERT INTO audit (mark, time, actor, action, person, number, detail, change)
             VALUES (?1, ?2, ?3, ?4, ?5, coalesce((SELECT number FROM people WHERE token = ?5),
-                (SELECT max(number) FROM audit WHERE person = ?5)), ?6)"""
+                (SELECT max(number) FROM audit WHERE person = ?5)), ?6, ?7)"""
         row = [secrets.token_hex(8), time.time(), actor, str(action), person, detail]
-        self._store.with_disk_reserve(lambda: self._sql.execute(insert, row))
+        change = self._db.current.change
+        self._db.with_disk_reserve(lambda: self._sql.execute(insert, [*row, change]))
 
-    def learn(self, entries: Iterable[Entry]) -> None:
-        """Takes in those rows of a backup that are not here, and puts the trail in order."""
-        known = set(self._column("SELECT mark FROM audit"))
-        if not (new := [entry[:7] for entry in entries if entry.mark not in known]):
-            return
-        later = self._sql.execute(
-            """DELETE FROM audit WHERE id >= (SELECT min(id) FROM audit WHERE time > ?)
-            RETURNING id, mark, time, actor, action, person, number, detail""",
-            [min(row[1] for row in new)],
-        )
-        self._sql.executemany(
-            """INSERT OR IGNORE INTO audit (mark, time, actor, action, person, number, detail)
-            VALUES (?, ?, ?, ?, ?, ?, ?)""",
-            list(heapq.merge(new, [row[1:] for row in sorted(later)], key=lambda row: row[1])),
-        )
-
-    def last_id(self) -> int:
-        return int(self._column("SELECT coalesce(max(id), 0) FROM audit")[0])
+    def first_of(self, change: int) -> Entry | None:
+        """The first row of a change says what it was."""
+        return next(iter(self._select(_EVERYTHING, {"change = ?": change}, "ASC", 1)), None)
 
     def newest(self, wanted: AuditFilter, limit: int, before: int | None = None) -> list[Entry]:
         return self._select(wanted, {"log.id < ?": before}, "DESC", limit)
@@ -139,18 +133,21 @@ class Audit(Subject):
     def _select(
         self, wanted: AuditFilter, bound: dict[str, int | None], order: str, limit: int
     ) -> list[Entry]:
+        ids = None if wanted.ids is None else json.dumps(wanted.ids)
         where, values = conditions(
             {
                 "person = ?": wanted.person,
                 "casefold(actor) = casefold(?)": wanted.actor,
                 "time >= ?": wanted.since,
                 "time < ?": wanted.until,
+                "log.id IN (SELECT value FROM json_each(?))": ids,
                 **bound,
             }
         )
         rows = self._sql.execute(
             f"""SELECT mark, time, actor, action, person, {OWNER_NUMBER}, detail, {OWNER_NAME},
-            log.id FROM audit AS log {OWNER_JOINS} WHERE {where} ORDER BY log.id {order} LIMIT ?""",
+            log.id, change FROM audit AS log {OWNER_JOINS}
+            WHERE {where} ORDER BY log.id {order} LIMIT ?""",
             [*values, limit],
         )
         return list(map(Entry._make, rows))

@@ -6,15 +6,15 @@ from contextlib import closing
 from pathlib import Path
 
 from edge.errors import DamagedStoreError, FoveagateError, UsageError
-from edge.store import ledger, reserve
+from edge.store import reserve
 from edge.store.schema import FORMAT
 
-FILE_NAME = "foveagate.db"
+FILE_NAME, LEDGER_NAME = "foveagate.db", "ledger"
 DAMAGED = "the store is damaged, so run `foveagate restore` with a backup"
 _UNWRITABLE = "the disk is read-only, or this user may not write there (try sudo)"
+_DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB
 _ADVICE = {
-    sqlite3.SQLITE_CORRUPT: DAMAGED,
-    sqlite3.SQLITE_NOTADB: DAMAGED,
+    **dict.fromkeys(_DAMAGE, DAMAGED),
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
     sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
     sqlite3.SQLITE_FULL: "free some space",
@@ -28,7 +28,7 @@ def exists(folder: Path) -> bool:
     path = folder / FILE_NAME
     if folder.is_file():
         raise UsageError(f"{folder} is a file; the state is a folder")
-    was_used = any((folder / name).exists() for name in (ledger.FILE_NAME, reserve.FILE_NAME))
+    was_used = any((folder / name).exists() for name in (LEDGER_NAME, reserve.FILE_NAME))
     if path.stat().st_size if path.exists() else not was_used:
         return path.exists()
     raise DamagedStoreError(
@@ -38,7 +38,16 @@ def exists(folder: Path) -> bool:
     )
 
 
-def create_file(folder: Path) -> None:
+def open_file(folder: Path, found: bool, writable: bool, timeout: float) -> sqlite3.Connection:
+    """A store that is neither there nor to be written is an empty one in memory."""
+    if not writable:
+        return _connect_read_only(folder / FILE_NAME, timeout) if found else connect(":memory:", 0)
+    if not found:
+        _create_file(folder)
+    return connect((folder / FILE_NAME).resolve(), timeout)
+
+
+def _create_file(folder: Path) -> None:
     """It appears whole, so that a file of no bytes can only be damage."""
     folder.mkdir(0o700, parents=True, exist_ok=True)
     draft = folder / f".{FILE_NAME}.{os.urandom(4).hex()}"
@@ -57,7 +66,7 @@ def connect(target: Path | str, timeout: float) -> sqlite3.Connection:
     return sqlite3.connect(target, timeout, isolation_level=None, check_same_thread=False, uri=True)
 
 
-def connect_read_only(path: Path, timeout: float) -> sqlite3.Connection:
+def _connect_read_only(path: Path, timeout: float) -> sqlite3.Connection:
     """An older format is copied to a temporary file, so that its upgrade leaves `path` alone."""
     is_in_use = any(path.parent.glob(f"{path.name}-*"))  # or else SQLite would leave a log there
     original = connect(f"{path.resolve().as_uri()}?mode=ro&immutable={int(not is_in_use)}", timeout)
@@ -84,6 +93,11 @@ def cause(error: sqlite3.Error) -> str:
     return f"{error}; {advice}" if advice else str(error)
 
 
+def is_damage(error: Exception) -> bool:
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    return isinstance(error, DamagedStoreError) or code in _DAMAGE
+
+
 def unopenable(path: Path, error: sqlite3.Error) -> FoveagateError:
-    kind = DamagedStoreError if DAMAGED in cause(error) else FoveagateError
+    kind = DamagedStoreError if is_damage(error) else FoveagateError
     return kind(f"{path}: the store cannot be opened: {cause(error)}")

@@ -1,11 +1,11 @@
-"""The doors of a site."""
+"""The doors of a site, and the mode of each."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from edge.store.subject import Subject
+from edge.store.records.repository import Records
+from edge.store.records.subjects import DeviceValues, DoorValues, ModeValues
+from edge.store.replication import MEMBERSHIP, Replication
 
-FIRST_DOOR = "0" * 32  # the token of a door that follows no other, on whichever card it runs
-OWN_DOOR = "door"
 FOLLOWS_FILE = "follows"  # has the primary's name beside a follower's store, to outlive its damage
 
 
@@ -16,30 +16,39 @@ class Door(NamedTuple):
     expelled: bool = False
 
 
-class Doors(Subject):
+class Doors:
+    def __init__(self, records: Records, replication: Replication) -> None:
+        self._records, self._replication = records, replication
+
     def all(self) -> list[Door]:
-        rows = self._sql.execute("SELECT token, name, number, expelled FROM doors ORDER BY number")
-        return [Door(token, name, number, bool(expelled)) for token, name, number, expelled in rows]
+        found = self._records.all_values(DoorValues).items()
+        doors = [Door(token, v.name, v.number, v.expelled) for token, v in found if v.name]
+        return sorted(doors, key=lambda door: door.number)
 
     def put(self, door: Door) -> None:
         """A door that has been expelled stays so."""
-        with self._store.transaction():
-            self._store.raise_revision()
-            self._sql.execute(
-                """INSERT INTO doors VALUES (?1, ?2, ?3, ?4) ON CONFLICT (token)
-                DO UPDATE SET name = ?2, number = ?3, expelled = max(expelled, ?4)""",
-                door,
-            )
-            if door.expelled:
-                self._store.revocations.record_expulsion(door)
+        values = {"name": door.name, "number": door.number}
+        values |= {"expelled": True} if door.expelled else {}
+        self._records.decide(DoorValues.subject(door.token), values)
+
+    def mode(self, token: str | None = None) -> ModeValues:
+        """Gives this door's mode, unless `token` names another."""
+        return self._records.values(ModeValues, token or self.own())
+
+    def set_mode(self, token: str | None = None, **values: Any) -> None:
+        self._records.decide(ModeValues.subject(token or self.own()), values)
 
     def own(self) -> str:
-        """This door's token."""
-        return str(self._store.settings.get(OWN_DOOR, FIRST_DOOR))
+        """Gives this door's token."""
+        return self._records.values(DeviceValues).door
 
-    def set_own(self, token: str) -> None:
-        self._store.settings.set(OWN_DOOR, token)
+    def secret(self) -> str | None:
+        """Gives None unless this door is a primary."""
+        return self._records.values(DeviceValues).secret
+
+    def set_own(self, token: str, secret: str | None) -> None:
+        self._records.decide(DeviceValues.subject(), {"door": token, "secret": secret})
 
     def primary_name(self) -> str | None:
-        """None unless this door follows another."""
-        return self._store.replication.primary()
+        """Gives None unless this door follows another."""
+        return (self._replication.get(MEMBERSHIP) or {}).get("primary")

@@ -11,20 +11,15 @@ from zoneinfo import ZoneInfo
 
 from edge.access.hours import DAY, WEEK, Hours
 from edge.store import reserve
-from edge.store.subject import Subject, conditions
+from edge.store.connection import Connection, conditions
+from edge.store.doors import Doors
+from edge.store.logs import BATCH, OWNER_JOINS, OWNER_NAME, OWNER_NUMBER, Log
 
 DROPPED_WHEN_FULL = 200  # events, each time that the disk is full
-BATCH = 5000
-# A restore may have given a former person's number to somebody else. It then names nobody.
-OWNER_JOINS = """LEFT JOIN people ON people.token = log.person
-    LEFT JOIN former_people ON former_people.token = log.person"""
-OWNER_NAME = "coalesce(people.name, former_people.name)"
-OWNER_NUMBER = """CASE WHEN people.token NOT NULL THEN people.number
-    WHEN NOT EXISTS (SELECT 1 FROM people AS other WHERE other.number = log.number)
-    THEN log.number END"""
-_INSERT = """INSERT OR IGNORE INTO events
-    (time, clock_trusted, reason, person, number, actor, detail, door, sequence)
-    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+_COLUMNS = "time, clock_trusted, reason, person, number, actor, detail"
+_DOOR_NAME = (
+    "(SELECT json_extract(fields, '$.name[1]') FROM records WHERE subject = 'door:' || door)"
+)
 _EPOCH = date(1970, 1, 1)
 # Since that day began by the clock on the wall. It takes the zone's name.
 _LOCAL_MINUTES = "(CAST(time AS INT) + utc_offset(CAST(time AS INT) / 900, ?)) / 60"
@@ -44,6 +39,7 @@ class Event(NamedTuple):
     id: int = 0  # the order of events, which a wrong clock cannot upset
     door: str | None = None  # the token of another door that sent it
     door_name: str | None = None
+    serial: int = 0  # with the time, it tells this event from any other at any door
 
 
 @dataclass(frozen=True)
@@ -69,12 +65,30 @@ class DayCount(NamedTuple):
     events: int
 
 
-class Events(Subject):
+class Events(Log):
+    table = "events"
+    columns = (
+        "time",
+        "serial",
+        "clock_trusted",
+        "reason",
+        "person",
+        "number",
+        "actor",
+        "detail",
+        "door",
+    )
+
+    def __init__(self, connection: Connection, doors: Doors) -> None:
+        super().__init__(connection)
+        self._doors = doors
+
     def add(self, events: list[Event], max_events: int) -> None:
         """On a full disk the oldest events are dropped, and half of the reserve is left."""
 
         def change() -> None:
-            self._sql.executemany(_INSERT, [(*event[:7], None, None) for event in events])
+            insert = f"INSERT INTO events ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?)"
+            self._sql.executemany(insert, [event[:7] for event in events])
             self._drop("(SELECT max(id) FROM events) - ?", max_events)
 
         def make_room() -> None:
@@ -82,24 +96,40 @@ class Events(Subject):
             change()
 
         try:
-            self._store.with_disk_reserve(change, leave=reserve.SIZE * 3 // 4)
+            self._db.with_disk_reserve(change, leave=reserve.SIZE * 3 // 4)
         except sqlite3.OperationalError as error:
             if not reserve.is_full(error):
                 raise
-            self._store.with_disk_reserve(make_room, leave=reserve.SIZE // 2)
+            self._db.with_disk_reserve(make_room, leave=reserve.SIZE // 2)
 
     def add_from(self, door: str, events: Iterable[Event]) -> None:
-        """Another door's, each with the id that it has there. One that is here is not doubled."""
-        with self._store.transaction():
-            self._sql.executemany(_INSERT, [(*event[:7], door, event.id) for event in events])
+        """Takes in another door's events. One that is here already is not doubled."""
+        with self._db.transaction():
+            self._sql.executemany(
+                f"""INSERT OR IGNORE INTO events ({_COLUMNS}, door, serial)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                [(*event[:7], door, event.serial) for event in events],
+            )
 
-    def drop_before(self, time: float) -> None:
-        """An event under an untrusted clock goes only with a later one whose age is known."""
-        with self._store.transaction():
-            self._drop(
-                """(SELECT max(id) FROM events WHERE clock_trusted AND id < coalesce(
-                (SELECT min(id) FROM events WHERE clock_trusted AND time >= ?), 1e18))""",
-                time,
+    def id_of(self, time: float, serial: int) -> int:
+        """Gives 0 if the event is not here."""
+        query = "SELECT id FROM events WHERE time = ? AND serial = ?"
+        return max(self._column(query, time, serial), default=0)
+
+    def drop_before(self, time: float, now: float) -> None:
+        """An event whose own time says nothing goes with a later one of known age.
+
+        That is so under an untrusted clock, and under one that was ahead of `now`.
+        """
+        with self._db.transaction():
+            self._sql.execute(
+                """WITH old AS (SELECT door, max(id) AS last FROM events INDEXED BY events_once
+                    WHERE time < ?1 AND clock_trusted GROUP BY door)
+                DELETE FROM events WHERE id <= (SELECT max(last) FROM old) AND CASE
+                    WHEN clock_trusted AND time <= ?2 THEN time < ?1
+                    ELSE id < (SELECT max(last) FROM old
+                        WHERE old.door IS NULL OR old.door = events.door) END""",
+                [time, now],
             )
 
     def newest(self, wanted: Filter, limit: int, before: int | None = None) -> list[Event]:
@@ -107,7 +137,7 @@ class Events(Subject):
 
     def after(self, id: int, limit: int) -> list[Event]:
         """This door's own, the oldest first."""
-        return self._select(Filter(door=self._store.doors.own()), {"log.id > ?": id}, "ASC", limit)
+        return self._select(Filter(door=self._doors.own()), {"log.id > ?": id}, "ASC", limit)
 
     def oldest(self) -> Event | None:
         return next(iter(self._select(Filter(), {}, "ASC", 1)), None)
@@ -133,9 +163,6 @@ class Events(Subject):
             for person, number, name, day, events in rows
         ]
 
-    def last_id(self) -> int:
-        return int(self._column("SELECT coalesce(max(id), 0) FROM events")[0])
-
     def all(self, wanted: Filter) -> Iterator[Event]:
         """The oldest first, in batches, so that a slow reader holds nothing open."""
         after = 0
@@ -149,21 +176,21 @@ class Events(Subject):
         where, values = self._where(wanted, bound)
         rows = self._sql.execute(
             f"""SELECT time, clock_trusted, reason, person, {OWNER_NUMBER}, actor, detail,
-            {OWNER_NAME}, log.id, door, doors.name
-            FROM events AS log {OWNER_JOINS} LEFT JOIN doors ON doors.token = door
+            {OWNER_NAME}, log.id, door, CASE WHEN door NOT NULL THEN {_DOOR_NAME} END, serial
+            FROM events AS log {OWNER_JOINS}
             WHERE {where} ORDER BY log.id {order} LIMIT ?""",
             [*values, limit],
         )
         return list(map(Event._make, rows))
 
     def _where(self, wanted: Filter, bound: dict[str, int | None]) -> tuple[str, list[object]]:
-        door = "" if wanted.door and wanted.door == self._store.doors.own() else wanted.door
-        where, values = conditions(
+        door = "" if wanted.door and wanted.door == self._doors.own() else wanted.door
+        where, values = conditions(  # the plus signs keep SQLite to the order of the ids
             {
                 "person = ?": wanted.person,
                 "casefold(actor) = casefold(?)": wanted.actor,
-                "time >= ?": wanted.since,
-                "time < ?": wanted.until,
+                "+time >= ?": wanted.since,
+                "+time < ?": wanted.until,
                 "reason IN (SELECT value FROM json_each(?))": _listed(wanted.reasons),
                 "reason NOT IN (SELECT value FROM json_each(?))": _listed(wanted.not_reasons),
                 "coalesce(door, '') = ?": door,

@@ -21,7 +21,7 @@ _PLAIN = str.maketrans(
 )
 
 
-@lru_cache(8)  # one name is cleaned several times on its way into the store
+@lru_cache(64)  # one name is cleaned several times on its way into the store
 def clean_name(name: str) -> str:
     """One spelling for a name, however it was typed or which file system held it."""
     cleaned = " ".join(unicodedata.normalize("NFC", name.translate(_PASTED)).split())
@@ -35,6 +35,7 @@ def clean_name(name: str) -> str:
     return cleaned
 
 
+@lru_cache(64)
 def name_key(name: str) -> str:
     """Equal for names that differ only in case, or in the apostrophe that a phone types."""
     return clean_name(name).casefold().translate(_ALIKE)

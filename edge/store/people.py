@@ -1,58 +1,79 @@
-"""The people, their rules and their groups."""
+"""The people, with their rules and their groups."""
 
 import json
 import secrets
 from collections.abc import Iterable
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
 from edge.errors import InputError
-from edge.store.encoding import group_from_text, rules_from_text, rules_to_json
+from edge.store.connection import Connection, Repository
 from edge.store.names import clean_name, member_key, name_key, search_key
-from edge.store.subject import Subject
+from edge.store.records import marks
+from edge.store.records.merging import REMOVED
+from edge.store.records.repository import Records
+from edge.store.records.subjects import (
+    CardValues,
+    Dates,
+    GroupValues,
+    PersonValues,
+    kind_of,
+    read_values,
+    token_of,
+)
+from edge.store.throttles import Throttles
 
 MAX_SEARCH_WORDS = 10
 _NO_RULES = Rules()
-_ACCOUNTS = """SELECT token, number, name, twin, rules, pin_hash, pin_once, consent_day, member_id,
-    (SELECT group_concat(definition, char(10)) FROM memberships
-        JOIN groups ON groups.token = member_of WHERE person = people.token),
+_ACCOUNTS = """SELECT token, number, name, twin, hours, dates, suspended, pin_alone, membership,
+    pin_hash, pin_once, consent_day, member_id,
+    (SELECT group_concat(member_of || coalesce(fields, '{}'), char(10)) FROM memberships
+        LEFT JOIN records ON subject = 'group:' || member_of WHERE person = people.token),
     (SELECT group_concat(card) FROM cards WHERE person = people.token),
     (SELECT count(*) FROM faces WHERE person = people.token AND origin != 'learned')
     FROM people"""
 
 
-class People(Subject):
+class People(Repository):
+    """The lists of people come in the order of their names."""
+
+    def __init__(self, connection: Connection, records: Records, throttles: Throttles) -> None:
+        super().__init__(connection)
+        self._records, self._throttles = records, throttles
+
     def get(self, token: str) -> Account | None:
         return self._one("token = ?", token)
 
-    def named(self, name: str) -> Account | None:
-        return self._one("unique_name = ?", name_key(name))
+    def named(self, name: str) -> list[Account]:
+        return self._where("name_key = ?", name_key(name))
 
-    def require(self, name: str) -> Account:
-        if account := self.named(name):
-            return account
-        raise InputError(f"{name}: nobody of that name is enrolled in {self._store.folder}")
+    def namesakes(self) -> list[Account]:
+        """Finds everybody who shares their name with somebody else."""
+        return self._where(
+            "name_key IN (SELECT name_key FROM people GROUP BY 1 HAVING count() > 1)"
+        )
 
     def numbered(self, number: int) -> Account | None:
         return self._one("number = ?", number) if 0 < number < 1 << 62 else None
 
     def with_card(self, card: str) -> Account | None:
-        return self._one("token = (SELECT person FROM cards WHERE card = ?)", card)
+        return self._one("token = (SELECT person FROM cards WHERE token = ?)", card_token(card))
 
-    def with_member_id(self, member_id: str) -> Account | None:
-        return self._one("member_key = ?", member_key(member_id))
+    def with_member_id(self, member_id: str) -> list[Account]:
+        """Two can have one id if they were added on two SD cards that have since been merged."""
+        return self._where("member_key = ?", member_key(member_id))
 
     def all(self) -> list[Account]:
-        """In the order of their names, as are the other lists."""
         return self._where("true")
 
     def among(self, tokens: Iterable[str]) -> list[Account]:
         return self._where("token IN (SELECT value FROM json_each(?))", json.dumps(list(tokens)))
 
     def search(self, text: str, limit: int, offset: int = 0) -> list[Account]:
-        """Those whose name has every word of `text`, or whose number or member id it is."""
+        """Finds those whose name has every word of `text`, or whose number or member id it is."""
         condition, values = _matching(text)
         return self._where(condition, *values, limit=limit, offset=offset)
 
@@ -61,186 +82,124 @@ class People(Subject):
         return int(self._column(f"SELECT count(*) FROM people WHERE {condition}", *values)[0])
 
     def twins(self, twin: int) -> list[Account]:
-        return self._where("twin = ?", twin) if twin else []
+        return self._where("twin AND twin = ?", twin)
 
     def without_pin(self) -> list[Account]:
-        return self._where("pin_hash IS NULL")
+        """It leaves out guests who have used up a one-time PIN."""
+        return self._where("pin_hash IS NULL AND NOT (pin_once AND pin_alone)")
 
     def ended_before(self, day: date) -> list[Account]:
-        return self._where("json_extract(rules, '$.last_day') < ?", day.isoformat())
+        return self._where("json_extract(dates, '$[1]') < ?", day.isoformat())
 
     def listed(self) -> set[str]:
-        """Those who have been on an imported members' list."""
-        return set(self._column("SELECT token FROM people WHERE listed"))
+        """Gives the tokens of those who have been on a members' list, lapsed or not."""
+        return set(self._column("SELECT token FROM people WHERE membership NOT NULL"))
 
-    def changed(self, since: int) -> list[str]:
-        """The tokens of those who were added, changed or removed after that revision."""
-        return self._column(
-            """SELECT token FROM people WHERE revision > ?1
-            UNION SELECT token FROM former_people WHERE revision > ?1""",
-            since,
-        )
+    def values(self, token: str) -> PersonValues:
+        return PersonValues.of(self._records.get(PersonValues.subject(token)))
 
-    def former(self) -> dict[str, str]:
-        """The names, by token, of those whom a restore has dropped and nobody has erased."""
-        return dict(self._sql.execute("SELECT token, name FROM former_people WHERE name NOT NULL"))
+    def marked(self, wanted: Iterable[str]) -> list[str]:
+        """Gives the tokens of those with any of these marks, whether or not they are still here."""
+        subjects = self._records.marked(wanted)
+        return [token_of(each) for each in subjects if kind_of(each) is PersonValues]
+
+    def has_removed(self) -> bool:
+        """Says whether anybody has left marks behind."""
+        query = """SELECT 1 FROM marks WHERE subject GLOB 'person:*'
+            AND substr(subject, length('person:') + 1) NOT IN (SELECT token FROM people) LIMIT 1"""
+        return bool(self._column(query))
 
     def last_number(self) -> int:
-        return int(self._column("SELECT last_number FROM store")[0])
+        query = "SELECT max(last_number, (SELECT coalesce(max(number), 0) FROM people)) FROM store"
+        return int(self._column(query)[0])
 
-    def add(self, name: str, rules: Rules = _NO_RULES, member_id: str | None = None) -> Person:
-        """Someone whom a restore dropped comes back with the limits that they had."""
-        store = self._store
-        with store.transaction():
-            self._require_free(name=name, member_id=member_id)
+    def add(
+        self, name: str, rules: Rules = _NO_RULES, member_id: str | None = None, **more: Any
+    ) -> Person:
+        """`more` has any further fields of `PersonValues`."""
+        with self._db.transaction():
             person = Person(secrets.token_hex(16), self.last_number() + 1, clean_name(name))
-            self._write(Account(person, rules, member_id=member_id), listed=False)
-            store.change.added.add(person.token)
-            store.tombstones.on_added(person, member_id)
+            values = {"number": person.number, **values_of_rules(rules), **more}
+            values |= _name_values(name) | self._id_values(person.token, member_id)
+            given = {field: value for field, value in values.items() if value and value != Dates()}
+            self._records.decide(PersonValues.subject(person.token), given)
             return person
 
+    def set(self, token: str, **values: Any) -> None:
+        """Decides these fields of `PersonValues`."""
+        with self._db.transaction():
+            if not self._column("SELECT 1 FROM people WHERE token = ?", token):
+                raise InputError("that person has been removed meanwhile")
+            self._records.decide(PersonValues.subject(token), values)
+
     def rename(self, token: str, name: str) -> None:
-        with self._store.transaction():
-            self._require_free(token, name=name)
-            self.update(token, **_name_columns(name))
+        self.set(token, **_name_values(name))
 
     def set_member_id(self, token: str, member_id: str | None) -> None:
-        with self._store.transaction():
-            self._require_free(token, member_id=member_id)
-            self.update(token, **_member_columns(member_id))
-
-    def set_consent(self, token: str, day: date | None) -> None:
-        self.update(token, consent_day=day and day.isoformat())
-
-    def set_listed(self, token: str, listed: bool = True) -> None:
-        self.update(token, listed=listed)
-
-    def set_rules(self, token: str, rules: Rules) -> None:
-        self.update_access(token, rules=json.dumps(rules_to_json(rules)))
-
-    def set_groups(self, token: str, groups: Iterable[str]) -> None:
-        with self._store.transaction():
-            self.update_access(token)
-            self._write_groups(token, groups)
+        with self._db.transaction():
+            self.set(token, **self._id_values(token, member_id))
 
     def set_twins(self, tokens: Iterable[str]) -> None:
         """Marks them, and the twins that any of them has already, as sharing one face."""
-        with self._store.transaction():
+        with self._db.transaction():
             people = {each.person for each in self.among(tokens)}
             people |= {twin.person for each in people for twin in self.twins(each.twin)}
             taken = set(self._column("SELECT twin FROM people")) - {each.twin for each in people}
             mark = max(each.number for each in people)
             for person in people:
-                self.update_access(person.token, twin=max(taken) + 1 if mark in taken else mark)
+                self.set(person.token, twin=max(taken) + 1 if mark in taken else mark)
 
     def clear_twin(self, token: str) -> None:
         """A twin who is left alone loses the mark too."""
-        with self._store.transaction():
-            account = self.get(token)
-            twins = (
-                [each.person.token for each in self.twins(account.person.twin)] if account else []
-            )
+        with self._db.transaction():
+            twins = [each.person.token for each in self.twins(self.values(token).twin)]
             for each in twins if len(twins) == 2 else [token]:
-                self.update_access(each, twin=0)
+                self.set(each, twin=0)
 
     def remove(self, token: str) -> None:
-        """Erases them from every file in the state folder, and leaves their tombstones."""
-        self._store.erasures.erase_person(token)
+        """Erases them for good, and leaves only the marks by which an import knows them."""
+        with self._db.transaction():
+            faces = self.values(token).faces.values()
+            digests = {each for face in faces for each in face[:2] if each}
+            left = [marks.of_digest(bytes.fromhex(each)) for each in digests]
+            for card in self._column("SELECT card FROM cards WHERE person = ?", token):
+                left.append(marks.of_held_card(card))
+                self._records.decide(CardValues.subject(card_token(card)), {"holder": None})
+            values = {REMOVED: True, **marks.as_values(left)}
+            self._records.decide(PersonValues.subject(token), values)
 
-    def put(self, account: Account, listed: bool = False) -> None:
-        """Copies a person from a backup or another door, with their token, number and cards.
-
-        It is no admin's decision, so it records no revocation. Their groups must be there.
-        """
-        token = account.person.token
-        with self._store.transaction():
-            self._write(account, listed)
-            self._write_groups(token, [group.token for group in account.groups])
-            self._store.credentials.put_cards(token, account.cards)
-            self._sql.execute("DELETE FROM former_people WHERE token = ?", [token])
-
-    def forget(self, token: str) -> None:
-        """Erases a person whom another door no longer sends, and leaves no tombstone."""
-        self._store.erasures.erase_person(token, for_good=False)
-
-    def drop(self, account: Account) -> None:
-        """Takes out somebody whom a backup lacks. Their events keep their name."""
-        person = account.person
-        with self._store.transaction():
-            self._store.tombstones.leave_traces(account)
-            self._sql.execute("DELETE FROM people WHERE token = ?", [person.token])
-            self.put_former(person.token, person.name)
-
-    def put_former(self, token: str, name: str) -> None:
-        self._sql.execute(
-            "INSERT OR IGNORE INTO former_people VALUES (?, ?, ?, ?)",
-            [token, name, name_key(name), self._store.raise_revision()],
-        )
-
-    def vacate(self, tokens: Iterable[str]) -> None:
-        """Frees their names, numbers and ids, so that `put` may swap them in this transaction."""
-        self._sql.executemany(
-            """UPDATE people SET number = -number, unique_name = token, member_key = NULL
-            WHERE token = ?""",
-            zip(tokens),
-        )
-
-    def update(self, token: str, **columns: object) -> None:
-        """For the store's other parts: sets these columns, and marks the person as changed."""
-        with self._store.transaction():
-            columns["revision"] = self._store.raise_revision()
-            changes = ", ".join(f"{column} = ?" for column in columns)
-            update = f"UPDATE people SET {changes} WHERE token = ?"
-            if not self._sql.execute(update, [*columns.values(), token]).rowcount:
-                raise InputError("that person has been removed meanwhile")
-
-    def update_access(self, token: str, **columns: object) -> None:
-        """As `update`, for a change that no restore may undo by giving them more."""
-        with self._store.transaction():
-            self.update(token, **columns)
-            self._store.change.changed.add(token)
-
-    def _write(self, account: Account, listed: bool) -> None:
-        person = account.person
-        columns = {
-            "number": person.number,
-            **_name_columns(person.name),
-            **_member_columns(account.member_id),
-            "listed": listed,
-            "twin": person.twin,
-            "rules": json.dumps(rules_to_json(account.rules)),
-            "pin_hash": account.pin_hash,
-            "pin_once": account.pin_once,
-            "consent_day": account.consent_day and account.consent_day.isoformat(),
-            "revision": self._store.raise_revision(),
-        }
-        names, places = ", ".join(columns), ", ".join(f"?{n + 2}" for n in range(len(columns)))
-        self._sql.execute(
-            f"""INSERT INTO people (token, {names}) VALUES (?1, {places})
-            ON CONFLICT (token) DO UPDATE SET ({names}) = ({places})""",
-            [person.token, *columns.values()],
-        )
-        self.reserve_numbers(person.number)
+    def finish_removals(self) -> None:
+        """After a merge, erases the cards that one store gave to somebody whom another removed."""
+        query = "SELECT DISTINCT person FROM cards WHERE person NOT IN (SELECT token FROM people)"
+        for token in self._column(query):
+            if self.values(token).removed:
+                self.remove(token)
+                self._records.tables.schedule_erasure(token)
 
     def reserve_numbers(self, last: int) -> None:
-        """No number up to `last` is given to anybody new."""
+        """Keeps every number up to `last` from being given to anybody new."""
         self._sql.execute("UPDATE store SET last_number = max(last_number, ?)", [last])
 
-    def _write_groups(self, token: str, groups: Iterable[str]) -> None:
-        self._sql.execute("DELETE FROM memberships WHERE person = ?", [token])
-        self._sql.executemany(
-            "INSERT INTO memberships VALUES (?, ?)", [(token, group) for group in set(groups)]
+    def renumber_doubles(self) -> list[Person]:
+        """After a merge, gives a new number to whoever has arrived with one that is taken."""
+        doubles = self._where(
+            """EXISTS (SELECT 1 FROM people AS first
+            WHERE first.number = people.number AND first.rowid < people.rowid)"""
         )
+        renumbered = []
+        for person, *_ in doubles:
+            self.set(person.token, number=(number := self.last_number() + 1))
+            renumbered.append(person._replace(number=number))
+        return renumbered
 
-    def _require_free(
-        self, token: str = "", *, name: str | None = None, member_id: str | None = None
-    ) -> None:
-        others = "SELECT name FROM people WHERE token != ? AND {} = ?"
-        if name is not None and self._column(others.format("unique_name"), token, name_key(name)):
-            raise InputError(f"{name}: somebody of that name is enrolled already")
-        if member_id:
-            for other in self._column(others.format("member_key"), token, member_key(member_id)):
-                raise InputError(f"{other} has the id {member_id} already")
+    def _id_values(self, token: str, member_id: str | None) -> dict[str, Any]:
+        if not member_id:
+            return {"member_id": None}
+        query = "SELECT name FROM people WHERE member_key = ? AND token != ?"
+        for other in self._column(query, member_key(member_id), token):
+            raise InputError(f"{other} has the id {member_id} already")
+        known_by = [marks.of_member_id(member_id), marks.HAD_AN_ID]
+        return {"member_id": member_id, **marks.as_values(known_by)}
 
     def _one(self, condition: str, value: object) -> Account | None:
         rows = self._sql.execute(f"{_ACCOUNTS} WHERE {condition}", [value]).fetchall()
@@ -254,16 +213,15 @@ class People(Subject):
         return [self._account(row) for row in rows]
 
     def _account(self, row: tuple[Any, ...]) -> Account:
-        *person, rules, pin_hash, once, consent, member_id, groups, cards, faces = row
-        if once and self._store.throttles.is_spent(pin_hash):
-            pin_hash, once = None, False
-        definitions = groups.split("\n") if groups else []
+        pin_hash, once, consent, member_id, groups, cards, faces = row[9:]
+        if once and pin_hash and self._throttles.is_spent(pin_hash):
+            pin_hash = None
         return Account(
-            Person(*person),
-            rules_from_text(rules),
-            tuple(sorted(map(group_from_text, definitions), key=lambda group: group.name)),
+            Person(*row[:4]),
+            _rules(*row[4:9]),
+            _groups(groups) if groups else (),
             pin_hash,
-            bool(once),
+            bool(once and pin_hash),
             tuple(sorted(cards.split(","), key=int)) if cards else (),
             date.fromisoformat(consent) if consent else None,
             member_id,
@@ -271,15 +229,38 @@ class People(Subject):
         )
 
 
-def _name_columns(name: str) -> dict[str, str]:
-    return {"name": clean_name(name), "unique_name": name_key(name), "search_key": search_key(name)}
+def card_token(card: str) -> str:
+    """A card's subject does not show its number, which is erased with its holder."""
+    return marks.of_lost_card(card)
 
 
-def _member_columns(member_id: str | None) -> dict[str, str | None]:
+def values_of_rules(rules: Rules) -> dict[str, Any]:
     return {
-        "member_id": member_id or None,
-        "member_key": member_key(member_id) if member_id else None,
+        "hours": rules.hours and rules.hours.text,
+        "dates": Dates(rules.first_day, rules.last_day, rules.first_time, rules.last_time),
+        "suspended": rules.suspended,
+        "pin_alone": rules.pin_alone,
     }
+
+
+def _name_values(name: str) -> dict[str, Any]:
+    return {"name": clean_name(name), **marks.as_values(marks.of_name(name)[:1])}
+
+
+@lru_cache(4096)
+def _rules(
+    hours: str | None, dates: str | None, suspended: int, pin_alone: int, membership: str | None
+) -> Rules:
+    row: dict[str, Any] = {"suspended": suspended, "pin_alone": pin_alone, "membership": membership}
+    row |= {"hours": hours, "dates": json.loads(dates) if dates else Dates()}
+    return PersonValues.model_validate(row).rules
+
+
+@lru_cache(1024)
+def _groups(lines: str) -> tuple[Any, ...]:
+    """Each line has a group's token, and then its records."""
+    groups = (read_values(GroupValues, line[32:]).group(line[:32]) for line in lines.split("\n"))
+    return tuple(sorted(groups, key=lambda group: group.name))
 
 
 def _matching(text: str) -> tuple[str, list[str]]:

@@ -1,62 +1,65 @@
-"""What the bridge remembers. No backup holds it, and a restore empties it."""
+"""What the bridge remembers. No backup holds it."""
 
 import json
 from collections.abc import Iterable
 from typing import Any
 
-from edge.store.subject import Subject
+from edge.store.connection import Repository
 
-SCHEMA = [
-    # A row for each record that a primary has published, or that a follower has taken.
-    """CREATE TABLE replica (
-        key TEXT PRIMARY KEY,
-        revision INTEGER NOT NULL,
-        receipt BLOB,
-        one_time_pin TEXT) WITHOUT ROWID""",
-    "CREATE INDEX replica_with_pin ON replica (key) WHERE one_time_pin IS NOT NULL",
-    "CREATE TABLE bridge_state (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
-]
 MEMBERSHIP = "membership"
 
 
-class Replication(Subject):
-    def primary(self) -> str | None:
-        """The name of the door that this one follows."""
-        return (self.get(MEMBERSHIP) or {}).get("primary")
-
+class Replication(Repository):
     def get(self, key: str) -> Any:
-        rows = self._sql.execute("SELECT value FROM bridge_state WHERE key = ?", [key]).fetchall()
-        return json.loads(rows[0][0]) if rows else None
+        found = self._column("SELECT value FROM bridge_state WHERE key = ?", key)
+        return json.loads(found[0]) if found else None
 
     def set(self, key: str, value: object) -> None:
         self._sql.execute("REPLACE INTO bridge_state VALUES (?, ?)", [key, json.dumps(value)])
 
     def reset(self) -> None:
-        self._sql.execute("DELETE FROM replica")
+        self._sql.execute("DELETE FROM receipts")
         self._sql.execute("DELETE FROM bridge_state")
 
-    def forget_doors(self) -> None:
-        self._sql.execute("DELETE FROM doors")
+    def receipt_digests(self) -> dict[str, int]:
+        return dict(self._sql.execute("SELECT subject, digest FROM receipts").fetchall())
 
-    def revisions(self) -> dict[str, int]:
-        return dict(self._sql.execute("SELECT key, revision FROM replica").fetchall())
+    def receipt(self, subject: str) -> bytes:
+        return b"".join(self._column("SELECT sealed FROM receipts WHERE subject = ?", subject))
 
-    def set_revision(self, keys: Iterable[str], revision: int) -> None:
-        self._sql.executemany(
-            """INSERT INTO replica (key, revision) VALUES (?, ?)
-            ON CONFLICT DO UPDATE SET revision = excluded.revision""",
-            [(key, revision) for key in keys],
+    def keep_receipt(self, subject: str, digest: int, sealed: bytes) -> None:
+        """An empty receipt is not kept."""
+        self._sql.execute("DELETE FROM receipts WHERE subject = ?", [subject])
+        if sealed:
+            self._sql.execute("INSERT INTO receipts VALUES (?, ?, ?)", [subject, digest, sealed])
+
+    def card_subjects(self) -> dict[str, str]:
+        """Gives the subject of each card that this follower holds, by the primary's label."""
+        query = "SELECT key, json_extract(value, '$') FROM bridge_state WHERE key GLOB 'card:*'"
+        return dict(self._sql.execute(query).fetchall())
+
+    def label_card(self, label: str, subject: str) -> None:
+        self.set(label, subject)
+
+    def forget_card(self, label: str, subject: str) -> None:
+        """Leaves nothing of its subject, from which its number could be found."""
+        self._sql.execute("DELETE FROM bridge_state WHERE key = ?", [label])
+        self._sql.execute("DELETE FROM records WHERE subject = ?", [subject])
+
+    def groups_of(self, subjects: Iterable[str]) -> dict[str, list[str]]:
+        """Gives the groups of those people who are here, and the same for each card they hold.
+
+        Where a subject is a card, its holder counts.
+        """
+        rows = self._sql.execute(
+            """WITH asked AS (SELECT substr(value, instr(value, ':') + 1) FROM json_each(?)),
+            owners AS (SELECT token, (
+                SELECT group_concat(member_of) FROM memberships WHERE person = token) AS groups
+                FROM people WHERE token IN (
+                    SELECT * FROM asked UNION SELECT person FROM cards WHERE token IN asked))
+            SELECT 'person:' || token, groups FROM owners
+            UNION ALL SELECT 'card:' || cards.token, groups
+            FROM owners JOIN cards ON person = owners.token""",
+            [json.dumps(list(subjects))],
         )
-
-    def hold(self, key: str, revision: int, receipt: bytes, one_time_pin: str | None) -> None:
-        row = [key, revision, receipt, one_time_pin]
-        self._sql.execute("REPLACE INTO replica VALUES (?, ?, ?, ?)", row)
-
-    def receipts(self) -> list[bytes]:
-        return self._column("SELECT receipt FROM replica WHERE receipt IS NOT NULL")
-
-    def spent_pins(self) -> dict[str, str]:
-        """The one-time PINs that were used here and are still on the primary's list, by owner."""
-        query = "SELECT key, one_time_pin FROM replica WHERE one_time_pin IS NOT NULL"
-        rows = self._sql.execute(query).fetchall()
-        return {key: pin for key, pin in rows if self._store.throttles.is_spent(pin)}
+        return {subject: groups.split(",") if groups else [] for subject, groups in rows}

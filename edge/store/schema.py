@@ -1,45 +1,59 @@
-"""The tables of the present format. People, groups and doors are known by random tokens."""
+"""The tables of the present format."""
 
-FORMAT = 3
-SCHEMA = [
-    """CREATE TABLE store (
+FORMAT = 4
+TABLES = {
+    "store": """(
         identity TEXT NOT NULL,
         setup TEXT NOT NULL,
         revision INTEGER NOT NULL,
-        last_number INTEGER NOT NULL)""",
-    # No column is called `name_key`. After a rollback, the version of format 2 then deletes a
-    # snapshot of this format when it erases somebody, and does not misread it.
-    """CREATE TABLE people (
+        last_number INTEGER NOT NULL,
+        clock INTEGER NOT NULL DEFAULT 0,
+        last_change INTEGER NOT NULL DEFAULT 0,
+        ledger_size INTEGER NOT NULL DEFAULT -1)""",
+    # All that admins have decided. `records/subjects.py` declares the fields.
+    "records": """(
+        subject TEXT PRIMARY KEY,
+        revision INTEGER NOT NULL,
+        digest INTEGER NOT NULL,
+        fields TEXT NOT NULL)""",
+    "replaced": """(
+        change INTEGER NOT NULL,
+        time REAL NOT NULL,
+        subject TEXT NOT NULL,
+        fields TEXT NOT NULL)""",
+    # The next five follow from the records, but for the pictures and the learned faces.
+    "people": """(
         token TEXT PRIMARY KEY,
-        number INTEGER NOT NULL UNIQUE,
+        number INTEGER NOT NULL,
         name TEXT NOT NULL,
-        unique_name TEXT NOT NULL UNIQUE,
+        name_key TEXT NOT NULL,
         search_key TEXT NOT NULL,
         member_id TEXT,
-        member_key TEXT UNIQUE,
-        listed INTEGER NOT NULL DEFAULT 0,
-        twin INTEGER NOT NULL DEFAULT 0,
-        rules TEXT NOT NULL,
+        member_key TEXT,
+        membership TEXT,
+        twin INTEGER NOT NULL,
+        suspended INTEGER NOT NULL,
+        pin_alone INTEGER NOT NULL,
+        hours TEXT,
+        dates TEXT,
         pin_hash TEXT,
-        pin_once INTEGER NOT NULL DEFAULT 0,
+        pin_once INTEGER NOT NULL,
         consent_day TEXT,
         revision INTEGER NOT NULL)""",
-    "CREATE INDEX people_in_order ON people (search_key)",
-    "CREATE INDEX people_changed ON people (revision)",
-    "CREATE INDEX people_twinned ON people (twin)",
-    # Those who were removed have no name. Those whom a restore dropped keep theirs.
-    """CREATE TABLE former_people (
+    "cards": """(
         token TEXT PRIMARY KEY,
-        name TEXT,
-        name_key TEXT,
-        revision INTEGER NOT NULL)""",
-    "CREATE INDEX former_people_changed ON former_people (revision)",
-    "CREATE INDEX former_people_named ON former_people (name_key)",
-    # The digests by which somebody whom a restore dropped is known when they are enrolled again.
-    """CREATE TABLE traces (
-        digest BLOB PRIMARY KEY,
-        person TEXT NOT NULL)""",
-    """CREATE TABLE faces (
+        person TEXT NOT NULL,
+        card TEXT NOT NULL,
+        listed INTEGER NOT NULL) WITHOUT ROWID""",
+    "memberships": """(
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        member_of TEXT NOT NULL,
+        PRIMARY KEY (person, member_of)) WITHOUT ROWID""",
+    "marks": """(
+        subject TEXT NOT NULL,
+        mark TEXT NOT NULL,
+        PRIMARY KEY (subject, mark)) WITHOUT ROWID""",
+    "faces": """(
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
         day TEXT,
@@ -47,9 +61,8 @@ SCHEMA = [
         digest BLOB NOT NULL,
         source_digest BLOB,
         crop BLOB NOT NULL)""",
-    "CREATE INDEX faces_of_person ON faces (person, origin, digest, source_digest)",
     # The long column comes last, so that everybody's index vectors are read without it.
-    """CREATE TABLE templates (
+    "templates": """(
         person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
         fingerprint TEXT NOT NULL,
         vector_checksum INTEGER,
@@ -57,36 +70,8 @@ SCHEMA = [
         checksum INTEGER NOT NULL,
         template BLOB NOT NULL,
         PRIMARY KEY (person, fingerprint))""",
-    """CREATE TABLE cards (
-        card TEXT PRIMARY KEY,
-        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
-        listed INTEGER NOT NULL)""",
-    "CREATE INDEX cards_of_person ON cards (person)",
-    """CREATE TABLE groups (
-        token TEXT PRIMARY KEY,
-        name_key TEXT NOT NULL UNIQUE,
-        definition TEXT NOT NULL)""",
-    """CREATE TABLE memberships (
-        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
-        member_of TEXT NOT NULL REFERENCES groups,
-        PRIMARY KEY (person, member_of))""",
-    "CREATE INDEX members ON memberships (member_of)",
-    """CREATE TABLE doors (
-        token TEXT PRIMARY KEY,
-        name TEXT NOT NULL,
-        number INTEGER NOT NULL,
-        expelled INTEGER NOT NULL)""",
-    """CREATE TABLE settings (
-        key TEXT PRIMARY KEY,
-        value TEXT NOT NULL,
-        local INTEGER NOT NULL)""",
-    """CREATE TABLE admins (
-        name_key TEXT PRIMARY KEY,
-        name TEXT NOT NULL,
-        hash TEXT NOT NULL,
-        role TEXT NOT NULL)""",
-    # `door` and `sequence` are set for the events that another door has sent.
-    """CREATE TABLE events (
+    # An event is known everywhere by its time and its serial. `door` is set for another door's.
+    "events": """(
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         time REAL NOT NULL,
         clock_trusted INTEGER NOT NULL,
@@ -96,10 +81,8 @@ SCHEMA = [
         actor TEXT,
         detail TEXT NOT NULL,
         door TEXT,
-        sequence INTEGER)""",
-    "CREATE INDEX events_of_person ON events (person)",
-    "CREATE UNIQUE INDEX events_of_door ON events (door, sequence) WHERE door IS NOT NULL",
-    """CREATE TABLE audit (
+        serial INTEGER NOT NULL DEFAULT (random() & 0xffffffffffff))""",
+    "audit": """(
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         mark TEXT NOT NULL UNIQUE,
         time REAL NOT NULL,
@@ -107,25 +90,35 @@ SCHEMA = [
         action TEXT NOT NULL,
         person TEXT,
         number INTEGER,
-        detail TEXT NOT NULL)""",
-    "CREATE INDEX audit_of_person ON audit (person)",
-    """CREATE TABLE revocations (
-        id INTEGER PRIMARY KEY,
-        mark TEXT NOT NULL UNIQUE,
-        kind TEXT NOT NULL,
-        subject TEXT NOT NULL,
-        limits TEXT NOT NULL)""",
-    "CREATE INDEX revocations_of_subject ON revocations (subject)",
-    """CREATE TABLE tombstones (
-        digest BLOB NOT NULL,
-        revocation TEXT NOT NULL,
-        PRIMARY KEY (digest, revocation)) WITHOUT ROWID""",
-    "CREATE INDEX tombstones_of_revocation ON tombstones (revocation)",
-    # What is still to be overwritten in the snapshots and the write-ahead log.
-    """CREATE TABLE erasures (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        token TEXT NOT NULL,
-        name_digest BLOB NOT NULL,
-        whole INTEGER NOT NULL,
-        face BLOB)""",
+        detail TEXT NOT NULL,
+        change INTEGER)""",
+    # The rest is this SD card's own, and no backup holds it.
+    "notes": "(key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    "bridge_state": "(key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    # A follower keeps its primary's sealed copy of each subject, to hand back after a restore.
+    "receipts": "(subject TEXT PRIMARY KEY, digest INTEGER NOT NULL, sealed BLOB NOT NULL)",
+    # The people whose deleted bytes may still be in the state folder.
+    "erasures": "(id INTEGER PRIMARY KEY AUTOINCREMENT, token TEXT NOT NULL)",
+}
+INDEXES = {
+    "records_changed": "records (revision, subject, digest)",
+    "replaced_by_change": "replaced (change, time)",
+    "people_numbered": "people (number)",
+    "people_named": "people (name_key)",
+    "people_in_order": "people (search_key)",
+    "people_by_id": "people (member_key) WHERE member_key NOT NULL",
+    "people_changed": "people (revision)",
+    "people_twinned": "people (twin) WHERE twin",
+    "cards_of_person": "cards (person, card)",
+    "members": "memberships (member_of)",
+    "marks_by_digest": "marks (mark)",
+    "faces_of_person": "faces (person, origin, digest, source_digest)",
+    "events_of_person": "events (person)",
+    "audit_of_person": "audit (person)",
+    "audit_of_change": "audit (change) WHERE change NOT NULL",
+}
+SCHEMA = [
+    *(f"CREATE TABLE IF NOT EXISTS {name} {columns}" for name, columns in TABLES.items()),
+    *(f"CREATE INDEX IF NOT EXISTS {name} ON {columns}" for name, columns in INDEXES.items()),
+    "CREATE UNIQUE INDEX IF NOT EXISTS events_once ON events (time, serial)",
 ]

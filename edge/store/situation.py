@@ -3,11 +3,10 @@
 from datetime import datetime
 
 from edge.access.authorise import Situation
-from edge.access.hours import Hours, stored_hours
+from edge.access.hours import Hours
 from edge.config import Config
 from edge.hardware.clock import local_time
 from edge.hardware.locks import lock_of
-from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
 from edge.store.store import Store
 
 HOURS_ENDED = "unlock_hours_ended"  # in seconds since 1970
@@ -33,7 +32,7 @@ def read_situation(store: Store, config: Config, moment: datetime | None) -> Sit
 
 
 def is_locked_down(store: Store) -> bool:
-    return bool(store.settings.get(LOCKDOWN))
+    return store.doors.mode().lockdown
 
 
 def are_faces_off(store: Store) -> bool:
@@ -41,4 +40,4 @@ def are_faces_off(store: Store) -> bool:
 
 
 def unlock_hours(store: Store) -> Hours | None:
-    return stored_hours(text) if (text := store.settings.get(UNLOCK_HOURS)) else None
+    return store.doors.mode().unlock_hours

@@ -1,79 +1,70 @@
-"""One connection to a state folder's store, with its transactions."""
+"""A state folder's store, with a repository for each kind of data."""
 
+import secrets
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
-from typing import TypeVar
 
-from edge.errors import DamagedStoreError, FoveagateError
-from edge.store import database, ledger, migration, reserve
+from edge.errors import FoveagateError
+from edge.store import database, reserve
 from edge.store.admins import Admins
 from edge.store.audit import Audit
+from edge.store.connection import Connection
 from edge.store.credentials import Credentials
-from edge.store.database import DAMAGED, FILE_NAME
+from edge.store.database import FILE_NAME
 from edge.store.doors import Doors
 from edge.store.erasures import Erasures
 from edge.store.events import Events, utc_offset
 from edge.store.faces import Faces
 from edge.store.groups import Groups
 from edge.store.people import People
+from edge.store.records.history import History
+from edge.store.records.ledger import Ledger
+from edge.store.records.repository import Records
 from edge.store.replication import Replication
-from edge.store.revocations import Revocations
 from edge.store.schema import FORMAT
 from edge.store.settings import Settings
-from edge.store.snapshots import Snapshots
 from edge.store.throttles import Throttles
-from edge.store.tombstones import Tombstones
-
-Result = TypeVar("Result")
 
 
-@dataclass
-class Change:
-    """What the open transaction has done so far."""
-
-    revision: int | None = None
-    added: set[str] = field(default_factory=set)  # people, whom no backup can have yet
-    changed: set[str] = field(default_factory=set)  # people whose access is not what it was
-    revocations: list[ledger.Revocation] = field(default_factory=list)
-    erases: bool = False
-
-
-class Store:
+class Store(Connection):
     def __init__(
-        self, folder: Path, *, create: bool = True, timeout: float = 30, read_only: bool = False
+        self,
+        folder: Path,
+        *,
+        create: bool = True,
+        timeout: float = 30,
+        read_only: bool = False,
+        clock: Callable[[], datetime | None] = lambda: None,
+        sql: sqlite3.Connection | None = None,
     ) -> None:
         """Without `create`, a folder that has never had a store is empty and gets no file.
 
-        `timeout` is how many seconds it waits for another writer.
+        `timeout` is how many seconds it waits for another writer. Stamps use `clock` while that
+        gives a time. `sql` is a temporary database to use in place of the folder's.
         """
-        self.folder, self.timeout, self.change = folder, timeout, Change()
-        path, found = folder / FILE_NAME, database.exists(folder)
-        self.modified = path.stat().st_mtime if found else time.time()  # before it was opened
-        self.is_writable = (found or create) and not read_only
+        path, found = folder / FILE_NAME, not sql and database.exists(folder)
+        modified = path.stat().st_mtime if found else time.time()  # before it is opened
+        writable = (found or create) and not (read_only or sql)
         try:
-            if self.is_writable:
-                if not found:
-                    database.create_file(folder)
-                self.sql = database.connect(path.resolve(), timeout)
-            elif found:
-                self.sql = database.connect_read_only(path, timeout)
-            else:
-                self.sql = database.connect(":memory:", timeout)
+            sql = sql or database.open_file(folder, found, writable, timeout)
         except sqlite3.Error as error:
             raise database.unopenable(path, error) from None
-        self._opened = self._inode()
-        self.people, self.faces, self.credentials = People(self), Faces(self), Credentials(self)
-        self.groups, self.doors, self.settings = Groups(self), Doors(self), Settings(self)
-        self.events, self.audit, self.admins = Events(self), Audit(self), Admins(self)
-        self.revocations, self.tombstones = Revocations(self), Tombstones(self)
-        self.erasures, self.snapshots = Erasures(self), Snapshots(folder)
+        super().__init__(folder, sql, timeout, writable)
+        self.records = records = Records(self, clock)
+        self.ledger, self.history = Ledger(self, records), History(self)
+        self.erasures = Erasures(self, self.ledger)
         self.throttles, self.replication = Throttles(self), Replication(self)
+        self.people, self.faces = People(self, records, self.throttles), Faces(self, records)
+        self.credentials = Credentials(self, records, self.people, self.faces, self.throttles)
+        self.groups, self.doors = Groups(self, records), Doors(records, self.replication)
+        self.settings, self.admins = Settings(self, records), Admins(records)
+        self.events, self.audit = Events(self, self.doors), Audit(self)
         try:
-            reserve.with_room(folder, self._prepare)
+            reserve.with_room(folder, lambda: self._prepare(modified))
         except sqlite3.Error as error:
             self.close()
             raise database.unopenable(path, error) from None
@@ -82,67 +73,12 @@ class Store:
         self.throttles.close()
         self.sql.close()
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All or nothing, with no other writer in between. Inside another, it is part of that."""
-        if self.sql.in_transaction:
-            yield
-            return
-        self.sql.execute("BEGIN IMMEDIATE")
-        change = self.change = Change()
-        with self.sql:
-            yield
-            self.revocations.record_people(change.changed - change.added)
-        if change.revocations and self.is_writable:
-            ledger.append(self.folder, change.revocations)
-        if change.erases:
-            with suppress(sqlite3.OperationalError):  # it stays pending, for the door to finish
-                self.erasures.finish()
-
-    def with_disk_reserve(self, change: Callable[[], Result], leave: int = 0) -> Result:
-        """One transaction that a full disk must not stop. `change` may be called again."""
-        if self.sql.in_transaction:
-            return change()
-
-        def attempt() -> Result:
-            with self.transaction():
-                return change()
-
-        try:
-            return attempt()
-        except sqlite3.OperationalError as error:
-            if not reserve.is_full(error):
-                raise
-        with suppress(sqlite3.OperationalError):  # so that the log is used again from its start
-            reserve.with_room(self.folder, lambda: self._checkpoint("RESTART"), leave)
-        return reserve.with_room(self.folder, attempt, leave)
-
-    @contextmanager
-    def snapshot(self) -> Iterator[None]:
-        """Makes every read inside see the same revision."""
-        if self.sql.in_transaction:
-            yield
-            return
-        self.sql.execute("BEGIN")
-        with self.sql:
-            yield
-
-    def revision(self) -> int:
-        """It rises with each change to people, groups, doors or settings."""
-        if self._inode() != self._opened:  # or the door would go on admitting from the old file
-            raise FoveagateError(f"{self.folder}: the store was deleted or replaced while in use")
-        return int(self.sql.execute("SELECT revision FROM store").fetchone()[0])
-
-    def raise_revision(self) -> int:
-        """Once for each transaction."""
-        if self.change.revision is None:
-            self.sql.execute("UPDATE store SET revision = revision + 1")
-            self.change.revision = self.revision()
-        return self.change.revision
-
     def identity(self) -> str:
-        """Differs from that of any other store, and so of a new card's."""
+        """Gives an id that differs from that of any other store, unless one was copied."""
         return str(self.sql.execute("SELECT identity FROM store").fetchone()[0])
+
+    def renew_identity(self) -> None:
+        self.sql.execute("UPDATE store SET identity = ?", [secrets.token_hex(4)])
 
     def setup(self) -> str:
         return str(self.sql.execute("SELECT setup FROM store").fetchone()[0])
@@ -154,40 +90,23 @@ class Store:
             self.sql.execute("DELETE FROM templates WHERE fingerprint != ?", [fingerprint])
             self.raise_revision()
 
-    def require_whole(self) -> None:
-        """Reads every page."""
-        try:
-            finding = self.sql.execute("PRAGMA quick_check(1)").fetchone()[0]
-        except sqlite3.DatabaseError as error:
-            if DAMAGED not in database.cause(error):
-                raise
-            finding = str(error)
-        if finding != "ok":
-            raise DamagedStoreError(f"{self.folder / FILE_NAME}: {DAMAGED}")
+    def _before_commit(self) -> None:
+        if self.current.clock is not None:
+            self.records.save_clock()
+        if self.current.change:
+            self.history.save()
+        if self.current.erases:
+            self.history.drop_erased()
+        # A follower is mended by joining its primary again, so it needs no ledger.
+        if self.current.written and self.is_writable and not self.doors.primary_name():
+            self.ledger.append()
 
-    def flush(self, seconds: float = 0, leave: int = 0) -> bool:
-        """Until this has succeeded, deleted pages are still in the store's files.
+    def _after_commit(self) -> None:
+        if self.current.erases:
+            with suppress(sqlite3.OperationalError):  # it stays pending, for the door to finish
+                self.erasures.finish()
 
-        It waits up to `seconds` for readers, and does not hold the write lock meanwhile.
-        """
-        deadline = time.monotonic() + seconds
-        while not reserve.with_room(self.folder, lambda: self._checkpoint("TRUNCATE"), leave):
-            if time.monotonic() >= deadline:
-                return False
-            time.sleep(0.05)
-        if (self.folder / reserve.FILE_NAME).exists():
-            reserve.top_up(self.folder)  # before whatever fills the disk takes the log's room
-        return True
-
-    def _checkpoint(self, mode: str) -> bool:
-        self.sql.execute("PRAGMA busy_timeout = 0")
-        try:
-            self.sql.execute("PRAGMA wal_checkpoint(PASSIVE)")  # the slow part, with no write lock
-            return not self.sql.execute(f"PRAGMA wal_checkpoint({mode})").fetchone()[0]
-        finally:
-            self.sql.execute(f"PRAGMA busy_timeout = {round(self.timeout * 1000)}")
-
-    def _prepare(self) -> None:
+    def _prepare(self, modified: float) -> None:
         found = database.format_of(self.sql)
         if found > FORMAT:
             raise FoveagateError(
@@ -196,14 +115,13 @@ class Store:
         if self.is_writable:
             database.make_durable(self.sql)
         if found < FORMAT:
+            from edge.store import migrations  # which most starts can do without
+
             with self.transaction():
-                migration.upgrade(self)
-            if self.is_writable:
-                ledger.append(self.folder, [])  # its presence shows that there has been a store
+                if last_used := migrations.upgrade(self, self.records, self.throttles, modified):
+                    self.settings.believe_clock(min(time.time(), last_used))
+                if self.is_writable:
+                    self.ledger.rewrite()
         self.sql.execute("PRAGMA foreign_keys=ON")
         self.sql.create_function("casefold", 1, lambda text: text and text.casefold())
         self.sql.create_function("utc_offset", 2, utc_offset)
-
-    def _inode(self) -> int | None:
-        path = self.folder / FILE_NAME
-        return path.stat().st_ino if path.exists() and path.stat().st_size else None

@@ -1,24 +1,21 @@
 """Templates and their index vectors: a cache of the faces, with a checksum against damage."""
 
 import zlib
-from typing import TYPE_CHECKING
 
 from edge.access.person import Person
+from edge.store.connection import Repository
 from edge.store.faces import StoredFace
-from edge.store.subject import Subject
-
-if TYPE_CHECKING:
-    from edge.store.store import Store
+from edge.store.store import Store
 
 _PERSON = "token, number, name, twin"
 
 
-class Templates(Subject):
-    """One generation of them. It is all that a gallery reads."""
+class Templates(Repository):
+    """This is one generation of templates, and all that a gallery reads."""
 
-    def __init__(self, store: "Store", fingerprint: str) -> None:
+    def __init__(self, store: Store, fingerprint: str) -> None:
         super().__init__(store)
-        self.fingerprint = fingerprint
+        self._store, self.fingerprint = store, fingerprint
 
     def revision(self) -> int:
         return self._store.revision()
@@ -35,7 +32,12 @@ class Templates(Subject):
                 [self.fingerprint, since],
             )
             changed = [(Person(*row[:4]), _if_sound(*row[4:])) for row in rows]
-            gone = self._column("SELECT token FROM former_people WHERE revision > ?", since)
+            gone = self._column(
+                """SELECT substr(subject, length('person:') + 1) AS gone
+                FROM records INDEXED BY records_changed WHERE revision > ?1 AND ?1 >= 0
+                AND subject GLOB 'person:*' AND gone NOT IN (SELECT token FROM people)""",
+                since,
+            )
         return changed, gone
 
     def template(self, token: str) -> bytes | None:
@@ -50,7 +52,7 @@ class Templates(Subject):
     def put(self, token: str, template: bytes, index_vector: bytes | None) -> None:
         """It must have been trained from the faces that the person has in this transaction."""
         with self._store.transaction():
-            self._store.people.update(token)
+            self._store.faces.touch(token)
             vector_checksum = zlib.crc32(index_vector) if index_vector else None
             self._sql.execute(
                 "REPLACE INTO templates VALUES (?, ?, ?, ?, ?, ?)",
@@ -92,7 +94,7 @@ class Templates(Subject):
         return self._column(query, self.fingerprint)
 
 
-def templates_of(store: "Store", token: str) -> dict[str, tuple[bytes, bytes | None]]:
+def templates_of(store: Store, token: str) -> dict[str, tuple[bytes, bytes | None]]:
     """Each sound template of a person with its index vector, by fingerprint."""
     rows = store.sql.execute(
         """SELECT fingerprint, template, checksum, index_vector, vector_checksum
@@ -102,9 +104,13 @@ def templates_of(store: "Store", token: str) -> dict[str, tuple[bytes, bytes | N
     return {row[0]: (row[1], _if_sound(*row[3:])) for row in rows if _if_sound(*row[1:3])}
 
 
-def template_owners(store: "Store") -> set[str]:
-    """Whatever the generation."""
-    return {token for (token,) in store.sql.execute("SELECT person FROM templates")}
+def adopt_templates(store: Store, copy: Store) -> None:
+    """Takes the copy's templates, but for people whose faces have changed since it was made."""
+    own, copied = store.faces.all_digests(), copy.faces.all_digests()
+    with store.transaction():
+        for token in (token for token, faces in own.items() if faces == copied.get(token)):
+            for fingerprint, (template, index_vector) in templates_of(copy, token).items():
+                Templates(store, fingerprint).put(token, template, index_vector)
 
 
 def _if_sound(data: bytes | None, checksum: int | None) -> bytes | None:

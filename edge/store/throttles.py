@@ -6,14 +6,12 @@ count a guess. It needs no new room on a full disk, and no restart or restore fo
 
 import sqlite3
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from edge.access.throttling import Misses
 from edge.store import database, reserve
+from edge.store.connection import Connection
 from edge.store.names import digest
-
-if TYPE_CHECKING:
-    from edge.store.store import Store
 
 FILE_NAME = "throttles.db"
 KEYPAD, LOGINS = "keypad", "login"  # the budgets
@@ -32,7 +30,7 @@ Result = TypeVar("Result")
 
 
 class Throttles:
-    def __init__(self, store: "Store") -> None:
+    def __init__(self, store: Connection) -> None:
         self._store = store
         self._connection: sqlite3.Connection | None = None
 
@@ -82,7 +80,7 @@ class Throttles:
         try:
             return _prepared(database.connect(path, BUSY_SECONDS))
         except sqlite3.DatabaseError as error:
-            if database.DAMAGED not in database.cause(error):
+            if not database.is_damage(error):
                 raise
         path.write_bytes(b"")  # losing the counts is better than refusing every PIN
         return _prepared(database.connect(path, BUSY_SECONDS))

@@ -10,8 +10,8 @@ from werkzeug.exceptions import HTTPException
 
 from edge.admin.actors import NotAllowedError
 from edge.admin.system.logins import RefusedError, ThrottledError
-from edge.errors import DamagedStoreError, FoveagateError, InputError
-from edge.store.database import DAMAGED, cause
+from edge.errors import FoveagateError, InputError
+from edge.store.database import cause, is_damage
 from edge.web import (
     attendance,
     backup,
@@ -27,12 +27,13 @@ from edge.web import (
     more,
     people,
     screen,
+    undo,
     uploads,
     why,
 )
 from edge.web.site import Site, by_script, close_store
 
-_EVERYDAY = login, door, people, enrolment, events, why, backup, more
+_EVERYDAY = login, door, people, enrolment, events, why, backup, more, undo
 _WORKPLACE = members, groups, cards, attendance, doors
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -79,12 +80,11 @@ def create_app(served: Site, *, local: bool) -> Flask:
 
 def _refuse(error: Exception) -> ResponseReturnValue:
     status, text = _in_words(error)
-    damaged = isinstance(error, DamagedStoreError) or (status == 503 and DAMAGED in text)
     if by_script() or request.blueprint == "screen":
         # No other site can read the token, with which the script sends the form again.
         fresh = {"csrf_token": generate_csrf()} if isinstance(error, CSRFError) else {}
         return jsonify(error=text, reload=status == 401, **fresh), status
-    return render_template("recover.html" if damaged else "error.html", text=text), status
+    return render_template("recover.html" if is_damage(error) else "error.html", text=text), status
 
 
 def _in_words(error: Exception) -> tuple[int, str]:

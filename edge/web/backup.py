@@ -7,17 +7,18 @@ import tempfile
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from edge.admin import automatic_backup, backup
+from edge.admin.backup import restoring, saving
+from edge.admin.backup.settings import restore_config
 from edge.admin.changes import require_admin
 from edge.admin.system import logins
 from edge.errors import InputError
+from edge.formats.backup import Backup, read_backup
 from edge.formats.encryption import MIN_PASSPHRASE
-from edge.hardware.clock import local_time
+from edge.hardware.clock import Clock, local_time
 from edge.web import gate, uploads
 from edge.web.login import typed_twice
-from edge.web.site import actor, done, download, login, site, store, tell, today
+from edge.web.site import actor, done, download, login, site, store, tell, today, typed_answers
 
-MAX_LINES = 500  # of a preview
 pages = Blueprint("backup", __name__)
 
 
@@ -26,16 +27,14 @@ def page() -> str:
     login().held.pop("restore", None)  # as after Cancel
     if login().code:
         return render_template(
-            "recover.html", restored=backup.is_whole(site().folder), uploads=uploads
+            "recover.html", restored=restoring.is_whole(site().folder), uploads=uploads
         )
-    stick, zone = site().config.backup.folder, site().config.clock.zone
+    require_admin(actor())
+    stick = site().config.backup.folder
     return render_template(
         "backup.html",
         min_length=MIN_PASSPHRASE,
-        stick=stick and automatic_backup.status(store(), stick),
-        copies=[
-            (copy, local_time(copy.taken, zone)) for copy in backup.copies(site().folder, actor())
-        ],
+        stick=stick and saving.status(store(), stick),
         uploads=uploads,
     )
 
@@ -43,13 +42,13 @@ def page() -> str:
 @pages.post("/backup/download")
 def make() -> Response:
     config, passphrase = site().config_text(), typed_twice("passphrase")
-    pieces = backup.download(site().folder, actor(), config, passphrase)
+    pieces = saving.download(site().folder, actor(), config, passphrase)
     return download(pieces, f"foveagate-{today()}.backup", "application/octet-stream")
 
 
 @pages.post("/backup/passphrase")
 def set_passphrase() -> ResponseReturnValue:
-    automatic_backup.set_passphrase(store(), actor(), typed_twice("passphrase"))
+    saving.set_passphrase(store(), actor(), typed_twice("passphrase"))
     return done("The passphrase is set. Keep it somewhere safe, away from the door.", ".page")
 
 
@@ -58,7 +57,7 @@ def recover() -> ResponseReturnValue:
     """A damaged store has no admins to log in, so a set-up code stands for one."""
     if not logins.code_matches(site().folder, request.form["code"]):
         abort(403, "That code is wrong, used or over an hour old.")
-    if backup.is_whole(site().folder):
+    if restoring.is_whole(site().folder):
         raise InputError("the store is not damaged; reload this page, and log in")
     gate.begin_recovery(request.form["code"])
     return redirect(url_for(".page"), 303)
@@ -70,53 +69,56 @@ def upload() -> ResponseReturnValue:
     [sent] = uploads.files("backup", 1)
     file = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the login holds it
     shutil.copyfileobj(sent.stream, file)
-    return _preview_of(backup.from_file(file, str(sent.filename), request.form["passphrase"]))
-
-
-@pages.post("/restore/undo")
-def undo() -> ResponseReturnValue:
-    copies = {copy.place.name: copy.place for copy in backup.copies(site().folder, actor())}
-    place = copies.get(request.form["copy"]) or abort(404, "That copy is no longer kept.")
-    return _preview_of(backup.from_copy(place))
+    return _preview_of(read_backup(file, str(sent.filename), request.form["passphrase"]), {})
 
 
 @pages.get("/restore")
 def preview() -> str:
     plan, ticket = _held()
-    made = local_time(plan.made, site().config.clock.zone)
-    return render_template("restore.html", plan=plan, made=made, ticket=ticket, max_lines=MAX_LINES)
+    made = local_time(plan.backup.cover.made, site().config.clock.zone)
+    return render_template("restore.html", plan=plan, made=made, ticket=ticket)
+
+
+@pages.post("/restore/answers")
+def answer() -> ResponseReturnValue:
+    return _preview_of(_shown().backup, typed_answers())
 
 
 @pages.post("/restore")
 def restore() -> ResponseReturnValue:
-    plan, ticket = _held()
-    if request.form["ticket"] != ticket:
-        raise InputError("another backup has been opened since this page; reload it")
+    plan = _shown()
     if plan.differences and "differences" not in request.form:
         raise InputError("the settings differ from the backup's; tick the box to restore anyway")
     try:
-        result = backup.restore(site().folder, actor(), plan)
-    except backup.StalePlanError:
+        result = restoring.restore(site().folder, actor(), plan, Clock(site().config.clock))
+    except restoring.StalePlanError:
         tell(
             "The door's people have changed, so nothing was restored. Here is a new preview.",
             "problem",
         )
-        return _preview_of(plan.source)
+        return _preview_of(plan.backup, {})
     login().held.pop("restore", None)
-    notes = [*plan.differences, *result.notes]
-    if plan.config and plan.config != site().config_text():
-        notes.append(backup.restore_config(plan.config, None, site().folder))
-    text = "The people are restored." + " You can undo this on this page." * bool(result.undo)
-    tell("\n".join([text, *notes]), "warning" if notes else "done")
+    notes, config = [*plan.differences, *result.notes], plan.backup.cover.config
+    if config and config != site().config_text():
+        notes.append(restore_config(config, None, site().folder))
+    text = "\n".join(["The people are restored.", *notes])
+    tell(text, "warning" if notes else "done", result.change)
     return redirect(url_for(".page"), 303)
 
 
-def _preview_of(source: backup.Source) -> ResponseReturnValue:
-    plan = backup.plan(site().folder, actor(), source, site().config_text())
+def _preview_of(backup: Backup, answers: dict[str, str]) -> ResponseReturnValue:
+    plan = restoring.plan(site().folder, actor(), backup, site().config_text(), answers)
     login().held["restore"] = plan, secrets.token_hex()
     return redirect(url_for(".preview"), 303)
 
 
-def _held() -> tuple[backup.Plan, str]:
+def _held() -> tuple[restoring.Plan, str]:
     require_admin(actor())
     return login().held.get("restore") or abort(404, "Upload the backup first.")
+
+
+def _shown() -> restoring.Plan:
+    plan, ticket = _held()
+    if request.form["ticket"] != ticket:
+        raise InputError("another backup has been opened since this page; reload it")
+    return plan

@@ -45,16 +45,15 @@ def leave() -> Response:
 
 @pages.post("/doors/unlock")
 def unlock() -> Response:
-    return _order("unlock")
+    tell(orders.unlock(store(), actor(), request.args["name"], site().admin))
+    return _back()
 
 
 @pages.post("/doors/lockdown")
 def lockdown() -> Response:
-    return _order("end_lockdown" if "end" in request.args else "lockdown")
-
-
-def _order(action: orders.OrderAction) -> Response:
-    tell(orders.give_order(store(), actor(), request.args["name"], action, site().admin))
+    begins = "end" not in request.args
+    text, is_done = orders.set_lockdown(store(), actor(), request.args["name"], begins)
+    tell(text, "done" if is_done else "warning")
     return _back()
 
 

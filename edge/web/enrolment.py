@@ -41,8 +41,11 @@ def add() -> ResponseReturnValue:
     typed = typed_terms(pin_alone=source == "pin", groups=request.form.getlist("groups"))
     # Both are checked again as they are written. Here it spares somebody a capture in vain.
     terms.rules_under(typed, Rules())
-    if namesake := accounts.find_or_none(store(), name):
-        raise InputError(f"{namesake.person.name} is enrolled already")
+    if (namesakes := accounts.named(store(), name)) and "namesake" not in request.form:
+        raise InputError(
+            f"{namesakes[0].person.name} is enrolled already. If this is another person, tick "
+            '"Somebody else has this name too"'
+        )
     if source in ("pin", "card"):
         once = source == "pin" and "once" in request.form
         account, pin = accounts.add(store(), actor(), name, typed, once)
@@ -106,6 +109,7 @@ def enrol_faces(
         terms=typed,
         pin=not token and (site().config.asks_for_pins or "twin" in request.form),
         new=not token,
+        namesake="namesake" in request.form,
         token=token,
         today=today(),
         erases_before=erases_before(),

@@ -21,7 +21,7 @@ from edge.web.site import Login, by_script, site, store
 
 IDLE_SECONDS, MAX_SECONDS = 30 * 60, 12 * 3600
 PUBLIC = {"static", "login.log_in", "login.set_up", "backup.recover"}
-RECOVERY = {"backup.page", "backup.upload", "backup.preview", "backup.restore"}
+RECOVERY = {"backup.page", "backup.upload", "backup.preview", "backup.answer", "backup.restore"}
 
 
 def check_host() -> None:

@@ -5,7 +5,7 @@ import secrets
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Blueprint, Response, abort, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -18,11 +18,20 @@ from edge.admin.people.accounts import Issued, still_valid
 from edge.errors import InputError
 from edge.formats.spreadsheet import MAX_BYTES
 from edge.web import uploads
-from edge.web.site import actor, csv_download, login, site, store, tell, today
+from edge.web.site import actor, csv_download, login, site, store, tell, today, typed_answers
 
 MAX_PHOTOS = 500
 MAX_LINES = 1000  # of a preview, for each of new and changed people
 pages = Blueprint("members", __name__)
+
+
+class _Upload(NamedTuple):
+    """This is held while the door has questions. The photos are deleted when it is let go."""
+
+    data: bytes
+    source: str
+    options: Options
+    photos: "tempfile.TemporaryDirectory[str] | None" = None
 
 
 @pages.get("/members")
@@ -43,13 +52,18 @@ def upload() -> ResponseReturnValue:
     require_admin(actor())
     [file] = uploads.files("list", 1)
     data, source = file.read(MAX_BYTES + 1), file.filename or "the list"
-    plan = members.preview(store(), site().config, today(), data, source)
+    upload = _Upload(data, source, Options(twin="twin" in request.form))
     if any(photo.filename for photo in request.files.getlist("photos")):
         if "consented" not in request.form:
             raise InputError("faces are enrolled only with consent; tick the box to confirm it")
-        _add_photos(plan)
-    login().held["members"] = plan, secrets.token_hex(8)
-    return redirect(url_for(".preview"), 303)
+        upload = upload._replace(photos=_saved_photos())
+    return _preview_of(upload, {})
+
+
+@pages.post("/members/answers")
+def answer() -> ResponseReturnValue:
+    _shown()
+    return _preview_of(login().held.get("list") or abort(409), typed_answers())
 
 
 @pages.get("/members/preview")
@@ -65,16 +79,12 @@ def preview() -> ResponseReturnValue:
 
 @pages.post("/members/import")
 def apply() -> ResponseReturnValue:
-    require_admin(actor())
-    plan, ticket = login().held.get("members", (None, None))
-    if not plan or request.form["ticket"] != ticket:
-        abort(409, "This preview is out of date. Upload the list again.")
-    imported = members.apply(store(), actor(), plan, "suspend_missing" in request.form, _counted)
-    del login().held["members"]
+    issued = members.apply(store(), actor(), _shown(), "lapse_missing" in request.form, _counted)
+    del login().held["members"], login().held["list"]
     tell("The list is imported.")
-    if not imported.pins:
+    if not issued:
         return redirect(url_for("people.everybody"), 303)
-    login().held["pins"] = _sheet() + imported.pins
+    login().held["pins"] = _sheet() + issued
     return redirect(url_for(".pins"), 303)
 
 
@@ -112,16 +122,32 @@ def _counted(items: Iterable[Any], noun: str, total: int) -> Iterator[Any]:
         held.pop("progress", None)
 
 
-def _add_photos(plan: members.ListImport) -> None:
-    with tempfile.TemporaryDirectory() as folder, site().recogniser() as recogniser:
-        photos = []
-        for place, file in enumerate(uploads.files("photos", MAX_PHOTOS)):
-            name = re.split(r"[/\\]", file.filename or "")[-1].replace("\0", "")
-            if name and not name.startswith(".") and len(name.encode()) < 250:
-                photos.append(Path(folder, str(place), name))  # apart, since names may repeat
-                photos[-1].parent.mkdir()
-                file.save(photos[-1])
-        options = Options(twin="twin" in request.form)
-        members.add_photos(store(), recogniser, plan, photos, options, _counted)
-        inside = re.compile(rf"{re.escape(folder)}/[0-9]+/")
+def _shown() -> members.ListImport:
+    require_admin(actor())
+    plan, ticket = login().held.get("members", (None, None))
+    if not plan or request.form["ticket"] != ticket:
+        abort(409, "This preview is out of date. Upload the list again.")
+    return plan
+
+
+def _saved_photos() -> tempfile.TemporaryDirectory[str]:
+    folder = tempfile.TemporaryDirectory()
+    for place, file in enumerate(uploads.files("photos", MAX_PHOTOS)):
+        name = re.split(r"[/\\]", file.filename or "")[-1].replace("\0", "")
+        if name and not name.startswith(".") and len(name.encode()) < 250:
+            (own := Path(folder.name, f"{place:03}")).mkdir()  # apart, since names may repeat
+            file.save(own / name)
+    return folder
+
+
+def _preview_of(upload: _Upload, answers: dict[str, str]) -> ResponseReturnValue:
+    plan = members.preview(store(), site().config, today(), upload.data, upload.source, answers)
+    if upload.photos:
+        photos = sorted(Path(upload.photos.name).glob("*/*"))
+        with site().recogniser() as recogniser:
+            members.add_photos(store(), recogniser, plan, photos, upload.options, _counted)
+        inside = re.compile(rf"{re.escape(upload.photos.name)}/[0-9]+/")
         plan.refused = [InputError(inside.sub("", str(each))) for each in plan.refused]
+    login().held["members"] = plan, secrets.token_hex(8)
+    login().held["list"] = upload if plan.found.questions else None
+    return redirect(url_for(".preview"), 303)

@@ -1,8 +1,11 @@
 """The pages that are seldom needed: their index, the admins and the audit trail."""
 
+from dataclasses import replace
+
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from edge.admin import undo
 from edge.admin.reports import audit, event_log
 from edge.admin.system import logins
 from edge.errors import InputError
@@ -23,21 +26,31 @@ def page() -> str:
 @pages.get("/audit")
 def trail() -> str:
     admin = request.args.get("admin", "").strip()
-    found, problem = [], None
+    found, problem, only_undoable = [], None, "undoable" in request.args
+    changes = undo.changes(store(), actor())
     try:
         wanted = audit.audit_filter(store(), actor(), None, admin=admin)
+        wanted = replace(wanted, ids=[each.id for each in changes]) if only_undoable else wanted
         found = audit.newest(store(), actor(), wanted, PAGE + 1, older_than())
     except InputError as error:
         problem = str(error)
     zone = site().config.clock.zone
+    undoable = {entry.id: entry.change for entry in changes}
     return render_template(
         "audit.html",
         rows=[
-            (local_time(row.time, zone), row.actor, event_log.whose(row), audit.in_words(row))
+            (
+                local_time(row.time, zone),
+                row.actor,
+                event_log.whose(row),
+                audit.in_words(row),
+                undoable.get(row.id),
+            )
             for row in found[:PAGE]
         ],
         older=found[PAGE - 1].id if len(found) > PAGE else None,
         admin=admin,
+        only_undoable=only_undoable,
         problem=problem,
         zone=event_log.zone_name(zone),
     )

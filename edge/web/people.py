@@ -11,7 +11,7 @@ from flask.typing import ResponseReturnValue
 from edge.access.rules import Account
 from edge.admin import changes
 from edge.admin.people import access_summary, accounts, faces, terms
-from edge.admin.reports import event_log
+from edge.admin.reports.person_export import export_person
 from edge.admin.site import doors
 from edge.errors import InputError
 from edge.hardware.clock import Clock
@@ -113,7 +113,7 @@ def clear_twin(token: str) -> ResponseReturnValue:
 @pages.post(f"{PERSON}/export")
 def export(token: str) -> Response:
     file, number = io.BytesIO(), account_of(token).person.number
-    event_log.export_person(store(), actor(), token, site().config.clock.zone, file)
+    export_person(store(), actor(), token, site().config.clock.zone, file)
     file.seek(0)
     return send_file(file, as_attachment=True, download_name=f"person-{number}.zip")
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from flask import Response, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -15,9 +15,10 @@ from flask.typing import ResponseReturnValue
 from edge.admin.actors import Actor
 from edge.admin.enrolment.capture import Guide
 from edge.admin.system.networks import setup_of
+from edge.admin.undo import last_change
 from edge.config import Config, config_text
 from edge.errors import InputError
-from edge.hardware.clock import local_now
+from edge.hardware.clock import Clock, local_now
 from edge.hardware.sockets import Ask
 from edge.recognition.recogniser import Recogniser
 from edge.store.admins import Admin
@@ -54,17 +55,23 @@ class Site:
             self._working.release()
 
 
+class Notice(NamedTuple):
+    kind: str
+    text: str
+    change: int | None  # which the notice offers to undo
+
+
 @dataclass
 class Login:
     admin: Admin
     began: float
     seen: float
     code: str | None = None  # the set-up code that stands for an admin while the store is damaged
-    notices: list[tuple[str, str]] = field(default_factory=list)  # each kind and text, shown once
+    notices: list[Notice] = field(default_factory=list)  # each is shown once
     held: dict[str, Any] = field(default_factory=dict)  # between two steps, and never on the card
     guide: Guide | None = None  # of the capture in progress
 
-    def take_notices(self) -> list[tuple[str, str]]:
+    def take_notices(self) -> list[Notice]:
         if by_script():  # a page that refreshes itself does not show them
             return []
         notices, self.notices = self.notices, []
@@ -78,7 +85,7 @@ def site() -> Site:
 def store() -> Store:
     """This request's own connection."""
     if "store" not in g:
-        g.store = Store(site().folder, timeout=10)
+        g.store = Store(site().folder, timeout=10, clock=Clock(site().config.clock))
     return g.store
 
 
@@ -114,9 +121,20 @@ def actor() -> Actor:
     return Actor(login().admin.name, login().admin.role)
 
 
-def tell(text: str, kind: str = "done") -> None:
-    """On the next page. The other kinds are "warning" and "problem"."""
-    login().notices.append((kind, text))
+def tell(text: str, kind: str = "done", change: int | None = None) -> None:
+    """Shows this on the next page. The other kinds are "warning" and "problem".
+
+    A notice of what was done offers to undo the change that this request has made.
+    """
+    if kind == "done" and "store" in g:
+        change = change or last_change(store())
+    login().notices.append(Notice(kind, text, change))
+
+
+def typed_answers() -> dict[str, str]:
+    """Gives a form's answers on who somebody is, by the keys of their questions."""
+    given = (each for each in request.form.items() if each[0].startswith("answer ") and each[1])
+    return {name.removeprefix("answer "): answer for name, answer in given}
 
 
 def done(text: str, endpoint: str) -> ResponseReturnValue:

@@ -8,8 +8,8 @@ from browsing import Console, Screen, chromium, launch_web
 from playwright.sync_api import expect
 from rig import Rig, free_port, wait_for
 
-from edge.admin import backup
 from edge.admin.actors import full_admin
+from edge.admin.backup import saving
 from edge.admin.people import accounts
 
 PASSPHRASE = "a long passphrase"
@@ -19,10 +19,12 @@ OLD_CONFIG = '[door]\npolicy = "cmqe"\nsecurity = "strict"\n[clock]\nzone = "Asi
 def test_a_new_card_lets_the_old_doors_people_in(
     pi, store, state, root, scenes, fakes, tmp_path, monkeypatch, foveagate
 ):
-    pin = accounts.new_pin(store, full_admin("a test"), store.people.named("ann").person.token).pin
+    pin = accounts.new_pin(
+        store, full_admin("a test"), accounts.find(store, "ann").person.token
+    ).pin
     saved = tmp_path / "old.backup"
     saved.write_bytes(
-        b"".join(backup.download(state, full_admin("a test"), OLD_CONFIG, PASSPHRASE))
+        b"".join(saving.download(state, full_admin("a test"), OLD_CONFIG, PASSPHRASE))
     )
     program = f"PYTHONPATH={shlex.quote(str(root))} exec {shlex.quote(sys.executable)} -m edge"
     pi.put("fake/foveagate", f'#!/bin/sh\n{program} "$@"\n')
@@ -48,7 +50,7 @@ def test_a_new_card_lets_the_old_doors_people_in(
         console.upload_backup(saved, PASSPHRASE)
         for difference in "time zone is Asia/Kathmandu", "policy is cmqe", "level is strict":
             expect(console.find("#differences")).to_contain_text(difference)
-        console.sees("anyone who has lost access since then")
+        console.sees("anybody who has lost access since then")
         expect(console.find("#changes li")).to_have_text(
             [f"{name} will be added." for name in ("ann", "bob", "cy")]
         )

@@ -3,8 +3,9 @@
 import io
 from contextlib import closing
 
-from edge.admin import backup as backups
 from edge.admin.actors import full_admin
+from edge.admin.backup import restoring
+from edge.formats.backup import read_backup
 from edge.store.store import Store
 
 SECRET = "a lóng passphrase"
@@ -23,5 +24,11 @@ def accounts(folder):
 
 
 def plan_of(folder, file, config=None):
-    source = backups.from_file(io.BytesIO(file.read_bytes()), "b", SECRET)
-    return backups.plan(folder, full_admin("a test"), source, config)
+    backup = read_backup(io.BytesIO(file.read_bytes()), "b", SECRET)
+    return restoring.plan(folder, full_admin("a test"), backup, config)
+
+
+def files_with(folder, *traces):
+    """Gives the names of the files that hold any of these bytes."""
+    files = [file for file in folder.rglob("*") if file.is_file()]
+    return {file.name for file in files if any(map(file.read_bytes().__contains__, traces))}

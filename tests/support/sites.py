@@ -1,25 +1,46 @@
 """Changing and inspecting the doors of a site."""
 
 import secrets
+import sqlite3
+from contextlib import closing, suppress
 
 from edge.access.rules import Group
+from edge.admin.actors import full_admin
+from edge.admin.backup import restoring
 from edge.admin.site import doors
-from edge.bridge import joining, records, subscriber
-from edge.bridge.protocol import Topics, unwrap
+from edge.bridge import joining
+from edge.bridge.protocol import Topics
+from edge.formats.site_keys import NotAuthenticError, unseal
+from edge.store.database import FILE_NAME
 from edge.store.faces import Origin, StoredFace
 from edge.store.templates import Templates
 from tools.benchmark.simulated_site import until
+
+ADMIN = full_admin("admin")
 
 
 def enrol(door, name, groups=(), once=False):
     store = door.store
     with store.transaction():
-        token = store.people.add(name).token
+        token = store.people.add(name, groups=[group.token for group in groups]).token
         store.faces.add(token, [StoredFace(0, face_of(name), None, Origin.PHOTO)])
         Templates(store, "set-up").put(token, b"template", b"vector")
         store.credentials.set_pin(token, f"PIN of {name}", once)
-        store.people.set_groups(token, [group.token for group in groups])
     return token
+
+
+def copy_of(door, place):
+    """Copies a door's store, which can then be restored like a backup."""
+    place.mkdir()
+    with closing(sqlite3.connect(place / FILE_NAME)) as copy:
+        door.store.sql.backup(copy)
+    return place
+
+
+def restore(copy, folder):
+    with restoring.from_folder(copy) as backup:
+        plan = restoring.plan(folder, ADMIN, backup, None)
+        return restoring.restore(folder, ADMIN, plan, lambda: None)
 
 
 def face_of(name):
@@ -65,24 +86,10 @@ def topics(door):
 
 
 def readable_by(door, messages):
-    """All that whoever has this door's card can get out of these messages."""
-    member = member_of(door)
-    state = subscriber._State.model_validate(door.store.replication.get("copy"))
+    """Gives all that whoever has this door's SD card can get out of these messages."""
     found = b""
     for topic, payload, _ in messages:
         found += payload
-        if "/list/" in topic and not topic.endswith("manifest"):
-            plain = unwrap(member.public_key, state.generation, state.site_key, topic, payload)
-            if plain:
-                _, _, receipt, content = records.unpack(plain, member)
-                found += plain + receipt + (content.pack() if hasattr(content, "pack") else b"")
+        with suppress(NotAuthenticError):
+            found += unseal(member_of(door).door_key, topic, payload)
     return found
-
-
-def withhold(mosquitto, topic):
-    """With None, it passes everything on again."""
-    acl = mosquitto.folder / "acl"
-    acl.write_text(f"topic deny {topic or 'nothing'}\ntopic readwrite #\n")
-    mosquitto.kill()
-    mosquitto.configure(f"allow_anonymous true\nacl_file {acl}")
-    mosquitto.start()

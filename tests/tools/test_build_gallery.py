@@ -5,6 +5,7 @@ import zipfile
 import pytest
 from people import BOB, STRANGER, drawn, write
 
+from edge.admin.people import accounts
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
 from edge.store.templates import Templates
@@ -38,7 +39,7 @@ def test_import_takes_the_trained_arrays_and_twice_is_once(
     assert [(entry.person.name, entry.faces) for entry in store.people.all()] == [
         (name, 5) for name in ("ann", "bob", "cy")
     ]
-    bob = store.people.named("bob").person.token
+    bob = accounts.find(store, "bob").person.token
     trained_here = recogniser.train_stored(store.faces.of(bob))
     assert Templates(store, recogniser.fingerprint).template(bob) == trained_here
     assert gallery.stat().st_mode & 0o077 == 0

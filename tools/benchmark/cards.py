@@ -37,10 +37,9 @@ def fill(folder: Path, people: int) -> None:
     """Everybody has a card, hours of their own and a group."""
     always = parse_hours("00:00-24:00")
     with closing(Store(folder)) as store, store.transaction():
-        store.groups.put(group := Group("1" * 32, "members", always))
+        store.groups.save(group := Group("1" * 32, "members", always))
         for number in range(people):
-            token = store.people.add(f"member {number}", Rules(always)).token
-            store.people.set_groups(token, [group.token])
+            token = store.people.add(f"member {number}", Rules(always), groups=[group.token]).token
             store.credentials.add_card(token, str(FIRST_CARD + number))
 
 

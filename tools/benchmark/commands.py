@@ -41,7 +41,7 @@ def time_commands(bench: Bench) -> None:
         _run(times["--help"], "--help")
         for door in bench.doors:
             with door.store.transaction():  # or `import` would refuse them on a second run
-                door.store.sql.execute("DELETE FROM tombstones")
+                door.store.sql.execute("DELETE FROM marks")  # or the import would leave them out
             for label, arguments in _script(name, photos, huge, archive):
                 _run(times[f"{label}, {door}"], "--state", door.store.folder, *arguments)
     for label in sorted(times, key=lambda label: label.split(",")[0]):

@@ -121,7 +121,7 @@ def time_one_change(size: int) -> None:
         time.sleep(2)
         listener = stack.enter_context(closing(Connection(Account("127.0.0.1", mqtt.port, None))))
         until(lambda: Connected() in listener.receive(0.1))
-        listener.subscribe("foveagate/+/list/#")
+        listener.subscribe("foveagate/#")
         times, traffic = [], 0
         for token in tokens[:REPEATS]:
             start = time.monotonic()

@@ -86,7 +86,7 @@ def time_pages(bench: Bench) -> None:
             console.post("/people/{token}/export")
             _add_change_and_erase(console, door, photos)
         console.get("/events.csv")
-        _import_and_restore(console)
+        _import_and_restore(console, door)
         for command in _commands(person.name, photos[0], bench.work):
             label = " ".join(word for word in command if word.islower() and "/" not in word)
             line = foveagate("--state", door.store.folder, "--config", config, *command)
@@ -104,7 +104,7 @@ def _add_change_and_erase(console: _Console, door: Door, photos: list[Path]) -> 
     console.post("/groups", name="Staff", hours="Mon-Fri 08:00-18:00")
     form = {"consented": "on", "same_person": "on", "groups": "Staff"}
     console.post("/people/new", name="new", source="photos", photos=files(), **form)
-    token = door.store.people.require("new").person.token
+    token = door.store.people.named("new")[0].person.token
     console.blanks = {"token": token, "face": door.store.faces.of(token)[0].id}
     console.post("/people/{token}/cards", card="4711")
     console.post("/people/{token}/name", name="renamed")
@@ -114,12 +114,14 @@ def _add_change_and_erase(console: _Console, door: Door, photos: list[Path]) -> 
     console.post("/groups/remove", group="Staff")
 
 
-def _import_and_restore(console: _Console) -> None:
-    """The restore takes away the member whom the list adds."""
+def _import_and_restore(console: _Console, door: Door) -> None:
+    """The undo takes away the member whom the list adds."""
     backup = console.post("/backup/download", passphrase=SECRET, again=SECRET).data
     members = console.get("/members.csv").data + b"A new member\r\n"
     console.post("/members", list=(io.BytesIO(members), "members.csv"))
     console.post("/members/import", ticket=console.ticket("/members/preview"))
+    console.blanks["change"] = door.store.history.changes()[-1]
+    console.post("/undo/{change}", ticket=console.ticket("/undo/{change}"))
     console.post("/restore/upload", backup=(io.BytesIO(backup), "backup"), passphrase=SECRET)
     console.post("/restore", ticket=console.ticket("/restore"))
 

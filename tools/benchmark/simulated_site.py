@@ -16,6 +16,8 @@ from edge.admin.actors import full_admin
 from edge.admin.site import pairing
 from edge.bridge import broker
 from edge.bridge.joining import ask_to_join
+from edge.bridge.protocol import is_shared
+from edge.bridge.receipts import Receipts
 from edge.bridge.service import serve
 from edge.config import Config, MqttConfig
 from edge.errors import FoveagateError
@@ -123,11 +125,12 @@ class SimulatedDoor:
         pairing.join(self.store, full_admin("admin"), member.model_dump(mode="json"))
 
     def has_all_of(self, primary: "SimulatedDoor") -> bool:
-        """Whether it holds the latest revision of each record."""
-        published = primary.store.replication.get("published") or {}
-        copy = self.store.replication.get("copy") or {}
-        return (
-            published.get("store_revision") == primary.store.revision()
-            and published["generations"][-1] == copy.get("generation")
-            and self.store.replication.revisions() == primary.store.replication.revisions()
-        )
+        """Says whether it has the primary's receipt for every subject, as that is now."""
+        if not (keys := pairing.site_keys(primary.store)):
+            return False
+        receipts = Receipts(keys)
+        return self.store.replication.receipt_digests() == {
+            receipts.label(subject): receipts.digest(digest)
+            for subject, digest in primary.store.records.digests().items()
+            if digest and is_shared(subject)
+        }

@@ -126,7 +126,7 @@ def new_light(folder: Path, recogniser: Recogniser, light: Light | None = None) 
                         after.add(name, later.alone == name)
                         still.add(name, later.certain == name and not later.alone)
                     token = door.people[name].token
-                    door.store.faces.drop_learned(token)
+                    door.store.faces.unlearn(token)
                     keep_template(door.store, recogniser, token, people[name].template)
     return [before, after, still]
 

@@ -1,7 +1,8 @@
-"""Enrols faces, with care that one name means one face."""
+"""Enrols faces, with care that one person has one face."""
 
+import secrets
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -12,7 +13,8 @@ from edge.access.rules import Account, Rules
 from edge.admin.actors import Actor
 from edge.admin.changes import account_of, editing, require_admin, require_primary
 from edge.admin.enrolment.intake import NewFace, require_few_enough, with_embedded_digest
-from edge.admin.people.accounts import make_pin, write_person, write_pin
+from edge.admin.people.accounts import find_or_none, make_pin, write_person, write_pin
+from edge.admin.people.identity import Newcomer, Resemblance, resemblances
 from edge.admin.people.terms import Terms, apply_terms, rules_under
 from edge.errors import InputError
 from edge.recognition.gallery import Gallery
@@ -20,7 +22,8 @@ from edge.recognition.recogniser import Recogniser, Views
 from edge.recognition.same_person import doubles, odd_ones_out, same_person
 from edge.store.audit import Action
 from edge.store.faces import StoredFace
-from edge.store.names import clean_name, digest, name_key
+from edge.store.names import clean_name, digest
+from edge.store.records import marks
 from edge.store.store import Store
 from edge.store.templates import Templates
 from edge.training.setups import gallery_cache
@@ -32,8 +35,9 @@ _REMEDIES: dict[Override, str] = {
 }
 _ANOTHER_PERSON = (
     "not added, because this does not look like the person who is enrolled under that name, and "
-    "another person needs another name"
+    "a namesake must be added as a new person"
 )
+_BY_HAND = "only `foveagate enrol NAME PHOTO...` adds these faces"
 _SEVERAL_PEOPLE = "not enrolled, because the photos seem to be of different people"
 
 
@@ -54,6 +58,7 @@ class Options:
     terms: Terms = field(default_factory=Terms)
     pin: bool = False  # they get one, if they have none
     new: bool = False  # nobody may have the name yet
+    namesake: bool = False  # they are a new person, whoever else has the name
     token: str | None = None  # the faces are for this person, whatever their name is by now
     bulk: bool = False  # from a folder or file, which may hold namesakes and people who have left
     today: date = field(default_factory=date.today)
@@ -64,12 +69,13 @@ class Prepared(NamedTuple):
     """Checked and trained, and not yet written."""
 
     account: Account | None  # None for a new person
+    key: str  # their token, or a stand-in for it until they are written
     stored: list[StoredFace]
     faces: list[StoredFace]  # none, if they have them all already
     fingerprint: str
     template: bytes
     index_vector: bytes
-    twins: list[str]  # their names, since they may not have been written yet either
+    twins: list[str]  # their keys
     refused: list[InputError]
 
 
@@ -101,6 +107,13 @@ class Batch:
         self._store, self.recogniser = store, recogniser
         self._cache = gallery_cache(store, recogniser)
         self._unwritten = Gallery(recogniser, {})
+        self.change: int | None = None  # all that the batch writes is undone as one
+
+    def begin(self, actor: Actor, detail: str) -> None:
+        """Says in the audit trail that the people who follow are one import."""
+        with editing(self._store, actor):
+            self._store.audit.add(actor.name, Action.IMPORTED, None, detail)
+            self.change = self._store.history.begin()
 
     def enrol(
         self,
@@ -114,12 +127,13 @@ class Batch:
         require_admin(actor)  # before the faces are trained in vain
         store, terms = self._store, options.terms
         prepared = self.prepare(name, faces, options, trained)
-        known, returned = prepared.account, store.tombstones.has_person(name)
-        self._unwritten.discard(name_key(known.person.name if known else name))
+        known = prepared.account
+        returned = not known and any(not each.person for each in self._resemblances(name, faces))
+        self._unwritten.discard(prepared.key)
         if prepared.faces and not (known and known.consent_day):
             terms = Terms(consent_day=options.today) | terms
         pin, pin_hash = make_pin() if options.pin and not (known and known.pin_hash) else ("", "")
-        with editing(store, actor):
+        with editing(store, actor, self.change):
             token = known.person.token if known else write_person(store, actor, name, terms)
             write_faces(store, actor, token, prepared)
             apply_terms(store, actor, account_of(store, token), terms, options.erases_before)
@@ -134,7 +148,10 @@ class Batch:
     ) -> Prepared:
         """`trained` is the template of `faces`, if this recogniser has made it already."""
         store, recogniser = self._store, self.recogniser
-        account = account_of(store, options.token) if options.token else store.people.named(name)
+        account = account_of(store, options.token) if options.token else None
+        if not (account or options.namesake):
+            account = find_or_none(store, name)
+        key = account.person.token if account else secrets.token_hex(16)
         name = account.person.name if account else clean_name(name)
         if not faces:
             raise InputError(f"{name}: not enrolled, because no photo was usable")
@@ -144,7 +161,7 @@ class Batch:
         self._require_welcome(name, account, faces, options)
         offered = self._unseen(faces, stored, account if options.bulk else None)
         if not offered:
-            return Prepared(account, stored, [], recogniser.fingerprint, b"", b"", [], [])
+            return Prepared(account, key, stored, [], recogniser.fingerprint, b"", b"", [], [])
         _require_current(name, account, options)
         require_few_enough(name, len(offered) + (account.faces if account else 0))
 
@@ -158,39 +175,49 @@ class Batch:
                 _require_same_person(name, offered, known, recogniser, options)
             kept, refused = of_one_person(name, offered, known, recogniser)
         views = [face.views for face in kept]
-        twins = self._twins(name, views, account, options)
+        twins = self._twins(name, key, views, account, options)
         if stored or len(kept) < len(faces) or not trained:
             trained = recogniser.train([*known, *views], learned)
-        self._unwritten.put(Person(name_key(name), 0, name), trained)
+        self._unwritten.put(Person(key, 0, name), trained)
         new = [StoredFace(0, f.crop, options.today, f.origin, f.source_digest) for f in kept]
         template = recogniser.fingerprint, trained, recogniser.index_vector(trained)
-        return Prepared(account, stored, new, *template, twins, refused)
+        return Prepared(account, key, stored, new, *template, twins, refused)
 
     def _require_welcome(
         self, name: str, account: Account | None, faces: Sequence[NewFace], options: Options
     ) -> None:
         if account and options.new:
             raise InputError(f"{name}: somebody of that name is enrolled already")
+        if not options.bulk:
+            return
+        # The members' list has settled who they are, and a face that they have shows it too.
+        is_settled = options.token or options.namesake or (account and account.faces)
+        token = account.person.token if account else ""
+        found = self._resemblances(name, faces)
+        was_erased = any(each.sign == "photo" and each.token == token for each in found)
+        if was_erased or (account and self._store.people.values(token).has_withdrawn):
+            raise InputError(f"{name}: left out, because their faces were erased; {_BY_HAND}")
+        for each in found:
+            if each.sign == "photo" or not (is_settled or each.token == token):
+                raise InputError(f"{name}: left out, because they have {each}; {_BY_HAND}")
+
+    def _resemblances(self, name: str, faces: Sequence[NewFace]) -> list[Resemblance]:
         digests = [each for face in faces for each in face.digests]
-        if options.bulk and self._store.tombstones.has_faces(name, digests):
-            raise InputError(
-                f"{name}: left out, because this door has removed them or their faces; "
-                "only `foveagate enrol NAME PHOTO...` lets them back"
-            )
+        return resemblances(self._store, Newcomer(name, photos=digests))
 
     def _with_former_crops(
         self, faces: Sequence[NewFace], stored: list[StoredFace]
     ) -> Sequence[NewFace]:
         """Store format 2 knew a face by its crop alone, and the networks cut another crop."""
         if self.recogniser.verifies and (
-            self._has_tombstones or not all(face.source_digest or face.learned for face in stored)
+            self._has_removed or not all(face.source_digest or face.learned for face in stored)
         ):
             return [with_embedded_digest(face, self._embedded) for face in faces]
         return faces
 
     @cached_property
-    def _has_tombstones(self) -> bool:
-        return any(each.tombstones for each in self._store.revocations.all())
+    def _has_removed(self) -> bool:
+        return self._store.people.has_removed()
 
     @cached_property
     def _embedded(self) -> Recogniser:
@@ -203,31 +230,29 @@ class Batch:
         seen = {each for face in stored for each in (digest(face.crop), face.source_digest)}
         unseen = []
         for face in faces:
-            removed = owner and self._store.tombstones.has_face(owner.person.token, face.digests)
+            misfiled = [marks.of_misfiled(owner.person.token, d) for d in face.digests if owner]
+            removed = self._store.records.marked(misfiled)
             if seen.isdisjoint(face.digests) and not removed:
                 unseen.append(face)
             seen.update(face.digests)
         return unseen
 
     def _twins(
-        self, name: str, views: list[Views], account: Account | None, options: Options
+        self, name: str, key: str, views: list[Views], account: Account | None, options: Options
     ) -> list[str]:
         found = doubles(views, self._cache.gallery()) + doubles(views, self._unwritten)
         mark = account and account.person.twin  # its other bearers are known to look the same
-        others = [
-            person.name
-            for person in found
-            if name_key(person.name) != name_key(name) and not (mark and person.twin == mark)
-        ]
+        others = [each for each in found if each.token != key and not (mark and each.twin == mark)]
         if others and not options.twin:
-            raise Doubt(
-                f"{name}: not enrolled, because this face is enrolled as {others[0]}", "twin"
-            )
-        return others
+            cause = f"{name}: not enrolled, because this face is enrolled as {others[0].name}"
+            raise Doubt(cause, "twin")
+        return [each.token for each in others]
 
 
-def write_faces(store: Store, actor: Actor, token: str, prepared: Prepared) -> None:
-    """In the caller's transaction."""
+def write_faces(
+    store: Store, actor: Actor, token: str, prepared: Prepared, tokens: Mapping[str, str] = {}
+) -> None:
+    """Writes in the caller's transaction. `tokens` are those of new people, by their keys."""
     if not prepared.faces:
         return
     stored = store.faces.of(token)
@@ -238,9 +263,8 @@ def write_faces(store: Store, actor: Actor, token: str, prepared: Prepared) -> N
     if stored == prepared.stored:  # or the door has learned a face, and trains this itself
         Templates(store, prepared.fingerprint).put(token, prepared.template, prepared.index_vector)
     store.audit.add(actor.name, Action.FACES_ADDED, token, str(len(prepared.faces)))
-    if twins := [
-        twin.person.token for twin in filter(None, map(store.people.named, prepared.twins))
-    ]:
+    found = store.people.among(tokens.get(key, key) for key in prepared.twins)
+    if twins := [twin.person.token for twin in found]:
         store.people.set_twins([token, *twins])
         for each in dict.fromkeys([token, *twins]):
             store.audit.add(actor.name, Action.TWIN_MARKED, each)
@@ -293,8 +317,7 @@ def _require_same_person(
         raise Doubt(f"{name}: {_ANOTHER_PERSON}", "same_person")
     raise InputError(
         f"{name}: left out, because another person seems to be enrolled under that name. "
-        "Give a namesake a name of their own; add to the enrolled person with "
-        "`foveagate enrol NAME PHOTO...`"
+        "Add them with `foveagate enrol NAME PHOTO...`, and give --namesake if that is so"
     )
 
 

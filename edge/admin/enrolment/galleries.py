@@ -1,10 +1,9 @@
 """Galleries: people who were trained on another computer, and are taken in here."""
 
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 
 from edge.admin.actors import Actor
-from edge.admin.changes import require_admin, undo_copy
+from edge.admin.changes import require_admin
 from edge.admin.enrolment.batch import (
     Batch,
     Enrolled,
@@ -18,10 +17,8 @@ from edge.formats.gallery import Archive, GalleryFace, Trained
 from edge.recognition.crops import read_crop
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.workers import on_every_core
-from edge.store.audit import Action
 from edge.store.faces import Origin
 from edge.store.names import clean_name
-from edge.store.store import Store
 
 
 def train_people(
@@ -59,15 +56,8 @@ def checked_name(archive: Archive, index: int) -> str:
         raise InputError(f"{archive.path}, person {index + 1}: {error}") from None
 
 
-def keep_copy(store: Store) -> Path | None:
-    """From before an import."""
-    if copy := undo_copy(store, "import"):
-        store.snapshots.prune("import")
-    return copy
-
-
 def import_people(
-    store: Store, actor: Actor, batch: Batch, archive: Archive, options: Options
+    actor: Actor, batch: Batch, archive: Archive, options: Options
 ) -> Iterator[Enrolled | InputError]:
     """Each person whole or not at all."""
     require_admin(actor)
@@ -81,7 +71,7 @@ def import_people(
             for n, (crop, source) in enumerate(person.faces, 1)
         ]
 
-    store.audit.add(actor.name, Action.IMPORTED, None, f"a gallery of {len(archive)}")
+    batch.begin(actor, f"a gallery of {len(archive)}")
     fits = archive.fingerprint == recogniser.fingerprint
     for person, faces in on_every_core(extract, map(archive.person, range(len(archive)))):
         trained = person.template if fits and recogniser.is_template(person.template) else None

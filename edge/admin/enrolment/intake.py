@@ -1,7 +1,8 @@
 """From photos to faces that are fit to enrol. Nothing here reads or writes the store."""
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+import itertools
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -84,7 +85,7 @@ def with_embedded_digest(face: NewFace, embedded: Recogniser) -> NewFace:
     return face
 
 
-def faces_of(people: Mapping[str, list[Path]], recogniser: Recogniser) -> Iterator[Offer]:
+def faces_of(people: Collection[tuple[str, list[Path]]], recogniser: Recogniser) -> Iterator[Offer]:
     """An offer for each of `people`, in order, made on every core."""
 
     def attempt(photo: Path) -> NewFace | InputError:
@@ -93,12 +94,11 @@ def faces_of(people: Mapping[str, list[Path]], recogniser: Recogniser) -> Iterat
         except InputError as error:
             return error
 
-    faults = {name: _fault(name, photos) for name, photos in people.items()}
-    results = on_every_core(
-        attempt, (photo for name, photos in people.items() if not faults[name] for photo in photos)
-    )
-    for name, photos in people.items():
-        if fault := faults[name]:
+    faults = [_fault(name, photos) for name, photos in people]
+    usable = (photos for (_, photos), fault in zip(people, faults, strict=True) if not fault)
+    results = on_every_core(attempt, itertools.chain.from_iterable(usable))
+    for (name, photos), fault in zip(people, faults, strict=True):
+        if fault:
             yield Offer(name, [], [fault])
             continue
         faces, refused = sort_out([next(results) for _ in photos], recogniser)

@@ -1,28 +1,29 @@
 """What a members' list would change. Nothing here writes."""
 
-from collections.abc import Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
+from edge.admin.people import identity
 from edge.admin.people.access_summary import when
 from edge.admin.people.cards import require_few_cards
+from edge.admin.people.identity import Newcomer, Question, Resemblance
 from edge.admin.people.terms import Terms, rules_under
 from edge.admin.site.groups import group_name
 from edge.errors import InputError
 from edge.formats.members import Member, MemberList, refuse_rows
-from edge.store.names import clean_name, member_key, name_key, search_key
+from edge.store.names import clean_name, member_key, name_key
+from edge.store.records import marks
 from edge.store.store import Store
-
-MIN_NAME_SIMILARITY = 0.8  # "Jon" and "John" reach it, and "Jan" and "Dan" do not
 
 
 @dataclass
 class Entry:
-    """One row, beside what the door has of that person."""
+    """This is one row, beside what the door has of that person."""
 
     member: Member
     account: Account | None  # None for a new person
@@ -42,20 +43,25 @@ class Entry:
 
     @property
     def new_id(self) -> str | None:
-        return self.member.id if self.account and not self.account.member_id else None
+        new, old = self.member.id, self.account and self.account.member_id
+        return new if new and self.account and member_key(new) != member_key(old or "") else None
 
     @cached_property
     def changes(self) -> list[str]:
         return list(self._changes())
 
     def _changes(self) -> Iterator[str]:
-        account = self.account
+        account, rules = self.account, self.rules
         old = account.rules if account else Rules()
         if account and self.new_name:
             yield f"renamed from {account.person.name}"
         if self.new_id:
             yield f"gets the id {self.new_id}"
-        if (rules := self.rules) != old:
+        if rules.lapsed != old.lapsed:
+            yield "lapses" if rules.lapsed else "is a member again"
+        if rules.pin_alone != old.pin_alone:
+            yield f"may {'' if rules.pin_alone else 'no longer '}enter by number and PIN alone"
+        if rules.limits != old.limits:
             yield in_words(rules) + (f" (it was: {in_words(old)})" if account else "")
         if self.groups is not None:
             were = account and (", ".join(group.name for group in account.groups) or "none")
@@ -70,87 +76,156 @@ class Entry:
 @dataclass
 class Comparison:
     entries: list[Entry] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)  # their keys are the rows
     new_groups: list[str] = field(default_factory=list)
-    missing: list[Account] = field(default_factory=list)  # on an earlier list, and not suspended
+    missing: list[Account] = field(default_factory=list)  # on an earlier list, and not yet lapsed
     handed_on: dict[str, Account] = field(default_factory=dict)  # missing people's cards
+    replaced: list[Account] = field(default_factory=list)  # whose id now is somebody else's
     remarks: list[str] = field(default_factory=list)
 
 
+@lru_cache(1024)
 def in_words(rules: Rules) -> str:
     text = when(Account(Person("", 0, ""), rules))
     return text[:1].lower() + text[1:] if not rules.hours else text
 
 
 def compare(
-    store: Store, members: MemberList, source: str, today: date, erases_before: date
+    store: Store,
+    members: MemberList,
+    source: str,
+    today: date,
+    erases_before: date,
+    answers: Mapping[str, str],
 ) -> Comparison:
     """Raises an error that names each row which cannot be applied."""
     with store.snapshot():
-        return _Comparer(store, members.columns, today, erases_before).run(members.members, source)
+        comparer = _Comparer(store, members.columns, today, erases_before, answers)
+        return comparer.run(members.members, source)
 
 
 class _Comparer:
     def __init__(
-        self, store: Store, columns: frozenset[str], today: date, erases_before: date
+        self,
+        store: Store,
+        columns: frozenset[str],
+        today: date,
+        erases_before: date,
+        answers: Mapping[str, str],
     ) -> None:
-        self._store, self._columns = store, columns
+        self._store, self._columns, self._answers = store, columns, answers
         self._today, self._erases_before = today, erases_before
-        self._accounts = store.people.all()
-        self._by_name = {name_key(each.person.name): each for each in self._accounts}
-        self._by_id = {member_key(a.member_id): a for a in self._accounts if a.member_id}
-        self._holders = {card: each for each in self._accounts for card in each.cards}
+        self._accounts = {each.person.token: each for each in store.people.all()}
+        self._by_id: dict[str, list[Account]] = defaultdict(list)
+        for each in self._accounts.values():
+            self._by_id[member_key(each.member_id or "")].append(each)
+        self._holders = {card: each for each in self._accounts.values() for card in each.cards}
         self._listed, self._listed_cards = store.people.listed(), store.credentials.listed_cards()
+        self._knows_somebody = store.records.has_people_apart_from(())
         groups = store.groups.all()
         self._groups = {name_key(group.name): group.name for group in groups}
         # A new group has no limits, so a misspelt name would lift those of the one that was meant.
         self._makes_groups = not any(each.hours or each.doors is not None for each in groups)
         self._rows: dict[tuple[str, str], int] = {}  # where each name, id and card has stood
+        self._in_doubt: set[str] = set()  # those whom an open question concerns
         self._found = Comparison()
 
     def run(self, members: list[Member], source: str) -> Comparison:
-        found, problems = self._found, []
+        found, problems, cleaned = self._found, {}, []
         for member in members:
             try:
-                self._take(replace(member, name=clean_name(member.name)))
+                name = clean_name(member.name)
+                cleaned.append(member if name == member.name else replace(member, name=name))
             except InputError as error:
-                problems.append(f"row {member.row}: {error}")
-        refuse_rows(source, problems)
-        absent = self._listed - {
-            each.account.person.token for each in found.entries if each.account
-        }
+                problems[member.row] = error
+        matched = self._match(cleaned)
+        self._matched = {account.person.token for account in matched.values()}
+        for member in cleaned:
+            try:
+                self._take(member, matched.get(member.row))
+            except InputError as error:
+                problems[member.row] = error
+        refuse_rows(source, [f"row {row}: {problems[row]}" for row in sorted(problems)])
+        present = {each.account.person.token for each in found.entries if each.account}
+        absent = self._listed - present - self._in_doubt
         found.missing = [
             each
-            for each in self._accounts
-            if each.person.token in absent and not each.rules.suspended
+            for token, each in self._accounts.items()
+            if token in absent and not each.rules.lapsed
         ]
         for entry in found.entries:
             for card in entry.gained_cards:
-                if (holder := self._holders.get(card)) and holder.person.token in absent:
+                if (holder := self._holders.get(card)) and holder.person.token not in present:
                     found.handed_on[card] = holder
         return found
 
-    def _take(self, member: Member) -> None:
-        self._require_once("name", name_key(member.name), member.name, member.row)
+    def _match(self, members: list[Member]) -> dict[int, Account]:
+        """Gives the person of each row that leaves no doubt: by its id, or else by its name."""
+        matched, by_name = {}, defaultdict(list)
+        for member in members:
+            match self._by_id.get(member_key(member.id), []) if member.id else []:
+                case [account] if not self._may_have_passed_on(member, account):
+                    matched[member.row] = account
+        claimed = {account.person.token for account in matched.values()}
+        for token, account in self._accounts.items():
+            if token not in claimed:
+                by_name[name_key(account.person.name)].append(account)
+        rest = [each for each in members if each.row not in matched]
+        rows_named = Counter(name_key(each.name) for each in rest)
+        for member in rest:
+            name = name_key(member.name)
+            if len(named := by_name.get(name, [])) == rows_named[name] == 1 and not (
+                (member.id and (named[0].member_id or member_key(member.id) in self._by_id))
+                or self._may_be_a_namesake(member, named[0])
+            ):
+                matched[member.row] = named[0]
+        return matched
+
+    def _may_be_a_namesake(self, member: Member, account: Account) -> bool:
+        """The row has the id or a card of somebody else who has, or once had, this name."""
+        if not (member.id or set(member.cards) - set(account.cards)):
+            return False
+        others = set(self._store.people.marked(marks.of_name(member.name))) - {account.person.token}
+        newcomer = Newcomer(member.name, member.id, member.cards)
+        found = identity.resemblances(self._store, newcomer) if others else []
+        return any(each.sign != "name" and each.token in others for each in found)
+
+    def _may_have_passed_on(self, member: Member, account: Account) -> bool:
+        """If the id is now a newcomer's, its old owner's credentials would go on working."""
+        if name_key(member.name) == name_key(account.person.name):
+            return False
+        kept = set(account.cards) - set(member.cards)
+        kept -= self._listed_cards if "card" in self._columns else set()
+        known_so = account.person.token in self._store.people.marked(marks.of_name(member.name))
+        return bool(account.faces or account.pin_hash or kept) and not known_so
+
+    def _take(self, member: Member, account: Account | None) -> None:
         if member.id:
             self._require_once("id", member_key(member.id), member.id, member.row)
-        account = self._account_of(member)
-        if not account and self._store.tombstones.has_person(member.name, member.id):
-            self._remark(
-                member,
-                "is left out, because this door has removed somebody with that name or id. "
-                "Only adding them by hand lets them back",
-            )
+        else:
+            self._require_once("name", name_key(member.name), member.name, member.row)
+        if not account and (found := self._resemblances(member)):
+            who = f"{member.name}, in row {member.row},"
+            asked = identity.question(str(member.row), who, found, self._answers, True)
+            self._found.questions.append(asked)
+            if not asked.answer:
+                self._in_doubt.update(each.token for each in found)
+                return
+            account = self._accounts.get(identity.chosen(asked, found) or "")
+        if not account and member.active is False:
+            self._remark(member, "is left out, because the list has them as no active member")
             return
         if account:
             self._require_once("person", account.person.token, account.person.name, member.row)
+        if member.id:
+            with_id = self._by_id.get(member_key(member.id), [])
+            self._found.replaced += [each for each in with_id if each is not account]
         terms, rules = self._terms(member, account)
         held = account.cards if account else ()
         cards = self._cards(member, account)
         listed = [card for card in held if card in self._listed_cards]
         lost = [card for card in listed if card not in cards] if "card" in self._columns else []
         require_few_cards(len({*held, *cards}) - len(lost))
-        if account:
-            _require_same_member(member, account, set(held) - {*lost, *cards})
         if account and account.rules.suspended:
             self._remark(member, "stays suspended, until you end that")
         entry = Entry(
@@ -166,25 +241,23 @@ class _Comparer:
         )
         self._found.entries.append(entry)
 
-    def _account_of(self, member: Member) -> Account | None:
-        named = self._by_name.get(name_key(member.name))
-        numbered = self._by_id.get(member_key(member.id)) if member.id else None
-        if named and member.id and named is not numbered and (numbered or named.member_id):
-            whose = f"with the id {named.member_id}" if named.member_id else "without an id"
-            raise InputError(
-                f"this door has another {named.person.name}, {whose}; correct the id, or give one "
-                "of the two a fuller name"
-            )
-        return numbered or named
+    def _resemblances(self, member: Member) -> list[Resemblance]:
+        """Whoever has a row of their own is plainly somebody else."""
+        if not self._knows_somebody:
+            return []
+        found = identity.resemblances(self._store, Newcomer(member.name, member.id, member.cards))
+        return [each for each in found if each.token not in self._matched]
 
     def _terms(self, member: Member, account: Account | None) -> tuple[Terms, Rules]:
-        terms = Terms()
+        terms = Terms(lapsed=member.active is False)
         if "hours" in self._columns:
             terms["hours"] = member.hours
         if "from" in self._columns:
             terms["first_day"], terms["first_time"] = member.first
         if "until" in self._columns:
             terms["last_day"], terms["last_time"] = member.last
+        if "pin_alone" in self._columns:
+            terms["pin_alone"] = bool(member.pin_alone)
         rules = rules_under(terms, account.rules if account else Rules())
         if account and account.would_lose_faces(rules, self._erases_before):
             raise InputError(
@@ -196,9 +269,12 @@ class _Comparer:
             self._remark(member, "does not consent, and still has faces here; erase their faces")
         given = (recorded or self._today) if member.consent is True else member.consent or recorded
         # Erasing their faces withdrew the consent that an older list still shows.
-        if given and given != recorded and not self._store.tombstones.has_faces(member.name):
+        if given and given != recorded and not (account and self._has_withdrawn(account)):
             terms["consent_day"] = given
         return terms, rules
+
+    def _has_withdrawn(self, account: Account) -> bool:
+        return self._store.people.values(account.person.token).has_withdrawn
 
     def _cards(self, member: Member, account: Account | None) -> list[str]:
         cards = []
@@ -207,7 +283,7 @@ class _Comparer:
             holder = self._holders.get(card)
             if holder and holder is not account and card not in self._listed_cards:
                 raise InputError(f"the card {card} belongs to {holder.person.name}")
-            if self._store.tombstones.has_card(card):
+            if not holder and self._knows_somebody and self._store.credentials.is_lost(card):
                 self._remark(member, f"does not get the card {card}, because it has been revoked")
             else:
                 cards.append(card)
@@ -229,27 +305,8 @@ class _Comparer:
 
     def _require_once(self, what: str, key: str, shown: str, row: int) -> None:
         if (first := self._rows.setdefault((what, key), row)) != row:
-            remedy = "; if they are two people, give one a fuller name" * (what == "name")
+            remedy = "; if they are two people, give each an id" * (what == "name")
             raise InputError(f"the {what} {shown} is in row {first} too{remedy}")
 
     def _remark(self, member: Member, text: str) -> None:
         self._found.remarks.append(f"{member.name} {text}.")
-
-
-def _is_alike(old: str, new: str) -> bool:
-    """A fuller name, or much the same given name. Relatives share a surname, so that is no sign."""
-    if set(search_key(old).split()) <= set(search_key(new).split()):
-        return True
-    was, now = (search_key(name.split(",", 1)[-1]).partition(" ")[0] for name in (old, new))
-    return SequenceMatcher(None, was, now).ratio() >= MIN_NAME_SIMILARITY
-
-
-def _require_same_member(member: Member, account: Account, other_cards: set[str]) -> None:
-    """If the id has passed to a newcomer, its old owner's credentials would go on working."""
-    old = account.person.name
-    if (account.faces or account.pin_hash or other_cards) and not _is_alike(old, member.name):
-        raise InputError(
-            f"the id {member.id} belongs to {old}, whose face, PIN or card would go on opening "
-            f"the door. If {member.name} is a newcomer, give them a new id; if it is the same "
-            "person, rename them first, in the console or with `foveagate rename`"
-        )

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
@@ -14,17 +14,22 @@ from edge.access.rules import Account, Group
 from edge.admin.actors import Actor
 from edge.admin.changes import (
     Progress,
-    account_of,
     editing,
     no_progress,
     require_admin,
     require_primary,
-    undo_copy,
 )
 from edge.admin.enrolment.batch import Batch, Options, Prepared, write_faces
 from edge.admin.enrolment.intake import faces_of
 from edge.admin.lists.comparison import Comparison, Entry, compare
-from edge.admin.people.accounts import Issued, make_pin, rename, write_person, write_pin
+from edge.admin.people.accounts import (
+    Issued,
+    make_pin,
+    namesake_titles,
+    rename,
+    write_person,
+    write_pin,
+)
 from edge.admin.people.cards import policy_remarks, take_card, write_card
 from edge.admin.people.terms import Terms, apply_terms
 from edge.admin.site.groups import save_group
@@ -56,21 +61,34 @@ class ListImport:
     today: date
     found: Comparison
     revision: int
-    faces: dict[str, Prepared] = field(default_factory=dict)  # by name
+    answers: Mapping[str, str]
+    namesakes: Mapping[str, str]  # what to call them, by token
+    faces: dict[int, Prepared] = field(default_factory=dict)  # by row
     refused: list[InputError] = field(default_factory=list)  # photos
 
+    def title(self, account: Account) -> str:
+        return self.namesakes.get(account.person.token, account.person.name)
+
     def lines(self) -> list[Line]:
-        lines = []
-        for entry in self.found.entries:
-            name, changes = entry.member.name, list(entry.changes)
-            if prepared := self.faces.get(name):
-                changes.append("gets a face" if len(prepared.faces) == 1 else "gets faces")
-            changes += ["gets a PIN"] * self.issues_pin(entry)
-            if changes or not entry.account:
-                lines.append(Line(name, not entry.account, "; ".join(changes)))
+        lines = [
+            Line(self._title_of_row(entry), not entry.account, "; ".join(changes))
+            for entry in self.found.entries
+            if (changes := self.changes(entry)) or not entry.account
+        ]
         for card, holder in self.found.handed_on.items():
-            lines.append(Line(holder.person.name, False, f"loses the card {card}"))
+            lines.append(Line(self.title(holder), False, f"loses the card {card}"))
+        for account in self.found.replaced:
+            lines.append(Line(self.title(account), False, f"loses the id {account.member_id}"))
         return lines
+
+    def _title_of_row(self, entry: Entry) -> str:
+        account = None if entry.new_name else entry.account
+        return self.namesakes.get(account.person.token if account else "", entry.member.name)
+
+    def changes(self, entry: Entry) -> list[str]:
+        faces = len(prepared.faces) if (prepared := self.faces.get(entry.member.row)) else 0
+        gains = ["gets a face" if faces == 1 else "gets faces"] * bool(faces)
+        return [*entry.changes, *gains, *["gets a PIN"] * self.issues_pin(entry)]
 
     def remarks(self) -> list[str]:
         ignored = ", ".join(self.members.ignored)
@@ -86,23 +104,30 @@ class ListImport:
         ]
 
     def issues_pin(self, entry: Entry) -> bool:
-        """To whoever gains a face or a card that is of no use without one."""
+        """Whoever gains a way in that is of no use without a PIN gets one."""
         if entry.account and entry.account.pin_hash:
             return False
         with_card = entry.gained_cards and Policy.CARD_AND_PIN in self.config.door.policy
-        return bool(with_card or (entry.member.name in self.faces and self.config.asks_for_pins))
+        with_face = entry.member.row in self.faces and self.config.asks_for_pins
+        alone = entry.rules.pin_alone and not (entry.account and entry.account.rules.pin_alone)
+        return bool(with_card or with_face or alone)
 
 
-class Imported(NamedTuple):
-    pins: list[Issued]
-    snapshot: Path | None  # restoring it undoes the import
-
-
-def preview(store: Store, config: Config, today: date, data: bytes, source: str) -> ListImport:
+def preview(
+    store: Store,
+    config: Config,
+    today: date,
+    data: bytes,
+    source: str,
+    answers: Mapping[str, str] = {},
+) -> ListImport:
+    """`answers` say who is meant by the rows that the door asks about."""
     require_primary(store)
     members, revision = read_members(data, source), store.revision()
-    found = compare(store, members, source, today, config.retention.erases_before(today))
-    return ListImport(config, source, members, today, found, revision)
+    found = compare(store, members, source, today, config.retention.erases_before(today), answers)
+    return ListImport(
+        config, source, members, today, found, revision, answers, namesake_titles(store)
+    )
 
 
 def add_photos(
@@ -125,12 +150,13 @@ def add_photos(
             entries.remove(entry)
             plan.found.remarks.append(f"{entry.member.name} has not consented, so gets no face.")
     batch = Batch(store, recogniser)
-    offers = faces_of({each.member.name: owners[each.member.row] for each in entries}, recogniser)
+    offers = faces_of([(each.member.name, owners[each.member.row]) for each in entries], recogniser)
     for entry, offer in zip(entries, progress(offers, "people", len(entries)), strict=True):
         plan.refused += offer.refused
         own = replace(
             options,
             bulk=True,
+            namesake=not entry.account,
             terms=entry.terms,
             token=entry.account and entry.account.person.token,
             today=plan.today,
@@ -138,7 +164,7 @@ def add_photos(
         )
         try:
             if offer.faces and (prepared := batch.prepare(offer.name, offer.faces, own)).faces:
-                plan.faces[entry.member.name] = prepared
+                plan.faces[entry.member.row] = prepared
                 plan.refused += prepared.refused
         except InputError as error:
             plan.refused.append(error)
@@ -149,15 +175,16 @@ def match_photos(
 ) -> tuple[dict[int, list[Path]], list[InputError]]:
     """The photos of each row. A file is called by a name, an id or both, and perhaps numbered."""
     rows: dict[str, set[int]] = defaultdict(set)
-    exact = {_spelling(member.name): member.row for member in members}
+    exact: dict[str, set[int]] = defaultdict(set)
     for member in members:
+        exact[_spelling(member.name)].add(member.row)
         for title in member.name, *([member.id, f"{member.id} {member.name}"] if member.id else []):
             rows[_words(title)].add(member.row)
     owners, refused = defaultdict(list), []
     for photo in photos:
         unnumbered = re.sub(r"([ _-][0-9]| ?\([0-9]+\))$", "", photo.stem)
         found = rows.get(_words(photo.stem)) or rows.get(_words(unnumbered)) or set()
-        found = {exact.get(_spelling(photo.stem), 0)} & found or found
+        found = exact[_spelling(photo.stem)] & found or found
         if len(found) == 1:
             owners[min(found)].append(photo)
         elif found:
@@ -172,45 +199,35 @@ def apply(
     store: Store,
     actor: Actor,
     plan: ListImport,
-    suspend_missing: bool,
+    lapse_missing: bool,
     progress: Progress = no_progress,
-) -> Imported:
-    """All that the preview showed, or none of it."""
+) -> list[Issued]:
+    """Does all that the preview showed, or none of it, and gives the new PINs."""
     require_admin(actor)
-    found, suspended = plan.found, plan.found.missing * suspend_missing
-    changed = {line.name for line in plan.lines()}
-    entries = [
-        each
-        for each in found.entries
-        if each.member.name in changed or each.unmarked_cards or not each.is_listed
-    ]
-    if not (entries or suspended):
-        return Imported([], None)
-    pinless = [each.member.name for each in entries if plan.issues_pin(each)]
-    made = on_every_core(lambda name: (name, make_pin()), pinless)
+    found, lapsing = plan.found, plan.found.missing * lapse_missing
+    entries = [e for e in found.entries if not e.is_listed or e.unmarked_cards or plan.changes(e)]
+    if not (entries or lapsing or found.replaced):
+        return []
+    pinless = [each.member.row for each in entries if plan.issues_pin(each)]
+    made = on_every_core(lambda row: (row, make_pin()), pinless)
     pins = dict(progress(made, "PINs", len(pinless)))
-    snapshot = undo_copy(store, "import")
     with editing(store, actor):
         _require_unchanged(store, plan)
+        store.audit.add(actor.name, Action.LIST_IMPORTED, None, f"{len(plan.members.members)} rows")
         for name in found.new_groups:
             save_group(store, actor, name, {})
-        _take_cards(store, actor, found)
+        _take_away(store, actor, found)
         groups = {group.name: group for group in store.groups.all()}
-        tokens = {each.member.name: _write(store, actor, each, plan, groups) for each in entries}
-        for name, prepared in plan.faces.items():  # last, since a twin may be further down
-            write_faces(store, actor, tokens[name], prepared)
-        issued = [
-            Issued(write_pin(store, actor, tokens[name], pin_hash, once=False), pin)
-            for name, (pin, pin_hash) in pins.items()
+        tokens = {each.member.row: _write(store, actor, each, plan, groups) for each in entries}
+        by_key = {prepared.key: tokens[row] for row, prepared in plan.faces.items()}
+        for row, prepared in plan.faces.items():  # last, since a twin may be further down
+            write_faces(store, actor, tokens[row], prepared, by_key)
+        for account in lapsing:
+            apply_terms(store, actor, account, Terms(lapsed=True))
+        return [
+            Issued(write_pin(store, actor, tokens[row], pin_hash, once=False), pin)
+            for row, (pin, pin_hash) in pins.items()
         ]
-        for account in suspended:
-            now = account_of(store, account.person.token)
-            apply_terms(store, actor, now, Terms(suspended=True))
-        store.audit.add(
-            actor.name, Action.LIST_IMPORTED, detail=f"{len(plan.members.members)} rows"
-        )
-    store.snapshots.prune("import")
-    return Imported(issued, snapshot)
 
 
 def export(store: Store, actor: Actor) -> Iterator[str]:
@@ -224,13 +241,16 @@ def _require_unchanged(store: Store, plan: ListImport) -> None:
     if store.revision() == plan.revision:
         return
     erases_before = plan.config.retention.erases_before(plan.today)
-    now = compare(store, plan.members, plan.source, plan.today, erases_before)
+    now = compare(store, plan.members, plan.source, plan.today, erases_before, plan.answers)
     if replace(now, remarks=plan.found.remarks) != plan.found:
         raise InputError("people have been changed since the preview; import the list again")
 
 
-def _take_cards(store: Store, actor: Actor, found: Comparison) -> None:
-    """Before any is given, since a card may change hands."""
+def _take_away(store: Store, actor: Actor, found: Comparison) -> None:
+    """Takes cards and ids before any is given, since they may change hands."""
+    for account in found.replaced:
+        store.people.set_member_id(account.person.token, None)
+        store.audit.add(actor.name, Action.ID_CHANGED, account.person.token)
     losses = {card: each.account for each in found.entries for card in each.lost_cards}
     for card, holder in (losses | found.handed_on).items():
         if holder:
@@ -243,7 +263,7 @@ def _write(
     member, terms = entry.member, entry.terms.copy()
     if entry.groups is not None:
         terms["groups"] = [groups[name] for name in entry.groups]
-    if member.name in plan.faces and not (entry.account and entry.account.consent_day):
+    if member.row in plan.faces and not (entry.account and entry.account.consent_day):
         terms.setdefault("consent_day", plan.today)
     if entry.account:
         token = entry.account.person.token
@@ -259,8 +279,6 @@ def _write(
         write_card(store, actor, token, card, listed=True)
     for card in entry.unmarked_cards:
         store.credentials.add_card(token, card, listed=True)
-    if not entry.is_listed:
-        store.people.set_listed(token)
     return token
 
 
@@ -275,6 +293,7 @@ def _member(account: Account) -> Member:
         Limit(rules.first_day, rules.first_time),
         Limit(rules.last_day, rules.last_time),
         account.consent_day,
+        active=False if rules.lapsed else None,
     )
 
 

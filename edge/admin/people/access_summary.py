@@ -20,6 +20,7 @@ SET_CLOCK = "Connect the door to a network, or ask the installer to set the cloc
 # Waiting does not end these.
 _OBSTACLES = {
     Reason.SUSPENDED: "They are suspended.",
+    Reason.LAPSED: "They have lapsed, until the members' list has them again.",
     Reason.EXPIRED: "Their access has ended. Give them a later last day.",
     Reason.WRONG_DOOR: "None of their groups may use this door.",
     Reason.CLOCK_UNSET: f"Their access depends on the time, and the clock is not set. {SET_CLOCK}",

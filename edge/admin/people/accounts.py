@@ -2,19 +2,21 @@
 
 import secrets
 from datetime import date
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from edge.access.keypad import PIN_DIGITS
+from edge.access.person import Person
 from edge.access.rules import Account, Rules
 from edge.admin.actors import Actor
 from edge.admin.changes import NoSuchPersonError, account_of, editing, require_admin, revoking
-from edge.admin.people.terms import Terms, apply_terms, rules_in_words, rules_under
+from edge.admin.people.terms import Terms, apply_terms, audit_terms, rules_in_words, rules_under
 from edge.admin.people.terms import shown as terms_shown
 from edge.errors import InputError
 from edge.store import hashing
-from edge.store.audit import Action, AuditFilter
+from edge.store.audit import Action
 from edge.store.faces import StoredFace
 from edge.store.names import clean_name
+from edge.store.records import marks
 from edge.store.store import Store
 
 _ONCE = "works once"
@@ -31,16 +33,55 @@ class Issued(NamedTuple):
 
 
 def find(store: Store, typed: str) -> Account:
-    """Every command and form that takes a person's name finds them here."""
-    if account := store.people.named(typed):
-        return account
-    raise NoSuchPersonError(f"{typed}: nobody of that name is enrolled in {store.folder}")
+    """Finds a person by their name, by `id:MEMBER_ID` or by `number:N`, and never guesses."""
+    kind, key = _reference(typed)
+    if kind == "id" and key:
+        found = store.people.with_member_id(key)
+    elif kind == "number" and key.isdecimal() and len(key) < 10:
+        found = list(filter(None, [store.people.numbered(int(key))]))
+    else:
+        found = []
+    match found or named(store, typed):
+        case []:
+            raise NoSuchPersonError(f"{typed}: nobody of that {kind} is enrolled in {store.folder}")
+        case [account]:
+            return account
+        case several:
+            choices = " or ".join(map(_choice, several))
+            raise InputError(f"{typed}: that fits {len(several)} people, so give {choices}")
+
+
+def _reference(typed: str) -> tuple[str, str]:
+    kind, colon, key = (part.strip() for part in typed.partition(":"))
+    return (kind.lower(), key) if colon and kind.lower() in ("id", "number") else ("name", typed)
+
+
+def with_number(person: Person) -> str:
+    return f"{person.name} (number {person.number})"
+
+
+def namesake_titles(store: Store) -> dict[str, str]:
+    """Gives, by token, what to call those whom their name does not tell apart."""
+    return {each.person.token: with_number(each.person) for each in store.people.namesakes()}
+
+
+def named(store: Store, name: str) -> list[Account]:
+    return store.people.named(name)
+
+
+def _choice(account: Account) -> str:
+    return f"number:{account.person.number}" + f" (id:{account.member_id})" * bool(
+        account.member_id
+    )
 
 
 def find_or_none(store: Store, typed: str) -> Account | None:
+    """Only a name may be unknown, or a mistyped id would be taken for a newcomer's name."""
     try:
         return find(store, typed)
     except NoSuchPersonError:
+        if _reference(typed)[0] != "name":
+            raise
         return None
 
 
@@ -82,12 +123,16 @@ def write_person(
     store: Store, actor: Actor, name: str, terms: Terms, member_id: str | None = None
 ) -> str:
     """Adds them with their limits, in the caller's transaction, and gives their token."""
-    person = store.people.add(name, rules_under(terms, Rules()), member_id)
-    account = account_of(store, person.token)
-    store.audit.add(
-        actor.name, Action.ADDED, account.person.token, rules_in_words(account, account.rules)
-    )
-    apply_terms(store, actor, account, terms)
+    rules, groups = rules_under(terms, Rules()), terms.get("groups", ())
+    more: dict[str, Any] = {
+        "groups": sorted(group.token for group in groups),
+        "consent": terms.get("consent_day"),
+    }
+    more |= {"membership": "listed"} if "lapsed" in terms else {}
+    person = store.people.add(name, rules, member_id, **more)
+    account = Account(person, rules)
+    store.audit.add(actor.name, Action.ADDED, person.token, rules_in_words(account, rules))
+    audit_terms(store, actor, account, rules, terms)
     return person.token
 
 
@@ -134,17 +179,8 @@ def new_pin(store: Store, actor: Actor, token: str, once: bool | None = None) ->
 
 
 def awaiting_pins(store: Store) -> list[Account]:
-    """Those who have none, but not the guests who have used up a one-time PIN."""
-
-    def had_one_time_pin(token: str) -> bool:
-        rows = store.audit.all(AuditFilter(person=token))
-        return [row.detail for row in rows if row.action == Action.NEW_PIN][-1:] == [_ONCE]
-
-    return [
-        account
-        for account in store.people.without_pin()
-        if not (account.rules.pin_alone and had_one_time_pin(account.person.token))
-    ]
+    """Gives those who have no PIN, but not the guests who have used up a one-time PIN."""
+    return store.people.without_pin()
 
 
 def still_valid(store: Store, actor: Actor, issued: list[Issued]) -> list[Issued]:
@@ -191,23 +227,28 @@ def remove(store: Store, actor: Actor, token: str) -> None:
 
 
 def remove_named(store: Store, actor: Actor, name: str) -> None:
-    """Even somebody whom a restore has dropped, and whom only a kept copy or the logs have."""
+    """It also erases somebody of whom only the logs still have the name."""
 
     def change() -> None:
-        if not find_or_none(store, name) and store.erasures.erase_named(name):
-            store.audit.add(actor.name, Action.REMOVED, None, "from the kept copies and the logs")
-        else:
+        former = [] if find_or_none(store, name) else store.people.marked(marks.of_name(name))
+        former = [
+            t for t in former if (values := store.people.values(t)).name and not values.number
+        ]
+        for token in former:
+            store.people.remove(token)
+            store.audit.add(actor.name, Action.REMOVED, token, "from the logs")
+        if not former:
             remove(store, actor, find(store, name).person.token)
 
     revoking(store, actor, change)
 
 
 def erase_faces(store: Store, actor: Actor, token: str) -> Account:
-    """And their consent. It keeps the person, their rules and their PIN."""
+    """Erases their faces and their consent, and keeps their rules and their PIN."""
 
     def change() -> Account:
         account_of(store, token)
-        store.faces.erase(token)
+        store.faces.erase(token, date.today())
         store.audit.add(actor.name, Action.FACES_ERASED, token)
         return account_of(store, token)
 

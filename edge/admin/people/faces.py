@@ -22,10 +22,11 @@ def remove_face(
         raise InputError("they have no such face; it may have been removed already")
 
     def erase() -> None:
-        if not face.learned:  # what a follower has learned is its own
+        if face.learned and store.doors.primary_name():  # what a follower has learned is its own
+            _erase_here(store, token, [face])
+        else:
             require_primary(store)
-            store.faces.drop_learned(token)  # it may have taught the door a stranger's look
-        store.faces.remove(token, face_id)
+            store.faces.remove(token, face_id)
         store.audit.add(actor.name, Action.FACE_REMOVED, token, f"{face.origin} face")
 
     kept = store.faces.of(token) if face.learned else store.faces.enrolled(token)
@@ -35,13 +36,21 @@ def remove_face(
 
 
 def remove_learned(store: Store, actor: Actor, token: str, recogniser: Recogniser) -> Account:
+    """At a primary, this also has every follower drop what it has learned of them."""
+
     def erase() -> None:
-        if learned := [face for face in store.faces.of(token) if face.learned]:
-            for face in learned:
-                store.faces.remove(token, face.id)
-            store.audit.add(actor.name, Action.FACE_REMOVED, token, f"{len(learned)} learned")
+        learned = store.faces.learned(token)
+        _erase_here(store, token, learned)
+        if not store.doors.primary_name():
+            store.faces.unlearn(token)
+        store.audit.add(actor.name, Action.FACE_REMOVED, token, f"{len(learned)} learned")
 
     return _keep_only(store, actor, token, store.faces.enrolled(token), erase, recogniser)
+
+
+def _erase_here(store: Store, token: str, learned: list[StoredFace]) -> None:
+    store.faces.drop_learned(token, [face.id for face in learned])
+    store.records.tables.schedule_erasure(token)
 
 
 def _keep_only(

@@ -11,6 +11,7 @@ from edge.admin.actors import Actor
 from edge.admin.people.access_summary import when
 from edge.errors import InputError, MistypedError
 from edge.store.audit import Action
+from edge.store.people import values_of_rules
 from edge.store.store import Store
 
 _RULES = {field.name for field in fields(Rules)}
@@ -25,6 +26,7 @@ class Terms(TypedDict, total=False):
     last_day: date | None
     last_time: time | None
     suspended: bool
+    lapsed: bool  # only the members' list says this
     pin_alone: bool
     groups: Sequence[Group]
     consent_day: date | None
@@ -73,42 +75,59 @@ def is_day(typed: str) -> bool:
 
 def rules_under(terms: Terms, rules: Rules) -> Rules:
     changes: dict[str, Any] = {key: value for key, value in terms.items() if key in _RULES}
-    return replace(rules, **changes)
+    return Rules(**vars(rules) | changes) if changes else rules
 
 
 def shown(account: Account) -> str:
     """What a form shows of the terms, so that an old page cannot lift a newer limit."""
     groups = sorted(group.token for group in account.groups)
-    return repr((replace(account.rules, suspended=False), groups, account.consent_day))
+    return repr(
+        (replace(account.rules, suspended=False, lapsed=False), groups, account.consent_day)
+    )
 
 
 def apply_terms(
     store: Store, actor: Actor, account: Account, terms: Terms, erases_before: date | None = None
 ) -> None:
-    """Writes and audits what differs, in the caller's transaction."""
-    token, old, rules = account.person.token, account.rules, rules_under(terms, account.rules)
+    """Records each term as the admin's latest word on it, in the caller's transaction."""
+    rules = rules_under(terms, account.rules)
     if erases_before and account.would_lose_faces(rules, erases_before):
         raise ErasureError(
             "that last day is so long ago that the door would erase their faces within a minute, "
             "so nothing was changed"
         )
-    if rules != old:
-        store.people.set_rules(token, rules)
-    if rules != replace(old, suspended=rules.suspended):
-        store.audit.add(actor.name, Action.RULES_CHANGED, token, rules_in_words(account, rules))
+    named = {"dates" if key.endswith(("_day", "_time")) else key for key in terms.keys() & _RULES}
+    values = {field: value for field, value in values_of_rules(rules).items() if field in named}
+    if "lapsed" in terms:
+        values["membership"] = "lapsed" if rules.lapsed else "listed"
+    if "groups" in terms:
+        values["groups"] = sorted(group.token for group in terms["groups"])
+    if "consent_day" in terms:
+        values["consent"] = terms["consent_day"]
+    store.people.set(account.person.token, **values)
+    audit_terms(store, actor, account, rules, terms)
+
+
+def audit_terms(store: Store, actor: Actor, account: Account, rules: Rules, terms: Terms) -> None:
+    """Writes a row for each term that differs from the account's."""
+    old = account.rules
+
+    def audit(action: Action, detail: str = "") -> None:
+        store.audit.add(actor.name, action, account.person.token, detail)
+
+    if (rules.limits, rules.pin_alone) != (old.limits, old.pin_alone):
+        audit(Action.RULES_CHANGED, rules_in_words(account, rules))
     if rules.suspended != old.suspended:
-        store.audit.add(actor.name, Action.SUSPENDED if rules.suspended else Action.RESUMED, token)
+        audit(Action.SUSPENDED if rules.suspended else Action.RESUMED)
+    if rules.lapsed != old.lapsed:
+        audit(Action.LAPSED if rules.lapsed else Action.REJOINED)
     groups = {group.token: group.name for group in terms.get("groups", account.groups)}
     if groups.keys() != {group.token for group in account.groups}:
         if not all(map(store.groups.get, groups)):
             raise InputError("one of those groups has been removed meanwhile")
-        store.people.set_groups(token, groups)
-        store.audit.add(
-            actor.name, Action.GROUPS_CHANGED, token, ", ".join(groups.values()) or "none"
-        )
+        audit(Action.GROUPS_CHANGED, ", ".join(groups.values()) or "none")
     if (consent := terms.get("consent_day", account.consent_day)) != account.consent_day:
-        store.people.set_consent(token, consent)
-        store.audit.add(actor.name, Action.CONSENT_CHANGED, token, str(consent or "none"))
+        audit(Action.CONSENT_CHANGED, str(consent or "none"))
 
 
 def rules_in_words(account: Account, rules: Rules) -> str:

@@ -10,6 +10,7 @@ from typing import Any
 from edge.access.reasons import Reason, Result, reasons_with, result, words
 from edge.admin.actors import Actor
 from edge.admin.changes import require_admin
+from edge.admin.people.accounts import namesake_titles
 from edge.admin.reports.event_log import stamp, whose
 from edge.errors import MistypedError
 from edge.formats.spreadsheet import as_text, csv_lines
@@ -79,17 +80,21 @@ def report(store: Store, month: date, zone: tzinfo | None) -> Report:
         if result(reason) == Result.REFUSED:
             found.refusals[reason] = events
     entries: dict[str, Counter[int]] = defaultdict(Counter)
+    accounts, namesakes = store.people.all(), namesake_titles(store)
     for counted in store.events.count_by_day(replace(in_month, reasons=_ENTRIES)):
-        entries[whose(counted) or OTHERS][counted.day.day] += counted.events
+        entries[namesakes.get(counted.person or "") or whose(counted) or OTHERS][
+            counted.day.day
+        ] += counted.events
     later = store.audit.all(AuditFilter(since=end))
     added_later = {row.person for row in later if row.action == Action.ADDED}
     last_day = found.days[-1]
-    for account in store.people.all():
-        name, rules = account.person.name, account.rules
+    for account in accounts:
+        name, rules = namesakes.get(account.person.token, account.person.name), account.rules
         has_access = (rules.first_day or month) <= last_day and month <= (rules.last_day or month)
+        has_access &= not (rules.suspended or rules.lapsed)
         if name in entries:
             found.entries[name] = entries.pop(name)
-        elif has_access and not rules.suspended and account.person.token not in added_later:
+        elif has_access and account.person.token not in added_later:
             found.absent.append(name)
     found.entries |= entries
     oldest = store.events.oldest()

@@ -5,12 +5,14 @@ from datetime import tzinfo
 
 from edge.admin.actors import Actor
 from edge.admin.changes import require_admin
-from edge.admin.reports.event_log import actor_named, period, token_of
+from edge.admin.reports.event_log import actor_named, period, plain_time, stamp, token_of, whose
 from edge.store.audit import Action, AuditFilter, Entry
 from edge.store.store import Store
 
 # The others read well as they are, without their underscores.
 _WORDS: dict[str, str] = {
+    Action.REJOINED: "A member again",
+    Action.HANDED_BACK: "Later decisions handed back",
     Action.NEW_PIN: "New PIN",
     Action.TWIN_MARKED: "Marked as a twin",
     Action.TWIN_CLEARED: "Twin's mark cleared",
@@ -60,3 +62,8 @@ def all_entries(
 def in_words(entry: Entry) -> str:
     words = _WORDS.get(entry.action) or entry.action.replace("_", " ").capitalize()
     return f"{words}: {entry.detail}" if entry.detail else words
+
+
+def as_line(entry: Entry, zone: tzinfo | None) -> str:
+    parts = filter(None, [whose(entry), in_words(entry)])
+    return f"{plain_time(stamp(entry.time, zone))} {entry.actor}: {' - '.join(parts)}"

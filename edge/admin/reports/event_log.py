@@ -1,22 +1,20 @@
 """Events and people as the command line and the console give them out."""
 
 import itertools
-import json
-import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta, tzinfo
 from functools import lru_cache
-from typing import Any, BinaryIO
+from typing import Any
 
 from edge.access import reasons
 from edge.access.hours import parse_hours
 from edge.access.reasons import Reason, Result
-from edge.access.rules import Account, parse_day
+from edge.access.rules import parse_day
 from edge.admin.actors import Actor
-from edge.admin.changes import account_of, require_admin
-from edge.admin.people.accounts import find_or_none
+from edge.admin.changes import require_admin
+from edge.admin.people.accounts import find_or_none, with_number
 from edge.errors import InputError, MistypedError
 from edge.formats import spreadsheet
 from edge.hardware.clock import local_now, local_time, parse_moment
@@ -91,7 +89,7 @@ def token_of(store: Store, typed: str) -> str:
         case [person]:
             return person.token
         case several:
-            raise InputError(f'"{typed}" could be {", or ".join(each.name for each in several)}')
+            raise InputError(f'"{typed}" could be {", or ".join(map(with_number, several))}')
 
 
 def actor_named(store: Store, typed: str) -> str:
@@ -197,32 +195,6 @@ def export_events(
     return csv_lines(all_events(store, wanted, limit), zone)
 
 
-def account_record(account: Account) -> dict[str, Any]:
-    rules = account.rules
-    record = {
-        "name": account.person.name,
-        "number": account.person.number,
-        "faces": account.faces,
-        "twin": bool(account.person.twin),
-        "has_pin": bool(account.pin_hash),
-        "pin_alone": rules.pin_alone,
-        "hours": rules.hours and rules.hours.text,
-        "from": rules.first_day and rules.first_day.isoformat(),
-        "until": rules.last_day and rules.last_day.isoformat(),
-        "suspended": rules.suspended,
-        "consent": account.consent_day and account.consent_day.isoformat(),
-    }
-    where_set = {
-        "from_time": rules.first_time and f"{rules.first_time:%H:%M}",
-        "until_time": rules.last_time and f"{rules.last_time:%H:%M}",
-        "pin_once": account.pin_once,
-        "groups": [group.name for group in account.groups],
-        "cards": list(account.cards),
-        "id": account.member_id,
-    }
-    return record | {key: value for key, value in where_set.items() if value}
-
-
 def audit_record(entry: Entry, zone: tzinfo | None) -> dict[str, Any]:
     return {
         "time": stamp(entry.time, zone),
@@ -231,23 +203,3 @@ def audit_record(entry: Entry, zone: tzinfo | None) -> dict[str, Any]:
         "person": entry.name,
         "detail": entry.detail,
     }
-
-
-def export_person(
-    store: Store, actor: Actor, token: str, zone: tzinfo | None, file: BinaryIO
-) -> None:
-    """All that is held about one person, as a zip file. Their template follows from their faces."""
-    require_admin(actor)
-    account = account_of(store, token)
-    store.audit.add(actor.name, Action.EXPORTED, token)
-    events = "".join(csv_lines(store.events.all(Filter(person=token)), zone))
-    changes = [audit_record(row, zone) for row in store.audit.all(AuditFilter(person=token))]
-    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("person.json", json.dumps(account_record(account), indent=2))
-        archive.writestr("events.csv", events.encode("utf-8-sig"))
-        archive.writestr("audit.json", json.dumps(changes, indent=2))
-        listed = []
-        for number, face in enumerate(store.faces.of(token), 1):
-            archive.writestr(name := f"faces/{number}.jpg", face.crop)
-            listed.append({"file": name, "day": face.day and str(face.day), "origin": face.origin})
-        archive.writestr("faces.json", json.dumps(listed, indent=2))

@@ -60,6 +60,7 @@ _TEXTS = {
     Reason.CARD_NEEDED: ("This door opens only with a card.", "Show the card first."),
     Reason.NO_PIN: ("{name} needs a PIN and has none.", "Make them a new PIN."),
     Reason.SUSPENDED: ("{name} is suspended.", "To let them in again, end the suspension."),
+    Reason.LAPSED: ("{name} has lapsed.", "They are back when the members' list has them again."),
     Reason.NOT_YET_VALID: ("Access for {name} has not begun. {when}.", _SEE_RULES),
     Reason.EXPIRED: ("Access for {name} has ended. {when}.", _SEE_RULES),
     Reason.OUTSIDE_HOURS: ("It is outside the hours of {name}. {when}.", _SEE_RULES),

@@ -6,19 +6,25 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel
 
-from edge.admin.site.orders import OrderAction, due_orders, printable
 from edge.admin.site.pairing import is_invited, site_keys
 from edge.errors import DoorDownError
-from edge.formats.records import Moment
 from edge.hardware.clock import local_time
 from edge.hardware.sockets import Ask
 from edge.store.doors import Door
+from edge.store.records.subjects import ModeValues, Moment
 from edge.store.replication import MEMBERSHIP
 from edge.store.store import Store
 
 STATUS = "status"
 HEARTBEAT_SECONDS = 30.0
 WARNING_SECONDS = 24 * 3600
+
+
+def printable(text: str) -> str:
+    """Cleans what a follower wrote, since it is shown on terminals."""
+    return "".join(filter(str.isprintable, text[:300]))
+
+
 _Text = Annotated[str, AfterValidator(printable)]
 
 
@@ -40,13 +46,16 @@ class DoorStatus(BaseModel):
     silent_since: Moment | None = None
     warning: _Text | None = None
     warned: Moment = 0
+    mismatch: _Text | None = None  # says which of the two doors to upgrade
+    identity: _Text = ""  # of its store
+    lockdown_stamp: _Text = ""  # of the last word on a lockdown that it has
 
     def warn(self, what: str) -> None:
         if time.time() - self.warned > HEARTBEAT_SECONDS or self.warning != what:
             self.warning, self.warned = what, time.time()
 
     def problems(self, zone: tzinfo | None) -> list[str]:
-        found = []
+        found = [self.mismatch] if self.mismatch else []
         if self.silent_since:
             found.append(f"cut off since {local_time(self.silent_since, zone):%Y-%m-%d %H:%M}")
         if self.warning and time.time() - self.warned < WARNING_SECONDS:
@@ -82,7 +91,7 @@ class DoorView(NamedTuple):
     cut_off_since: datetime | None
     health: Health | None
     problems: list[str]
-    waiting: list[OrderAction]
+    waiting: list[str]
 
     @property
     def facts(self) -> list[str]:
@@ -134,15 +143,25 @@ def bridge_status(store: Store) -> BridgeStatus:
     return last_status(store).model_copy(update={"problem": stopped, "home_problem": None})
 
 
+def awaited_mode(store: Store, door: Door, bridge: BridgeStatus) -> str | None:
+    """Gives "lockdown" or "end_lockdown" while a follower has yet to hear of that."""
+    word = store.records.get(ModeValues.subject(door.token)).get("lockdown")
+    heard = bridge.doors.get(door.token, DoorStatus()).lockdown_stamp
+    if not word or door.token == store.doors.own() or heard >= word.stamp:
+        return None
+    return "lockdown" if word.value else "end_lockdown"
+
+
 def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
     """A primary and its followers, or a follower alone. A door on its own has none."""
-    statuses, own = bridge_status(store).doors, store.doors.own()
+    bridge, own = bridge_status(store), store.doors.own()
+    statuses = bridge.doors
     doors = [door for door in store.doors.all() if not door.expelled]
     if store.doors.primary_name():
         doors = [Door(own, store.replication.get(MEMBERSHIP)["name"], 1, False)]
     elif not site_keys(store):
         return []
-    orders, views = due_orders(store), []
+    views = []
     for door in sorted(doors, key=lambda door: door.number):
         status = statuses.get(door.token) or DoorStatus(current=not door.number)
         since, invited = status.silent_since, is_invited(store, door)
@@ -165,7 +184,7 @@ def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
                 cut_off_since=local_time(since, zone) if since else None,
                 health=health,
                 problems=problems,
-                waiting=[order.action for order in orders if order.door == door.token],
+                waiting=list(filter(None, [awaited_mode(store, door, bridge)])),
             )
         )
     return views

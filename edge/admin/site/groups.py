@@ -15,7 +15,6 @@ from edge.errors import InputError, MistypedError
 from edge.store.audit import Action
 from edge.store.doors import Door
 from edge.store.names import clean_name, name_key
-from edge.store.settings import CALENDAR
 from edge.store.store import Store
 
 MAX_CLOSURES = 200
@@ -183,7 +182,7 @@ def _save(
     def change() -> Calendar:
         old = store.settings.calendar()
         if (calendar := edit(old)) != old:
-            store.settings.set(CALENDAR, calendar.to_json())
+            store.settings.set_calendar(calendar)
             store.audit.add(actor.name, Action.CALENDAR_SET, detail=detail)
         return calendar
 

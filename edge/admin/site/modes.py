@@ -13,7 +13,6 @@ from edge.errors import DoorDownError, FoveagateError, MistypedError
 from edge.hardware.locks import lock_of
 from edge.hardware.sockets import Answer, Ask
 from edge.store.audit import Action
-from edge.store.settings import LOCKDOWN, UNLOCK_HOURS
 from edge.store.situation import FACES_OFF, HOURS_ENDED, are_faces_off, is_locked_down, unlock_hours
 from edge.store.store import Store
 
@@ -70,10 +69,10 @@ def set_lockdown(store: Store, actor: Actor, on: bool) -> None:
 
     def change() -> None:
         if is_locked_down(store) != on:
-            store.settings.set(LOCKDOWN, on or None)
             store.audit.add(actor.name, Action.LOCKDOWN if on else Action.LOCKDOWN_ENDED)
+        store.doors.set_mode(lockdown=on)
 
-    changing_here(store, actor, change)
+    changing_here(store, actor, change, undoable=True)
 
 
 def set_faces_off(store: Store, actor: Actor, off: bool) -> None:
@@ -96,12 +95,12 @@ def set_unlock_hours(store: Store, actor: Actor, config: Config, text: str | Non
     def change() -> None:
         if unlock_hours(store) != hours or store.settings.get(HOURS_ENDED):
             store.settings.set_local(HOURS_ENDED, None)
-            store.settings.set(UNLOCK_HOURS, hours.text if hours else None)
+            store.doors.set_mode(unlock_hours=hours and hours.text)
             store.audit.add(
                 actor.name, Action.UNLOCK_HOURS_SET, detail=hours.text if hours else "none"
             )
 
-    changing_here(store, actor, change)
+    changing_here(store, actor, change, undoable=True)
     return hours
 
 

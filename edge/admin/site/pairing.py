@@ -5,7 +5,7 @@ import socket
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from edge.admin.actors import Actor
 from edge.admin.changes import require_admin, require_primary
@@ -16,10 +16,19 @@ from edge.formats.site_keys import CODE_SECRET, MAX_DOORS, Code, SiteKeys, certi
 from edge.store.audit import Action
 from edge.store.doors import FOLLOWS_FILE, Door
 from edge.store.names import clean_name, name_key
+from edge.store.records.subjects import (
+    CardValues,
+    DoorValues,
+    GroupValues,
+    ModeValues,
+    PersonValues,
+    SiteValues,
+    kind_of,
+    token_of,
+)
 from edge.store.replication import MEMBERSHIP
 from edge.store.store import Store
 
-SECRET = "site_secret"
 CODE_SECONDS = 3600
 AFTER_EXPELLING = (
     "It still holds the people who could use it, so if it was stolen, give them new PINs and "
@@ -36,7 +45,7 @@ class Invitation(NamedTuple):
 
 def site_keys(store: Store) -> SiteKeys | None:
     """None unless this door is a primary."""
-    secret = store.settings.get(SECRET)
+    secret = store.doors.secret()
     return SiteKeys(bytes.fromhex(secret)) if secret else None
 
 
@@ -56,8 +65,8 @@ def invite(store: Store, actor: Actor, config: MqttConfig, name: str) -> str:
     name, secret = clean_name(name), secrets.token_bytes(CODE_SECRET)
     with store.transaction():
         if not (keys := site_keys(store)):
-            store.settings.set(SECRET, (site_secret := secrets.token_bytes(32)).hex())
-            store.replication.forget_doors()  # which a follower's backup has
+            store.doors.set_own(store.doors.own(), (site_secret := secrets.token_bytes(32)).hex())
+            store.records.forget(DoorValues)  # which a follower's backup has
             keys = SiteKeys(site_secret)
         store.doors.put(Door(store.doors.own(), clean_name(config.name), 0, False))
         door = _door_to_invite(store, name)
@@ -93,17 +102,24 @@ def require_free_to_join(store: Store, replace_people: bool) -> None:
         )
 
 
-def join(store: Store, actor: Actor, membership: Mapping[str, object]) -> None:
+def join(store: Store, actor: Actor, membership: Mapping[str, Any]) -> None:
     require_admin(actor)
     with store.transaction():
-        for account in store.people.all():
-            store.people.forget(account.person.token)
-        store.groups.put_all([])
+        mode, door = (
+            store.records.get(ModeValues.subject(store.doors.own())),
+            str(membership["door"]),
+        )
+        store.records.forget(
+            PersonValues, CardValues, GroupValues, SiteValues, DoorValues, ModeValues
+        )
+        store.records.merge(ModeValues.subject(door), mode)
+        store.doors.set_own(door, None)
+        store.history.drop_all()
         store.replication.reset()
-        store.replication.forget_doors()
-        store.doors.set_own(str(membership["door"]))
-        store.settings.set(SECRET, None)
         store.replication.set(MEMBERSHIP, membership)
+        store.ledger.rewrite()
+        if store.identity() in membership["identities"]:  # its SD card was cloned from theirs
+            store.renew_identity()
         store.audit.add(actor.name, Action.DOOR_JOINED, None, str(membership["primary"]))
     with replacing(store.folder / FOLLOWS_FILE) as file:
         file.write(str(membership["primary"]).encode())
@@ -114,11 +130,15 @@ def leave(store: Store, actor: Actor) -> None:
     with store.transaction():
         if not (primary := store.doors.primary_name()):
             raise FoveagateError("this door does not follow another")
+        for subject in store.replication.receipt_digests():
+            if kind_of(subject) is PersonValues and not store.records.get(subject):
+                store.people.remove(token_of(subject))  # or an older backup would bring them back
         store.replication.reset()
-        store.replication.forget_doors()
+        store.records.forget(DoorValues)
         for group in store.groups.all():
             doors = None if group.holds_at(store.doors.own()) else frozenset[str]()
-            store.groups.put(replace(group, doors=doors))
+            store.groups.save(replace(group, doors=doors))
+        store.ledger.rewrite()
         store.audit.add(actor.name, Action.DOOR_LEFT, None, primary)
     (store.folder / FOLLOWS_FILE).unlink(missing_ok=True)
 
@@ -132,7 +152,7 @@ def door_named(store: Store, name: str) -> Door:
 
 
 def invitation_of(store: Store, door: Door) -> Invitation | None:
-    """None for the primary, and for a door that was invited before the last restore."""
+    """Gives None for the primary, and for a door that another SD card has invited."""
     found = store.replication.get(invitation_key(door.number))
     return Invitation(**found) if found and found["door"] == door.token else None
 

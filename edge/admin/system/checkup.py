@@ -18,7 +18,7 @@ from edge.hardware.cameras import camera_frames
 from edge.hardware.keypads import Keypads
 from edge.hardware.locks import LED_LABEL, lock_of
 from edge.hardware.panel import Panel
-from edge.hardware.readers import check_reader
+from edge.hardware.readers.kinds import check_reader
 from edge.hardware.sockets import asker
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser

@@ -3,8 +3,8 @@
 from contextlib import closing
 from pathlib import Path
 
-from edge.store import database, upgrading
-from edge.store.snapshots import copy_store
+from edge.store import database, templates
+from edge.store.snapshots import copy_store, setup_of
 from edge.store.store import Store
 
 
@@ -14,9 +14,9 @@ def take_snapshot(state: Path, folder: Path) -> str | None:
     if not database.exists(state):
         return None
     copy_store(state, folder)
-    return upgrading.setup_of(folder)
+    return setup_of(folder)
 
 
 def adopt_templates(store: Store, folder: Path) -> None:
     with closing(Store(folder, read_only=True)) as copy:
-        upgrading.adopt_templates(store, copy)
+        templates.adopt_templates(store, copy)

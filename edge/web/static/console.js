@@ -106,6 +106,8 @@ document.addEventListener("submit", async (event) => {
 restoreDrafts();
 for (const video of document.querySelectorAll("[data-video]")) play(video, video.dataset.video, 150);
 for (const button of document.querySelectorAll("[data-print]")) button.onclick = () => print();
+// The preview below the questions was made for the earlier answers, and would apply those.
+for (const form of document.querySelectorAll(".questions")) form.onchange = () => form.classList.add("changed");
 
 const contents = (part) => part.outerHTML.replaceAll(/name="csrf_token" value=".*?"/g, "");
 const received = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, contents(part)]));

@@ -10,6 +10,7 @@ import pytest
 import edge.admin
 from edge.admin.actors import Actor, NotAllowedError
 from edge.admin.enrolment.batch import Options
+from edge.admin.people import accounts
 from edge.admin.site import modes
 from edge.config import Config
 from edge.store.admins import Role
@@ -20,6 +21,7 @@ OPERATOR = Actor("porter", Role.OPERATOR)
 FOR_OPERATORS = {"unlock", "log_out", "change_password"}
 # These are steps inside the transaction of an operation that has checked the role.
 STEPS = {"apply_terms", "take_card", "write_card", "write_faces", "write_person", "write_pin"}
+STEPS |= {"audit_terms", "incoming", "settle_doubles"}
 
 
 def operations():
@@ -35,7 +37,7 @@ def test_every_operation_refuses_an_operator(store, state, monkeypatch):
     monkeypatch.setattr("edge.admin.system.clock.set_clock", outside := Mock())
     arguments = {
         **{"store": store, "actor": OPERATOR, "folder": state, "state": state, "config": Config()},
-        **{"token": store.people.named("ann").person.token, "name": "ann", "text": None},
+        **{"token": accounts.find(store, "ann").person.token, "name": "ann", "text": None},
         **{"recogniser": recogniser_of(store), "faces": [], "options": Options(), "terms": {}},
         **dict.fromkeys(["password", "passphrase"], "a long enough secret"),
         **dict.fromkeys(["first", "last"], date(2099, 3, 1)),

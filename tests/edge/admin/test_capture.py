@@ -31,7 +31,7 @@ def test_enrolling_at_the_camera(enrol, foveagate):
 @pytest.mark.parametrize("after", [5, 16])
 def test_nobody_is_enrolled_if_a_second_person_steps_in(enrol, store, after):
     done = enrol(visit(STRANGER, after) + visit(ANN, 20) * 2)
-    assert (done.status, "stepped in" in done.err, store.people.named("dee")) == (1, True, None)
+    assert (done.status, "stepped in" in done.err, store.people.named("dee")) == (1, True, [])
 
 
 def test_the_networks_tell_a_second_person_from_another_pose(verified, shared):

@@ -7,6 +7,7 @@ from people import ANN, BOB, STRANGER, drawn
 from rig import wait_for
 
 from edge.access.policy import Security
+from edge.admin.people import accounts
 from edge.config import Config, DoorConfig
 from edge.door.learning import MAX_WAITING, Learner
 from edge.recognition.learning import MAX_AGE_DAYS, MAX_LEARNED
@@ -25,7 +26,7 @@ def probe(recogniser):
 
 @pytest.fixture
 def ann(store):
-    person = store.people.require("ann").person
+    person = accounts.find(store, "ann").person
     store.credentials.set_pin(person.token, "pin")
     store.credentials.add_card(person.token, "77")
     return person
@@ -88,7 +89,7 @@ def test_nor_a_twin_or_an_ambiguous_face(store, ann, teach, eager):
     keep_template(store, eager, double.token, template)
     assert not teach()
     store.people.remove(double.token)
-    store.people.set_twins([ann.token, store.people.require("bob").person.token])
+    store.people.set_twins([ann.token, accounts.find(store, "bob").person.token])
     assert not teach()
 
 

@@ -27,7 +27,7 @@ from edge.store.templates import Templates
 
 @pytest.fixture
 def ann(store):
-    return store.people.named("ann").person.token
+    return accounts.find(store, "ann").person.token
 
 
 @pytest.fixture

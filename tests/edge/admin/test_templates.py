@@ -1,6 +1,7 @@
 import pytest
 from people import ANN, drawn
 
+from edge.admin.people import accounts
 from edge.store.faces import StoredFace
 from edge.store.templates import Templates
 from edge.training.setups import gallery_cache, outdated, rebuild
@@ -8,7 +9,7 @@ from edge.training.setups import gallery_cache, outdated, rebuild
 
 @pytest.fixture
 def ann(store):
-    return store.people.named("ann").person
+    return accounts.find(store, "ann").person
 
 
 @pytest.fixture

@@ -1,16 +1,11 @@
-import io
 import os
 from contextlib import ExitStack, closing
 
 import pytest
 
-from edge.admin import backup
-from edge.admin.actors import full_admin
 from edge.config import MqttConfig
 from edge.hardware.mqtt import Account, Connected, Connection, Fetched, Message
 from tools.benchmark.simulated_site import MOSQUITTO, Mosquitto, SimulatedDoor, until
-
-PASSPHRASE = "a long enough passphrase"
 
 
 @pytest.fixture
@@ -84,19 +79,3 @@ class Onlooker:
 @pytest.fixture
 def onlooker(mosquitto, stack):
     return stack.enter_context(closing(Onlooker(mosquitto.port)))
-
-
-@pytest.fixture
-def restore_onto():
-    """Restores a fresh backup of a store into a state folder."""
-
-    def restore(store, folder):
-        data = b"".join(backup.download(store.folder, full_admin("admin"), None, PASSPHRASE))
-        plan = backup.plan(folder, full_admin("a test"), lambda: _read(data), None)
-        backup.restore(folder, full_admin("admin"), plan)
-
-    return restore
-
-
-def _read(data):
-    return backup.from_file(io.BytesIO(data), "backup", PASSPHRASE)()

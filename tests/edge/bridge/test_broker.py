@@ -60,13 +60,16 @@ def test_a_door_joins_with_no_settings_and_its_account_ends_when_it_is_expelled(
     topics = Topics.of(pairing.site_keys(front.store).public_key)
     with closing(Connection(account_of(back))) as connection:
         until(lambda: Connected() in connection.receive(0.05))
-        connection.publish(topics.manifest, b"from a follower", retain=True)
-        connection.fetch(topics.under("#"))
+        connection.subscribe(topics.under("#"))
+        connection.publish(topics.to_door(1, back.store.doors.own()), b"from a follower")
+        connection.fetch("nothing")
         got = []
-        until(lambda: got.extend(connection.receive(0.05)) or Fetched(topics.under("#")) in got)
-    retained = {each.topic: each.payload for each in got if isinstance(each, Message)}
-    assert retained[topics.manifest] != b"from a follower"
-    assert all("/list/" in topic or "/to/door1/" in topic for topic in retained)
+        until(lambda: got.extend(connection.receive(0.05)) or Fetched("nothing") in got)
+        front.store.people.add("Cy")
+        until(lambda: side.store.people.named("Cy"))
+        until(lambda: got.extend(connection.receive(0.05)) or topics_of(got))
+    assert b"from a follower" not in [each.payload for each in got if isinstance(each, Message)]
+    assert all("/to/door1/" in topic for topic in topics_of(got))
 
     passwords = front.folder / "broker/passwords"
     pairing.expel(front.store, full_admin("admin"), "Back")
@@ -102,7 +105,7 @@ def test_home_assistant_has_a_broker_of_its_own_beside_the_primarys(
         connection.fetch("homeassistant/#")
         heard = set()
         until(lambda: heard.update(connection.receive(0.05)) or found <= topics_of(heard))
-    assert not any("/list/" in topic for topic in topics_of(heard))
+    assert not any("/door1/" in topic for topic in topics_of(heard))
 
 
 def topics_of(inputs):

@@ -80,12 +80,11 @@ def log_of(store, door):
 def test_one_list_at_three_doors_whatever_is_killed(doors, photos, idle_mosquitto):
     front, back, side = doors
     front.command("enrol", "--from", photos)
-    ann = front.store.people.named("ann").person.token
+    ann = front.store.people.named("ann")[0].person.token
     with front.store.transaction():  # so no template is sent, and each follower must train one
         face = front.store.faces.of(ann)[0]
-        front.store.faces.delete(ann, [face.id])
         front.store.faces.add(ann, [face._replace(origin=Origin.LEARNED, day=date.today())])
-    wait_for(lambda: len(back.store.faces.of(ann)) == 4 and all_is_well(front))
+    wait_for(lambda: len(back.store.faces.of(ann)) == 5 and all_is_well(front))
     back.show("ann")
     front.logged("recognised", "ann")
     assert back.kernel.pulses and not front.kernel.pulses and not side.kernel.pulses

@@ -3,6 +3,7 @@ from people import ANN, visit, write
 
 from edge.access.hours import parse_hours
 from edge.access.rules import Group
+from edge.admin.people import accounts
 
 
 def test_each_limit_can_be_set_and_lifted_alone(foveagate, store):
@@ -27,7 +28,6 @@ def test_each_limit_can_be_set_and_lifted_alone(foveagate, store):
         (["access", "ann", "--from", "2027-02-01", "--until", "2027-01-01"], "cannot end", 1),
         (["access", "ann", "--until", "2027-03-31 25:00"], "a date and a time", 2),
         (["access", "ann", "--group", "staff"], "no group called", 1),
-        (["rename", "ann", "BOB"], "enrolled already", 1),
         (["add", "Ann"], "enrolled already", 1),
         (["suspend", "nobody"], "nobody of that name", 1),
     ],
@@ -72,7 +72,7 @@ def test_a_guest_with_a_start_an_end_and_a_pin_that_works_once(foveagate, store)
         "Cannot enter today, because their access has not begun. "
         "They can next enter on Sunday 2099-03-01 at 09:00.\n"
     )
-    store.credentials.spend_pin(store.people.named("gus"))
+    store.credentials.spend_pin(accounts.find(store, "gus"))
     store.credentials.clear_spent_pins()
     assert "Gus" not in foveagate("pin", "--missing").out
     assert "Cannot enter. They have no PIN" in foveagate("people", "gus").out
@@ -89,7 +89,7 @@ def test_groups_are_given_and_taken(foveagate, store):
 def test_extending_someone_whose_faces_have_gone_says_what_is_missing(foveagate, store):
     foveagate("pin", "ann")
     foveagate("access", "ann", "--until", "2020-01-01", "--sure")
-    store.faces.expire(store.people.named("ann").person.token)
+    store.faces.expire(accounts.find(store, "ann").person.token)
     done = foveagate("access", "ann", "--until", "2099-01-01")
     assert done.err.startswith("ann cannot enter. They have no face enrolled. Add one")
 
@@ -97,4 +97,4 @@ def test_extending_someone_whose_faces_have_gone_says_what_is_missing(foveagate,
 def test_a_mistake_in_the_configuration_stops_no_suspension(foveagate, store, tmp_path):
     (tmp_path / "door.toml").write_text("[door\n")
     assert foveagate("--config", tmp_path / "door.toml", "suspend", "ann").status == 0
-    assert store.people.named("ann").rules.suspended
+    assert accounts.find(store, "ann").rules.suspended

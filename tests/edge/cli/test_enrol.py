@@ -27,7 +27,7 @@ def test_bad_photos_get_a_line_each_and_the_rest_are_enrolled(foveagate, tmp_pat
 
 def test_more_faces_join_a_person_and_repeats_do_not(foveagate, store, photos, tmp_path):
     (new,) = write(tmp_path / "p", [drawn(ANN, 7)])
-    assert foveagate("enroll", "Ann", new, photos / "ann").out == "Ann: 1 face added\n"
+    assert foveagate("enroll", "Ann", new, photos / "ann").out == "ann: 1 face added\n"
     assert foveagate("people", "--json").records[0] == {"name": "ann", "faces": 6}
 
 
@@ -207,7 +207,7 @@ def test_a_covered_face_is_not_enrolled(foveagate, shared, tmp_path):
 
 def test_another_person_is_refused_under_an_enrolled_name(foveagate, store, photos, tmp_path):
     other = write(tmp_path / "p", [drawn(STRANGER, shot) for shot in range(2)])
-    assert "another person needs another name" in foveagate("enrol", "ann", *other).err
+    assert "a namesake must be added as a new person" in foveagate("enrol", "ann", *other).err
     assert "enrolled already" in foveagate("enrol", "--new", "ann", photos / "ann").err
     assert names(foveagate)["ann"] == 5
 

@@ -83,7 +83,7 @@ def test_the_log_is_bounded_by_size_and_by_the_ages_that_are_known(store):
     times = [(1, True), (2, True), (0, False), (3, True), (0, False), (9, True)]
     log.add([Event(time, trusted, "unknown") for time, trusted in times], 5)
     assert [event.id for event in log.all(Filter())] == [2, 3, 4, 5, 6]
-    log.drop_before(5)
+    log.drop_before(5, 100)
     assert [event.id for event in log.all(Filter())] == [5, 6]
 
 

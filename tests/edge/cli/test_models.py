@@ -8,6 +8,7 @@ import threading
 import pytest
 from people import ANN, drawn, visit, write
 
+from edge.admin.people import accounts
 from edge.models.catalogue import SOURCES
 from edge.models.installed import SUMS, checksums, listing, networks_folder, recipe
 from edge.recognition.recogniser import Recogniser
@@ -18,7 +19,7 @@ LAST = "liveness-wide.onnx"
 
 def template_of_ann(store, recogniser):
     return Templates(store, recogniser.fingerprint).template(
-        store.people.require("ann").person.token
+        accounts.find(store, "ann").person.token
     )
 
 
@@ -78,7 +79,7 @@ def test_a_rebuild_that_is_cut_off_leaves_the_old_set_up_and_resumes(
     foveagate, store, state, networks, recogniser, monkeypatch
 ):
     shutil.copytree(networks, networks_folder(state))
-    put, cy = Templates.put, store.people.require("cy").person.token
+    put, cy = Templates.put, accounts.find(store, "cy").person.token
 
     def put_until_cy(self, token, *template):
         if token == cy:

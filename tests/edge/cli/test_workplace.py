@@ -11,6 +11,7 @@ from people import drawn, write
 from edge.access.rules import refusal
 from edge.admin.actors import full_admin
 from edge.admin.lists import members
+from edge.admin.people import accounts
 from edge.config import Config
 from edge.errors import InputError
 from edge.store import hashing
@@ -65,12 +66,12 @@ def test_the_list_comes_out_as_it_went_in_and_again_changes_nothing(door, foveag
 
 
 def test_next_months_list(door, foveagate, imported):
-    token = door.people.named("bob").person.token
+    token = accounts.find(door, "bob").person.token
     april = "id,name,card\n002,robert,1001\n3,cy,1002\n4,dee,\n"
     done = imported(april)
     assert "No longer on the list: ann." in done.out
-    assert not door.people.named("ann").rules.suspended
-    assert door.people.named("robert").person.token == token
+    assert not accounts.find(door, "ann").rules.lapsed
+    assert accounts.find(door, "robert").person.token == token
     assert rows(foveagate) == [
         "ann,1,Staff",
         "cy,3,Members,1002",
@@ -79,7 +80,7 @@ def test_next_months_list(door, foveagate, imported):
     ]
     foveagate("add", "guest")
     imported(april, "--suspend-missing")
-    assert [each.person.name for each in door.people.all() if each.rules.suspended] == ["ann"]
+    assert [each.person.name for each in door.people.all() if each.rules.lapsed] == ["ann"]
 
 
 def test_a_list_brings_back_nothing_that_was_taken_away(door, foveagate, imported):
@@ -88,21 +89,18 @@ def test_a_list_brings_back_nothing_that_was_taken_away(door, foveagate, importe
     foveagate("card", "bob", "--revoke")
     foveagate("card", "bob", "2002")
     done = imported(MARCH.replace("ann,", "anne,"))
-    assert "anne is left out" in done.out
+    assert "anne, in row 2, has the id of somebody who was removed. They are left out" in done.err
     assert "does not get the card 1002" in done.out
     assert rows(foveagate) == ["bob,2,Members,2002,,,2099-12-31", "cy,3,Members"]
-    assert door.people.named("cy").rules.suspended
+    assert accounts.find(door, "cy").rules.suspended
 
 
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("DEE,5,,,", "the name DEE is in row 2 too"),
         ("eve,4,,,", "the id 4 is in row 2 too"),
         ("eve,5,,77,", "the card 77 is in row 2 too"),
-        ("eve,5,,2002,", "the card 2002 belongs to cy"),
-        ("bob,9,,,", "another bob, with the id 2"),
-        ("bob,1,,,", "another bob, with the id 2"),
+        ("ann,1,,2002,", "the card 2002 belongs to cy"),
     ],
 )
 def test_one_bad_row_stops_the_whole_list(door, foveagate, imported, row, cause):
@@ -124,7 +122,7 @@ def test_a_misspelt_group_lifts_no_limit(door, foveagate, imported):
 
 
 @pytest.mark.parametrize("credential", ["face", "pin", "card"])
-def test_an_id_that_has_passed_to_a_newcomer_is_refused(
+def test_an_id_that_may_have_passed_to_a_newcomer_is_asked_about(
     door, foveagate, imported, photos, credential
 ):
     commands = {
@@ -133,32 +131,46 @@ def test_an_id_that_has_passed_to_a_newcomer_is_refused(
         "card": ("card", "bob", "2002"),
     }
     assert foveagate(*commands[credential]).status == 0
-    said = imported("id,name,card\n2,Bob Lee,1002\n", "--dry-run").out
+    said = imported("id,name,card\n2,Bob Lee,1002\n", "--dry-run", "--answer", "2=same").out
     assert "Bob Lee: renamed from bob\n" in said
     before, text = door.revision(), "id,name,card\n2,dee,1002\n"
     done = imported(text)
     assert (done.status, door.revision()) == (1, before)
-    assert "row 2: the id 2 belongs to bob" in done.err
+    assert "dee, in row 2, has the id of bob (number 2)" in done.err
     foveagate("rename", "bob", "dee")
     assert imported(text).status == 0
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "status"),
-    [
-        ("jon lee", "amy lee", 1),
-        ("lee, jon", "lee, amy", 1),
-        ("jan lee", "dan lee", 1),
-        ("jon lee", "john lee", 0),
-        ("jon lee", "jon park", 0),
-        ("lee jon", "jon lee", 0),
-    ],
+    ("new", "status"), [("amy lee", 1), ("john lee", 1), ("jon park", 1), ("JON LEE", 0)]
 )
-def test_a_surname_alone_does_not_pass_a_pin_on(door, foveagate, imported, old, new, status):
-    foveagate("rename", "bob", old)
-    foveagate("pin", old)
-    assert imported(f'id,name\n2,"{new}"\n').status == status
-    assert door.people.with_member_id("2").person.name == (old if status else new)
+def test_a_similar_name_does_not_pass_a_pin_on(door, foveagate, imported, new, status):
+    foveagate("rename", "bob", "jon lee")
+    foveagate("pin", "jon lee")
+    assert imported(f"id,name\n2,{new}\n").status == status
+    assert accounts.find(door, "id:2").person.name == "jon lee"
+
+
+def test_a_newcomer_with_an_old_id_gets_nothing_of_its_owners(door, foveagate, imported):
+    foveagate("pin", "bob")
+    assert imported("id,name\n2,dee\n", "--answer", "2=new").status == 0
+    dee = accounts.find(door, "id:2")
+    assert (dee.person.name, dee.pin_hash, dee.cards) == ("dee", None, ())
+
+
+def test_a_respelt_name_does_not_end_a_suspension(foveagate, imported):
+    imported("name,card\nJon Smith,1001\n")
+    foveagate("suspend", "Jon Smith")
+    done = imported("name,card\nJohn Smith,1001\n")
+    assert "John Smith, in row 2, has the card of Jon Smith" in done.err
+    assert (done.status, rows(foveagate)) == (1, ["Jon Smith,,,1001"])
+
+
+def test_somebody_who_was_renamed_and_removed_stays_out(foveagate, imported):
+    imported(text := "name,card\nann,1001\nbob,1002\n")
+    foveagate("rename", "ann", "Annie")
+    foveagate("remove", "Annie")
+    assert (imported(text).status, rows(foveagate)) == (1, ["bob,,,1002"])
 
 
 def test_empty_hours_lift_no_limit(door, foveagate):
@@ -172,7 +184,7 @@ def test_empty_hours_lift_no_limit(door, foveagate):
 def test_an_end_at_midnight_gains_no_day_through_the_list(door, foveagate, imported):
     foveagate("access", "ann", "--until", "2099-06-01 00:00")
     assert "nothing to change" in imported(foveagate("people", "--csv").out).out
-    rules = door.people.named("ann").rules
+    rules = accounts.find(door, "ann").rules
     assert f"{rules.last_day} {rules.last_time}" == "2099-05-31 23:59:00"
 
 
@@ -217,7 +229,7 @@ def test_badge_photos_and_the_sheet_of_pins(foveagate, imported, photos, tmp_pat
     sheet = {name: pin for pin, name in re.findall(r"^(\d{6})  (.*)", done.out, re.M)}
     assert sheet.keys() == {"Zoë O'Brien", "bob"}
     with closing(Store(state)) as store:
-        assert hashing.matches(store.people.named("bob").pin_hash, sheet["bob"])
+        assert hashing.matches(accounts.find(store, "bob").pin_hash, sheet["bob"])
         assert [each.faces for each in store.people.all()] == [1, 0, 1]
     [seen] = foveagate("identify", "--json", photos / "bob/001.jpg").records
     assert seen["candidates"][0]["person"] == "bob"
@@ -230,7 +242,7 @@ def test_badge_photos_and_the_sheet_of_pins(foveagate, imported, photos, tmp_pat
 def test_groups_holidays_and_closures(door, foveagate):
     def refused(name, moment):
         when = datetime.fromisoformat(moment)
-        return refusal(door.people.named(name), when, door.settings.calendar(), door.doors.own())
+        return refusal(accounts.find(door, name), when, door.settings.calendar(), door.doors.own())
 
     foveagate("group", "members", "--hours", "Mon-Fri 17:00-22:00")
     foveagate("group", "staff", "--holidays")
@@ -275,7 +287,7 @@ def test_cards_by_hand(door, foveagate):
 
 def test_a_months_report_follows_the_doors_zone(door, foveagate, tmp_path):
     def event(moment, reason, name=None):
-        owner = door.people.named(name).person[:2] if name else ()
+        owner = accounts.find(door, name).person[:2] if name else ()
         time = datetime.fromisoformat(moment).replace(tzinfo=UTC).timestamp()
         return Event(time, True, reason, *owner)
 
@@ -296,3 +308,11 @@ def test_a_months_report_follows_the_doors_zone(door, foveagate, tmp_path):
     assert (report["refusals"], report["absent"]) == ({"outside_hours": 1}, ["bob", "cy"])
     assert foveagate(*command, "--csv").out.splitlines()[1].startswith("ann,2,1,1,0,")
     assert "Did not come\n  bob\n  cy" in foveagate(*command).out
+
+
+def test_a_newcomer_with_somebodys_card_is_left_out(door, foveagate, imported):
+    foveagate("card", "cy", "2002")
+    before, text = door.revision(), "name,id,card\neve,5,2002\n"
+    assert "eve, in row 2, has the card of cy (number 3)" in imported(text).err
+    assert "the card 2002 belongs to cy" in imported(text, "--answer", "2=new").err
+    assert door.revision() == before

@@ -17,6 +17,7 @@ from edge.door.controller import Controller
 from edge.door.relay import Relay
 from edge.hardware.locks import SimulatedLock
 from edge.hardware.readers import CardRead
+from edge.store.people import values_of_rules
 from edge.store.situation import read_situation
 from edge.store.store import Store
 
@@ -100,7 +101,7 @@ class Bench:
         return self.take(Request(self.now, reason, "root", seconds)).reason
 
     def rules(self, name, **rules):
-        self.store.people.set_rules(self.people[name].token, Rules(**rules))
+        self.store.people.set(self.people[name].token, **values_of_rules(Rules(**rules)))
 
     def status(self):
         return self.door.status(self.now)

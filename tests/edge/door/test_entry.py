@@ -190,7 +190,7 @@ def test_a_clock_that_has_leapt_a_year_ahead_erases_nothing(store, state, foveag
             Maintenance(state, config, lambda: moment, events, lambda: None).run(
                 Supervisor(print), pause
             )
-        return store.people.named("ann").faces, len(list(store.events.all(Filter())))
+        return store.people.named("ann")[0].faces, len(list(store.events.all(Filter())))
 
     later = today + timedelta(365)
     assert maintain(later) == maintain(later) == maintain(today) == (5, 1)
@@ -208,7 +208,7 @@ def test_an_untrusted_clock_refuses_only_what_depends_on_it_and_erases_nothing(
     for name, reason in [("ann", "clock_unset"), ("bob", "recognised")]:
         rig.show(name)
         rig.logged(reason, name)
-    assert store.people.named("cy").faces == 5
+    assert store.people.named("cy")[0].faces == 5
     synchronised = rig.folder / "root/run/systemd/timesync/synchronized"
     synchronised.parent.mkdir(parents=True)
     synchronised.touch()

@@ -162,7 +162,7 @@ def test_unlock_hours_that_an_admin_ended_stay_ended_over_a_restart_until(shop, 
     ],
 )
 def test_unlock_hours_do_not_begin_on_a_day_off(shop, calendar, mode):
-    shop.store.settings.set("calendar", calendar.to_json())
+    shop.store.settings.set_calendar(calendar)
     shop.noon = datetime(2027, 3, 29, 10)  # Easter Monday
     shop.follow()
     shop.tap(101)

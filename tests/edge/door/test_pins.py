@@ -16,7 +16,7 @@ TRY_AGAIN = {"Please try again", ""}  # or else the countdown
 def test_only_a_slow_hash_is_stored(store, foveagate):
     pin = foveagate("pin", "--json", "ann").records[0]["pin"]
     assert (len(pin), pin.isdigit()) == (6, True)
-    assert store.people.named("ann").pin_hash.startswith("$argon2id$")
+    assert store.people.named("ann")[0].pin_hash.startswith("$argon2id$")
     assert pin not in "".join(store.sql.iterdump()).split("'")
 
 
@@ -166,7 +166,7 @@ def test_a_one_time_pin_is_spent_by_an_entry_and_not_by_a_refusal(bench):
     door.type("4444444")
     door.rules("dee", pin_alone=True)
     spent_first = []
-    door.lock.pulse = lambda *_: spent_first.append(not door.store.people.named("dee").pin_hash)
+    door.lock.pulse = lambda *_: spent_first.append(not door.store.people.named("dee")[0].pin_hash)
     door.type("4444444")
     assert (door.events(), spent_first) == (["suspended dee", "pin_alone dee"], [True])
     door.start()
@@ -181,7 +181,7 @@ def test_the_wording_of_a_decision_does_not_say_whether_a_pin_is_spent(bench, mo
         "edge.door.checker.authorise", lambda *asked: replace(authorise(*asked), detail="reworded")
     )
     door.type("4444444")
-    assert (door.events(), door.store.people.named("dee").pin_hash) == (["pin_alone dee"], None)
+    assert (door.events(), door.store.people.named("dee")[0].pin_hash) == (["pin_alone dee"], None)
 
 
 def test_only_a_face_that_its_own_pin_or_card_vouched_for_is_learned(bench):

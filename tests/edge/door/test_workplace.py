@@ -15,7 +15,7 @@ CLOCK = '[clock]\nsource = "system"\n'
 @pytest.fixture(autouse=True)
 def _cards(store):
     for name, card in ("ann", ANNS), ("bob", BOBS):
-        store.credentials.add_card(store.people.named(name).person.token, str(card))
+        store.credentials.add_card(store.people.named(name)[0].person.token, str(card))
 
 
 def listening(rig, reader):

@@ -12,7 +12,7 @@ from edge.access.cards import Notation, parse_card
 from edge.config import parse_config
 from edge.errors import HardwareError
 from edge.hardware.keypads import Keypads
-from edge.hardware.readers import check_reader, open_reader
+from edge.hardware.readers.kinds import check_reader, open_reader
 from edge.hardware.readers.wiegand import card_of, key_of
 
 

@@ -1,6 +1,9 @@
+from datetime import date
+
 import pytest
 from people import ANN, drawn
 
+from edge.admin.people import accounts
 from edge.errors import FoveagateError
 from edge.recognition.gallery import SHORTLIST
 from edge.recognition.stills import sight
@@ -9,7 +12,7 @@ from edge.training.setups import gallery_cache, keep_template
 
 
 def token(store, name):
-    return store.people.require(name).person.token
+    return accounts.find(store, name).person.token
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +47,7 @@ def test_it_follows_names_and_removals(store, recogniser, probe):
     store.people.remove(token(store, "bob"))
     match = cache.gallery().match(probe)
     assert [candidate.person.name for candidate in match.candidates] == ["dee", "cy"]
-    store.faces.erase(match.certain.token)
+    store.faces.erase(match.certain.token, date.today())
     assert [each.person.name for each in cache.gallery().match(probe).candidates] == ["cy"]
 
 

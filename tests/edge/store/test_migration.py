@@ -7,10 +7,13 @@ import time
 from contextlib import closing
 
 import pytest
+from backups import files_with
 
+from edge.admin.people.accounts import find
 from edge.store.admins import Role
 from edge.store.events import Filter
 from edge.store.names import digest
+from edge.store.records import marks
 from edge.store.store import Store
 
 
@@ -43,22 +46,20 @@ def test_a_phones_apostrophe_is_a_keyboards_even_in_the_first_format(old_store, 
     removed = "INSERT INTO removed VALUES (?)", digest("d\u2019arcy".encode())
     copy = old_store(1, rename(1, "o\u2019neil d'or"), removed)
     with closing(Store(state)) as store:
-        assert store.tombstones.has_person("D'Arcy")
-        store.people.remove(store.people.named("O'Neil D\u2019Or").person.token)
-    assert b"neil" not in (copy / "foveagate.db").read_bytes()
-    assert rows(copy, "PRAGMA user_version") == [(1,)]
+        assert store.people.marked(marks.of_name("D'Arcy"))
+        store.people.remove(find(store, "O'Neil D\u2019Or").person.token)
+    assert (files_with(state, b"neil"), copy.exists()) == (set(), False)
 
 
 @pytest.mark.parametrize("format", [1, 2])
 @pytest.mark.parametrize("other", ["o\u2019neil", "o'\u200bneil"])
 def test_two_people_whose_names_are_now_the_same_stay_two(old_store, state, format, other):
-    copy = old_store(format, rename(1, "o'neil"), rename(2, other))
+    old_store(format, rename(1, "o'neil"), rename(2, other))
     with closing(Store(state)) as store:
         first, second = (store.people.numbered(number).person for number in (1, 2))
-        assert first.name != second.name
+        assert [each.person for each in store.people.named("O'Neil")] == [first, second]
         store.people.remove(second.token)
         assert store.people.numbered(1).faces == 2
-    assert rows(copy, "SELECT id FROM people WHERE id < 3") == [(1,)]
 
 
 def test_admins_and_the_owners_of_events_come_along(old_store, state):

@@ -1,15 +1,19 @@
 import unicodedata
-from datetime import date
+from contextlib import closing
+from datetime import UTC, date, datetime
 
 import pytest
 
 from edge.access.rules import Group, Rules
+from edge.admin.people.accounts import find
 from edge.errors import InputError
 from edge.store import erasures
 from edge.store.audit import Action
 from edge.store.events import Event, Filter
 from edge.store.faces import Origin, StoredFace
 from edge.store.names import digest
+from edge.store.records import marks
+from edge.store.snapshots import copy_store
 from edge.store.store import Store
 from edge.store.templates import Templates
 
@@ -22,7 +26,9 @@ def store(state):
 
 
 def enrol(store, name, crop=b"face", origin=Origin.PHOTO):
-    token = (store.people.named(name) or [store.people.add(name)])[0].token
+    token = (
+        found[0].person if (found := store.people.named(name)) else store.people.add(name)
+    ).token
     store.faces.add(token, [StoredFace(0, crop, date(2030, 1, 1), origin, digest(b"photo" + crop))])
     Templates(store, "v1").put(token, b"template of " + crop, b"vector")
     return token
@@ -36,16 +42,17 @@ def test_numbers_are_never_reused_and_each_change_raises_the_revision(store):
     ann = store.people.add("ann")
     store.people.remove(ann.token)
     bob = store.people.add("bob")
-    assert (bob.number, store.revision(), store.people.changed(2)) == (2, 3, [bob.token])
+    assert (bob.number, store.revision()) == (2, 3)
     assert Templates(store, "v1").changes(1) == ([(bob, None)], [ann.token])
 
 
 @pytest.mark.parametrize("other", ["zoë o'neil", "Zoë O\u2019Neil", "Zo\u200bë O'Neil\ufeff"])
 def test_one_name_however_it_is_typed(store, other):
     person = store.people.add(unicodedata.normalize("NFD", "Zoë  O'Neil "))
-    assert (person.name, store.people.named(other).person) == ("Zoë O'Neil", person)
-    with pytest.raises(InputError, match="already"):
-        store.people.add(other)
+    assert (person.name, find(store, other).person) == ("Zoë O'Neil", person)
+    store.people.add(other)
+    with pytest.raises(InputError, match="fits 2 people, so give number:1 or number:2"):
+        find(store, other)
 
 
 @pytest.mark.parametrize("name", ["", "  ", "\u200b", "a" * 101, "a\x1b[2J", "caf\udce9"])
@@ -67,10 +74,15 @@ def test_searching_and_sorting_ignore_accents_case_apostrophes_and_word_order(st
 
 def test_a_change_is_whole_or_absent_in_the_ledger_too(store, state):
     ann = store.people.add("ann")
+    before = (state / "ledger").read_text()
     with pytest.raises(InputError), store.transaction():
         store.people.remove(ann.token)
         store.people.add("")
-    assert (store.people.count(), store.revision(), (state / "ledger").read_text()) == (1, 1, "")
+    assert (store.people.count(), store.revision(), (state / "ledger").read_text()) == (
+        1,
+        1,
+        before,
+    )
 
 
 def test_removal_leaves_no_bytes_even_while_the_door_has_the_store_open(store, state):
@@ -80,12 +92,12 @@ def test_removal_leaves_no_bytes_even_while_the_door_has_the_store_open(store, s
     store.credentials.set_pin(token, "her hash")
     store.audit.add("me", Action.NEW_PIN, token)
     store.events.add([Event(1.0, True, "card", token, 1)], 9)
-    store.snapshots.take("import")
+    copy_store(state, state / "kept/before-upgrade")
     assert door.people.all()
     store.people.remove(token)
     left = everything_in(state)
     assert not [
-        e for e in (b"her face", b"annabel", b"4711", b"987654321", b"her hash") if e in left
+        e for e in (b"her face", b"annabel", b"M-4711", b"987654321", b"her hash") if e in left
     ]
     rows = [*store.audit.all(), *store.events.all(Filter())]
     assert [(row.name, row.number) for row in rows] == [(None, 1)] * 2
@@ -102,28 +114,25 @@ def test_an_erasure_does_not_wait_for_a_reader_and_is_finished_later(store, stat
     assert (store.erasures.pending(), b"her face" in everything_in(state)) == (False, False)
 
 
-@pytest.mark.parametrize("erase", ["remove", "erase"])
-def test_tombstones_outlast_another_crop_and_another_name(store, erase):
-    token = enrol(store, "ann")
-    (store.people.remove if erase == "remove" else store.faces.erase)(token)
-    assert store.tombstones.has_faces("Ann", [digest(b"another crop")])
-    assert store.tombstones.has_faces("Renamed", [digest(b"another crop"), digest(b"photoface")])
-    assert not store.tombstones.has_faces("bob", [digest(b"another crop")])
-    assert store.tombstones.has_person("ann") == (erase == "remove")
-    enrol(store, "ann")
-    assert not store.tombstones.has_faces("ann", [digest(b"photoface")])
+@pytest.mark.parametrize("whole", [False, True])
+def test_an_erased_photo_is_known_again_until_an_admin_enrols_it(store, whole):
+    token, photo = enrol(store, "ann"), [marks.of_digest(digest(b"photoface"))]
+    store.people.rename(token, "anne")
+    store.people.remove(token) if whole else store.faces.erase(token, date(2030, 1, 1))
+    known_by = photo, marks.of_name("Ann"), marks.of_name("Anne"), marks.of_name("bob")
+    assert list(map(store.people.marked, known_by)) == [[token], [token], [token], []]
+    enrol(store, "anne")
+    assert store.people.marked(photo) == []
 
 
 def test_a_misfiled_face_is_barred_for_that_person_alone(store, state):
     token = enrol(store, "ann")
     enrol(store, "ann", b"bob's face" * 99)
-    store.snapshots.take("import")
+    copy_store(state, state / "kept/before-upgrade")
     store.faces.remove(token, store.faces.of(token)[1].id)
-    photo = [digest(b"photo" + b"bob's face" * 99)]
-    assert (store.tombstones.has_face(token, photo), store.tombstones.has_faces("bob", photo)) == (
-        True,
-        False,
-    )
+    photo = digest(b"photo" + b"bob's face" * 99)
+    assert store.people.marked([marks.of_misfiled(token, photo)]) == [token]
+    assert store.people.marked([marks.of_digest(photo)]) == []
     assert b"bob's face" not in everything_in(state)
     assert [face.crop for face in store.faces.of(token)] == [b"face"]
 
@@ -160,23 +169,32 @@ def test_a_card_has_one_holder_and_a_group_with_members_stays(store):
     with pytest.raises(InputError, match="belongs to ann"):
         store.credentials.add_card(bob, "7")
     store.groups.save(group := Group("a" * 32, "staff"))
-    store.people.set_groups(ann, [group.token])
+    store.people.set(ann, groups=[group.token])
     with pytest.raises(InputError, match="still has members"):
         store.groups.remove(group.token)
     assert store.people.with_card("7").groups == (group,)
 
 
-def test_another_doors_revocations_are_applied_once(store, state, tmp_path):
+def test_another_stores_records_are_news_only_once(store, state, tmp_path):
     ann, bob, cy = (enrol(store, name, name.encode()) for name in ("ann", "bob", "cy"))
-    store.credentials.set_pin(ann, "old")
-    behind = Store(store.snapshots.take("import").rename(tmp_path / "behind"))
+    copy_store(state, tmp_path / "behind")
     store.credentials.set_pin(ann, "new")
-    store.people.set_rules(ann, Rules(suspended=True))
-    store.faces.erase(bob)
+    store.people.set(ann, suspended=True)
+    store.faces.erase(bob, date(2030, 1, 1))
     store.people.remove(cy)
-    assert behind.revocations.learn(store.revocations.all())
-    left = [(a.rules.suspended, a.pin_hash, a.faces) for a in behind.people.all()]
-    assert left == [(True, None, 1), (False, None, 0)]
-    behind.people.set_rules(ann, Rules())
-    assert behind.revocations.learn(store.revocations.all()) == []
-    assert not behind.people.get(ann).rules.suspended
+    records = {subject: store.records.get(subject) for subject in store.records.digests()}
+    with closing(Store(tmp_path / "behind")) as behind:
+        assert [behind.records.merge(*each) for each in records.items()] == [True] * 3
+        left = [(a.rules.suspended, a.pin_hash, a.faces) for a in behind.people.all()]
+        assert left == [(True, "new", 1), (False, None, 0)]
+        assert behind.records.digests() == store.records.digests()
+        behind.people.set(ann, suspended=False)
+        assert [behind.records.merge(*each) for each in records.items()] == [False] * 3
+        assert not behind.people.get(ann).rules.suspended
+
+
+def test_a_decision_outranks_a_record_from_a_clock_that_was_ahead(store, state):
+    with closing(Store(state, clock=lambda: datetime(2090, 1, 1, tzinfo=UTC))) as ahead:
+        token = ahead.people.add("ann", Rules(suspended=True)).token
+    store.people.set(token, suspended=False)
+    assert not store.people.get(token).rules.suspended

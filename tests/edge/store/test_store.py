@@ -12,6 +12,7 @@ from edge.errors import DamagedStoreError, FoveagateError
 from edge.store import reserve
 from edge.store.events import Event, Filter
 from edge.store.settings import DOUBT_SECONDS
+from edge.store.snapshots import copy_store
 from edge.store.store import Store
 
 DAY = 24 * 3600
@@ -21,7 +22,7 @@ def test_only_its_owner_can_read_it(state):
     with closing(Store(state)) as store:
         store.people.add("ann")
         store.throttles.of(["a"], "keypad").admit(1)
-        store.snapshots.take("import")
+        copy_store(state, state / "kept")
         assert {path.stat().st_mode & 0o077 for path in [state, *state.rglob("*")]} == {0}
 
 
@@ -64,7 +65,7 @@ def test_a_store_that_is_emptied_while_in_use_is_noticed(state):
 
 def test_a_pin_is_counted_and_spent_while_an_admin_holds_the_write_lock(state):
     admin, door = Store(state), Store(state, timeout=0)
-    token = admin.people.add("guest").token
+    token = admin.people.add("guest", Rules(pin_alone=True)).token
     admin.credentials.set_pin(token, "hash", once=True)
     with admin.transaction():
         admin.people.add("bob")
@@ -77,7 +78,7 @@ def test_a_pin_is_counted_and_spent_while_an_admin_holds_the_write_lock(state):
         assert restarted.throttles.of(["guest"], "keypad").wait(1)
         assert restarted.people.get(token).pin_hash is None
         restarted.credentials.clear_spent_pins()
-        assert [each.person.name for each in restarted.people.without_pin()] == ["bob", "guest"]
+        assert [each.person.name for each in restarted.people.without_pin()] == ["bob"]
 
 
 def test_damaged_counts_of_guesses_lock_nobody_out(state):
@@ -103,7 +104,7 @@ def test_an_unknown_reason_is_read_as_it_is_and_another_doors_events_are_not_dou
     with closing(Store(state)) as store:
         store.events.add([Event(1.0, True, "from_the_future", actor="Émile")], 9)
         for _ in range(2):
-            store.events.add_from("d" * 32, [Event(2.0, True, "card", id=7)])
+            store.events.add_from("d" * 32, [Event(2.0, True, "card", serial=7)])
 
         def reasons(**wanted):
             return [event.reason for event in store.events.all(Filter(**wanted))]
@@ -112,6 +113,16 @@ def test_an_unknown_reason_is_read_as_it_is_and_another_doors_events_are_not_dou
         assert reasons(not_reasons=["card"]) == reasons(actor="émile") == ["from_the_future"]
         assert reasons(door="d" * 32) == ["card"]
         assert [event.reason for event in store.events.after(0, 9)] == ["from_the_future"]
+
+
+def test_an_event_from_a_clock_a_year_ahead_does_not_stop_the_erasure_of_old_ones(state):
+    now = time.time()
+    with closing(Store(state)) as store:
+        store.events.add_from("d" * 32, [Event(now + 365 * DAY, True, "ahead", serial=1)])
+        store.events.add([Event(now - age * DAY, True, f"{age} days") for age in (99, 98, 1)], 9)
+        store.events.add_from("d" * 32, [Event(now - 97 * DAY, True, "late", serial=2)])
+        store.events.drop_before(now - 90 * DAY, now)
+        assert [event.reason for event in store.events.all(Filter())] == ["1 days"]
 
 
 @pytest.fixture
@@ -150,9 +161,7 @@ def test_a_disk_that_stays_full_stops_no_pin_event_or_revocation(small_disk):
         with closing(Store(small_disk)) as admin:
             admin.with_disk_reserve(
                 lambda number=number, token=token, people=admin.people: (
-                    people.remove(token)
-                    if number % 2
-                    else people.set_rules(token, Rules(suspended=True))
+                    people.remove(token) if number % 2 else people.set(token, suspended=True)
                 )
             )
     assert [each.rules.suspended for each in door.people.all()] == [True] * 20

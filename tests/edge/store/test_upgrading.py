@@ -3,8 +3,7 @@ from contextlib import closing
 from edge.store import snapshots
 from edge.store.snapshots import copy_store
 from edge.store.store import Store
-from edge.store.templates import Templates
-from edge.store.upgrading import adopt_templates
+from edge.store.templates import Templates, adopt_templates
 
 
 def test_only_the_templates_of_unchanged_faces_are_taken(store, tmp_path):
@@ -13,7 +12,7 @@ def test_only_the_templates_of_unchanged_faces_are_taken(store, tmp_path):
     with closing(Store(tmp_path / "trial")) as trial:
         for token in ann, bob, cy:
             Templates(trial, "new").put(token, token.encode(), b"vector")
-        store.faces.put(bob, store.faces.of(bob)[1:])
+        store.faces.remove(bob, store.faces.of(bob)[0].id)
         store.people.remove(cy)
         adopt_templates(store, trial)
     new = Templates(store, "new")

@@ -5,6 +5,7 @@ from browsing import PASSWORD, Console, Screen, chromium, launch_web
 from rig import free_port, wait_for
 
 from edge.admin.actors import full_admin
+from edge.admin.people import accounts
 from edge.admin.system import logins
 from edge.config import Config, KeypadConfig
 from edge.web.app import create_app
@@ -78,7 +79,7 @@ def manager(app):
 
 @pytest.fixture
 def page_of(store):
-    return lambda name: f"/people/{store.people.named(name).person.token}"
+    return lambda name: f"/people/{accounts.find(store, name).person.token}"
 
 
 @pytest.fixture(scope="module")

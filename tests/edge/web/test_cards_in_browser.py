@@ -5,6 +5,8 @@ from contextlib import closing
 from fakes.readers import Wiegand
 from rig import wait_for
 
+from edge.admin.people import accounts
+
 
 def test_the_wait_for_a_card_shows_itself_and_ends_with_the_page(pages, rig, store):
     def wait_for_a_card():
@@ -15,7 +17,7 @@ def test_the_wait_for_a_card_shows_itself_and_ends_with_the_page(pages, rig, sto
 
     with closing(Wiegand()) as reader:
         pages.start(reader.config, policy="card")
-        console, ann = pages.console(), store.people.named("ann").person.token
+        console, ann = pages.console(), accounts.find(store, "ann").person.token
         console.log_in()
         console.open(f"/people/{ann}")
         wait_for_a_card()
@@ -33,4 +35,4 @@ def test_the_wait_for_a_card_shows_itself_and_ends_with_the_page(pages, rig, sto
         wait_for_a_card()
         reader.tap(8061234)
         console.sees("123:306 as a facility code")
-    assert store.people.named("ann").cards == ("8061234",)
+    assert accounts.find(store, "ann").cards == ("8061234",)

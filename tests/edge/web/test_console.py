@@ -11,12 +11,13 @@ import numpy as np
 import pytest
 from people import ANN, STRANGER, drawn
 
-from edge.admin import backup
 from edge.admin.actors import full_admin
+from edge.admin.backup import restoring
 from edge.admin.people import accounts
 from edge.admin.people.terms import Terms, shown
 from edge.admin.site import groups
-from edge.config import BackupConfig
+from edge.config import BackupConfig, ClockConfig
+from edge.hardware.clock import Clock
 from edge.store import hashing
 from edge.store.doors import Door
 from edge.store.events import Event
@@ -36,7 +37,7 @@ def hidden(page, name):
 
 
 def token(store, name):
-    return store.people.named(name).person.token
+    return accounts.find(store, name).person.token
 
 
 def names(page):
@@ -52,14 +53,14 @@ def add(manager, name, files, **form):
 def test_adding_from_photos_records_consent_and_shows_the_pin_once(manager, store, page_of):
     files = [*photos(STRANGER), (io.BytesIO(b"hello"), "notes.txt")]
     page = add(manager, "dee", files, hours="Mon-Fri 8am-6pm", last_day="2031-01-31").json["next"]
-    first, account = manager.get(page).text, store.people.named("dee")
+    first, account = manager.get(page).text, accounts.find(store, "dee")
     assert hashing.matches(account.pin_hash, re.search(r"<strong>(\d{6})<", first)[1])
     assert "notes.txt: not an image" in first
     assert "<strong>" not in manager.get(page).text
     assert (account.faces, account.consent_day) == (4, date.today())
     assert (account.rules.last_day, account.rules.pin_alone) == (date(2031, 1, 31), False)
     manager.post(f"{page_of('dee')}/faces", source="photos", photos=photos(STRANGER, [7]))
-    assert store.people.named("dee").faces == 5
+    assert accounts.find(store, "dee").faces == 5
 
 
 @pytest.mark.parametrize(
@@ -127,7 +128,7 @@ def test_an_old_page_cannot_lift_a_newer_limit(manager, store, page_of):
         "reload"
         in manager.post(f"{page_of('ann')}/access", shown=before, hours="8-9").json["error"]
     )
-    assert store.people.named("ann").rules.last_day == date.today()
+    assert accounts.find(store, "ann").rules.last_day == date.today()
 
 
 def test_unlocking_names_the_admin(manager, asked):
@@ -159,14 +160,14 @@ def test_backup_and_restore(manager, store, page_of):
 
     assert "passphrase is wrong" in upload("another one").json["error"]
     preview = manager.get(upload(secret).json["next"]).text
-    assert names(preview) == ["guest", "cy"]
-    assert store.people.named("guest")
+    assert "Nothing will change for anybody" in preview
     upload(secret)  # in another tab
     assert (
         "another backup" in manager.post("/restore", ticket=hidden(preview, "ticket")).json["error"]
     )
     manager.post("/restore", ticket=hidden(manager.get(upload(secret).json["next"]).text, "ticket"))
-    assert [each.person.name for each in store.people.all()] == ["ann", "bob"]
+    assert "The people are restored" in manager.get("/admin/backup").text
+    assert [each.person.name for each in store.people.all()] == ["ann", "bob", "guest"]
 
 
 def test_a_backup_folder_without_a_passphrase_is_not_being_written(manager, site, tmp_path):
@@ -232,19 +233,19 @@ def test_a_guest_has_times_and_a_pin_that_works_once(manager, store, page_of):
     )
     assert "<strong>" not in manager.get(f"/admin{page_of('ann')}").text  # another person's page
     box = re.search("notice pin.*?</p>", manager.get(added.json["next"]).text, re.S)[0]
-    account, pin = store.people.named("dee"), re.search(r"<strong>4 (\d{6})<", box)[1]
+    account, pin = accounts.find(store, "dee"), re.search(r"<strong>4 (\d{6})<", box)[1]
     assert (names(box), hashing.matches(account.pin_hash, pin)) == (["dee"], True)
     assert (account.pin_once, str(account.rules.last_time)) == (True, "18:00:00")
 
 
 def test_a_name_a_face_and_a_twins_mark_are_corrected_alone(manager, store, page_of):
     add(manager, "ann's twin", photos(ANN, [11, 12]), twin="on")
-    ann = store.people.named("ann")
+    ann = accounts.find(store, "ann")
     first, *others = store.faces.of(ann.person.token)
     manager.post(f"{page_of('ann')}/faces/{first.id}/remove")
     manager.post(f"{page_of('ann')}/clear-twin")
     manager.post(f"{page_of('ann')}/name", name="Anne")
-    anne = store.people.named("Anne")
+    anne = accounts.find(store, "Anne")
     assert (bool(ann.person.twin), anne.person.twin, anne.person.number) == (True, 0, 1)
     assert store.faces.of(anne.person.token) == others
 
@@ -273,7 +274,7 @@ def test_why_adds_the_face_that_it_judged_and_forgets_an_erased_person(manager, 
     assert manager.post("/why/face", ticket=ticket, **form).json == {
         "next": f"/admin{page_of('ann')}"
     }
-    assert [store.people.named(name).faces for name in ("ann", "bob")] == [6, 5]
+    assert [accounts.find(store, name).faces for name in ("ann", "bob")] == [6, 5]
     explained()
     accounts.remove(store, full_admin("another admin"), token(store, "ann"))
     assert "ann" not in manager.get("/admin/why").text.partition("<h1>")[2]
@@ -306,7 +307,7 @@ def test_a_new_person_joins_groups_and_may_have_a_card_alone(manager, store):
     groups.save_group(store, full_admin("a test"), "Staff", {})
     assert 'name="groups" value="Staff"' in manager.get("/admin/people/new").text
     manager.post("/people/new", name="dee", source="card", groups=["Staff"])
-    dee = store.people.named("dee")
+    dee = accounts.find(store, "dee")
     assert ([group.name for group in dee.groups], dee.rules.pin_alone) == (["Staff"], False)
 
 
@@ -316,15 +317,14 @@ def test_a_page_from_before_a_restore_cannot_reach_whoever_has_that_number_now(
     with closing(Store(tmp_path / "another door")) as other:
         accounts.add(other, full_admin("a test"), "dee", Terms())
     page = manager.get(f"/admin{page_of('ann')}").text
-    source = backup.from_copy(tmp_path / "another door")
-    backup.restore(
-        store.folder,
-        full_admin("a test"),
-        backup.plan(store.folder, full_admin("a test"), source, None),
-    )
+    accounts.remove(store, admin := full_admin("a test"), accounts.find(store, "ann").person.token)
+    with restoring.from_folder(tmp_path / "another door") as source:
+        plan = restoring.plan(store.folder, admin, source, None)
+        restoring.restore(store.folder, admin, plan, Clock(ClockConfig()))
     dee, form = store.people.numbered(1), {"name": "Anne", "source": "photos", "consented": "on"}
+    before = store.people.all()
     actions = re.findall('action="/admin(/people/.*?)"', page)
     assert (dee.person.name, len(actions) > 10) == ("dee", True)
     for action in actions:
         assert "error" in manager.post(action, shown=shown(dee), **form).json, action
-    assert store.people.all() == [dee]
+    assert store.people.all() == before

@@ -135,7 +135,7 @@ def test_the_doors_modes_and_an_error_that_replaces_a_success(pages, rig):
 
 
 def test_the_office_work_over_tls_with_large_text(pages, store, state, page_of):
-    port, ann = free_port(), store.people.named("ann").person.token
+    port, ann = free_port(), accounts.find(store, "ann").person.token
     night = 1_900_000_000 // 86400 * 86400  # midnight in London, on 17 March 2030
     events = [Event(night + hour * 3600, True, "by_admin", actor="manager") for hour in (2, 12)]
     store.events.add([*events, Event(night + 3600, True, "recognised", ann)], 100)
@@ -165,7 +165,7 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state, page_of):
     console.sees("This form has not been sent yet")
     console.press("Save")
     console.sees("Saved")
-    assert store.people.named("bob").rules.hours.text == "Sat 10:00-12:00"
+    assert accounts.find(store, "bob").rules.hours.text == "Sat 10:00-12:00"
 
     console.follow("More", "Your password")
     new = {"New password": "a longer password", "Once more": "a longer password"}
@@ -225,7 +225,7 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state, page_of):
     console.never_mentions("Backup")
 
 
-def test_a_restore_is_previewed_undone_and_mends_a_deleted_store(
+def test_a_restore_drops_nobody_and_mends_a_deleted_store(
     pages, rig, store, state, foveagate, tmp_path
 ):
     (stick := tmp_path / "stick").mkdir()
@@ -244,18 +244,10 @@ def test_a_restore_is_previewed_undone_and_mends_a_deleted_store(
     console.sees("Nothing will change")
     accounts.add(store, full_admin("another admin"), "dee", Terms())
     console.press("Restore")
-    console.sees("Here is a new preview")
-    expect(console.find("#changes li")).to_have_text([re.compile("^dee will be dropped")])
-    console.press("Restore")
-    console.sees("The people are restored")
-    assert enrolled(store) == ["ann", "bob", "cy"]
-    console.press("Go back")
-    console.sees("dee will be added")
-    console.press("Restore")
     console.sees("The people are restored")
     assert enrolled(store) == ["ann", "bob", "cy", "dee"]
 
-    accounts.suspend(store, full_admin("another admin"), store.people.named("bob").person.token)
+    accounts.suspend(store, full_admin("another admin"), accounts.find(store, "bob").person.token)
     store.close()
     console.follow("Door")
     (state / "foveagate.db").unlink()
@@ -266,8 +258,8 @@ def test_a_restore_is_previewed_undone_and_mends_a_deleted_store(
     console.press("Continue")
     console.upload_backup(backup, PASSPHRASE)
     console.press("Restore")
-    console.follow("set a password")
-    console.set_up(code)
+    console.follow("log in")
+    console.log_in()  # the backup has the admins too
     rig.show("bob")
     rig.logged("suspended", "bob")
     rig.show("ann")

@@ -29,7 +29,7 @@ def test_people_are_found_and_those_with_no_way_in_are_marked(pages, store, page
     with store.transaction():
         for name in "José Müller", "Émile O'Brien", "John Smith", *(f"Zed {n}" for n in range(50)):
             store.people.add(name)
-    accounts.new_pin(store, full_admin("a test"), store.people.named("ann").person.token)
+    accounts.new_pin(store, full_admin("a test"), accounts.find(store, "ann").person.token)
     accounts.add(store, full_admin("a test"), "dee", Terms(last_day=date(2099, 1, 1)))
     pages.configure(policy="face+pin")
     pages.start_web()
@@ -97,7 +97,7 @@ def test_why_gives_the_doors_verdict_and_mends_a_missed_face(pages, store, tmp_p
     accounts.set_terms(
         store,
         full_admin("a test"),
-        store.people.named("bob").person.token,
+        accounts.find(store, "bob").person.token,
         Terms(hours=hours),
         None,
     )
@@ -117,7 +117,7 @@ def test_why_gives_the_doors_verdict_and_mends_a_missed_face(pages, store, tmp_p
     console.field("They consent").check()
     console.press("Add this face")
     console.sees("These are all of this person")  # it is unlike cy's, so the console asks first
-    assert store.people.named("cy").faces == 5
+    assert accounts.find(store, "cy").faces == 5
     console.shown("Special cases").first.click()
     console.field("These are all of this person").check()
     console.press("Add this face")

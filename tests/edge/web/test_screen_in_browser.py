@@ -14,10 +14,11 @@ from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.people.terms import Terms
 from edge.store.hashing import slow_hash
+from edge.store.people import values_of_rules
 
 
 def give_pin(store, name, pin):
-    store.credentials.set_pin(store.people.named(name).person.token, slow_hash(pin), False)
+    store.credentials.set_pin(accounts.find(store, name).person.token, slow_hash(pin), False)
     return pin
 
 
@@ -130,7 +131,7 @@ def test_a_refusal_gives_its_cause_in_the_doors_language_and_an_open_door_refuse
 ):
     late = accounts.add(store, full_admin("a test"), "dee", Terms())
     ended = Rules(last_day=date(2020, 1, 1), pin_alone=True)
-    store.people.set_rules(late.account.person.token, ended)
+    store.people.set(late.account.person.token, **values_of_rules(ended))
     courier = accounts.add(store, full_admin("a test"), "eve", Terms(), once=True)
     bob = give_pin(store, "bob", "135790")
     with closing(Wiegand()) as reader:

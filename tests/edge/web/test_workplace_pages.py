@@ -9,6 +9,7 @@ from people import drawn, write
 from werkzeug.serving import make_server
 
 from edge.admin.lists import members
+from edge.admin.people import accounts
 from edge.config import Config, ReaderConfig
 from edge.store import hashing
 
@@ -37,7 +38,7 @@ def test_a_list_with_a_photo_from_upload_to_the_sheet_of_pins(manager, store, tm
     assert manager.post("/members/import", ticket="old").status_code == 409
     sheet = manager.post("/members/import", ticket=ticket(page)).json["next"]
     [pin] = re.findall(r"<strong>(\d{6})<", manager.get(sheet).text)
-    dee = store.people.with_member_id("9")
+    dee = accounts.find(store, "id:9")
     assert (dee.faces, hashing.matches(dee.pin_hash, pin)) == (1, True)
     assert pin in manager.get(sheet).text
     assert "sheet of new PINs" in manager.get("/admin/members").text
@@ -46,8 +47,8 @@ def test_a_list_with_a_photo_from_upload_to_the_sheet_of_pins(manager, store, tm
     assert manager.get("/admin/members.csv").text.startswith("\ufeffname,id,group,card,")
 
     page = manager.get(upload(manager, "name\nann\n").json["next"]).text
-    manager.post("/members/import", ticket=ticket(page), suspend_missing="on")
-    assert store.people.with_member_id("9").rules.suspended
+    manager.post("/members/import", ticket=ticket(page), lapse_missing="on")
+    assert accounts.find(store, "id:9").rules.lapsed
 
 
 def test_the_sheet_gathers_the_pins_that_still_work(manager, site, store, foveagate):
@@ -161,3 +162,14 @@ def test_an_import_shows_its_progress(app, browser, tmp_path, monkeypatch):
         seen.set()
         console.page.context.close()
         server.shutdown()
+
+
+def test_the_forms_keep_namesakes_apart(manager, store):
+    form = {"name": "Ann", "source": "pin", "hours": "", "first_day": "", "last_day": ""}
+    assert "Somebody else has this name too" in manager.post("/people/new", **form).text
+    assert len(store.people.named("ann")) == 1
+    manager.post("/people/new", **form, namesake="on")
+    assert [each.person.number for each in store.people.named("ann")] == [1, 4]
+    assert "give number:1 or number:4" in manager.get("/admin/events?person=ann").text
+    assert "fits 2 people" not in manager.get("/admin/events?person=number:4").text
+    assert "Ann (number 4)" in manager.get("/admin/report").text

@@ -43,5 +43,25 @@ def restore(foveagate, typing):
 
 @pytest.fixture
 def card(tmp_path):
-    """The options for a new card."""
+    """The options for a new SD card."""
     return "--state", tmp_path / "card"
+
+
+@pytest.fixture
+def undo(foveagate):
+    """Undoes the latest change, or an earlier one by its place in the list."""
+
+    def run(place=-1, *options):
+        change = foveagate(*options, "undo", "--list", "--json").records[place]["id"]
+        return foveagate(*options, "undo", change)
+
+    return run
+
+
+@pytest.fixture
+def import_list(foveagate, tmp_path):
+    def run(text, *flags):
+        (tmp_path / "list.csv").write_text(text)
+        return foveagate("import", tmp_path / "list.csv", *flags)
+
+    return run

@@ -8,25 +8,28 @@ import pytest
 from backups import SECRET, accounts, contents, plan_of
 from people import BOB, drawn, write
 
-from edge.admin import automatic_backup
 from edge.admin.actors import full_admin
+from edge.admin.backup import saving
+from edge.admin.people.accounts import find
 from edge.admin.site import pairing
 from edge.errors import FoveagateError
+from edge.formats.automatic_backup import BackupWriter
 from edge.formats.encryption import new_key, seal
 from edge.models.installed import networks_folder
+from edge.store.admins import Role
 from edge.store.doors import Door
 from edge.store.events import Event, Filter
 from edge.store.faces import Origin, StoredFace
 from edge.store.store import Store
 
 
-def test_a_new_card_gets_people_rules_and_configuration(
+def test_a_new_sd_card_gets_people_rules_and_configuration(
     backup, restore, foveagate, state, tmp_path, card
 ):
     assert not [word for word in (b"guest", b"JFIF", b"[lock]") if word in backup.read_bytes()]
     done = restore(backup, *card, "--config", tmp_path / "new.toml")
     assert done.status == 0
-    assert "guest will be added (last day: 2031-01-01)." in done.out
+    assert "guest will be added (let in by number and PIN alone; last day: 2031-01-01)." in done.out
     assert "Remove, suspend or limit again" in done.out
     assert f"its policy, replaces {tmp_path / 'new.toml'}" in done.out
     assert contents(card[1]) == contents(state)
@@ -35,7 +38,7 @@ def test_a_new_card_gets_people_rules_and_configuration(
     assert foveagate(*card, "identify", "--json", photo).records[0]["person"] == "bob"
 
 
-def test_a_new_card_gets_groups_cards_settings_learned_faces_and_the_trail(
+def test_a_new_sd_card_gets_groups_cards_settings_admins_learned_faces_and_both_logs(
     back_up, restore, foveagate, store, state, card
 ):
     for command in [
@@ -45,32 +48,38 @@ def test_a_new_card_gets_groups_cards_settings_learned_faces_and_the_trail(
         ("holidays", "--close", "2030-12-24"),
     ]:
         assert foveagate(*command).status == 0
-    bob = store.people.named("bob").person.token
+    bob = find(store, "bob").person.token
     crop = store.faces.of(bob)[0].crop + b" "
     store.faces.add(bob, [StoredFace(0, crop, date.today(), Origin.LEARNED)])
-    store.settings.set("lockdown", True)
+    store.doors.set_mode(lockdown=True)
+    store.admins.set("Desk", "hash", Role.OPERATOR)
+    store.events.add([Event(1.25, True, "card", bob, 2)], 9)
     store.doors.put(Door("d" * 32, "Back", 1))
     restore(back_up("b"), *card)
     with closing(Store(card[1])) as new:
         assert contents(card[1]) == contents(state)
-        assert (new.settings.shared(), new.doors.all()) == (
-            store.settings.shared(),
+        assert (new.settings.calendar(), new.doors.all()) == (
+            store.settings.calendar(),
             store.doors.all(),
         )
-        assert new.settings.get("lockdown")
+        assert new.doors.mode().lockdown
+        assert new.admins.all() == [("Desk", "hash", Role.OPERATOR)]
+        assert [(each.time, each.name) for each in new.events.all(Filter())] == [(1.25, "bob")]
         *trail, last = new.audit.all()
-        assert (trail, last.action) == (list(store.audit.all()), "restored")
+        assert [row[:-2] for row in store.audit.all()] == [row[:-2] for row in trail]
+        assert last.action == "restored"
         assert trail[-1].action == "backed_up"
 
 
-def test_a_running_door_follows_a_restore(backup, restore, foveagate, rig, tmp_path, scenes):
-    foveagate("enrol", "dee", *sorted((scenes / "stranger").iterdir())[:4])
+def test_a_running_door_follows_a_restore(back_up, restore, foveagate, rig, scenes, card):
+    foveagate(*card, "enrol", "dee", *sorted((scenes / "stranger").iterdir())[:4])
+    other = back_up("other", *card)
     rig.configure()
     rig.show("stranger")
     rig.run()
-    rig.logged("recognised", "dee")
-    restore(backup)
     rig.logged("unknown")
+    restore(other)
+    rig.logged("recognised", "dee")
 
 
 def test_a_wrong_passphrase_or_a_damaged_file_changes_nothing(
@@ -81,9 +90,9 @@ def test_a_wrong_passphrase_or_a_damaged_file_changes_nothing(
     spoiled = {
         "cut off": data[:-20],
         "damaged": data[:-99] + bytes([data[-99] ^ 1]) + data[-98:],
-        "newer Foveagate": data.replace(b"backup 2", b"backup 3", 1),
+        "newer Foveagate": data.replace(b"backup 3", b"backup 4", 1),
         "not a Foveagate backup": b"",
-        "damaged (": b"".join(seal([b"\0\0\0\1", b"{}"], new_key(SECRET))),
+        "damaged (": b"".join(seal([b"{}"], new_key(SECRET))),
     }
     for cause, content in spoiled.items():
         (tmp_path / "bad").write_bytes(content)
@@ -115,17 +124,16 @@ def test_a_testers_event_names_nobody_and_the_others_keep_their_names(
         restore(backup, *card)
         assert new.people.numbered(tester.number).person.name == "ann"
         owners = [(event.name, event.number) for event in new.events.all(Filter())]
-        assert owners == [(None, None), ("fitter", None)]
+        assert owners == [(None, None), ("fitter", find(new, "fitter").person.number)]
+        assert len({each.person.number for each in new.people.all()}) == 5
         assert foveagate(*card, "remove", "fitter").status == 0
         assert "fitter" not in foveagate(*card, "events").out + foveagate(*card, "audit").out
     assert not [f for f in card[1].rglob("*") if f.is_file() and b"fitter" in f.read_bytes()]
 
 
-def test_faces_that_the_clock_erased_come_back(backup, restore, store, state):
-    before = contents(state)
-    store.faces.expire(store.people.named("ann").person.token)
-    assert accounts(state)["ann"].faces == 0
-    assert (restore(backup).status, contents(state)) == (0, before)
+def test_faces_that_were_erased_by_age_stay_erased(backup, restore, store, state):
+    store.faces.expire(find(store, "ann").person.token)
+    assert (restore(backup).status, accounts(state)["ann"].faces) == (0, 0)
 
 
 def test_a_door_in_use_keeps_its_configuration(backup, restore, state, tmp_path):
@@ -137,15 +145,15 @@ def test_a_door_in_use_keeps_its_configuration(backup, restore, state, tmp_path)
 
 def test_the_automatic_backup_tells_its_true_state(foveagate, store, tmp_path):
     folder = tmp_path / "stick"
-    stick = automatic_backup.BackupWriter(folder, None)
+    stick = BackupWriter(folder, None)
 
     def status():
-        found = automatic_backup.status(store, folder)
+        found = saving.status(store, folder)
         assert found.is_current == found.text.startswith("Up to date")
         return found.text
 
     assert status() == "Not being written, because no passphrase has been set."
-    automatic_backup.set_passphrase(store, full_admin("me"), SECRET)
+    saving.set_passphrase(store, full_admin("me"), SECRET)
     assert "not yet in" in status()
     with pytest.raises(FoveagateError):
         stick.update(store)
@@ -156,7 +164,7 @@ def test_the_automatic_backup_tells_its_true_state(foveagate, store, tmp_path):
     foveagate("suspend", "ann")
     assert "not yet in" in status()
     stick.update(store)
-    assert plan_of(store.folder, *folder.iterdir()).people == []
+    assert plan_of(store.folder, *folder.iterdir()).preview.people == []
 
 
 def test_a_slip_overwrites_nothing(backup, foveagate, state, tmp_path, typing, photos, card):
@@ -185,7 +193,9 @@ def test_a_follower_refuses_a_restore_even_when_its_store_is_damaged(
 ):
     folder = tmp_path / "follower"
     with closing(Store(folder)) as follower:
-        pairing.join(follower, full_admin("me"), {"door": "1" * 32, "primary": "Entrée"})
+        pairing.join(
+            follower, full_admin("me"), {"door": "1" * 32, "primary": "Entrée", "identities": []}
+        )
         if has_left:
             pairing.leave(follower, full_admin("me"))
     (folder / "foveagate.db").write_bytes(b"")

@@ -6,7 +6,7 @@ from edge.bridge import primary
 
 @pytest.fixture(autouse=True)
 def no_wait_after_a_restore(monkeypatch):
-    monkeypatch.setattr(primary, "RESTORE_WAIT_SECONDS", 0, raising=False)
+    monkeypatch.setattr(primary, "RESTORE_WAIT_SECONDS", 0)
 
 
 @pytest.fixture

@@ -6,19 +6,20 @@ from dataclasses import replace
 
 import pytest
 from sites import (
+    ADMIN,
+    copy_of,
     crops,
     enrol,
     face_of,
     is_suspended,
     on_disk,
     readable_by,
+    restore,
     settle,
-    topics,
 )
 
 from edge.access.hours import parse_hours
 from edge.access.rules import Group
-from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.site import doors, orders, pairing
 from edge.bridge import primary
@@ -27,9 +28,9 @@ from edge.store.events import Event, Filter
 from tools.benchmark.simulated_site import until
 
 
-@pytest.mark.parametrize("means", ["backup", "image of the card"])
-def test_a_restored_primary_takes_its_doors_back_and_keeps_what_they_know_revoked(
-    means, onlooker, make_door, front, follower, tmp_path, restore_onto
+@pytest.mark.parametrize("means", ["backup", "image of the SD card"])
+def test_a_restored_primary_takes_its_doors_back_and_learns_what_they_know(
+    means, make_door, front, follower, tmp_path
 ):
     staff = Group(secrets.token_hex(16), "Staff")
     front.store.groups.save(staff)
@@ -40,28 +41,28 @@ def test_a_restored_primary_takes_its_doors_back_and_keeps_what_they_know_revoke
     front.store.credentials.add_card(lost_card, "7")
     back, stolen = follower("Back"), follower("Shed")
     if means == "backup":
-        new = make_door("New card")
-        restore_onto(front.store, new.folder)
+        new = make_door("New SD card")
+        restore(front.folder, new.folder)
     else:
         front.stop()
-        shutil.copytree(front.folder, tmp_path / "New card")
-        new = make_door("New card")
+        shutil.copytree(front.folder, tmp_path / "New SD card")
+        new = make_door("New SD card")
         front.start()
 
     late = follower("Late")
     newcomer = enrol(front, "Newcomer")
     back.store.events.add([Event(1, True, "recognised", kept, 1)], 100)
-    accounts.suspend(front.store, full_admin("admin"), suspended)
-    accounts.remove(front.store, full_admin("admin"), removed)
-    accounts.erase_faces(front.store, full_admin("admin"), faceless)
+    accounts.suspend(front.store, ADMIN, suspended)
+    accounts.remove(front.store, ADMIN, removed)
+    accounts.erase_faces(front.store, ADMIN, faceless)
     front.store.credentials.set_pin(new_pin, "another")
     front.store.credentials.revoke_card("7")
     front.store.groups.save(replace(staff, hours=parse_hours("Mon 08:00-10:00")))
-    pairing.expel(front.store, full_admin("admin"), "Shed")
+    pairing.expel(front.store, ADMIN, "Shed")
     settle(front, back, late)
     back.stop()
     stolen.stop()
-    accounts.suspend(front.store, full_admin("admin"), missed)  # which only the late door hears of
+    accounts.suspend(front.store, ADMIN, missed)  # which only the late door hears of
     settle(front, late)
     late.stop()
     front.stop()
@@ -77,23 +78,22 @@ def test_a_restored_primary_takes_its_doors_back_and_keeps_what_they_know_revoke
         get = door.store.people.get
         assert get(kept).pin_hash and crops(door, kept) and not is_suspended(door, kept)
         assert is_suspended(door, suspended) and is_suspended(door, missed)
-        assert not (get(removed) or get(newcomer) or crops(door, faceless))
+        assert not (get(removed) or crops(door, faceless))
+        until(lambda door=door: crops(door, newcomer) == [face_of("Newcomer")])
         assert get(new_pin).pin_hash != "PIN of New PIN" and not get(lost_card).cards
         assert door.store.groups.all()[0].hours.text == "Mon 08:00-10:00"
     assert [each.name for each in doors.overview(new.store, new.ask, None)] == [
         "Front", "Back", "Late",
     ]  # fmt: skip
     assert [each.name for each in new.store.events.all(Filter())] == ["Kept"]
-    topic = topics(back).record(newcomer)
-    assert len(onlooker.retained(topic)[topic]) < len(face_of("Newcomer")) + 200
 
 
 def test_a_restored_primary_hears_the_others_before_it_trusts_a_door(
-    onlooker, make_door, front, follower, restore_onto, monkeypatch
+    onlooker, make_door, front, follower, monkeypatch
 ):
-    back, stolen, new = follower("Back"), follower("Shed"), make_door("New card")
-    restore_onto(front.store, new.folder)
-    pairing.expel(front.store, full_admin("admin"), "Shed")
+    back, stolen, new = follower("Back"), follower("Shed"), make_door("New SD card")
+    restore(front.folder, new.folder)
+    pairing.expel(front.store, ADMIN, "Shed")
     settle(front, back)
     back.stop()
     front.stop()
@@ -112,16 +112,12 @@ def test_a_restored_primary_hears_the_others_before_it_trusts_a_door(
     assert b"Annabel" not in readable_by(stolen, onlooker.heard()) + on_disk(stolen)
 
 
-def test_a_restored_primary_gets_all_events_of_a_door_that_kept_running(
-    make_door, front, follower, restore_onto
-):
-    back, new = follower("Back"), make_door("New card")
-    restore_onto(front.store, new.folder)
+def test_a_restored_primary_gets_all_events_of_a_door_that_kept_running(make_door, front, follower):
+    back, new = follower("Back"), make_door("New SD card")
+    restore(front.folder, new.folder)
     back.store.events.add([Event(1, True, "bell")], 100)
     until(lambda: front.store.events.last_id())
-    orders.give_order(
-        front.store, full_admin("Ida"), "Back", "unlock", front.ask
-    )  # so it has had an answer
+    orders.unlock(front.store, ADMIN, "Back", front.ask)  # so it has had an answer
     front.stop()
     back.store.events.add([Event(2, True, "bell")], 100)
     new.start()
@@ -129,17 +125,17 @@ def test_a_restored_primary_gets_all_events_of_a_door_that_kept_running(
     assert [each.time for each in new.store.events.all(Filter())] == [1, 2]
 
 
-def test_a_restore_under_a_running_bridge_is_noticed(front, follower, restore_onto, make_door):
+def test_a_restore_under_a_running_bridge_overrides_nothing(front, follower, tmp_path):
     ann, back = enrol(front, "Ann"), follower("Back")
-    copy = make_door("Copy")
-    restore_onto(front.store, copy.folder)
+    copy = copy_of(front, tmp_path / "copy")
     enrol(front, "Bob")
-    accounts.suspend(front.store, full_admin("admin"), ann)
+    accounts.suspend(front.store, ADMIN, ann)
     settle(front, back)
-    restore_onto(copy.store, front.folder)
+    restore(copy, front.folder)
     settle(front, back)
     assert [(each.person.name, each.rules.suspended) for each in back.store.people.all()] == [
-        ("Ann", True)
+        ("Ann", True),
+        ("Bob", False),
     ]
     with pytest.raises(FoveagateError, match="Front"):
-        restore_onto(copy.store, back.folder)
+        restore(copy, back.folder)

@@ -1,12 +1,14 @@
 """One list at several doors, which join and leave."""
 
 import secrets
+import shutil
 import time
 from dataclasses import replace
 from datetime import date
 
 import pytest
 from sites import (
+    ADMIN,
     crops,
     enrol,
     face_of,
@@ -16,23 +18,22 @@ from sites import (
     readable_by,
     says,
     settle,
-    topics,
     view,
 )
 
 from edge.access.calendar import Calendar
 from edge.access.hours import parse_hours
-from edge.access.rules import Group, Rules
-from edge.admin.actors import full_admin
+from edge.access.rules import Group
 from edge.admin.people import accounts
 from edge.admin.site import doors, orders, pairing
 from edge.bridge import joining
-from edge.bridge.follower import Follower
 from edge.errors import FoveagateError
 from edge.formats.site_keys import Code
 from edge.store.events import Event, Filter
 from edge.store.faces import Origin, StoredFace
-from edge.store.limits import short_digest
+from edge.store.people import card_token
+from edge.store.records.subjects import Dates
+from edge.store.store import Store
 from edge.store.templates import Templates
 from tools.benchmark.simulated_site import until
 
@@ -46,8 +47,8 @@ def test_everything_on_the_list_reaches_a_follower_and_the_broker_reads_none_of_
     back = follower("Back")
     bob = enrol(front, "Bobbington")
     front.store.credentials.add_card(bob, "1234567")
-    front.store.people.set_rules(bob, Rules(last_day=date(2030, 1, 1)))
-    front.store.settings.set("calendar", Calendar("DE", "BY").to_json())
+    front.store.people.set(bob, dates=Dates(last_day=date(2030, 1, 1)))
+    front.store.settings.set_calendar(Calendar("DE", "BY"))
     settle(front, back)
 
     assert back.store.people.all() == front.store.people.all()
@@ -58,10 +59,10 @@ def test_everything_on_the_list_reaches_a_follower_and_the_broker_reads_none_of_
     until(lambda: view(front, "Back").up_to_date)
     assert view(front, "Back").problems == view(back, "Back").problems == []
     traffic = b"".join(each.topic.encode() + each.payload for each in onlooker.heard())
-    assert len(onlooker.retained("foveagate/+/list/+/+")) == 3
+    assert onlooker.retained("#") == {}
     assert not any(word in traffic for word in [b"Annabel", b"Bobbington", b"Night", b"1234567"])
     with pytest.raises(FoveagateError, match="Front"):
-        accounts.resume(back.store, full_admin("admin"), ann)
+        accounts.resume(back.store, ADMIN, ann)
 
 
 def test_a_door_can_read_nothing_of_those_who_may_not_use_it(onlooker, front, follower):
@@ -72,7 +73,7 @@ def test_a_door_can_read_nothing_of_those_who_may_not_use_it(onlooker, front, fo
     settle(front, shed, lab)
     secret = [face_of("Annabel"), b"PIN of Annabel", b"Annabel", b"123456789"]
     assert all(each in readable_by(lab, onlooker.heard()) for each in secret)
-    secret.append(short_digest("123456789").encode())  # which is quickly undone by trying
+    secret.append(card_token("123456789").encode())  # which is quickly undone by trying
     assert not any(each in readable_by(shed, onlooker.heard()) + on_disk(shed) for each in secret)
     assert shed.store.people.all() == []
 
@@ -82,18 +83,12 @@ def test_a_door_can_read_nothing_of_those_who_may_not_use_it(onlooker, front, fo
     until(lambda: not any(each in on_disk(lab) for each in secret))
 
 
-def test_erasing_reaches_the_followers_and_the_retained_record(onlooker, front, follower):
+def test_erasing_reaches_the_followers(front, follower):
     ann, back = enrol(front, "Annabel"), follower("Back")
-    topic = topics(back).record(ann)
-
-    def retained():
-        return readable_by(back, [(topic, onlooker.retained(topic)[topic], True)])
-
-    assert face_of("Annabel") in retained()
-    accounts.remove(front.store, full_admin("admin"), ann)
+    assert face_of("Annabel") in on_disk(back)
+    accounts.remove(front.store, ADMIN, ann)
     settle(front, back)
     assert back.store.people.all() == []
-    assert b"Annabel" not in retained()
     until(lambda: b"Annabel" not in on_disk(back))
 
 
@@ -108,9 +103,9 @@ def test_names_and_cards_change_hands_and_a_group_is_replaced(front, follower):
         front.store.people.rename(token, name)
     front.store.credentials.revoke_card("7", lost=False)
     front.store.credentials.add_card(bob, "7")
-    front.store.people.set_groups(ann, [])
+    front.store.people.set(ann, groups=[])
     front.store.groups.remove(old.token)
-    front.store.people.set_groups(ann, [group_at(front, "Staff", back).token])
+    front.store.people.set(ann, groups=[group_at(front, "Staff", back).token])
     back.start()
     settle(front, back)
     assert back.store.people.all() == front.store.people.all()
@@ -121,12 +116,12 @@ def test_what_a_door_learns_and_its_lockdown_stay_its_own(front, follower):
     ann, back = enrol(front, "Ann"), follower("Back")
     for door in front, back:
         door.store.faces.add(ann, [StoredFace(0, door.folder.name.encode(), None, Origin.LEARNED)])
-    orders.give_order(front.store, full_admin("admin"), "Back", "lockdown", front.ask)
-    accounts.rename(front.store, full_admin("admin"), ann, "Anne")
+    assert orders.set_lockdown(front.store, ADMIN, "Back", True).is_done
+    accounts.rename(front.store, ADMIN, ann, "Anne")
     settle(front, back)
     assert crops(back, ann) == [face_of("Ann"), b"Back"]
     assert crops(front, ann) == [face_of("Ann"), b"Front"]
-    assert [bool(door.store.settings.get("lockdown")) for door in (front, back)] == [False, True]
+    assert [door.store.doors.mode().lockdown for door in (front, back)] == [False, True]
 
 
 def test_a_one_time_pin_is_spent_at_every_door(front, follower):
@@ -134,19 +129,10 @@ def test_a_one_time_pin_is_spent_at_every_door(front, follower):
     back, side = follower("Back"), follower("Side")
     back.stop()
     assert back.store.credentials.spend_pin(back.store.people.get(guest))
-    accounts.rename(
-        front.store, full_admin("admin"), guest, "Visitor"
-    )  # so the old PIN is sent again
+    accounts.rename(front.store, ADMIN, guest, "Visitor")  # so the old PIN is sent again
     back.start()
     until(lambda: not side.store.people.get(guest).pin_hash)
     assert not any(door.store.people.get(guest).pin_hash for door in (front, back))
-
-
-def test_a_suspension_waits_for_no_report_and_no_fetch(front, follower, monkeypatch):
-    ann, back = enrol(front, "Ann"), follower("Back")
-    monkeypatch.setattr(Follower, "tick", lambda *_: None)
-    accounts.suspend(front.store, full_admin("admin"), ann)
-    until(lambda: is_suspended(back, ann))
 
 
 def test_a_door_that_is_cut_off_says_since_when_and_catches_up_both_ways(
@@ -158,17 +144,17 @@ def test_a_door_that_is_cut_off_says_since_when_and_catches_up_both_ways(
     for door in front, back:
         says(door, "Back", "cut off since")
         assert before - 30 < view(door, "Back").cut_off_since.timestamp() < time.time()
-    accounts.suspend(front.store, full_admin("admin"), ann)
+    accounts.suspend(front.store, ADMIN, ann)
     events = [Event(float(n), True, "recognised", ann, 1) for n in range(1200)]
     back.store.events.add(events, 10_000)
     assert not is_suspended(back, ann)
-    mosquitto.start()  # with nothing retained
+    mosquitto.start()
     until(lambda: view(front, "Back").up_to_date and front.store.events.last_id() == 1200)
     assert is_suspended(back, ann)
     got = [(each.time, each.name, each.door_name) for each in front.store.events.all(Filter())]
     assert got == [(each.time, "Ann", "Back") for each in events]
 
-    front.store.events.drop_before(time.time())
+    front.store.events.drop_before(time.time(), time.time())
     back.store.events.add([Event(5000, True, "bell")], 10_000)
     assert [each.time for each in until(lambda: list(front.store.events.all(Filter())))] == [5000]
 
@@ -178,7 +164,7 @@ def test_an_expelled_door_reads_nothing_new_and_its_successor_takes_its_place(
 ):
     back, stolen = follower("Back"), follower("Shed")
     gardeners = group_at(front, "Gardeners", stolen)
-    pairing.expel(front.store, full_admin("admin"), "Shed")
+    pairing.expel(front.store, ADMIN, "Shed")
     ann, bob = enrol(front, "Annabel"), enrol(front, "Bobbington", [gardeners])
     stolen.store.events.add([Event(1, True, "bell")], 100)
     settle(front, back)
@@ -195,6 +181,24 @@ def test_an_expelled_door_reads_nothing_new_and_its_successor_takes_its_place(
         "Front", "Back", "Shed",
     ]  # fmt: skip
     assert stolen.store.people.all() == [] and front.store.events.last_id() == 0
+
+
+def test_doors_whose_sd_cards_were_cloned_work_side_by_side(make_door, mosquitto, tmp_path):
+    Store(tmp_path / "Front").close()
+    for name in "Back", "Side":
+        shutil.copytree(tmp_path / "Front", tmp_path / name)
+    front, *followers = (make_door(name, home_assistant=True) for name in ("Front", "Back", "Side"))
+    front.start()
+    for door in followers:
+        door.join(front.invite(door.folder.name))
+        door.start()
+        door.store.events.add([Event(1, True, "bell")], 100)
+    ann = enrol(front, "Ann")
+    settle(front, *followers)
+    until(lambda: len(list(front.store.events.all(Filter()))) == 2)
+    assert all(crops(door, ann) for door in followers)
+    assert len({door.store.identity() for door in (front, *followers)}) == 3
+    assert "already connected" not in (mosquitto.folder / "log").read_text()
 
 
 def test_a_code_works_once_and_for_an_hour(make_door, front, monkeypatch):
@@ -221,27 +225,10 @@ def test_a_door_that_leaves_keeps_its_list_and_takes_no_more(front, follower):
     ann = enrol(front, "Ann", [group_at(front, "Here", back)])
     bob = enrol(front, "Bob", [group_at(front, "There", front)])
     settle(front, back)
-    pairing.leave(back.store, full_admin("admin"))
-    accounts.suspend(front.store, full_admin("admin"), ann)
-    accounts.rename(back.store, full_admin("admin"), ann, "Anne")
+    pairing.leave(back.store, ADMIN)
+    accounts.suspend(front.store, ADMIN, ann)
+    accounts.rename(back.store, ADMIN, ann, "Anne")
     follower("Side")
     assert back.store.people.get(ann).may_use(back.store.doors.own())
     assert not back.store.people.get(bob)
     assert not is_suspended(back, ann) and doors.overview(back.store, back.ask, None) == []
-
-
-def test_one_change_costs_the_same_however_many_people_there_are(onlooker, front, follower):
-    ann, back = enrol(front, "Ann"), follower("Back")
-
-    def cost():
-        start = len(onlooker.heard("/list/"))
-        accounts.rename(front.store, full_admin("admin"), ann, secrets.token_hex(4))
-        settle(front, back)
-        return [len(each.payload) for each in onlooker.heard("/list/")[start:]]
-
-    few = cost()
-    with front.store.transaction():
-        for number in range(1500):  # more than the broker would queue for one subscription
-            front.store.people.add(f"Member {number}")
-    settle(front, back, follower("Side"))
-    assert cost() == few and len(few) == 2
