@@ -30,6 +30,7 @@ from edge.store.store import Store
 
 OUTCOMES = "outcomes"
 LOOK_SECONDS = 0.1  # between looks for news
+CONFIRM_SECONDS = 0.4  # by which the next look is put off after a change
 RETRY_SECONDS = 1.0  # for a report that has had no answer, or whose answer did not help
 MAX_ORDER_DELAY_SECONDS = 3.0
 MAX_UNANSWERED = 30
@@ -152,7 +153,7 @@ class Follower:
         has_moved = not self._last or answer.manifest != self._last.manifest or after != before
         # That it is up to date can wait, while the primary answers the doors that are not.
         self._report_due |= not answer.heard or (has_moved and after != due)
-        self._looked = now
+        self._looked = now + CONFIRM_SECONDS * (after != before)
         self.status.silent_since = self.status.mismatch = None
         self._last, self._heard, self._heard_at = answer, time.time(), now
 
