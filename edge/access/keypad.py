@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 PIN_DIGITS = 6
 MAX_DIGITS = PIN_DIGITS + 9
+CODE_DIGITS = 16  # of an invitation, which is longer than any number with a PIN
 ENTER, DELETE, CLEAR = "enter", "delete", "clear"
 CANCEL = "cancel"  # ends the session, as CLEAR does when there is nothing to clear
 NUMBER = "number"  # opens the screen's pad for a number and a PIN

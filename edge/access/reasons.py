@@ -129,6 +129,7 @@ class Reason(StrEnum):
     LOCKDOWN_ENDED = "lockdown_ended", _NOTE, "Lockdown ended"
     FIRE_ALARM_ENDED = "fire_alarm_ended", _NOTE, "Fire alarm ended"
     RECOVERED = "recovered", _NOTE, "Working again"
+    ENROLLED = "enrolled", _NOTE, "Enrolled at the door, by invitation"
     FACES_ERASED = "faces_erased", _NOTE, "Faces erased, since access ended"
 
     @property

@@ -113,6 +113,8 @@ class _View:
             for key in will
             if was[key] != will[key]
         ]
+        if old.invitation != new.invitation:
+            parts.append(f"will have {'a new' if new.invitation else 'no'} invitation")
         if old.pin.hash != new.pin.hash:
             parts.append("will have another PIN" if new.pin.hash else "will have no PIN")
         if old.faces.keys() != new.faces.keys():

@@ -28,6 +28,8 @@ class Action(StrEnum):
     REJOINED = auto()
     RENUMBERED = auto()
     NEW_PIN = auto()
+    INVITED = auto()
+    INVITATION_REVOKED = auto()
     TWIN_MARKED = auto()
     TWIN_CLEARED = auto()
     REMOVED = auto()

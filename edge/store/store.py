@@ -20,6 +20,7 @@ from edge.store.erasures import Erasures
 from edge.store.events import Events, utc_offset
 from edge.store.faces import Faces
 from edge.store.groups import Groups
+from edge.store.invitations import Invitations
 from edge.store.people import People
 from edge.store.records.history import History
 from edge.store.records.ledger import Ledger
@@ -60,6 +61,7 @@ class Store(Connection):
         self.throttles, self.replication = Throttles(self), Replication(self)
         self.people, self.faces = People(self, records, self.throttles), Faces(self, records)
         self.credentials = Credentials(self, records, self.people, self.faces, self.throttles)
+        self.invitations = Invitations(self, self.people)
         self.groups, self.doors = Groups(self, records), Doors(records, self.replication)
         self.settings, self.admins = Settings(self, records), Admins(records)
         self.events, self.audit = Events(self, self.doors), Audit(self)

@@ -120,11 +120,11 @@ def _reversible(old: Fields, new: Fields) -> dict[str, tuple[str, Any, Any]]:
 
 
 def _is_final(field: str, changed: dict[str, tuple[str, Any, Any]]) -> bool:
-    """An erasure, a replaced PIN or password and a lost card are never undone."""
+    """An erasure, a replaced PIN, password or invitation and a lost card are never undone."""
     _, old, _ = changed[field]
     if field.startswith(MARK) or field == "twin":  # a twin's face goes on existing
         return not old
-    if field.startswith(FACE) or field == "password":
+    if field.startswith(FACE) or field in ("password", "invitation"):
         return bool(old)
     match field:
         case "pin":

@@ -72,6 +72,11 @@ class Pin(NamedTuple):
     spent: str | None = None  # the hash moves here when a one-time PIN is used up
 
 
+class Invitation(NamedTuple):
+    hash: str
+    until: Moment
+
+
 class Face(NamedTuple):
     """An enrolled face is known by its picture's digest. The picture travels beside the record."""
 
@@ -127,6 +132,7 @@ class PersonValues(Values):
     pin_alone: bool = False
     groups: tuple[Token, ...] = ()
     pin: Pin = Pin()
+    invitation: Invitation | None = None
     twin: Number = 0
     consent: date | None = None
     withdrawn: date | None = None  # when their consent last was
