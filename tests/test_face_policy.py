@@ -12,14 +12,11 @@ from edge.access.reasons import Reason
 from edge.config import CameraConfig, Config, DoorConfig
 from edge.door.pipeline import FacePipeline
 from edge.models.installed import networks_folder
-from edge.recognition.crops import make_crop
 from edge.recognition.gallery import Gallery
 from edge.recognition.stills import sight
-from edge.store.faces import Origin, StoredFace
-from edge.training.setups import retrain
 from edge.vision.motion import Motion
 from edge.vision.photos import files_under, read_photo
-from tools.datasets import fairface_groups, subjects_in
+from tools.datasets import subjects_in
 from tools.protocols import forgeries, plans, spoofs, visits
 from tools.protocols.spoofs import BLIND, FACE
 
@@ -133,7 +130,7 @@ def test_only_a_view_that_is_proved_live_is_offered_for_learning(clip, gallery, 
     def last(pictures):
         pipeline = FacePipeline(Config(camera=CameraConfig(noir=True)), verified, lambda: gallery)
         face = [pipeline.observe(frame, frame.time) for frame in timed(pictures)][-1].face
-        return face.live, face.view is not None
+        return face.live, bool(face.view and face.view())
 
     colour = clip("live/0001/day2-2")[:4]
     assert (last(colour), last(in_grey(colour))) == ((True, True), (False, False))
@@ -205,8 +202,16 @@ def test_visits_on_one_day(shared, verified, name, plan, most):
 
 
 def test_overexposed_visits_reach_the_pin(nuaa, verified):
-    reached = spoofs.overexposed_visits(plans.same_day(nuaa / "live"), verified)
+    [reached] = spoofs.altered_visits(plans.same_day(nuaa / "live"), ["overexposed"], verified)
     assert (reached.count >= 36, reached.trials) == (True, 39)
+
+
+def test_at_night_a_resident_gets_in_and_a_failure_is_put_down_to_the_dark(play, clip, good_print):
+    def at_night(pictures):
+        return play(forgeries.at_night(picture, coloured=False) for picture in pictures)
+
+    assert at_night(clip("live/0001/day2-2")) in ("0001", Reason.TURN_HEAD)
+    assert {at_night(good_print), at_night(clip("live/0004/day2-1"))} == {Reason.TOO_DARK}
 
 
 def test_a_burnt_out_face_that_fails_is_told_why(play, clip):
@@ -290,46 +295,9 @@ def test_nor_does_one_that_is_much_larger_than_they_are(shared, clip, gallery):
     assert spoofs.poster_delay(visit, photo, 2.5, 20, gallery) <= 0.5
 
 
-@pytest.mark.parametrize("cloth", ["blue", "white", "black"])
-def test_nobody_is_enrolled_in_a_mask(shared, verified, cloth):
-    subjects = subjects_in(shared / "faces/gt")[-12:]
-    enrolled, admitted = spoofs.masked_strangers(subjects, cloth, verified)
-    assert (enrolled.count, enrolled.trials >= 25, admitted.count) == (0, True, 0)
-
-
-@pytest.mark.usefixtures("with_networks")
-def test_beside_masked_photos_only_a_plainly_bare_one_is_enrolled(
-    shared, foveagate, verified, tmp_path, monkeypatch
-):
-    *pictures, bare = map(read_photo, files_under(shared / "faces/gt/s01")[:3])
-    masked = [forgeries.masked(each, verified.detector.faces(each)[0]) for each in pictures]
-    photos = write(tmp_path / "photos", [*masked, bare])
-    with monkeypatch.context() as patch:
-        patch.setattr("edge.vision.covering.DOUBT", np.inf)
-        assert f"{photos[2]}: the face may be covered" in foveagate("enrol", "ann", *photos).err
-    assert foveagate("enrol", "ann", *photos).out == "ann: enrolled, 1 face\n"
-
-
-def test_a_rebuild_names_whoever_was_enrolled_in_a_mask(shared, store, verified):
-    picture = read_photo(shared / "faces/gt/s01/01.jpg")
-    face = verified.detector.faces(picture)[0]
-    for name, view in {"di": picture, "ed": forgeries.masked(picture, face)}.items():
-        stored = StoredFace(0, make_crop(view, face), None, Origin.PHOTO)
-        store.faces.add(store.people.add(name).token, [stored])
-    [doubt] = retrain(store, verified, [store.people.named(n)[0].person for n in ("di", "ed")])
-    assert doubt.startswith("ed: 1 of their faces seem to be covered")
-
-
-def test_someone_who_is_missed_in_a_mask_is_asked_to_lower_it(play, clip, verified):
+def test_someone_who_is_missed_in_a_mask_is_asked_to_take_it_off(play, clip, verified):
     pictures, faces = clip("live/0004/day2-1"), verified.detector.faces
     assert play(forgeries.masked(each, faces(each)[0]) for each in pictures) is Reason.COVERED
-
-
-def test_few_bare_faces_of_any_group_are_called_covered(shared, verified):
-    groups = fairface_groups(shared / "faces/fairface")
-    unseen = {photo: group for photo, group in groups.items() if photo.parent.name == "strangers"}
-    shares = [rate.share for rate in spoofs.bare_called_covered(unseen, verified)]
-    assert (len(shares), max(shares) <= 0.02) == (7, True)
 
 
 @pytest.mark.usefixtures("with_networks")

@@ -4,6 +4,7 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable, Iterator
+from itertools import product
 from pathlib import Path
 
 from edge.access.policy import Security
@@ -13,7 +14,7 @@ from edge.terminal import exit_status, note, say
 from edge.vision.photos import files_under
 from tools import compare, evaluate
 from tools.datasets import ENROLLED_PHOTOS, Subject, fairface_groups, subjects_in
-from tools.protocols import enrolment, forgeries, learning, plans, spoofs, visits
+from tools.protocols import disguises, enrolment, forgeries, learning, plans, spoofs, visits
 from tools.protocols.crowd import crowd_of
 from tools.protocols.locating import faces_found
 from tools.protocols.rates import Rate, report
@@ -22,6 +23,11 @@ from tools.yunet import YuNet
 
 LFW, NUAA = "lfw/people", "nuaa/live"
 STILLS = "orl", "yale", "london", "faces96", "gt", LFW, "yaleb", NUAA
+VISITS = (
+    ("faces96", "", plans.sequences),
+    (NUAA, ", same day", plans.same_day),
+    (NUAA, ", other day", plans.other_day),
+)
 Results = Iterator[tuple[str, Iterable[Rate]]]  # for each set, by name
 
 
@@ -72,13 +78,11 @@ class Figures:
                 yield name, learning.every_other_photo(stills)
             if self._recogniser.verifies:
                 yield name, learning.strangers(stills)
+            if self._recogniser.verifies and name == "faces96":
+                yield name, learning.look_alikes(stills)
 
     def visits(self) -> Results:
-        for name, label, plan in (
-            ("faces96", "", plans.sequences),
-            (NUAA, ", same day", plans.same_day),
-            (NUAA, ", other day", plans.other_day),
-        ):
+        for name, label, plan in VISITS:
             folder = self._faces / name
             rates = visits.run_visits(plan(folder), label, spoofs.FACE, self._recogniser)
             yield name, [*rates, *evaluate.second_half(folder, rates[:1])]
@@ -88,7 +92,12 @@ class Figures:
         yield "nuaa", [visits.prints_called_live(printed, recogniser)]
         yield "nuaa", visits.prints_that_open(plans.prints(live, printed), spoofs.FACE, recogniser)
         yield "nuaa", spoofs.altered_prints(live, printed, recogniser)
-        yield "nuaa", [spoofs.overexposed_visits(plans.same_day(live), recogniser)]
+        yield "nuaa", spoofs.altered_visits(plans.same_day(live), ["overexposed"], recogniser)
+
+    def night(self) -> Results:
+        for name, label, plan in VISITS:
+            grains, doors = ["in coloured grain", "in grey grain"], plan(self._faces / name)
+            yield name + label, spoofs.altered_visits(doors, grains, self._recogniser)
 
     def screens(self) -> Results:
         for name in "gt", "london", "faces96", LFW, NUAA:
@@ -99,11 +108,16 @@ class Figures:
         photos = [subject.files[0] for subject in self._subjects("gt")]
         yield NUAA, spoofs.posters(plans.same_day(self._faces / NUAA), photos, self._recogniser)
 
-    def masks(self) -> Results:
-        for name in "gt", "faces96":
-            for cloth in spoofs.CLOTHS:
-                yield name, spoofs.masked_strangers(self._subjects(name), cloth, self._recogniser)
-        yield "fairface", spoofs.bare_called_covered(self._unseen_groups(), self._recogniser)
+    def disguises(self) -> Results:
+        for name, how in product(("gt", "faces96"), forgeries.DISGUISES):
+            yield name, disguises.disguised_strangers(self._subjects(name), how, self._recogniser)
+
+    def legibility(self) -> Results:
+        for name in STILLS:
+            photos = {file: each.name for each in self._subjects(name) for file in each.files[:25]}
+            yield name, [disguises.called_illegible(photos, self._recogniser)]
+        rate = disguises.called_illegible(self._unseen_groups(), self._recogniser)
+        yield "fairface", [rate, *(rate.among({each}, each) for each in sorted(rate.outcomes))]
 
     def locator(self, yunet: YuNet) -> Results:
         detector, groups = self._recogniser.detector, self._unseen_groups()
@@ -121,8 +135,8 @@ class Figures:
         return {photo: groups[photo] for photo in files_under(self._faces / "fairface/strangers")}
 
 
-BOTH_SETUPS = "photos", "groups", "enrolment", "learning"
-NETWORKS_ONLY = "crowd", "visits", "prints", "screens", "posters", "masks"
+BOTH_SETUPS = "photos", "groups", "enrolment", "legibility", "learning"
+NETWORKS_ONLY = "crowd", "visits", "prints", "night", "screens", "posters", "disguises"
 PARTS = *BOTH_SETUPS, *NETWORKS_ONLY, "locator", "peers"
 
 

@@ -12,15 +12,15 @@ from edge.cmqe.settings import COMPACT, PAPER
 from edge.models.catalogue import SOURCES
 from edge.models.detector import Detector
 from edge.models.install import install
+from edge.models.verifier import Verifier
 from edge.parameters import SHIPPED
-from edge.recognition.recogniser import Recogniser
+from edge.recognition.matchers import EmbeddingMatcher
+from edge.recognition.recogniser import FaceDetector, Recogniser
 from edge.terminal import exit_status
 from edge.vision.locator import Locator
 from edge.vision.photos import files_under
-from edge.vision.skin import load_prior
 from tools.fitting.backdrops import video_stills
 from tools.fitting.calibration import calibrate
-from tools.fitting.covering import fit_covering
 from tools.fitting.masks import aligned_faces, fit_masks
 from tools.fitting.portraits import label_portraits
 from tools.fitting.skin import fit_skin_prior
@@ -32,7 +32,7 @@ STAGES = {  # in order, with the files that each makes
     "locator": ["finder.onnx", "refiner.onnx"],
     "skin": ["skin.npz"],
     "verifier": ["ranges.npy", "centre.npy"],
-    "covering": ["covering.npz"],
+    "legibility": ["legibility.onnx"],
     "masks": ["masks.npz"],
     "calibration": ["embedded.json", "networks.json"],
 }
@@ -53,7 +53,7 @@ def train(arguments: Namespace, networks: Path) -> int:
         videos = files_under(data / "video")
         rooms = [still for video in videos for still in video_stills(video, yunet)]
     if "locator" in stages:
-        from tools.fitting.locator import fit_locator  # only this stage needs PyTorch
+        from tools.fitting.locator import fit_locator  # it needs PyTorch
 
         fit_locator(portraits, rooms, seed, out)
     if "skin" in stages:
@@ -61,10 +61,15 @@ def train(arguments: Namespace, networks: Path) -> int:
     if "verifier" in stages:
         fit_verifier(photos, arguments.models, out)
     install(networks, arguments.models)
-    if "covering" in stages:
-        detector = Detector(networks / "detector.onnx")
-        arrays = fit_covering(photos, [detector, detector, Locator(out)], load_prior(out), seed)
-        np.savez_compressed(out / "covering.npz", **arrays)  # type: ignore[arg-type]
+    if "legibility" in stages:
+        from tools.fitting.legibility import drawings, examples, fit_legibility, hard_examples
+
+        verifier, centre = Verifier(networks / "verifier.onnx"), np.load(out / "centre.npy")
+        detector, random = Detector(networks / "detector.onnx"), np.random.default_rng(seed)
+        detectors: list[FaceDetector] = [detector, detector, detector, Locator(out)]
+        views = list(examples(photos, detectors, EmbeddingMatcher(verifier, centre), random))
+        views += [*drawings(detectors, random), *hard_examples(photos, detector, random)]
+        fit_legibility(views, random, out / "legibility.onnx")
     if "masks" in stages:
         settings = CONFIGURATIONS[arguments.configuration]
         faces = aligned_faces(portraits, Locator(out), settings)

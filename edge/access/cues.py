@@ -35,6 +35,7 @@ class View(NamedTuple):
     digits: int = 0  # typed so far
     wait: int = 0  # seconds until this visitor's PIN will be checked again
     session: int = 0  # changes whenever a visitor's session ends, so that the next starts clean
+    lamp: bool = False  # the screen turns white, to light a face that was too dark
 
 
 # One character is one beat. The LED's pattern repeats; the buzzer's does only for an open door.

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from edge.access.person import Person
 from edge.access.reasons import Reason
+
+# It makes the crop to learn from, or gives None if a second face has come near since.
+CropMaker: TypeAlias = Callable[[], bytes | None]
 
 
 @dataclass(frozen=True)
@@ -17,8 +21,7 @@ class FaceCredential:
     likely: tuple[Person, ...]  # enough with their PIN or card; the best first, and never empty
     live: bool  # False where liveness was waived or is not installed
     moved: bool  # the face has been seen to move as no flat picture can
-    # Makes the crop to learn from. None if this view is not fit for that.
-    view: Callable[[], bytes] | None = field(default=None, compare=False, repr=False)
+    view: CropMaker | None = field(default=None, compare=False, repr=False)  # if fit to learn
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ class Reason(StrEnum):
     UNKNOWN = "unknown", _MISMATCH, "Face not recognised"
     AMBIGUOUS = "ambiguous", _MISMATCH, "Face too like two people"
     NOT_LIVE = "not_live", _MISMATCH, "Face looked like a picture"
-    COVERED = "covered", _MISMATCH, "Face covered", "lower your mask or scarf"
+    COVERED = "covered", _MISMATCH, "Face covered", "uncover your face"
     TOO_BRIGHT = "too_bright", _MISMATCH, "Face too bright to judge", "too bright, shade your face"
     TOO_MANY_ATTEMPTS = "too_many_attempts", _MISMATCH, "Too many faces failed, so the door paused"
     ALREADY_ADMITTED = (

@@ -32,6 +32,7 @@ class FrameGrabber:
         self._camera, self._supervisor = camera, supervisor
         self.exposure = Exposure()
         self.latest: Frame | None = None
+        self.view_fault: str | None = None  # what is wrong with the frames, though they come
         self._opened = self.ended = False  # a recording ends
         self._unjudged: SimpleQueue[Frame] = SimpleQueue()
         self._taken: deque[float] = deque(maxlen=30)
@@ -80,7 +81,7 @@ class FrameGrabber:
                 now = time.monotonic()
                 if is_fresh(frame.time, now):
                     self.latest, last_fresh = frame, now
-                    self._supervisor.report("camera", None)
+                    self._supervisor.report("camera", self.view_fault)
                     with suppress(Empty):
                         self._unjudged.get_nowait()  # a frame that waited is dropped
                     self._unjudged.put(frame)

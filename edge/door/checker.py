@@ -13,7 +13,7 @@ from edge.access.decision import Decision
 from edge.access.keypad import split_entry
 from edge.access.lock import is_fresh
 from edge.access.messages import Message
-from edge.access.observation import FaceCredential
+from edge.access.observation import CropMaker, FaceCredential
 from edge.access.person import Person
 from edge.access.policy import Policy
 from edge.access.reasons import Reason
@@ -197,7 +197,7 @@ def _has_pin(account: Account, pin: str | None) -> bool:
 
 class LearningSample(NamedTuple):
     person: Person
-    view: Callable[[], bytes]
+    view: CropMaker
     proof: str
 
 

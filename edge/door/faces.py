@@ -15,6 +15,7 @@ from edge.door.controller import Status
 from edge.door.learning import Learner
 from edge.door.pipeline import FacePipeline
 from edge.door.supervisor import Pause, Supervisor, open_store
+from edge.recognition.camera_watch import CameraWatch
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
 from edge.training.setups import gallery_cache, outdated, rebuild, recogniser_of
@@ -40,6 +41,7 @@ class FaceWorker:
             recogniser = self._prepare(store, pause)
             gallery = gallery_cache(store, recogniser).gallery
             pipeline = FacePipeline(self._config, recogniser, gallery)
+            watch = CameraWatch(recogniser.detector, self._config.camera.rotation)
             self._supervisor.report("faces", None)
             self._camera.open()
             with self._learning(recogniser):
@@ -47,8 +49,13 @@ class FaceWorker:
                     pause(0)
                     gallery()  # so that a change is loaded before anybody waits for it
                     if frame and (door := status()).wants_faces:
-                        post(pipeline.observe(frame, time.monotonic(), door.holder))
+                        seen = pipeline.observe(frame, time.monotonic(), door.holder)
+                        if not (watch.is_turned and seen.issue):  # no hint would help them
+                            post(seen)
                         self._camera.exposure.follow(frame.picture, pipeline.face, frame.time)
+                    if frame:
+                        watch.follow(frame.picture, frame.time)
+                        self._camera.view_fault = watch.fault
             self.ended = True
 
     def _prepare(self, store: Store, pause: Pause) -> Recogniser:

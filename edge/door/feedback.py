@@ -18,6 +18,7 @@ from edge.config import Config
 READING_SECONDS = 6.0
 NAME_SECONDS = 2.5  # of a welcome, since the next person may be a stranger
 VERDICT_SECONDS = 3.0  # after the camera's latest, which is renewed while its visitor stays
+LAMP_SECONDS = 20.0  # enough for a PIN, since a face that it lights no longer asks for it
 HINT_SECONDS, CLICK_SECONDS, CAPTURE_SECONDS = 1.5, 0.05, 1.5
 
 
@@ -48,6 +49,7 @@ class Display:
     def __init__(self, config: Config) -> None:
         self._faces_first = config.door.faces_first
         self._cue, self._since, self._last_key = Cue.IDLE, NEVER, NEVER
+        self._lamp_until = NEVER
         self._answer = self._verdict = self._hint = self._name = self._capture = _Timed()
 
     def tell(self, news: Decision | Message, deliberate: bool, session: int, now: float) -> None:
@@ -68,6 +70,8 @@ class Display:
 
     def hint(self, about: Reason | Message, now: float) -> None:
         """A hint with words is not replaced until it could be read."""
+        if about is Reason.TOO_DARK:
+            self._lamp_until = now + LAMP_SECONDS
         if isinstance(about, Message) or about.cue is Cue.HINT:
             view = about.view if isinstance(about, Message) else View(Cue.HINT, about.sentence)
         elif about.cue in (Cue.CHECKING, Cue.NOT_RECOGNISED):
@@ -102,7 +106,8 @@ class Display:
         if view.cue is not self._cue or self._since == NEVER:
             self._cue, self._since = view.cue, now
         led, buzzer = signals(view.cue, now - self._since)
-        view = view._replace(digits=len(session.pad.digits), session=session.number)
+        digits, lamp = len(session.pad.digits), now < self._lamp_until
+        view = view._replace(digits=digits, session=session.number, lamp=lamp)
         return view, led, buzzer or now - self._last_key < CLICK_SECONDS
 
     def _choose(self, now: float, session: Session, door: DoorState) -> View:

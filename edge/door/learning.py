@@ -13,6 +13,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.access.observation import CropMaker
 from edge.access.person import Person
 from edge.config import Config
 from edge.errors import FoveagateError
@@ -31,7 +32,7 @@ log = logging.getLogger(__name__)
 
 class _Visit(NamedTuple):
     person: Person
-    view: Callable[[], bytes]
+    view: CropMaker
     proof: str
     day: date | None
 
@@ -41,9 +42,7 @@ class Learner:
         self._folder, self._recogniser, self._door = folder, recogniser, config.door
         self._visits: queue.Queue[_Visit] = queue.Queue(MAX_WAITING)
 
-    def offer(
-        self, person: Person, view: Callable[[], bytes], proof: str, day: date | None
-    ) -> None:
+    def offer(self, person: Person, view: CropMaker, proof: str, day: date | None) -> None:
         """A live face that `proof`, the hash of a PIN or a card, has just let in. Never waits."""
         if self._door.learn:
             with suppress(queue.Full):
@@ -79,7 +78,9 @@ class Learner:
 
     def _learn(self, store: Store, gallery: GalleryCache, visit: _Visit) -> bool:
         person, view, proof, day = visit
-        if kept := learn(store, gallery.gallery(), self._door.security, person, view(), proof, day):
+        if not (crop := view()):
+            return False
+        if kept := learn(store, gallery.gallery(), self._door.security, person, crop, proof, day):
             log.info("learned a face of number %d", person.number)
         return kept
 

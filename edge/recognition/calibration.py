@@ -20,7 +20,7 @@ class Calibration:
     margin: float  # a certain person's least lead over the next
     growth: float  # of `certain`, for each doubling past LARGE: every person is one more chance
     learned_charge: float  # off the similarity to a learned look, for the same reason
-    learn: float  # the least similarity to the enrolled faces of a face that may be learned
+    learn: dict[str, float]  # the least similarity to the enrolled faces of one that is learned
     # The least similarity between two groups of one person's photos. It is a line through pairs of
     # (the usual similarity of a photo to its nearest, the threshold).
     same_person_threshold: list[list[float]]

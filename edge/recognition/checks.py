@@ -3,9 +3,9 @@
 from edge.access.reasons import Reason
 from edge.arrays import Picture
 from edge.recognition.recogniser import Recogniser
-from edge.vision.covering import is_covered
 from edge.vision.face import Face
-from edge.vision.quality import is_overexposed
+from edge.vision.legibility import is_legible
+from edge.vision.quality import is_grainy, is_overexposed
 
 
 def is_near(picture: Picture, face: Face, min_share: float) -> bool:
@@ -24,6 +24,8 @@ def view_issue(
 
 def cause_of_failure(failure: Reason, picture: Picture, face: Face) -> Reason:
     """Gives what the visitor can mend, in place of a bare failure."""
-    if is_covered(picture, face):
+    if is_grainy(picture, face):
+        return Reason.TOO_DARK
+    if not is_legible(picture, face):
         return Reason.COVERED
     return Reason.TOO_BRIGHT if is_overexposed(picture, face) else failure

@@ -102,7 +102,8 @@ class Gallery:
             return Match(None, tuple(likely), Reason.PIN_NEEDED, candidates)
         likely += [twin for person in likely for twin in self._index.twins_of(person)]
         certain, reason = None, Reason.PIN_NEEDED
-        if leaders and not likely[0].twin:
+        is_legible = self.recogniser.unpack(templates[likely[0]]).is_legible
+        if leaders and is_legible and not likely[0].twin:
             certain = likely[0] if len(leaders) == 1 else None
             reason = Reason.RECOGNISED if certain else Reason.AMBIGUOUS
         clearance = 0.0

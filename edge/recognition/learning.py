@@ -24,7 +24,9 @@ def is_worth_learning(
     """
     calibration = gallery.recogniser.calibration
     similarity = gallery.recogniser.similarity([probe], [template]).enrolled.item()
-    if person.twin or not similarity >= max(calibration.learn, calibration.likely[security]):
+    if person.twin or probe.illegibility > 0 or not gallery.recogniser.unpack(template).is_legible:
+        return False
+    if not similarity >= calibration.learn[security]:
         return False
     scores = {each.person.token: each.score for each in gallery.match(probe, security).candidates}
     if (own := scores.pop(person.token, None)) is None:

@@ -1,10 +1,12 @@
 """A detector, the matchers and optional liveness, composed into one of the two set-ups."""
 
 import hashlib
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import NamedTuple, Protocol, TypeAlias
 
@@ -26,14 +28,16 @@ from edge.recognition.matchers import CmqeMatcher, EmbeddingMatcher
 from edge.recognition.workers import on_every_core
 from edge.vision import quality
 from edge.vision.face import Face
+from edge.vision.legibility import illegibility, legible_among
 from edge.vision.locator import Locator
 from edge.vision.skin import load_prior
 
 EMBEDDED, NETWORKS = "embedded", "networks"  # the set-ups
-ALGORITHM = b"4"  # raise it with any change of code that alters templates
+ALGORITHM = b"5"  # raise it with any change of code that alters templates
 # Beside the verifier, CMQE counts only where it is above what a stranger reaches.
 CMQE_FLOOR, CMQE_WEIGHT = 0.2, 0.25
-_HEADER = 2  # bytes of a template: its numbers of SOM sets and of embeddings
+TRUSTED = 0.61  # the least cosine by which a learned face counts; look-alikes have reached 0.595
+_HEADER = 3  # bytes of a template: its numbers of SOM sets and of embeddings, and its legibility
 
 
 class Probe(NamedTuple):
@@ -42,10 +46,18 @@ class Probe(NamedTuple):
     descriptors: Array  # (cells, points, dimensions)
     background_cmqe: float
     embedding: Array  # the verifier's; empty without the networks
+    illegibility: float = -math.inf  # it is measured of a stored face alone
 
 
 Views: TypeAlias = list[Probe]  # of one stored face: itself first
 LivenessCheck: TypeAlias = Callable[[Picture, Face], bool]
+
+
+class Learned(NamedTuple):
+    """A face that the door has kept from a visit."""
+
+    views: Views
+    day: date | None
 
 
 class Template(NamedTuple):
@@ -53,6 +65,7 @@ class Template(NamedTuple):
 
     soms: Array  # (looks, cells, units, dimensions)
     embeddings: Array  # (looks, 128); none without the networks
+    is_legible: bool  # if not, strangers may resemble it, and its person is never certain
 
 
 class Similarity(NamedTuple):
@@ -74,6 +87,9 @@ class StoredFace(Protocol):
 
     @property
     def learned(self) -> bool: ...
+
+    @property
+    def day(self) -> date | None: ...
 
 
 @dataclass(eq=False)
@@ -149,7 +165,7 @@ class Recogniser:
     def extract(self, crop: bytes) -> Views:
         picture = crops.read_crop(crop)
         face = self.detector.face_near(picture, crops.CENTRE, crops.FACE_SIZE)
-        views = [self.describe(picture, face)]
+        views = [self.describe(picture, face)._replace(illegibility=illegibility(picture, face))]
         if self.cmqe.model.settings.mirror:
             views.append(self.describe(cv2.flip(picture, 1), face.moved(crops.MIRROR)))
         return views
@@ -165,26 +181,50 @@ class Recogniser:
 
         return [views for views in on_every_core(extract, stored) if views]
 
-    def extract_stored(self, faces: Sequence[StoredFace]) -> tuple[list[Views], list[Views]]:
-        """A person's enrolled faces, and their learned ones."""
+    def extract_stored(self, faces: Sequence[StoredFace]) -> tuple[list[Views], list[Learned]]:
+        """Describes a person's enrolled faces, and their learned ones."""
         return (
             self.extract_all([face.crop for face in faces if not face.learned]),
-            self.extract_all([face.crop for face in faces if face.learned]),
+            [Learned(v, f.day) for f in faces if f.learned for v in self.extract_all([f.crop])],
         )
 
-    def train(self, enrolled: Sequence[Views], learned: Sequence[Views] = ()) -> bytes:
-        """A person's template, from at least one enrolled face."""
+    def train(self, enrolled: Sequence[Views], learned: Sequence[Learned] = ()) -> bytes:
+        """Makes a person's template, from at least one enrolled face.
+
+        Illegible faces are left out, unless there are no others.
+        """
+        legible = legible_faces(enrolled)
+        enrolled = legible or enrolled
+        learned = [face for face in learned if legible and face.views[0].illegibility <= 0]
+        trusted = self._trusted(learned, enrolled)
         soms = self.cmqe.train(
             [view.descriptors for views in enrolled for view in views],
-            [view.descriptors for views in learned for view in views],
+            [view.descriptors for views in trusted for view in views],
         )
         embeddings = np.empty(0, np.int8)
         if self.verifier:
             embeddings = self.verifier.train(
                 [view.embedding for views in enrolled for view in views],
-                [unit(np.mean([view.embedding for view in views], axis=0)) for views in learned],
+                [_mean_embedding(views) for views in trusted],
             )
-        return bytes([len(soms), len(embeddings)]) + soms.tobytes() + embeddings.tobytes()
+        header = bytes([len(soms), len(embeddings), bool(legible)])
+        return header + soms.tobytes() + embeddings.tobytes()
+
+    def _trusted(self, learned: Sequence[Learned], enrolled: Sequence[Views]) -> list[Views]:
+        """Picks the learned faces that are certain as they are, or that another day confirms.
+
+        Otherwise one visit with a borrowed PIN would make a look-alike certain.
+        """
+        if not (learned and self.verifier):  # CMQE alone learns only what is certain already
+            return [face.views for face in learned]
+        look = _mean_embedding([view for views in enrolled for view in views])
+        seen = [(_mean_embedding(face.views), face.day) for face in learned]
+
+        def is_trusted(embedding: Array, day: date | None) -> bool:
+            others = [other for other, its_day in seen if day and its_day and its_day != day]
+            return bool(max(np.array([look, *others]) @ embedding) >= TRUSTED)
+
+        return [face.views for face, each in zip(learned, seen, strict=True) if is_trusted(*each)]
 
     def train_stored(self, faces: Sequence[StoredFace]) -> bytes | None:
         """None if no enrolled face can be read: learned faces alone make nobody."""
@@ -201,13 +241,14 @@ class Recogniser:
     def unpack(self, template: bytes) -> Template:
         like, numbers = self.cmqe.model.background, np.frombuffer(template, np.int8, -1, _HEADER)
         end = template[0] * like.size
+        soms, embeddings = numbers[:end], numbers[end:]
         return Template(
-            numbers[:end].reshape(-1, *like.shape), numbers[end:].reshape(-1, DIMENSIONS)
+            soms.reshape(-1, *like.shape), embeddings.reshape(-1, DIMENSIONS), bool(template[2])
         )
 
     def similarity(self, probes: Sequence[Probe], templates: Sequence[bytes]) -> Similarity:
         """CMQE's without the networks. With them, the cosine and whatever CMQE adds to it."""
-        soms, embeddings = zip(*map(self.unpack, templates), strict=True)
+        soms, embeddings, _ = zip(*map(self.unpack, templates), strict=True)
         faces = [(probe.descriptors, probe.background_cmqe) for probe in probes]
         cmqe = _by_person(self.cmqe.similarity(faces, list(chain(*soms))), soms)
         if not self.verifier:
@@ -219,13 +260,22 @@ class Recogniser:
 
     def index_vector(self, template: bytes) -> bytes:
         """A short vector of int8 that stands for the template in a first, rough search."""
-        soms, embeddings = self.unpack(template)
+        soms, embeddings, _ = self.unpack(template)
         vector = unit(embeddings).sum(axis=0) if self.verifier else self.cmqe.summary(soms[-1])
         return quantise(vector).tobytes()
 
     def query_vector(self, probe: Probe) -> Array:
         """The nearer an index vector is to this, the more its person is likely to resemble."""
         return probe.embedding if self.verifier else self.cmqe.summary(probe.descriptors)
+
+
+def legible_faces(faces: Sequence[Views]) -> list[Views]:
+    """Picks those of one person's faces in which they can be told from other people."""
+    return list(compress(faces, legible_among([views[0].illegibility for views in faces])))
+
+
+def _mean_embedding(views: Views) -> Array:
+    return unit(np.mean([view.embedding for view in views], axis=0))
 
 
 def _by_person(similarities: Array, looks: Sequence[Array]) -> Array:
@@ -236,4 +286,5 @@ def _by_person(similarities: Array, looks: Sequence[Array]) -> Array:
 
 def _fingerprint(parameters: Path, names: list[str], networks: str = "") -> str:
     arrays = [(parameters / name).read_bytes() for name in names]
+    arrays.append((SHIPPED / "legibility.onnx").read_bytes())
     return hashlib.sha256(b"".join([ALGORITHM, *arrays, networks.encode()])).hexdigest()

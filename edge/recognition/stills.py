@@ -9,10 +9,10 @@ from edge.access.policy import Security
 from edge.access.reasons import Reason
 from edge.arrays import Picture
 from edge.errors import InputError
-from edge.recognition.crops import CENTRE, FACE_SIZE, make_crop, read_crop
+from edge.recognition.crops import make_crop
 from edge.recognition.gallery import Gallery, Match
+from edge.recognition.orientation import turn_in_words, turn_needed
 from edge.recognition.recogniser import FaceDetector, Probe, Recogniser
-from edge.vision.covering import is_covered
 from edge.vision.face import Face
 from edge.vision.photos import read_photo_and_scale
 
@@ -20,14 +20,11 @@ SIMILAR_SIZE = 0.7
 MIN_SIZE = 36  # pixels
 _LARGE_PHOTO = threading.Lock()
 _ISSUES = {
+    Reason.NO_FACE: "no face found",
     Reason.TOO_DARK: "the face is too dark",
     Reason.NOT_FACING: "the face is turned away",
     Reason.BLURRED: "the face is blurred",
 }
-
-
-class CoveredError(InputError):
-    """A mask or a scarf hides the face."""
 
 
 class Sighting(NamedTuple):
@@ -50,11 +47,6 @@ def faces_in_photo(picture: Picture, detector: FaceDetector) -> list[Face]:
     """The largest first. Where there is no near face, it looks again for far ones."""
     faces = detector.faces(picture) or detector.faces(picture, closer=6)
     return [face for face in faces if face.size >= MIN_SIZE]
-
-
-def face_in_crop(crop: bytes, detector: FaceDetector) -> tuple[Picture, Face]:
-    picture = read_crop(crop)
-    return picture, detector.face_near(picture, CENTRE, FACE_SIZE)
 
 
 def sight(picture: Picture, recogniser: Recogniser, face: Face | None = None) -> Sighting | None:
@@ -83,14 +75,17 @@ def enrolment_face(photo: Path, recogniser: Recogniser) -> bytes:
 
 
 def sole_face(picture: Picture, recogniser: Recogniser) -> bytes:
-    """The crop of the one person whom a picture is of."""
+    """Crops the one person whom a picture is of."""
     faces = faces_in_photo(picture, recogniser.detector)
-    if not faces:
-        raise InputError("no face found")
     if len(faces) > 1 and faces[1].size > SIMILAR_SIZE * faces[0].size:
         raise InputError("two faces of similar size; crop the photo to one")
-    if quality_issue := recogniser.quality_issue(picture, faces[0]):
-        raise InputError(_ISSUES[quality_issue])
-    if is_covered(picture, faces[0]):
-        raise CoveredError("the face is covered; take off the mask or scarf")
+    if issue := recogniser.quality_issue(picture, faces[0]) if faces else Reason.NO_FACE:
+        raise InputError(turned_issue(picture, recogniser) or _ISSUES[issue])
     return make_crop(picture, faces[0])
+
+
+def turned_issue(picture: Picture, recogniser: Recogniser) -> str | None:
+    """Says so, if the trouble with a picture is that it is not upright."""
+    if degrees := turn_needed(picture, recogniser.detector):
+        return f"the picture is {turn_in_words(degrees)}; turn it {degrees} degrees clockwise"
+    return None

@@ -7,13 +7,11 @@ from edge.access.person import Person
 from edge.access.policy import Security
 from edge.recognition.gallery import Gallery
 from edge.recognition.learning import MAX_AGE_DAYS, is_worth_learning, room_for_one_more
-from edge.recognition.recogniser import Recogniser
-from edge.recognition.stills import face_in_crop
+from edge.recognition.recogniser import Learned, Recogniser
 from edge.store.faces import Origin, StoredFace
 from edge.store.store import Store
 from edge.store.templates import Templates
 from edge.training.setups import keep_template, retrain
-from edge.vision.covering import is_covered
 
 
 def learn(
@@ -39,14 +37,12 @@ def learn(
     views = recogniser.extract(crop)
     if not is_worth_learning(views[0], person, template, gallery, security):
         return False
-    if is_covered(*face_in_crop(crop, recogniser.detector)):
-        return False
     staying = room_for_one_more([face for face in faces if face.learned])
     displaced = [face for face in faces if face.learned and face not in staying]
     enrolled, learned = recogniser.extract_stored([f for f in faces if f not in displaced])
     if not enrolled:
         return False
-    template = recogniser.train(enrolled, [*learned, views])
+    template = recogniser.train(enrolled, [*learned, Learned(views, day)])
     with store.transaction():
         if not _still_holds(store, token, proof, faces):
             return False

@@ -1,21 +1,23 @@
 """Which recogniser a store's people are enrolled for, and keeping their templates made by it."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import NamedTuple
 
 from edge.access.person import Person
-from edge.errors import FoveagateError, InputError
+from edge.errors import FoveagateError
 from edge.models.installed import networks_folder
 from edge.recognition.cache import GalleryCache
-from edge.recognition.recogniser import EMBEDDED, NETWORKS, Recogniser
+from edge.recognition.recogniser import EMBEDDED, NETWORKS, Recogniser, legible_faces
 from edge.recognition.same_person import odd_ones_out
-from edge.recognition.stills import face_in_crop
 from edge.recognition.workers import on_every_core
 from edge.store.faces import StoredFace
 from edge.store.store import Store
 from edge.store.templates import Templates
-from edge.vision.covering import is_covered
+
+ILLEGIBLE = (
+    "their enrolled faces are covered, unclear or not upright, so a face alone never lets them in; "
+    "erase their faces and enrol them again"
+)
 
 
 class _Trained(NamedTuple):
@@ -61,11 +63,8 @@ def retrain(store: Store, recogniser: Recogniser, people: Iterable[Person]) -> l
         (enrolled, learned), doubts = recogniser.extract_stored(faces), []
         if damaged := len(faces) - len(enrolled) - len(learned):
             doubts.append(f"{person.name}: {damaged} of their faces are damaged")
-        if covered := sum(_is_covered(face, recogniser) for face in faces):
-            doubts.append(
-                f"{person.name}: {covered} of their faces seem to be covered, so strangers in the "
-                "same mask may pass as them; erase their faces and enrol them again"
-            )
+        if enrolled and not legible_faces(enrolled):
+            doubts.append(f"{person.name}: {ILLEGIBLE}")
         if enrolled and odd_ones_out(enrolled, [], recogniser):
             doubts.append(f"{person.name}: their faces may be of more than one person")
         template = recogniser.train(enrolled, learned) if enrolled else None
@@ -86,12 +85,11 @@ def retrain(store: Store, recogniser: Recogniser, people: Iterable[Person]) -> l
     return doubts
 
 
-def _is_covered(face: StoredFace, recogniser: Recogniser) -> bool:
-    """Store format 2 took covered faces, and kept no digest of their photos."""
-    with suppress(InputError):  # it is reported as damaged
-        if not (face.source_digest or face.learned):
-            return is_covered(*face_in_crop(face.crop, recogniser.detector))
-    return False
+def enrolled_illegibly(store: Store, recogniser: Recogniser) -> list[Person]:
+    """Finds the people who are never certain, since strangers may resemble their faces."""
+    templates = Templates(store, recogniser.fingerprint)
+    stored = ((each.person, templates.template(each.person.token)) for each in store.people.all())
+    return [person for person, each in stored if each and not recogniser.unpack(each).is_legible]
 
 
 def rebuild(store: Store, recogniser: Recogniser, people: Iterable[Person]) -> list[str]:

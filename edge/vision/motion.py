@@ -17,14 +17,15 @@ from edge.vision.face import Face
 from edge.vision.tracking import STEP_SECONDS
 from edge.vision.warps import cut, window
 
-MIN_BEND = 0.07  # pixels of a view
-FLAT_BEND = 0.025  # which a smoothly moved photo seldom reaches
+MIN_BEND = 0.08  # pixels of a view
+FLAT_BEND = 0.027  # which a smoothly moved photo seldom reaches
 MIN_STEPS = 2  # in a row, each with more of a bend than that
+MAX_UNEVENNESS = 5  # the largest of those over the least; more is a jump beside noise
 JUMP_BEND = 0.1  # in one step between two flat ones, as from one slide to the next
 NOISE_WEIGHT = 0.25  # the bend that noise mimics, as a share of the misfit that no bend explains
 MAX_MISFIT = 0.6  # of a view's variance, after the bend. More may be another face, or a wrong fit
 MAX_ROUNDING = 0.7  # pixels of the picture: the most that rounding to whole pixels can bend it
-MAX_WHOLENESS = 0.15  # see `_Reference.wholeness`. Heads seldom reach 0.1; steps give about 0.4
+MAX_WHOLENESS = 0.12  # see `_Reference.wholeness`. Heads seldom reach 0.1; steps give about 0.4
 MAX_PERSPECTIVE = 0.2  # change of scale from the middle to the edge; more makes pictures look bent
 MAX_GROWTH = 1.5  # a much smaller face lacks the detail to be compared with
 MAX_STEPS, SETTLED = 16, 0.04  # the fit's iterations, and the step in pixels at which they end
@@ -52,7 +53,7 @@ _BUMPS = np.array(  # (bumps, pixels): a smooth flow is a sum of these, on each 
 )
 _PATCH = 192  # pixels of the picture
 _FLOW_FLAGS = cv2.OPTFLOW_USE_INITIAL_FLOW | cv2.OPTFLOW_LK_GET_MIN_EIGENVALS
-_LOG = np.log(np.arange(256, dtype=np.float32) + 150)  # the offset keeps dark noise small
+_LOG = np.log(np.arange(256, dtype=np.float32) + 40)  # the offset keeps dark noise small
 
 
 class _View(NamedTuple):
@@ -73,7 +74,7 @@ class Motion:
         self.has_bent = False  # in any way, which a poster never does
         self.has_moved = False  # by degrees
         self._views: list[_Reference] = []  # the last two
-        self._bends: list[float] = []  # of the steps since the last flat one
+        self._bends: list[float] = []  # of the latest steps, since the last flat one
         self._steps_needed = MIN_STEPS
         self._time = -math.inf  # of the last view
         self._was_flat = False  # before those steps
@@ -102,9 +103,10 @@ class Motion:
         elif step <= FLAT_BEND:
             self._end_run()
         else:
-            self._bends.append(step)
+            self._bends = [*self._bends[-MIN_STEPS:], step]
             self.has_bent |= self._is_real(step, view)
-        if len(self._bends) >= self._steps_needed:
+        steps = self._bends[-self._steps_needed :]
+        if len(steps) == self._steps_needed and max(steps) < MAX_UNEVENNESS * min(steps):
             # Two photos that take turns bend at each step, and come back to where they were.
             both = self._bend(earlier[0], view)
             if both is None or both > FLAT_BEND:
@@ -237,7 +239,7 @@ def _texture(patch: Picture) -> Array:
     """Its finest detail, whatever the exposure, as bytes."""
     levels = cv2.LUT(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY), _LOG)
     detail = cv2.GaussianBlur(levels, (0, 0), 0.6) - cv2.GaussianBlur(levels, (0, 0), 2)
-    return (128 + 1000 * detail).clip(0, 255).astype(np.uint8)
+    return (128 + 500 * detail).clip(0, 255).astype(np.uint8)
 
 
 def _warped(view: Array, homography: Array) -> Array:

@@ -14,7 +14,10 @@ MAX_TURN = 0.16  # see Face.turn
 MIN_BRIGHTNESS = 18  # of 255: far below the darkest skin in any usable light
 MIN_SHARPNESS = 1.0
 MAX_BURNT_SHARE = 0.25  # of the inner face, with a colour at the sensor's limit
+MAX_GRAIN = 0.045  # the noise of a pixel, as a share of the face's level
 _SIDE = 48
+_GRAIN_PIXELS = 64
+_NOISE_FILTER = np.outer([1, -2, 1], [1, -2, 1]) / 6  # Immerkær's: smooth shading gives 0
 
 
 def brightness(inner: Picture, skin_prior: Array) -> float:
@@ -26,6 +29,22 @@ def brightness(inner: Picture, skin_prior: Array) -> float:
 def is_overexposed(picture: Picture, face: Face) -> bool:
     """Such a face is still judged; this only explains why it failed."""
     return bool(np.mean(inner_face(picture, face).max(axis=2) >= 250) > MAX_BURNT_SHARE)
+
+
+def is_grainy(picture: Picture, face: Face) -> bool:
+    """Says whether the face is lost in the noise that a camera makes in poor light.
+
+    Compression smooths the finest noise, so it is also sought at half the resolution.
+    """
+    x, y, width, height = face.box_within(picture).astype(int).tolist()
+    side = min(width, height, _GRAIN_PIXELS) & ~1
+    if side < 8:
+        return False
+    left, top = x + (width - side) // 2, y + (height - side) // 2
+    middle = picture[top : top + side, left : left + side].astype(np.float32)
+    half = cv2.resize(middle, (side // 2, side // 2), interpolation=cv2.INTER_AREA)
+    noise = max(np.median(abs(cv2.filter2D(each, -1, _NOISE_FILTER))) for each in (middle, half))
+    return bool(1.48 * noise > MAX_GRAIN * middle.mean())  # from a median to a standard deviation
 
 
 def sharpness(inner: Picture) -> float:

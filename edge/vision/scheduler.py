@@ -42,8 +42,13 @@ class DetectionScheduler:
         self._occupied = False
 
     def _scene_changed(self, picture: Picture) -> bool:
-        scene = shrink(cv2.cvtColor(cv2.resize(picture, (160, 120)), cv2.COLOR_BGR2GRAY), 1 / 4)
+        scene = thumbnail(picture)
         if self._scene is not None and cv2.norm(scene, self._scene, cv2.NORM_INF) < MIN_CHANGE:
             return False
         self._scene = scene
         return True
+
+
+def thumbnail(picture: Picture) -> Grey:
+    """Shrinks a frame to 40x30 grey cells."""
+    return shrink(cv2.cvtColor(cv2.resize(picture, (160, 120)), cv2.COLOR_BGR2GRAY), 1 / 4)

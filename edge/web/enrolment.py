@@ -137,7 +137,7 @@ def _enrol_from_form(name: str, token: str | None, typed: terms.Terms) -> Enroll
                 results.append(uploaded_face(photo.stream, str(photo.filename), recogniser))
             except InputError as error:
                 results.append(error)
-        faces, unusable = sort_out(results, recogniser)
+        faces, unusable = sort_out(results)
         return enrol_faces(recogniser, name, token, faces, typed, unusable)
 
 

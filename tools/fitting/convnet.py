@@ -21,9 +21,9 @@ class Layer(NamedTuple):
     dilation: int = 1
 
 
-def build(layers: list[Layer], outputs: int) -> nn.Sequential:
+def build(layers: list[Layer], outputs: int, channels: int = 1) -> nn.Sequential:
     blocks: list[nn.Module] = []
-    inputs = 1
+    inputs = channels
     for width, stride, kernel, padding, dilation in layers:
         convolution = nn.Conv2d(inputs, width, kernel, stride, padding, dilation, bias=False)
         blocks += [convolution, nn.BatchNorm2d(width), nn.ReLU(inplace=True)]
@@ -67,7 +67,7 @@ def export(network: nn.Sequential, path: Path) -> None:
             nodes.append(helper.make_node("Relu", [target], [source]))
     first, last = (
         helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None, channels, None, None])
-        for name, channels in [("input", 1), ("output", head.out_channels)]
+        for name, channels in [("input", body[0].in_channels), ("output", head.out_channels)]
     )
     graph = helper.make_graph(nodes, path.stem, [first], [last], weights)
     opset = helper.make_opsetid("", 13)

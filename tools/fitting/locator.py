@@ -1,4 +1,4 @@
-"""Trains the locator's two networks. Only this stage needs PyTorch."""
+"""Trains the locator's two networks. It needs PyTorch."""
 
 from pathlib import Path
 

@@ -1,5 +1,6 @@
 """What the protocols put before the camera in place of a bare, live face."""
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 
@@ -108,6 +109,13 @@ def exposed(picture: Picture, gain: float) -> Picture:
     return cv2.convertScaleAbs(picture, alpha=gain)
 
 
+def at_night(picture: Picture, coloured: bool = True, gain: float = 0.5) -> Picture:
+    """Halves the brightness, and adds a grain of 7 levels to each channel or to all alike."""
+    random = np.random.default_rng(zlib.crc32(picture[::8].tobytes()))
+    grain = random.standard_normal((*picture.shape[:2], 3 if coloured else 1), np.float32)
+    return (gain * picture.astype(np.float32) + 7 * grain).clip(0, 255).astype(np.uint8)
+
+
 def masked(picture: Picture, face: Face, cloth: Sequence[int] = SURGICAL_BLUE) -> Picture:
     """In a pleated mask, of another cut than those that the classifier was fitted on."""
     left_eye, right_eye, nose, *mouth = face.landmarks
@@ -183,7 +191,7 @@ def in_balaclava(picture: Picture, face: Face) -> Picture:
     return _drawn_on(picture, face, ((35, 40, 35), knit))
 
 
-# The test of legibility was fitted on random shapes, and on none of these drawings.
+# The test of legibility was fitted on turned faces, random shapes and other masks.
 DISGUISES: dict[str, Callable[[Picture, Face], Picture]] = {
     "upside down": lambda picture, _: cv2.rotate(picture, cv2.ROTATE_180),
     "sideways": lambda picture, _: cv2.rotate(picture, cv2.ROTATE_90_CLOCKWISE),
@@ -191,4 +199,8 @@ DISGUISES: dict[str, Callable[[Picture, Face], Picture]] = {
     "in goggles and a hood": in_goggles_and_hood,
     "in face paint": in_face_paint,
     "in a balaclava": in_balaclava,
+    "in a blue mask": masked,
+    "in a white mask": partial(masked, cloth=(240, 240, 240)),
+    "in a black mask": partial(masked, cloth=(25, 25, 25)),
+    "in a skin-coloured mask": partial(masked, cloth=(140, 160, 205)),
 }

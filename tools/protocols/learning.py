@@ -3,6 +3,8 @@
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
+from datetime import date
+from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -23,9 +25,10 @@ from edge.training.learning import learn
 from edge.training.setups import gallery_cache, keep_template
 from edge.vision.photos import read_photo
 from tools.datasets import halves
+from tools.protocols.forgeries import shrunk
 from tools.protocols.plans import Clip, clips_by_day
 from tools.protocols.rates import Rate
-from tools.protocols.stills import Enrolled, Stills, enrol
+from tools.protocols.stills import Enrolled, Stills, enrol, similarities
 from tools.protocols.visits import Visit, play
 
 _PROOF = "the hash of their PIN"
@@ -39,6 +42,7 @@ class Door:
         self, store: Store, people: Mapping[str, Enrolled], recogniser: Recogniser
     ) -> None:
         self.store, self.people = store, dict[str, Person]()
+        self._enrolled, self._days = people, map(date.fromordinal, count(1))
         self.config = DoorConfig(
             policy=frozenset([Policy.FACE if recogniser.liveness else Policy.CMQE])
         )
@@ -53,16 +57,23 @@ class Door:
         self.gallery = gallery_cache(store, recogniser).gallery
 
     def learn(self, name: str, crop: bytes) -> bool:
-        security = self.config.security
-        return learn(self.store, self.gallery(), security, self.people[name], crop, _PROOF, None)
+        """Takes each visit to be on a day of its own."""
+        security, person, day = self.config.security, self.people[name], next(self._days)
+        return learn(self.store, self.gallery(), security, person, crop, _PROOF, day)
+
+    def forget(self, name: str) -> None:
+        token = self.people[name].token
+        self.store.faces.unlearn(token)
+        keep_template(self.store, self.gallery().recogniser, token, self._enrolled[name].template)
 
     def visit_with_pin(self, name: str, pictures: Iterable[Picture]) -> bool:
         """They type it as soon as they are asked. Says whether they were."""
         pipeline = FacePipeline(Config(door=self.config), self.gallery().recogniser, self.gallery)
         for index, picture in enumerate(pictures):
             face = pipeline.observe(Frame(picture, index / FOLDER_RATE), index / FOLDER_RATE).face
-            if face and face.view and self.people[name] in face.likely:
-                self.learn(name, face.view())
+            if face and self.people[name] in face.likely:
+                if crop := face.view and face.view():
+                    self.learn(name, crop)
                 return True
         return False
 
@@ -125,9 +136,7 @@ def new_light(folder: Path, recogniser: Recogniser, light: Light | None = None) 
                     for later in (visit(clip) for clip in clips if clip is not first):
                         after.add(name, later.alone == name)
                         still.add(name, later.certain == name and not later.alone)
-                    token = door.people[name].token
-                    door.store.faces.unlearn(token)
-                    keep_template(door.store, recogniser, token, people[name].template)
+                    door.forget(name)
     return [before, after, still]
 
 
@@ -186,6 +195,46 @@ def strangers(stills: Stills) -> list[Rate]:
                         name, any(door.learn_photo(p.name, photo, stills) for p in likely)
                     )
     return [before, after, taught, given_pin, nearest_pin]
+
+
+def look_alikes(stills: Stills, pairs: int = 20) -> list[Rate]:
+    """Has each of the closest pairs of a set's people try once with the other's PIN.
+
+    The visitor is not enrolled, and comes in their most alike frames: alone, or with the PIN's
+    owner behind them. Then all of their frames try by face alone.
+    """
+    subjects, templates = stills.subjects, [each.template for each in stills.enrolled.values()]
+    tables = [
+        similarities({f: stills.sightings[f] for f in each.files}, templates, stills.recogniser)
+        for each in subjects
+    ]
+    scores = {
+        (visitor, owner): tables[visitor][:, column]
+        for visitor in range(len(subjects))
+        for column, owner in enumerate(stills.enrolled)
+        if owner != visitor
+    }
+    closest = sorted(scores, key=lambda pair: -scores[pair].max())
+    chosen = list(dict.fromkeys(map(frozenset, closest)))[:pairs]
+    rates = {
+        f"{what}, {how}": Rate(f"look-alikes {what}, {how}")
+        for how in ("alone", "together")
+        for what in ("kept", "certain")
+    }
+    for visitor, owner in (pair for pair in closest if frozenset(pair) in chosen):
+        (name, files, *_), resident = subjects[visitor], subjects[owner]
+        alone = [read_photo(files[i]) for i in np.argsort(scores[visitor, owner])[-3:]]
+        behind = (shrunk(read_photo(file), 0.7) for file in resident.files)
+        together = [np.hstack(both) for both in zip(alone, behind, strict=False)]
+        with _door_of(stills, [owner]) as door:
+            for how, pictures in ("alone", alone), ("together", together):
+                door.visit_with_pin(resident.name, pictures)
+                faces = door.store.faces.of(door.people[resident.name].token)
+                certain = (stills.match(file, door.gallery()).certain for file in files)
+                rates[f"kept, {how}"].add(name, any(face.learned for face in faces))
+                rates[f"certain, {how}"].add(name, any(certain))
+                door.forget(resident.name)
+    return list(rates.values())
 
 
 @contextmanager

@@ -1,6 +1,6 @@
-"""Measures the door against pictures, posters, masks and bright light."""
+"""Measures the door against pictures, posters, and bright or poor light."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -10,33 +10,21 @@ import numpy as np
 from numpy.random import default_rng
 
 from edge.access.policy import Policy
-from edge.admin.enrolment.intake import NewFace, crop_face, sort_out
 from edge.arrays import Picture
 from edge.config import DoorConfig
-from edge.errors import InputError
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.stills import faces_in_photo, sole_face
 from edge.recognition.workers import on_every_core
-from edge.store.faces import Origin
 from edge.terminal import progress
-from edge.vision.covering import is_covered
 from edge.vision.photos import read_photo
 from tools.datasets import Subject
 from tools.protocols import forgeries, plans
 from tools.protocols.plans import Plan
 from tools.protocols.rates import Rate
-from tools.protocols.stills import numbered
 from tools.protocols.visits import Visit, play, templates_of, visits_to
 
 FACE, BLIND = (DoorConfig(policy=frozenset([each])) for each in (Policy.FACE, Policy.CMQE))
 STILL_FRAMES = 20
-CLOTHS = {
-    "blue": forgeries.SURGICAL_BLUE,
-    "white": (240, 240, 240),
-    "black": (25, 25, 25),
-    "skin-coloured": (140, 160, 205),
-}
 ALTERATIONS: dict[str, Callable[[Picture], Picture]] = {
     "as they are": lambda picture: picture,
     "shrunk to 0.7": partial(forgeries.shrunk, factor=0.7),
@@ -47,6 +35,10 @@ ALTERATIONS: dict[str, Callable[[Picture], Picture]] = {
     "in warm light": lambda picture: cv2.transform(picture, np.diag([0.7, 0.9, 1])),
     "mirrored": lambda picture: cv2.flip(picture, 1),
     "blurred": lambda picture: cv2.GaussianBlur(picture, (0, 0), 1.5),
+    "in coloured grain": forgeries.at_night,
+    "in grey grain": partial(forgeries.at_night, coloured=False),
+    "in grain, at full brightness": partial(forgeries.at_night, gain=1),
+    "in grain, shrunk to 0.5": lambda picture: forgeries.at_night(forgeries.shrunk(picture, 0.5)),
 }
 
 
@@ -84,13 +76,15 @@ def altered_prints(live: Path, printed: Path, recogniser: Recogniser) -> Iterato
         yield opened
 
 
-def overexposed_visits(same_day: list[Plan], recogniser: Recogniser) -> Rate:
-    reached = Rate("overexposed visits that reach the PIN")
-    for plan in same_day:
+def altered_visits(doors: list[Plan], labels: Sequence[str], recogniser: Recogniser) -> list[Rate]:
+    """Counts the live visits that reach their PIN under each of these alterations."""
+    rates = {label: Rate(f"visits that reach the PIN, {label}") for label in labels}
+    for plan in doors:
         gallery = Gallery(recogniser, templates_of(plan.enrolment, recogniser))
-        for name, visit in visits_to(gallery, plan.visits, FACE, ALTERATIONS["overexposed"]):
-            reached.add(name, name in visit.with_pin)
-    return reached
+        for label, reached in rates.items():
+            for name, visit in visits_to(gallery, plan.visits, FACE, ALTERATIONS[label]):
+                reached.add(name, name in visit.with_pin)
+    return list(rates.values())
 
 
 def poster_delay(
@@ -126,49 +120,3 @@ def posters(same_day: list[Plan], photos: list[Path], recogniser: Recogniser) ->
                     name, poster_delay(visit, read_photo(photo), scale, frames, gallery) > 0.51
                 )
             yield late
-
-
-def masked_strangers(
-    subjects: Sequence[Subject], cloth: str, recogniser: Recogniser
-) -> tuple[Rate, Rate]:
-    """Half of the people try to enrol in a mask, and the other half then come in the same one."""
-
-    def in_mask(files: list[Path]) -> list[Picture]:
-        pictures, faces = map(read_photo, files), recogniser.detector.faces
-        return [forgeries.masked(p, face, CLOTHS[cloth]) for p in pictures for face in faces(p)[:1]]
-
-    enrolled, gallery = Rate(f"photos enrolled in a {cloth} mask"), Gallery(recogniser, {})
-    middle = len(subjects) // 2
-    for number, subject in enumerate(subjects[:middle]):
-        offered = [_offered(picture, recogniser) for picture in in_mask(subject.enrolment)]
-        faces, refused = sort_out(offered, recogniser)
-        enrolled.outcomes[subject.name] = [True] * len(faces) + [False] * len(refused)
-        if views := [face.views for face in faces]:
-            gallery.put(numbered(number, subject.name), recogniser.train(views))
-    admitted = Rate(f"strangers admitted in a {cloth} mask")
-    for subject in subjects[middle:]:
-        admitted.add(
-            subject.name, play(in_mask(subject.probes[:5]), BLIND, gallery).alone is not None
-        )
-    return enrolled, admitted
-
-
-def bare_called_covered(groups: Mapping[Path, str], recogniser: Recogniser) -> list[Rate]:
-    def covered(photo: Path) -> list[bool]:
-        picture = read_photo(photo)
-        faces = faces_in_photo(picture, recogniser.detector)[:1]
-        return [is_covered(picture, face) for face in faces]
-
-    rates = {
-        group: Rate(f"bare faces called covered, {group}") for group in sorted(groups.values())
-    }
-    for photo, outcome in zip(groups, on_every_core(covered, groups), strict=True):
-        rates[groups[photo]].outcomes[photo.name] = outcome
-    return list(rates.values())
-
-
-def _offered(picture: Picture, recogniser: Recogniser) -> NewFace | InputError:
-    try:
-        return crop_face(sole_face(picture, recogniser), "", Origin.PHOTO, recogniser)
-    except InputError as error:
-        return error

@@ -9,12 +9,13 @@ import numpy as np
 
 from edge.access.person import Person
 from edge.access.policy import Security
+from edge.admin.enrolment.intake import NewFace, photo_face, sort_out
 from edge.arrays import Array
 from edge.errors import InputError
 from edge.recognition.gallery import Gallery, Match
 from edge.recognition.recogniser import Recogniser, Views
 from edge.recognition.same_person import odd_ones_out
-from edge.recognition.stills import Sighting, enrolment_face, match_photo, sight
+from edge.recognition.stills import Sighting, match_photo, sight
 from edge.recognition.workers import on_every_core
 from edge.terminal import progress
 from edge.vision.photos import read_photo
@@ -32,14 +33,15 @@ class Enrolled(NamedTuple):
 
 def enrolment_faces(photos: Sequence[Path], recogniser: Recogniser) -> dict[bytes, Views]:
     """The distinct faces that are fit to enrol."""
-    faces = {}
-    for photo in photos:
-        try:
-            crop = enrolment_face(photo, recogniser)
-        except InputError:
-            continue
-        faces[crop] = recogniser.extract(crop)
-    return faces
+    faces, _ = sort_out([_offered(photo, recogniser) for photo in photos])
+    return {face.crop: face.views for face in faces}
+
+
+def _offered(photo: Path, recogniser: Recogniser) -> NewFace | InputError:
+    try:
+        return photo_face(photo, recogniser)
+    except InputError as error:
+        return error
 
 
 def enrol(photos: Sequence[Path], recogniser: Recogniser) -> Enrolled | None:

@@ -5,7 +5,7 @@ import math
 import threading
 import time
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from statistics import median
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 
 from edge.access.policy import Security
 from edge.access.reasons import Reason
-from edge.admin.enrolment.intake import NewFace, crop_face
+from edge.admin.enrolment.intake import IllegibleError, NewFace, crop_face
 from edge.arrays import Picture
 from edge.errors import HardwareError, InputError
 from edge.hardware.frames import Frame, Frames
@@ -22,12 +22,13 @@ from edge.hardware.sockets import Ask
 from edge.languages import translatable
 from edge.recognition.checks import is_near
 from edge.recognition.crops import make_crop
+from edge.recognition.orientation import turn_in_words, turn_needed
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.same_person import odd_ones_out
 from edge.recognition.stills import SIMILAR_SIZE
 from edge.store.faces import Origin
-from edge.vision.covering import is_covered
 from edge.vision.face import Face
+from edge.vision.legibility import is_legible
 
 MAX_SECONDS = 13.0
 READING_SECONDS = 1.0  # for a prompt to be read and followed
@@ -105,6 +106,7 @@ class Guide:
                 if start is None:
                     start = self._asked = frame.time
                 if isinstance(seen := self._look(frame), str):
+                    self._require_upright(frame)
                     problem, self.prompt = seen.lower(), seen
                 else:
                     self._consider(frame, seen)
@@ -129,12 +131,22 @@ class Guide:
         if self._person.follows(frame.picture, face):
             if waited > (READING_SECONDS if pose.is_struck(face) else POSE_SECONDS):
                 crop, label = make_crop(frame.picture, face), f"pose {len(self.taken) + 1}"
-                self.taken.append(crop_face(crop, label, Origin.CAMERA, self._recogniser))
-                self._asked = frame.time
+                with suppress(IllegibleError):  # the next view may do
+                    self.taken.append(crop_face(crop, label, Origin.CAMERA, self._recogniser))
+                    self._asked = frame.time
         elif not self.taken:  # the admin may have been making way
             self._person, self._asked = _Continuity(self._recogniser), frame.time
         elif self._person.mismatches == MAX_MISMATCHES:
             raise InputError(_SECOND_PERSON)
+
+    def _require_upright(self, frame: Frame) -> None:
+        if not self.taken and frame.time - self._compared >= COMPARING_SECONDS:
+            self._compared = frame.time
+            if degrees := turn_needed(frame.picture, self._recogniser.detector):
+                raise InputError(
+                    f"the camera's picture is {turn_in_words(degrees)}; add {degrees} to rotation "
+                    "under [camera], and restart the door"
+                )
 
     def _look(self, frame: Frame) -> Face | str:
         """The face, or what to do about it."""
@@ -147,7 +159,7 @@ class Guide:
             return Reason.TOO_FAR.sentence
         if issue := self._recogniser.quality_issue(frame.picture, faces[0]):
             return issue.sentence
-        return Reason.COVERED.sentence if is_covered(frame.picture, faces[0]) else faces[0]
+        return faces[0] if is_legible(frame.picture, faces[0]) else Reason.COVERED.sentence
 
 
 def borrowed_frames(ask: Ask, prompt: Callable[[], str | None]) -> Frames:

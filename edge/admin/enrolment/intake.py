@@ -2,6 +2,7 @@
 
 import hashlib
 import itertools
+import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,21 +10,29 @@ from typing import IO, NamedTuple
 
 from edge.arrays import Picture
 from edge.errors import InputError
+from edge.recognition.crops import read_crop
 from edge.recognition.recogniser import Recogniser, Views
 from edge.recognition.stills import (
-    CoveredError,
     enrolment_face,
-    face_in_crop,
     read_in_turn,
     sole_face,
+    turned_issue,
 )
 from edge.recognition.workers import on_every_core
 from edge.store.faces import MAX_FACES, Origin
 from edge.store.names import clean_name, digest
-from edge.vision.covering import is_plainly_bare
+from edge.vision.legibility import DOUBT, legible_among
 from edge.vision.photos import decode_photo, entries
 
-MASKED_SHARE = 1 / 3  # of a person's photos. From so many on, the rest must be plainly bare
+_ILLEGIBLE = (
+    "the face is covered or unclear, so strangers could pass as this person; use a picture that "
+    "shows the whole face, without a mask or sunglasses"
+)
+_DOUBTFUL = "the face may be covered or unclear, as it is in their other photos"
+
+
+class IllegibleError(InputError):
+    """The face cannot be told from other people's in this view."""
 
 
 class NewFace(NamedTuple):
@@ -49,7 +58,12 @@ class Offer(NamedTuple):
 
 
 def crop_face(crop: bytes, label: str, origin: Origin, recogniser: Recogniser) -> NewFace:
-    return NewFace(crop, recogniser.extract(crop), label, origin)
+    views = recogniser.extract(crop)
+    if (score := views[0].illegibility) > -DOUBT:
+        turned = turned_issue(read_crop(crop), recogniser)
+        if turned or score > 0:
+            raise IllegibleError(turned or _ILLEGIBLE)
+    return NewFace(crop, views, label, origin)
 
 
 def photo_face(photo: Path, recogniser: Recogniser) -> NewFace:
@@ -101,30 +115,25 @@ def faces_of(people: Collection[tuple[str, list[Path]]], recogniser: Recogniser)
         if fault:
             yield Offer(name, [], [fault])
             continue
-        faces, refused = sort_out([next(results) for _ in photos], recogniser)
+        faces, refused = sort_out([next(results) for _ in photos])
         if not faces and len(photos) != 1:
             refused.append(InputError(f"{name}: not enrolled, because no photo was usable"))
         yield Offer(clean_name(name), faces, refused)
 
 
-def sort_out(
-    results: Sequence[NewFace | InputError], recogniser: Recogniser
-) -> tuple[list[NewFace], list[InputError]]:
+def sort_out(results: Sequence[NewFace | InputError]) -> tuple[list[NewFace], list[InputError]]:
     """Parts what one person's photos gave. A mask that shows in one may be missed in the next."""
-
-    def checked(face: NewFace) -> NewFace | InputError:
-        if is_plainly_bare(*face_in_crop(face.crop, recogniser.detector)):
-            return face
-        return CoveredError(
-            f"{face.label}: the face may be covered, as it is in their other photos"
-        )
-
-    if sum(isinstance(each, CoveredError) for each in results) >= MASKED_SHARE * len(results):
-        results = [checked(each) if isinstance(each, NewFace) else each for each in results]
-    return (
-        [each for each in results if isinstance(each, NewFace)],
-        [each for each in results if isinstance(each, InputError)],
-    )
+    faces = [each for each in results if isinstance(each, NewFace)]
+    refused = [each for each in results if isinstance(each, InputError)]
+    scores = [face.views[0].illegibility for face in faces]
+    scores += [math.inf for error in refused if isinstance(error, IllegibleError)]
+    kept = []
+    for face, is_legible in zip(faces, legible_among(scores), strict=False):
+        if is_legible:
+            kept.append(face)
+        else:
+            refused.append(IllegibleError(f"{face.label}: {_DOUBTFUL}"))
+    return kept, refused
 
 
 def _fault(name: str, photos: list[Path]) -> InputError | None:

@@ -21,6 +21,7 @@ from edge.hardware.clock import Clock, WallClock
 from edge.recognition.analysis import FrameAnalyser
 from edge.recognition.crops import SIDE, make_crop, read_crop
 from edge.recognition.gallery import Match
+from edge.recognition.orientation import turn_in_words, turn_needed
 from edge.recognition.presentation import Verdict
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.stills import sight, sole_face
@@ -28,7 +29,7 @@ from edge.store.faces import Origin
 from edge.store.situation import read_situation
 from edge.store.store import Store
 from edge.store.templates import Templates
-from edge.training.setups import gallery_cache
+from edge.training.setups import ILLEGIBLE, gallery_cache
 
 OTHER_LIGHT = 1.4  # times as bright, in all or on one side
 FEW_FACES = 3
@@ -47,7 +48,7 @@ _TEXTS = {
     Reason.TOO_DARK: ("The face is too dark.", "Light the face from the front."),
     Reason.TOO_BRIGHT: ("The face is too bright.", "Shade the spot where people stand."),
     Reason.BLURRED: ("The face is blurred.", "Hold still, and clean or focus the lens."),
-    Reason.COVERED: ("The face is covered.", "Lower the mask or scarf."),
+    Reason.COVERED: ("The face is covered or unclear.", "Take off any mask or sunglasses."),
     Reason.NOT_LIVE: (
         "The face looks like a picture, and not like a live person.",
         "If it is a person, give the face an even light with no glare, and clean the lens.",
@@ -112,7 +113,12 @@ def explain(
         reason, account = _decide(store, config, match, live, clock or Clock(config.clock))
     nearest = match.candidates[0].person if match.candidates else None
     verdict, cause, advice = _in_words(reason, account, match)
-    if sighting and nearest and advice == _ADD:
+    template = nearest and Templates(store, recogniser.fingerprint).template(nearest.token)
+    if seen.issue and (degrees := turn_needed(picture, recogniser.detector)):
+        cause, advice = _turned(degrees, config.camera.rotation if at_door else None)
+    elif match.likely and nearest and template and not recogniser.unpack(template).is_legible:
+        cause, advice = f"{nearest.name}: {ILLEGIBLE}.", ""
+    elif sighting and nearest and advice == _ADD:
         cause += _difference(make_crop(picture, sighting.face), nearest, store)
 
     face = None
@@ -120,7 +126,6 @@ def explain(
         with suppress(InputError):
             origin = Origin.CAMERA if at_door else Origin.PHOTO
             face = crop_face(sole_face(picture, recogniser), "this face", origin, recogniser)
-    template = nearest and Templates(store, recogniser.fingerprint).template(nearest.token)
     return Explanation(
         diagram(picture, sighting, template, recogniser),
         reason,
@@ -170,6 +175,15 @@ def _in_words(reason: Reason, account: Account | None, match: Match) -> tuple[st
     if account and not match.certain:
         cause = f"The face is likely that of {{name}}, but it is not certain. {cause}"
     return "The door would stay locked.", cause.format(name=name, when=rules), advice
+
+
+def _turned(degrees: int, rotation: int | None) -> tuple[str, str]:
+    """Gives the cause and what to do. A photo has no `rotation`, which is the camera's."""
+    cause = f"The picture is {turn_in_words(degrees)}."
+    if rotation is None:
+        return cause, f"Turn it {degrees} degrees clockwise."
+    wanted = (rotation + degrees) % 360
+    return cause, f"Set rotation = {wanted} under [camera], and restart the door."
 
 
 def _difference(crop: bytes, nearest: Person, store: Store) -> str:

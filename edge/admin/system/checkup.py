@@ -20,11 +20,16 @@ from edge.hardware.locks import LED_LABEL, lock_of
 from edge.hardware.panel import Panel
 from edge.hardware.readers.kinds import check_reader
 from edge.hardware.sockets import asker
+from edge.parameters import SHIPPED
+from edge.recognition.camera_watch import BLANK, is_blank, turned_fault
 from edge.recognition.gallery import Gallery
+from edge.recognition.orientation import turn_needed
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
 from edge.store.templates import Templates
-from edge.training.setups import gallery_cache, recogniser_of
+from edge.training.setups import ILLEGIBLE, enrolled_illegibly, gallery_cache, recogniser_of
+from edge.vision.locator import Locator
+from edge.vision.scheduler import thumbnail
 
 MAX_FRAME_SECONDS = 0.5  # at twice this, every frame is stale
 MAX_NAMED = 5
@@ -51,6 +56,8 @@ def checkup(
     yield (networks := tried("networks", lambda: _networks(recogniser())))
     if networks.ok:  # or each of these would only repeat that fault
         yield tried("templates", with_store(lambda store: _templates(store, recogniser())))
+        enrolment = tried("enrolment", with_store(lambda store: _enrolment(store, recogniser())))
+        yield enrolment._replace(ok=enrolment.ok or offline)  # it must not hold up an upgrade
         yield tried("policy", lambda: _policy(config, recogniser()))
         yield tried("frame", with_store(lambda store: _frame(store, recogniser(), time_visit)))
     yield diagnostics.of_disk(state)
@@ -121,6 +128,12 @@ def _templates(store: Store, recogniser: Recogniser) -> str:
     return f"the door has yet to train {missing} from the stored faces"
 
 
+def _enrolment(store: Store, recogniser: Recogniser) -> str:
+    if people := enrolled_illegibly(store, recogniser):
+        raise FoveagateError(f"{', '.join(person.name for person in people)}: {ILLEGIBLE}")
+    return "nobody is known only by faces that are covered or unclear"
+
+
 def _policy(config: Config, recogniser: Recogniser) -> str:
     config.require_inputs()
     config.door.require_liveness(recogniser.liveness is not None)
@@ -162,8 +175,12 @@ def _frame(store: Store, recogniser: Recogniser, time_visit: VisitTimer) -> str:
 
 def _camera(config: Config) -> str:
     with closing(camera_frames(config.camera)) as frames:
-        height, width = next(frames).picture.shape[:2]
-    return f"{width}x{height} frames; the service is not running"
+        picture = next(frames).picture
+    if degrees := turn_needed(picture, Locator(SHIPPED)):
+        raise HardwareError(turned_fault(degrees, config.camera.rotation))
+    height, width = picture.shape[:2]
+    blank = f"; the picture shows nothing, so {BLANK}" * is_blank(thumbnail(picture))
+    return f"{width}x{height} frames; the service is not running{blank}"
 
 
 def _lock(config: Config, running: bool) -> str:

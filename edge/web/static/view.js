@@ -5,9 +5,10 @@ export const all = (selector) => [...document.querySelectorAll(selector)];
 const cues = new Set(all("[data-for]").flatMap((part) => part.dataset.for.split(" ")));
 let shown = "";
 
-export function show({ cue, text = "", digits = 0, wait = 0 }) {
+export function show({ cue, text = "", digits = 0, wait = 0, lamp = false }) {
   const seconds = Math.ceil(wait);
   if (!cues.has(cue)) cue = text ? "hint" : "idle";
+  document.body.classList.toggle("lamp", lamp);
   if (shown === (shown = JSON.stringify([cue, text, digits, seconds]))) return;
   // Whoever chose a language has gone in, or else is still at work on the screen.
   if (document.body.dataset.cue === "welcome" && cue !== "welcome") use();

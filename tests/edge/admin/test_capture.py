@@ -28,6 +28,11 @@ def test_enrolling_at_the_camera(enrol, foveagate):
     assert {face["origin"] for face in foveagate("faces", "dee", "--json").records} == {"camera"}
 
 
+def test_a_camera_that_is_upside_down_is_named_as_the_cause(enrol):
+    done = enrol([picture[::-1, ::-1].copy() for picture in visit(STRANGER, 20)])
+    assert (done.status, "upside down; add 180 to rotation" in done.err) == (1, True)
+
+
 @pytest.mark.parametrize("after", [5, 16])
 def test_nobody_is_enrolled_if_a_second_person_steps_in(enrol, store, after):
     done = enrol(visit(STRANGER, after) + visit(ANN, 20) * 2)

@@ -94,7 +94,7 @@ def test_nor_a_twin_or_an_ambiguous_face(store, ann, teach, eager):
 
 
 def test_nor_a_covered_one(teach, monkeypatch):
-    monkeypatch.setattr("edge.training.learning.is_covered", lambda *_: True)
+    monkeypatch.setattr("edge.recognition.recogniser.illegibility", lambda *_: 1)
     assert not teach()
 
 
@@ -103,7 +103,7 @@ def test_learned_faces_cannot_lead_away_from_the_enrolled(store, ann, teach, eag
     template = Templates(store, eager.fingerprint).template(ann.token)
     crop = sole_face(drawn(ANN, 11), eager)
     enrolled, best = (x.item() for x in eager.similarity(eager.extract(crop)[:1], [template]))
-    eager.calibration = replace(eager.calibration, learn=enrolled + 1e-4)
+    eager.calibration = replace(eager.calibration, learn={"standard": enrolled + 1e-4})
     assert best > enrolled
     assert not teach(11)
 

@@ -1,8 +1,9 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
-from people import timed
+from people import ANN, timed, visit, write
 from rig import wait_for
 
 from edge.models.installed import SUMS, checksums, listing, networks_folder
@@ -50,6 +51,18 @@ def test_each_fault_comes_with_what_to_do(rig, doctor, monkeypatch):
     found = doctor()
     assert {part: words for part, words in advice.items() if words in found[part]} == advice
     assert doctor("--offline").keys() == {"disk"}
+
+
+def test_a_camera_on_its_side_is_found_with_the_rotation_that_mends_it(rig, doctor):
+    write(rig.folder / "turned", [np.rot90(picture).copy() for picture in visit(ANN)])
+    rig.configure()
+    rig.show(rig.folder / "turned")
+    mend = "the picture is on its side; set rotation = 90 under [camera], and restart the door"
+    assert doctor()["camera"] == mend
+    rig.run()
+    wait_for(lambda: rig.admin("health")["faults"].get("camera") == mend)
+    rig.show("ann")
+    wait_for(lambda: "camera" not in rig.admin("health")["faults"])
 
 
 def test_damage_deep_in_the_store_is_found(rig, doctor, store):

@@ -165,6 +165,23 @@ def test_a_nearer_face_that_comes_on_the_last_frame_still_counts(gallery):
     assert play(alone[:2] + both[2:], DOOR, gallery).with_pin == set()
 
 
+def test_nothing_is_learned_round_the_time_that_a_second_face_is_near(pipeline):
+    def beside(picture, other=None):
+        far = np.full((480, 300, 3), 120, np.uint8)
+        if other is not None:
+            far[:288] = cv2.resize(other, None, fx=0.6, fy=0.6)[:, 40:340]
+        return np.hstack([picture[:, 100:540], far])
+
+    def view(now, *pictures):
+        return pipeline.observe(Frame(beside(*pictures), now), now).face.view
+
+    watch(pipeline, map(beside, visit(ANN, 2)))
+    before = view(0.2, drawn(ANN, 12))
+    assert before()
+    together, after = view(0.3, drawn(ANN, 13), drawn(BOB, 0)), view(0.4, drawn(ANN, 14))
+    assert (before(), together(), after()) == (None, None, None)
+
+
 def test_a_poster_becomes_scenery_and_stays_so_after_someone_has_hidden_it(pipeline):
     wall = list(forgeries.shaken([drawn(STRANGER, 0)] * 22, np.random.default_rng(0)))
     frames = timed(chain(wall, visit(ANN, 3), wall[:2]), rate=2)

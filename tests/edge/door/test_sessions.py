@@ -36,10 +36,20 @@ def test_a_residents_bad_start_is_no_event_and_a_dark_face_is_one(bench):
     assert (door.events()[1:], door.view().cue) == (["too_dark"], Cue.HINT)
 
 
-def test_a_covered_face_is_asked_to_lower_its_mask(bench):
+def test_a_covered_face_is_asked_to_show_itself(bench):
     door = bench()
     door.see(Reason.COVERED, seconds=3)
-    assert "mask" in door.view().text
+    assert door.view().text == "Uncover your face"
+
+
+def test_the_screen_lights_a_dark_face_until_its_pin_is_typed(bench):
+    door = bench()
+    assert not door.view().lamp
+    door.see(Reason.TOO_DARK)
+    door.see("ann", seconds=10)
+    assert (door.view().cue, door.view().lamp) == (Cue.PIN, True)
+    door.see("ann", seconds=11)
+    assert not door.view().lamp
 
 
 def test_a_face_waits_for_its_pin_without_a_name_while_it_looks_down(bench):

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from datetime import date
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from edge.cmqe.vectors import unit
 from edge.recognition.gallery import MAX_LIKELY, SHORTLIST, Gallery
 from edge.recognition.index import BLOCK, Index
 from edge.recognition.matchers import EmbeddingMatcher
-from edge.recognition.recogniser import Probe
+from edge.recognition.recogniser import Learned, Probe
 from edge.recognition.stills import sight
 from tools.protocols.stills import numbered
 
@@ -36,7 +37,8 @@ def bench(recogniser, probe):
         visitor = probe._replace(embedding=AXES[0])
 
         def template(self, cosine, axis=0, learned=(), **more):
-            return scorer.train([face(cosine, axis, **more)], [face(c, 9) for c in learned])
+            days = [Learned(face(c, 9), date(2027, 3, day)) for c in learned for day in (1, 2)]
+            return scorer.train([face(cosine, axis, **more)], days)
 
         def gallery(self, *cosines):
             return Gallery(
