@@ -262,6 +262,7 @@ class RetentionConfig(_Section):
     event_days: int = Field(default=90, ge=1, le=3650)
     most_events: int = Field(default=100_000, ge=100, le=5_000_000)
     face_days: int = Field(default=30, ge=0, le=3650)
+    lapsed_days: int = Field(default=365, ge=0, le=3650)
 
     def erases_before(self, today: date) -> date:
         """Whoever's last day is before this loses their faces."""

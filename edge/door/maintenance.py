@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from edge.access.reasons import Reason
@@ -13,10 +13,12 @@ from edge.hardware.board import power_fault
 from edge.hardware.clock import WallClock, local_time
 from edge.recognition.recogniser import Recogniser
 from edge.store import reserve
+from edge.store.audit import Action
 from edge.store.store import Store
 from edge.training.learning import age_out
 
 WATCH_SECONDS, TIDY_SECONDS, RETENTION_SECONDS = 1.0, 60.0, 600.0
+ACTOR = "the door"  # in the audit trail
 POWER_SECONDS = 600.0  # for which a dip stays a fault
 
 
@@ -79,10 +81,39 @@ class Maintenance:
             return
         # A night shift that began on somebody's last day may still be running.
         day = min(self._config.erases_before(moment.date()), moment.date() - timedelta(1))
-        for account in store.people.ended_before(day):
+        lapsed = store.people.lapsed()
+        self._date_lapses(store, [token for token, since in lapsed.items() if not since], moment)
+        due = [each.person.token for each in store.people.ended_before(day) if each.faces]
+        due += [token for token, since in lapsed.items() if since and since < day]
+        for token in dict.fromkeys(due):
             pause(0)
+            self._erase_person(store, token, day)
+
+    def _date_lapses(self, store: Store, tokens: list[str], moment: datetime) -> None:
+        """Whoever lapsed while the clock was not trusted counts as having lapsed today."""
+        if tokens:
             with store.transaction():
-                if due := account.faces and store.people.get(account.person.token) == account:
-                    store.faces.expire(account.person.token)
-            if due:
-                self._events.add(Reason.FACES_ERASED, account.person)
+                today = store.records.today() or moment.date()
+                for token in store.people.lapsed().keys() & tokens:
+                    store.people.set(token, lapsed_on=today)
+
+    def _erase_person(self, store: Store, token: str, day: date) -> None:
+        """Erases what is due of somebody, if their access ended before that day."""
+        with store.transaction():
+            if not (account := store.people.get(token)):
+                return
+            ends = [account.rules.last_day]
+            if account.rules.lapsed:
+                if not (since := store.people.values(token).lapsed_on):
+                    return
+                if since < day - timedelta(self._config.lapsed_days):
+                    store.audit.add(ACTOR, Action.REMOVED, token, f"lapsed on {since}")
+                    store.people.remove(token)
+                    return
+                # A list's last day that was long past when it came may have a mistyped year.
+                earliest = self._config.erases_before(since)
+                ends = [since, *(each for each in ends if each and each >= earliest)]
+            if not (account.faces and any(each and each < day for each in ends)):
+                return
+            store.faces.expire(token)
+        self._events.add(Reason.FACES_ERASED, account.person)

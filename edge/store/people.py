@@ -91,6 +91,12 @@ class People(Repository):
     def ended_before(self, day: date) -> list[Account]:
         return self._where("json_extract(dates, '$[1]') < ?", day.isoformat())
 
+    def lapsed(self) -> dict[str, date | None]:
+        """Gives the day on which each lapsed member lapsed, by their token."""
+        query = """SELECT token, json_extract(fields, '$.lapsed_on[1]') FROM people
+            JOIN records ON subject = 'person:' || token WHERE membership = 'lapsed'"""
+        return {token: day and date.fromisoformat(day) for token, day in self._sql.execute(query)}
+
     def listed(self) -> set[str]:
         """Gives the tokens of those who have been on a members' list, lapsed or not."""
         return set(self._column("SELECT token FROM people WHERE membership NOT NULL"))

@@ -29,7 +29,7 @@ def learn(
     """
     recogniser, token = gallery.recogniser, person.token
     faces = store.faces.of(token)
-    if any(face.crop == crop for face in faces):
+    if any(face.crop == crop for face in faces) or not _still_holds(store, token, proof, faces):
         return False
     template = Templates(store, recogniser.fingerprint).template(token)
     if not (template := template or recogniser.train_stored(faces)):
@@ -66,6 +66,6 @@ def age_out(store: Store, recogniser: Recogniser, today: date) -> None:
 def _still_holds(store: Store, token: str, proof: str, faces: Sequence[StoredFace]) -> bool:
     """An admin may have replaced the PIN or erased the faces while the template was trained."""
     account = store.people.get(token)
-    if account is None or account.person.twin or account.rules.suspended:
+    if account is None or account.person.twin or account.rules.suspended or not account.consent_day:
         return False
     return proof in (account.pin_hash, *account.cards) and store.faces.of(token) == faces

@@ -69,10 +69,15 @@ def face(token: str, id: int | None) -> Response:
 
 @pages.post(f"{PERSON}/access")
 def access(token: str) -> ResponseReturnValue:
-    typed = typed_terms(consent=_typed("consent"), pin_alone="pin_alone" in request.form)
+    before = account_of(token)
+    # An empty field withdraws nothing from somebody whom an earlier version enrolled without a day.
+    consent = _typed("consent") if before.consent_day or request.form.get("consent") else None
+    typed = typed_terms(consent=consent, pin_alone="pin_alone" in request.form)
     shown = request.form["shown"]
     account = accounts.set_terms(store(), actor(), token, typed, erases_before(), shown)
     tell(f"Saved. When they may enter: {access_summary.when(account)}.")
+    if before.faces and not account.faces:
+        tell("Their consent is withdrawn, so their faces are erased.", "warning")
     return back_to(token)
 
 

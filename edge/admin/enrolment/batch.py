@@ -15,7 +15,7 @@ from edge.admin.changes import account_of, editing, require_admin, require_prima
 from edge.admin.enrolment.intake import NewFace, require_few_enough, with_embedded_digest
 from edge.admin.people.accounts import find_or_none, make_pin, write_person, write_pin
 from edge.admin.people.identity import Newcomer, Resemblance, resemblances
-from edge.admin.people.terms import Terms, apply_terms, rules_under
+from edge.admin.people.terms import Terms, apply_terms, rules_under, withdraws_consent
 from edge.errors import InputError
 from edge.recognition.gallery import Gallery
 from edge.recognition.recogniser import Recogniser, Views
@@ -37,7 +37,7 @@ _ANOTHER_PERSON = (
     "not added, because this does not look like the person who is enrolled under that name, and "
     "a namesake must be added as a new person"
 )
-_BY_HAND = "only `foveagate enrol NAME PHOTO...` adds these faces"
+_BY_HAND = "add these faces singly, under People or with `foveagate enrol NAME PHOTO...`"
 _SEVERAL_PEOPLE = "not enrolled, because the photos seem to be of different people"
 
 
@@ -153,6 +153,8 @@ class Batch:
             account = find_or_none(store, name)
         key = account.person.token if account else secrets.token_hex(16)
         name = account.person.name if account else clean_name(name)
+        if withdraws_consent(options.terms):
+            raise InputError(f"{name}: no face is enrolled without its owner's consent")
         if not faces:
             raise InputError(f"{name}: not enrolled, because no photo was usable")
         stored = store.faces.of(account.person.token) if account else []
@@ -162,7 +164,7 @@ class Batch:
         offered = self._unseen(faces, stored, account if options.bulk else None)
         if not offered:
             return Prepared(account, key, stored, [], recogniser.fingerprint, b"", b"", [], [])
-        _require_current(name, account, options)
+        _require_current(store, name, account, options)
         require_few_enough(name, len(offered) + (account.faces if account else 0))
 
         known, learned = recogniser.extract_stored(stored)
@@ -317,12 +319,19 @@ def _require_same_person(
         raise Doubt(f"{name}: {_ANOTHER_PERSON}", "same_person")
     raise InputError(
         f"{name}: left out, because another person seems to be enrolled under that name. "
-        "Add them with `foveagate enrol NAME PHOTO...`, and give --namesake if that is so"
+        "If that is so, add them as a namesake, under People or with `foveagate enrol --namesake`"
     )
 
 
-def _require_current(name: str, account: Account | None, options: Options) -> None:
-    last_day = rules_under(options.terms, account.rules if account else Rules()).last_day
+def _require_current(store: Store, name: str, account: Account | None, options: Options) -> None:
+    rules = rules_under(options.terms, account.rules if account else Rules())
+    lapsed_on = store.people.values(account.person.token).lapsed_on if account else None
+    if rules.lapsed and lapsed_on and options.erases_before and lapsed_on < options.erases_before:
+        raise InputError(
+            f"{name}: no face was added, because they lapsed so long ago that the door would "
+            "erase it; first import a list that has them as a member"
+        )
+    last_day = rules.last_day
     if last_day and options.erases_before and last_day < options.erases_before:
         raise InputError(
             f"{name}: no face was added, because their last day, {last_day}, is so long ago that "

@@ -12,7 +12,7 @@ from edge.admin.people import identity
 from edge.admin.people.access_summary import when
 from edge.admin.people.cards import require_few_cards
 from edge.admin.people.identity import Newcomer, Question, Resemblance
-from edge.admin.people.terms import Terms, rules_under
+from edge.admin.people.terms import Terms, rules_under, withdraws_consent
 from edge.admin.site.groups import group_name
 from edge.errors import InputError
 from edge.formats.members import Member, MemberList, refuse_rows
@@ -71,6 +71,9 @@ class Entry:
         yield from (f"loses the card {card}" for card in self.lost_cards)
         if consent := self.terms.get("consent_day"):
             yield f"consent given on {consent}"
+        elif withdraws_consent(self.terms):
+            has_faces = bool(account and account.faces)
+            yield "withdraws their consent" + ", so their faces are erased for good" * has_faces
 
 
 @dataclass
@@ -204,7 +207,10 @@ class _Comparer:
             self._require_once("id", member_key(member.id), member.id, member.row)
         else:
             self._require_once("name", name_key(member.name), member.name, member.row)
-        if not account and (found := self._resemblances(member)):
+        found = [] if account else self._resemblances(member)
+        if found and self._has_lapsed(member) and not any(each.person for each in found):
+            return  # a list may go on showing a former member whom the door has erased
+        if found:
             who = f"{member.name}, in row {member.row},"
             asked = identity.question(str(member.row), who, found, self._answers, True)
             self._found.questions.append(asked)
@@ -249,7 +255,7 @@ class _Comparer:
         return [each for each in found if each.token not in self._matched]
 
     def _terms(self, member: Member, account: Account | None) -> tuple[Terms, Rules]:
-        terms = Terms(lapsed=member.active is False)
+        terms = Terms(lapsed=self._has_lapsed(member))
         if "hours" in self._columns:
             terms["hours"] = member.hours
         if "from" in self._columns:
@@ -258,23 +264,27 @@ class _Comparer:
             terms["last_day"], terms["last_time"] = member.last
         if "pin_alone" in self._columns:
             terms["pin_alone"] = bool(member.pin_alone)
-        rules = rules_under(terms, account.rules if account else Rules())
-        if account and account.would_lose_faces(rules, self._erases_before):
-            raise InputError(
-                f"the last day {rules.last_day} is so long ago that the door would erase the faces "
-                f"of {member.name} at once; if it is right, erase their faces first"
-            )
-        recorded = account and account.consent_day
-        if member.consent is False and account and account.faces:
-            self._remark(member, "does not consent, and still has faces here; erase their faces")
-        given = (recorded or self._today) if member.consent is True else member.consent or recorded
-        # Erasing their faces withdrew the consent that an older list still shows.
-        if given and given != recorded and not (account and self._has_withdrawn(account)):
-            terms["consent_day"] = given
-        return terms, rules
+        terms |= self._consent(member, account)
+        return terms, rules_under(terms, account.rules if account else Rules())
 
-    def _has_withdrawn(self, account: Account) -> bool:
-        return self._store.people.values(account.person.token).has_withdrawn
+    def _has_lapsed(self, member: Member) -> bool:
+        return member.active is False or (member.last.day or date.max) < self._erases_before
+
+    def _consent(self, member: Member, account: Account | None) -> Terms:
+        """An empty cell says nothing, and only a later day outweighs a withdrawal."""
+        said, recorded = member.consent, account.consent_day if account else None
+        if said is False:
+            return Terms(consent_day=None) if account and (recorded or account.faces) else Terms()
+        if not said or said == recorded or (said is True and recorded):
+            return Terms()
+        values = self._store.people.values(account.person.token) if account else None
+        withdrawn = values and values.withdrawn
+        if withdrawn and (said is True or not withdrawn < said <= self._today):
+            if not recorded:
+                remedy = "if they have agreed again, record that day for them"
+                self._remark(member, f"withdrew their consent on {withdrawn}; {remedy}")
+            return Terms()
+        return Terms(consent_day=self._today if said is True else said)
 
     def _cards(self, member: Member, account: Account | None) -> list[str]:
         cards = []

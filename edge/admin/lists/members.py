@@ -143,12 +143,12 @@ def add_photos(
     owners, unmatched = match_photos(photos, members)
     plan.refused += unmatched
     entries = [entry for entry in plan.found.entries if entry.member.row in owners]
-    asked = any(member.consent for member in members)  # so that an empty cell means "not yet"
     for entry in list(entries):
-        consent, recorded = entry.member.consent, entry.account and entry.account.consent_day
-        if consent is False or (asked and not consent and not recorded):
+        consent = entry.terms.get("consent_day", entry.account and entry.account.consent_day)
+        if entry.rules.lapsed or ("consent" in plan.members.columns and not consent):
             entries.remove(entry)
-            plan.found.remarks.append(f"{entry.member.name} has not consented, so gets no face.")
+            cause = "has lapsed" if entry.rules.lapsed else "has not consented"
+            plan.found.remarks.append(f"{entry.member.name} {cause}, so gets no face.")
     batch = Batch(store, recogniser)
     offers = faces_of([(each.member.name, owners[each.member.row]) for each in entries], recogniser)
     for entry, offer in zip(entries, progress(offers, "people", len(entries)), strict=True):

@@ -9,7 +9,14 @@ from edge.access.person import Person
 from edge.access.rules import Account, Rules
 from edge.admin.actors import Actor
 from edge.admin.changes import NoSuchPersonError, account_of, editing, require_admin, revoking
-from edge.admin.people.terms import Terms, apply_terms, audit_terms, rules_in_words, rules_under
+from edge.admin.people.terms import (
+    Terms,
+    apply_terms,
+    audit_terms,
+    membership,
+    rules_in_words,
+    rules_under,
+)
 from edge.admin.people.terms import shown as terms_shown
 from edge.errors import InputError
 from edge.store import hashing
@@ -128,7 +135,7 @@ def write_person(
         "groups": sorted(group.token for group in groups),
         "consent": terms.get("consent_day"),
     }
-    more |= {"membership": "listed"} if "lapsed" in terms else {}
+    more |= membership(store, Rules(), rules) if "lapsed" in terms else {}
     person = store.people.add(name, rules, member_id, **more)
     account = Account(person, rules)
     store.audit.add(actor.name, Action.ADDED, person.token, rules_in_words(account, rules))
@@ -248,7 +255,7 @@ def erase_faces(store: Store, actor: Actor, token: str) -> Account:
 
     def change() -> Account:
         account_of(store, token)
-        store.faces.erase(token, date.today())
+        store.faces.erase(token, store.records.today() or date.today())
         store.audit.add(actor.name, Action.FACES_ERASED, token)
         return account_of(store, token)
 

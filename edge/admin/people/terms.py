@@ -18,7 +18,7 @@ _RULES = {field.name for field in fields(Rules)}
 
 
 class Terms(TypedDict, total=False):
-    """Only what is to change."""
+    """These are the terms that are to change. Any that is absent stays as it is."""
 
     hours: Hours | None
     first_day: date | None
@@ -26,10 +26,10 @@ class Terms(TypedDict, total=False):
     last_day: date | None
     last_time: time | None
     suspended: bool
-    lapsed: bool  # only the members' list says this
+    lapsed: bool  # only the members' list and the API say this
     pin_alone: bool
     groups: Sequence[Group]
-    consent_day: date | None
+    consent_day: date | None  # None withdraws it, which erases their faces at every door
 
 
 class ErasureError(InputError):
@@ -47,7 +47,7 @@ def parse_terms(
     consent: str | None = None,
     pin_alone: bool | None = None,
 ) -> Terms:
-    """From what somebody typed. None leaves a term as it is, and "none" lifts it."""
+    """Reads what somebody typed. None leaves a term as it is, and "none" lifts it."""
     terms = Terms()
     if hours is not None:
         terms["hours"] = parse_hours_or_none(hours)
@@ -79,7 +79,7 @@ def rules_under(terms: Terms, rules: Rules) -> Rules:
 
 
 def shown(account: Account) -> str:
-    """What a form shows of the terms, so that an old page cannot lift a newer limit."""
+    """Gives what a form shows of the terms, so that an old page cannot lift a newer limit."""
     groups = sorted(group.token for group in account.groups)
     return repr(
         (replace(account.rules, suspended=False, lapsed=False), groups, account.consent_day)
@@ -99,13 +99,29 @@ def apply_terms(
     named = {"dates" if key.endswith(("_day", "_time")) else key for key in terms.keys() & _RULES}
     values = {field: value for field, value in values_of_rules(rules).items() if field in named}
     if "lapsed" in terms:
-        values["membership"] = "lapsed" if rules.lapsed else "listed"
+        values |= membership(store, account.rules, rules)
     if "groups" in terms:
         values["groups"] = sorted(group.token for group in terms["groups"])
     if "consent_day" in terms:
         values["consent"] = terms["consent_day"]
     store.people.set(account.person.token, **values)
     audit_terms(store, actor, account, rules, terms)
+    if withdraws_consent(terms):
+        store.faces.erase(account.person.token, store.records.today() or date.today())
+        if account.faces:
+            store.audit.add(actor.name, Action.FACES_ERASED, account.person.token)
+
+
+def withdraws_consent(terms: Terms) -> bool:
+    return "consent_day" in terms and not terms["consent_day"]
+
+
+def membership(store: Store, old: Rules, new: Rules) -> dict[str, Any]:
+    """Gives the records of a member. Lapsing again does not move the day on which they lapsed."""
+    values: dict[str, Any] = {"membership": "lapsed" if new.lapsed else "listed"}
+    if new.lapsed != old.lapsed:
+        values["lapsed_on"] = store.records.today() if new.lapsed else None
+    return values
 
 
 def audit_terms(store: Store, actor: Actor, account: Account, rules: Rules, terms: Terms) -> None:

@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
@@ -71,6 +71,16 @@ class Records(Repository):
         """Makes a stamp that is later than any which this store has seen. Use a transaction."""
         self._db.current.clock = count = self._count() + 1
         return merging.stamp_of(count, self._origin)
+
+    def today(self) -> date | None:
+        """Gives the day by a trusted clock, and none before a stamp that this store has seen.
+
+        Erasing counts from such a day, so a clock that is behind must not backdate it.
+        """
+        if not (now := self._clock()):
+            return None
+        seen = self._column("SELECT clock FROM store")[0] / 1e6
+        return max(now, datetime.fromtimestamp(min(seen, 1e11), now.tzinfo)).date()
 
     def decide(
         self, subject: str, values: Mapping[str, Any], pictures: Mapping[str, bytes] = NO_PICTURES

@@ -126,6 +126,7 @@ class PersonValues(Values):
     name: Name | None = None  # the ledger lacks it
     member_id: str | None = None
     membership: Literal["listed", "lapsed"] | None = None
+    lapsed_on: date | None = None  # None until a trusted clock has told the day
     suspended: bool = False
     hours: StoredHours | None = None
     dates: Annotated[Dates, AfterValidator(_in_order)] = Dates()

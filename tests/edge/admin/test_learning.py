@@ -93,6 +93,11 @@ def test_nor_a_twin_or_an_ambiguous_face(store, ann, teach, eager):
     assert not teach()
 
 
+def test_nor_anybody_without_consent_on_record(store, ann, teach):
+    store.people.set(ann.token, consent=None)
+    assert not teach()
+
+
 def test_nor_a_covered_one(teach, monkeypatch):
     monkeypatch.setattr("edge.recognition.recogniser.illegibility", lambda *_: 1)
     assert not teach()

@@ -49,7 +49,7 @@ def test_every_change_is_audited_and_an_erased_name_leaves_the_trail(
     commands = {
         "add Gus": ["added", "new_pin"],
         "access ann": [],
-        "access ann --hours 08:00-10:00 --consent none": ["rules_changed", "consent_changed"],
+        "access ann --hours 08:00-10:00 --consent 2020-01-01": ["rules_changed", "consent_changed"],
         "suspend ann": ["suspended"],
         "resume ann": ["resumed"],
         "pin ann": ["new_pin"],

@@ -111,13 +111,13 @@ def test_enrolling_records_consent_and_takes_limits(foveagate, photos, tmp_path)
     assert foveagate("enrol", "ann", photos / "ann", *limits).status == 0
     foveagate("enrol", "bob", photos / "bob", "--consent", "2026-12-24")
     foveagate("enrol", "bob", *write(tmp_path / "more", [drawn(BOB, 7)]))
-    foveagate("enrol", "cy", photos / "cy", "--consent", "none")
-    ann, bob, cy = (foveagate("access", "--json", name).records[0] for name in ("ann", "bob", "cy"))
+    assert "consent" in foveagate("enrol", "cy", photos / "cy", "--consent", "none").err
+    ann, bob = (foveagate("access", "--json", name).records[0] for name in names(foveagate))
     assert [ann[key] for key in ("hours", "from", "until", "until_time")] == [
         "Mon 08:00-10:00", "2027-01-04", "2099-01-01", "12:30",
     ]  # fmt: skip
     assert ann["consent"] == foveagate("audit", "--json").records[0]["time"][:10]
-    assert (bob["consent"], bob["faces"], cy["consent"]) == ("2026-12-24", 6, None)
+    assert (bob["consent"], bob["faces"]) == ("2026-12-24", 6)
 
 
 def test_a_pin_is_issued_only_where_somebody_will_read_it(foveagate, photos, monkeypatch):
