@@ -5,11 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from edge.admin.enrolment.galleries import train_people
-from edge.admin.enrolment.intake import faces_of, unused_entries
 from edge.errors import InputError
 from edge.formats.gallery import MAX_PEOPLE, Archive, write_archive
 from edge.recognition.recogniser import Recogniser
 from edge.terminal import exit_status, note, progress, say
+from edge.training.intake import faces_of, unused_entries
 from edge.vision.photos import people_in
 
 

@@ -11,8 +11,6 @@ from edge.access.cues import Cue
 from edge.access.policy import Policy
 from edge.admin.actors import full_admin
 from edge.admin.enrolment.batch import Options, enrol
-from edge.admin.enrolment.capture import Guide
-from edge.admin.enrolment.intake import NewFace, crop_face, faces_of
 from edge.admin.people import accounts
 from edge.admin.people.terms import Terms
 from edge.admin.system import logins
@@ -33,6 +31,8 @@ from edge.recognition.stills import sole_face
 from edge.store.faces import Origin
 from edge.store.store import Store
 from edge.terminal import Problems, count, note, say
+from edge.training.capture import Guide
+from edge.training.intake import NewFace, crop_face, faces_of
 from edge.training.setups import gallery_cache
 from edge.vision.photos import people_in, read_photo
 from edge.web.server import serving

@@ -8,8 +8,6 @@ from typing import Any
 
 from edge.admin.enrolment import galleries
 from edge.admin.enrolment.batch import Batch, Enrolled, Options
-from edge.admin.enrolment.capture import Guide
-from edge.admin.enrolment.intake import Offer, faces_of, unused_entries
 from edge.admin.people.access_summary import consent_text, somebody_awaits_a_pin
 from edge.admin.people.accounts import Issued, find_or_none
 from edge.admin.people.terms import is_day
@@ -25,6 +23,8 @@ from edge.recognition.recogniser import Recogniser
 from edge.store.names import clean_name
 from edge.store.store import Store
 from edge.terminal import Problems, count, note, progress, say
+from edge.training.capture import Guide
+from edge.training.intake import Offer, faces_of, unused_entries
 from edge.training.setups import recogniser_of
 from edge.vision.photos import entries, people_in
 

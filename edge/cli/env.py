@@ -108,9 +108,9 @@ def running_door() -> Ask:
 
 def door_frames(prompt: Callable[[], str | None]) -> Frames:
     """A camera has one owner, so the frames come through the service if that runs."""
-    from edge.admin.enrolment.capture import borrowed_frames
     from edge.admin.site.modes import health
     from edge.hardware.cameras import camera_frames
+    from edge.training.capture import borrowed_frames
 
     if health(ask := running_door()):
         return borrowed_frames(ask, prompt)

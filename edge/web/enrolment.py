@@ -10,13 +10,13 @@ from werkzeug.exceptions import HTTPException
 from edge.access.rules import Rules
 from edge.admin.changes import require_admin, require_editor
 from edge.admin.enrolment.batch import Doubt, Enrolled, Options, enrol
-from edge.admin.enrolment.capture import POSES, Guide, borrowed_frames
-from edge.admin.enrolment.intake import NewFace, sort_out, uploaded_face
 from edge.admin.people import access_summary, accounts, terms
 from edge.admin.site.groups import sizes
 from edge.errors import InputError
 from edge.recognition.recogniser import Recogniser
 from edge.store.names import clean_name
+from edge.training.capture import POSES, Guide, borrowed_frames
+from edge.training.intake import NewFace, sort_out, uploaded_face
 from edge.web import uploads
 from edge.web.people import PERSON, account_of, back_to, erases_before, show_once, typed_terms
 from edge.web.site import actor, login, site, store, tell, today

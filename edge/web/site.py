@@ -13,7 +13,6 @@ from flask import Response, current_app, g, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from edge.admin.actors import Actor
-from edge.admin.enrolment.capture import Guide
 from edge.admin.system.networks import setup_of
 from edge.admin.undo import last_change
 from edge.config import Config, config_text
@@ -23,6 +22,7 @@ from edge.hardware.sockets import Ask
 from edge.recognition.recogniser import Recogniser
 from edge.store.admins import Admin
 from edge.store.store import Store
+from edge.training.capture import Guide
 from edge.training.setups import recogniser_of
 
 BUSY_SECONDS = 20

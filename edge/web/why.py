@@ -7,11 +7,11 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from edge.admin.changes import require_admin
-from edge.admin.enrolment.capture import borrowed_frames
 from edge.admin.people import access_summary, accounts
 from edge.admin.people.terms import Terms
 from edge.admin.reports.explanations import Explanation, explain
 from edge.errors import InputError
+from edge.training.capture import borrowed_frames
 from edge.vision.photos import decode_photo
 from edge.web import uploads
 from edge.web.enrolment import enrol_faces, require_consent

@@ -17,7 +17,6 @@ import numpy as np
 
 from edge.access.lock import COOLDOWN_SECONDS
 from edge.admin.actors import full_admin
-from edge.admin.enrolment.intake import photo_face
 from edge.admin.people import accounts
 from edge.demo.drawing import draw_person
 from edge.errors import DoorDownError, FoveagateError
@@ -26,6 +25,7 @@ from edge.recognition.recogniser import Recogniser
 from edge.store.faces import Origin, StoredFace
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.training.intake import photo_face
 from tools.benchmark.commands import foveagate
 from tools.benchmark.members import write_list
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from edge.admin.enrolment.intake import IllegibleError, NewFace, crop_face, sort_out
 from edge.arrays import Picture
 from edge.errors import InputError
 from edge.recognition.gallery import Gallery
@@ -12,6 +11,7 @@ from edge.recognition.stills import sole_face
 from edge.recognition.workers import on_every_core
 from edge.store.faces import Origin
 from edge.terminal import progress
+from edge.training.intake import IllegibleError, NewFace, crop_face, sort_out
 from edge.vision.photos import read_photo
 from tools.datasets import Subject
 from tools.protocols.forgeries import DISGUISES

@@ -9,7 +9,6 @@ import numpy as np
 
 from edge.access.person import Person
 from edge.access.policy import Security
-from edge.admin.enrolment.intake import NewFace, photo_face, sort_out
 from edge.arrays import Array
 from edge.errors import InputError
 from edge.recognition.gallery import Gallery, Match
@@ -18,6 +17,7 @@ from edge.recognition.same_person import odd_ones_out
 from edge.recognition.stills import Sighting, match_photo, sight
 from edge.recognition.workers import on_every_core
 from edge.terminal import progress
+from edge.training.intake import NewFace, photo_face, sort_out
 from edge.vision.photos import read_photo
 from tools.datasets import Subject, halves
 from tools.protocols.rates import Rate

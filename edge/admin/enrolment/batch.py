@@ -12,7 +12,6 @@ from edge.access.person import Person
 from edge.access.rules import Account, Rules
 from edge.admin.actors import Actor
 from edge.admin.changes import account_of, editing, require_admin, require_primary
-from edge.admin.enrolment.intake import NewFace, require_few_enough, with_embedded_digest
 from edge.admin.people.accounts import find_or_none, make_pin, write_person, write_pin
 from edge.admin.people.identity import Newcomer, Resemblance, resemblances
 from edge.admin.people.terms import Terms, apply_terms, rules_under, withdraws_consent
@@ -26,6 +25,7 @@ from edge.store.names import clean_name, digest
 from edge.store.records import marks
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.training.intake import NewFace, require_few_enough, with_embedded_digest
 from edge.training.setups import gallery_cache
 
 Override = Literal["twin", "same_person"]

@@ -11,7 +11,6 @@ from edge.admin.enrolment.batch import (
     of_one_person,
     require_folders_agree,
 )
-from edge.admin.enrolment.intake import NewFace, Offer
 from edge.errors import InputError
 from edge.formats.gallery import Archive, GalleryFace, Trained
 from edge.recognition.crops import read_crop
@@ -19,6 +18,7 @@ from edge.recognition.recogniser import Recogniser
 from edge.recognition.workers import on_every_core
 from edge.store.faces import Origin
 from edge.store.names import clean_name
+from edge.training.intake import NewFace, Offer
 
 
 def train_people(

@@ -20,7 +20,6 @@ from edge.admin.changes import (
     require_primary,
 )
 from edge.admin.enrolment.batch import Batch, Options, Prepared, write_faces
-from edge.admin.enrolment.intake import faces_of
 from edge.admin.lists.comparison import Comparison, Entry, compare
 from edge.admin.people.accounts import (
     Issued,
@@ -41,6 +40,7 @@ from edge.recognition.workers import on_every_core
 from edge.store.audit import Action
 from edge.store.names import member_key, search_key
 from edge.store.store import Store
+from edge.training.intake import faces_of
 
 
 class Line(NamedTuple):

@@ -11,7 +11,6 @@ from edge.access.observation import FaceCredential
 from edge.access.person import Person
 from edge.access.reasons import Reason
 from edge.access.rules import Account
-from edge.admin.enrolment.intake import NewFace, crop_face
 from edge.admin.people.access_summary import SET_CLOCK, when
 from edge.admin.reports.diagram import diagram
 from edge.arrays import Picture
@@ -29,6 +28,7 @@ from edge.store.faces import Origin
 from edge.store.situation import read_situation
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.training.intake import NewFace, crop_face
 from edge.training.setups import ILLEGIBLE, gallery_cache
 
 OTHER_LIGHT = 1.4  # times as bright, in all or on one side

@@ -1,8 +1,8 @@
 import pytest
 from people import ANN, STRANGER, timed, visit
 
-from edge.admin.enrolment.capture import CancelledError, Guide
 from edge.errors import InputError
+from edge.training.capture import CancelledError, Guide
 from edge.vision.photos import entries, read_photo
 
 

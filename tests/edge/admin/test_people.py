@@ -11,7 +11,6 @@ from edge.access.hours import parse_hours
 from edge.access.rules import Group, Rules
 from edge.admin.actors import full_admin
 from edge.admin.enrolment.batch import Batch, Doubt, Options, enrol, write_faces
-from edge.admin.enrolment.intake import photo_face
 from edge.admin.people import accounts
 from edge.admin.people.access_summary import summariser
 from edge.admin.people.terms import shown
@@ -23,6 +22,7 @@ from edge.store import hashing
 from edge.store.faces import StoredFace
 from edge.store.store import Store
 from edge.store.templates import Templates
+from edge.training.intake import photo_face
 
 
 @pytest.fixture

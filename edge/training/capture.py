@@ -14,7 +14,6 @@ import numpy as np
 
 from edge.access.policy import Security
 from edge.access.reasons import Reason
-from edge.admin.enrolment.intake import IllegibleError, NewFace, crop_face
 from edge.arrays import Picture
 from edge.errors import HardwareError, InputError
 from edge.hardware.frames import Frame, Frames
@@ -27,6 +26,7 @@ from edge.recognition.recogniser import Recogniser
 from edge.recognition.same_person import odd_ones_out
 from edge.recognition.stills import SIMILAR_SIZE
 from edge.store.faces import Origin
+from edge.training.intake import IllegibleError, NewFace, crop_face
 from edge.vision.face import Face
 from edge.vision.legibility import is_legible
 
