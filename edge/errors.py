@@ -1,8 +1,13 @@
 """Errors whose message tells a user the cause and what to do."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class FoveagateError(Exception):
     """Something could not be done."""
+
+    field: str | None = None  # of the input that is at fault
 
 
 class UsageError(FoveagateError):
@@ -17,6 +22,10 @@ class MistypedError(InputError, UsageError):
     """A date, a time or the like is not written as it should be."""
 
 
+class ConflictError(InputError):
+    """The input is well formed, and clashes with what the door has."""
+
+
 class HardwareError(FoveagateError):
     """The camera or the relay failed."""
 
@@ -27,3 +36,13 @@ class DoorDownError(FoveagateError):
 
 class DamagedStoreError(FoveagateError):
     """The store is past reading; only a backup brings its people back."""
+
+
+@contextmanager
+def about(field: str) -> Iterator[None]:
+    """Names the field at fault in any error that does not have one yet."""
+    try:
+        yield
+    except FoveagateError as error:
+        error.field = error.field or field
+        raise

@@ -1,5 +1,8 @@
 """PINs and cards."""
 
+import json
+from collections.abc import Iterable
+
 from edge.access.rules import Account
 from edge.errors import InputError
 from edge.store.connection import Connection, Repository
@@ -67,8 +70,9 @@ class Credentials(Repository):
     def card_subjects(self, token: str) -> set[str]:
         return set(self._column("SELECT 'card:' || token FROM cards WHERE person = ?", token))
 
-    def listed_cards(self) -> set[str]:
-        return set(self._column("SELECT card FROM cards WHERE listed"))
+    def listed_cards(self, of: Iterable[str]) -> set[str]:
+        query = "SELECT card FROM cards WHERE listed AND person IN (SELECT value FROM json_each(?))"
+        return set(self._column(query, json.dumps(list(of))))
 
 
 def _subject(card: str) -> str:

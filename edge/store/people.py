@@ -97,9 +97,18 @@ class People(Repository):
             JOIN records ON subject = 'person:' || token WHERE membership = 'lapsed'"""
         return {token: day and date.fromisoformat(day) for token, day in self._sql.execute(query)}
 
-    def listed(self) -> set[str]:
+    def listed(self, among: Iterable[str]) -> set[str]:
         """Gives the tokens of those who have been on a members' list, lapsed or not."""
-        return set(self._column("SELECT token FROM people WHERE membership NOT NULL"))
+        query = """SELECT token FROM people
+            WHERE membership NOT NULL AND token IN (SELECT value FROM json_each(?))"""
+        return set(self._column(query, json.dumps(list(among))))
+
+    def numbered_after(self, number: int, limit: int, with_id: bool) -> list[Account]:
+        """Gives the next of those who have a member id, or who have none, in order of number."""
+        query = """SELECT token FROM people WHERE number > ? AND (member_id NOT NULL) = ?
+            ORDER BY number LIMIT ?"""
+        accounts = self.among(self._column(query, number, with_id, limit))
+        return sorted(accounts, key=lambda account: account.person.number)
 
     def values(self, token: str) -> PersonValues:
         return PersonValues.of(self._records.get(PersonValues.subject(token)))

@@ -12,9 +12,13 @@ _RULES = "first_day", "last_day", "first_time", "last_time", "suspended", "pin_a
 
 def described(folder):
     with closing(Store(folder)) as store:
+        everybody = [account.person.token for account in store.people.all()]
         found = {
             "people": {each.person.name: _person(store, each) for each in store.people.all()},
-            "listed": [sorted(store.people.listed()), sorted(store.credentials.listed_cards())],
+            "listed": [
+                sorted(store.people.listed(everybody)),
+                sorted(store.credentials.listed_cards(everybody)),
+            ],
             "groups": list(map(_group, store.groups.all())),
             "calendar": repr(store.settings.calendar()),
             "doors": store.doors.all(),

@@ -14,7 +14,7 @@ from edge.admin.people.cards import require_few_cards
 from edge.admin.people.identity import Newcomer, Question, Resemblance
 from edge.admin.people.terms import Terms, rules_under, withdraws_consent
 from edge.admin.site.groups import group_name
-from edge.errors import InputError
+from edge.errors import ConflictError, InputError, about
 from edge.formats.members import Member, MemberList, refuse_rows
 from edge.store.names import clean_name, member_key, name_key
 from edge.store.records import marks
@@ -103,14 +103,32 @@ def compare(
 ) -> Comparison:
     """Raises an error that names each row which cannot be applied."""
     with store.snapshot():
-        comparer = _Comparer(store, members.columns, today, erases_before, answers)
+        everybody = store.people.all()
+        comparer = _Comparer(store, everybody, members.columns, today, erases_before, answers)
         return comparer.run(members.members, source)
+
+
+def compare_one(
+    store: Store,
+    member: Member,
+    account: Account | None,
+    columns: frozenset[str],
+    today: date,
+    erases_before: date,
+    answers: Mapping[str, str],
+) -> Comparison:
+    """Holds one row to the rules of a list, and reads only the people whom it concerns."""
+    newcomer = Newcomer(member.name, member.id, member.cards)
+    concerned = store.people.among(each.token for each in identity.resemblances(store, newcomer))
+    concerned = [*concerned, *filter(None, [account])]
+    return _Comparer(store, concerned, columns, today, erases_before, answers).one(member, account)
 
 
 class _Comparer:
     def __init__(
         self,
         store: Store,
+        accounts: list[Account],
         columns: frozenset[str],
         today: date,
         erases_before: date,
@@ -118,12 +136,14 @@ class _Comparer:
     ) -> None:
         self._store, self._columns, self._answers = store, columns, answers
         self._today, self._erases_before = today, erases_before
-        self._accounts = {each.person.token: each for each in store.people.all()}
+        self._accounts = {each.person.token: each for each in accounts}
         self._by_id: dict[str, list[Account]] = defaultdict(list)
         for each in self._accounts.values():
-            self._by_id[member_key(each.member_id or "")].append(each)
+            if each.member_id:
+                self._by_id[member_key(each.member_id)].append(each)
         self._holders = {card: each for each in self._accounts.values() for card in each.cards}
-        self._listed, self._listed_cards = store.people.listed(), store.credentials.listed_cards()
+        self._listed = store.people.listed(self._accounts)
+        self._listed_cards = store.credentials.listed_cards(self._accounts)
         self._knows_somebody = store.records.has_people_apart_from(())
         groups = store.groups.all()
         self._groups = {name_key(group.name): group.name for group in groups}
@@ -131,6 +151,7 @@ class _Comparer:
         self._makes_groups = not any(each.hours or each.doors is not None for each in groups)
         self._rows: dict[tuple[str, str], int] = {}  # where each name, id and card has stood
         self._in_doubt: set[str] = set()  # those whom an open question concerns
+        self._matched: set[str] = set()  # those whose row leaves no doubt
         self._found = Comparison()
 
     def run(self, members: list[Member], source: str) -> Comparison:
@@ -156,11 +177,19 @@ class _Comparer:
             for token, each in self._accounts.items()
             if token in absent and not each.rules.lapsed
         ]
-        for entry in found.entries:
+        self._hand_on_cards(present)
+        return found
+
+    def one(self, member: Member, account: Account | None) -> Comparison:
+        self._take(member, account and self._accounts[account.person.token])
+        self._hand_on_cards(set())
+        return self._found
+
+    def _hand_on_cards(self, present: set[str]) -> None:
+        for entry in self._found.entries:
             for card in entry.gained_cards:
                 if (holder := self._holders.get(card)) and holder.person.token not in present:
-                    found.handed_on[card] = holder
-        return found
+                    self._found.handed_on[card] = holder
 
     def _match(self, members: list[Member]) -> dict[int, Account]:
         """Gives the person of each row that leaves no doubt: by its id, or else by its name."""
@@ -211,7 +240,7 @@ class _Comparer:
         if found and self._has_lapsed(member) and not any(each.person for each in found):
             return  # a list may go on showing a former member whom the door has erased
         if found:
-            who = f"{member.name}, in row {member.row},"
+            who = f"{member.name}, in row {member.row}," if member.row else member.name
             asked = identity.question(str(member.row), who, found, self._answers, True)
             self._found.questions.append(asked)
             if not asked.answer:
@@ -265,7 +294,8 @@ class _Comparer:
         if "pin_alone" in self._columns:
             terms["pin_alone"] = bool(member.pin_alone)
         terms |= self._consent(member, account)
-        return terms, rules_under(terms, account.rules if account else Rules())
+        with about("until"):
+            return terms, rules_under(terms, account.rules if account else Rules())
 
     def _has_lapsed(self, member: Member) -> bool:
         return member.active is False or (member.last.day or date.max) < self._erases_before
@@ -286,19 +316,21 @@ class _Comparer:
             return Terms()
         return Terms(consent_day=self._today if said is True else said)
 
+    @about("cards")
     def _cards(self, member: Member, account: Account | None) -> list[str]:
         cards = []
         for card in member.cards:
             self._require_once("card", card, card, member.row)
             holder = self._holders.get(card)
             if holder and holder is not account and card not in self._listed_cards:
-                raise InputError(f"the card {card} belongs to {holder.person.name}")
+                raise ConflictError(f"the card {card} belongs to {holder.person.name}")
             if not holder and self._knows_somebody and self._store.credentials.is_lost(card):
                 self._remark(member, f"does not get the card {card}, because it has been revoked")
             else:
                 cards.append(card)
         return cards
 
+    @about("groups")
     def _new_groups(self, member: Member, account: Account | None) -> list[str] | None:
         for name in member.groups:
             if name_key(name) not in self._groups:

@@ -90,6 +90,10 @@ class ListImport:
         gains = ["gets a face" if faces == 1 else "gets faces"] * bool(faces)
         return [*entry.changes, *gains, *["gets a PIN"] * self.issues_pin(entry)]
 
+    def changed_entries(self) -> list[Entry]:
+        entries = self.found.entries
+        return [e for e in entries if not e.is_listed or e.unmarked_cards or self.changes(e)]
+
     def remarks(self) -> list[str]:
         ignored = ", ".join(self.members.ignored)
         gives_cards = any(entry.gained_cards for entry in self.found.entries)
@@ -204,8 +208,7 @@ def apply(
 ) -> list[Issued]:
     """Does all that the preview showed, or none of it, and gives the new PINs."""
     require_admin(actor)
-    found, lapsing = plan.found, plan.found.missing * lapse_missing
-    entries = [e for e in found.entries if not e.is_listed or e.unmarked_cards or plan.changes(e)]
+    found, lapsing, entries = plan.found, plan.found.missing * lapse_missing, plan.changed_entries()
     if not (entries or lapsing or found.replaced):
         return []
     pinless = [each.member.row for each in entries if plan.issues_pin(each)]
@@ -214,20 +217,33 @@ def apply(
     with editing(store, actor):
         _require_unchanged(store, plan)
         store.audit.add(actor.name, Action.LIST_IMPORTED, None, f"{len(plan.members.members)} rows")
-        for name in found.new_groups:
-            save_group(store, actor, name, {})
-        _take_away(store, actor, found)
-        groups = {group.name: group for group in store.groups.all()}
-        tokens = {each.member.row: _write(store, actor, each, plan, groups) for each in entries}
-        by_key = {prepared.key: tokens[row] for row, prepared in plan.faces.items()}
-        for row, prepared in plan.faces.items():  # last, since a twin may be further down
-            write_faces(store, actor, tokens[row], prepared, by_key)
+        issued = write_entries(store, actor, plan, entries, pins)
         for account in lapsing:
             apply_terms(store, actor, account, Terms(lapsed=True))
-        return [
-            Issued(write_pin(store, actor, tokens[row], pin_hash, once=False), pin)
-            for row, (pin, pin_hash) in pins.items()
-        ]
+        return issued
+
+
+def write_entries(
+    store: Store,
+    actor: Actor,
+    plan: ListImport,
+    entries: list[Entry],
+    pins: Mapping[int, tuple[str, str]],
+) -> list[Issued]:
+    """Writes in the caller's transaction. `pins` has each new PIN and its hash, by row."""
+    found = plan.found
+    for name in found.new_groups:
+        save_group(store, actor, name, {})
+    _take_away(store, actor, found)
+    groups = {group.name: group for group in store.groups.all()}
+    tokens = {each.member.row: _write(store, actor, each, plan, groups) for each in entries}
+    by_key = {prepared.key: tokens[row] for row, prepared in plan.faces.items()}
+    for row, prepared in plan.faces.items():  # last, since a twin may be further down
+        write_faces(store, actor, tokens[row], prepared, by_key)
+    return [
+        Issued(write_pin(store, actor, tokens[row], pin_hash, once=False), pin)
+        for row, (pin, pin_hash) in pins.items()
+    ]
 
 
 def export(store: Store, actor: Actor) -> Iterator[str]:

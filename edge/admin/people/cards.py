@@ -9,7 +9,7 @@ from edge.access.rules import Account
 from edge.admin.actors import Actor
 from edge.admin.changes import account_of, editing, require_admin, revoking
 from edge.config import Config
-from edge.errors import InputError
+from edge.errors import InputError, about
 from edge.hardware.sockets import Ask
 from edge.store.audit import Action
 from edge.store.store import Store
@@ -95,6 +95,7 @@ def revoke(store: Store, actor: Actor, token: str, card: str | None = None) -> A
     return revoking(store, actor, change)
 
 
+@about("cards")
 def require_few_cards(cards: int) -> None:
     if cards > MAX_CARDS:
         raise InputError(f"a person may have {MAX_CARDS} cards at most")

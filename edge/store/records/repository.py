@@ -65,7 +65,7 @@ class Records(Repository):
     def has_people_apart_from(self, subjects: Container[str]) -> bool:
         """Those who were removed count too."""
         query = "SELECT subject FROM records WHERE digest AND subject GLOB 'person:*'"
-        return any(subject not in subjects for subject in self._column(query))
+        return any(subject not in subjects for [subject] in self._sql.execute(query))
 
     def stamp(self) -> str:
         """Makes a stamp that is later than any which this store has seen. Use a transaction."""

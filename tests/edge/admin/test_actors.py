@@ -21,7 +21,7 @@ OPERATOR = Actor("porter", Role.OPERATOR)
 FOR_OPERATORS = {"unlock", "log_out", "change_password"}
 # These are steps inside the transaction of an operation that has checked the role.
 STEPS = {"apply_terms", "take_card", "write_card", "write_faces", "write_person", "write_pin"}
-STEPS |= {"audit_terms", "incoming", "settle_doubles"}
+STEPS |= {"audit_terms", "incoming", "settle_doubles", "write_entries"}
 
 
 def operations():
