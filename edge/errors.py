@@ -4,6 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
+def in_words(error: Exception) -> str:
+    """Python puts a number before the system's own words, which tells a user nothing."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
 class FoveagateError(Exception):
     """Something could not be done."""
 

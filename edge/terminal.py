@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeVar
 
-from edge.errors import FoveagateError, InputError, UsageError
+from edge.errors import FoveagateError, InputError, UsageError, in_words
 
 Item = TypeVar("Item")
 
@@ -86,7 +86,7 @@ def exit_status(command: Callable[[], int]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except OSError as error:
-        return _fail(f"{error.filename}: {error.strerror}" if error.filename else error, 1)
+        return _fail(in_words(error), 1)
     except KeyboardInterrupt:
         return _fail("interrupted", 130)
     except Exception as error:

@@ -29,6 +29,7 @@ class Situation:
     calendar: Calendar = Calendar()  # noqa: RUF009 (it is frozen)
     door: str = ""  # as groups name it
     lockdown: bool = False
+    lockdown_by: str = ""  # who last began or ended it, for the log
     faces_off: bool = False
     unlock_hours: Hours | None = None
     unlock_hours_ended: datetime | None = None  # when an admin last locked the door

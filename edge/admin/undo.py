@@ -71,10 +71,13 @@ def undo(store: Store, actor: Actor, shown: Plan) -> list[str]:
             raise InputError("all of that has been changed again since, so nothing was undone")
         if any(kind_of(subject) is not ModeValues for subject in now.reversals):
             require_primary(store)
-        store.audit.add(actor.name, Action.UNDONE, entry.person, in_words(entry))
+        nameless = entry._replace(former_name=None)
+        store.audit.add(actor.name, Action.UNDONE, entry.person, in_words(nameless))
         for subject, fields in now.reversals.items():
             stamp = store.records.stamp()
             store.records.merge(subject, _records(fields, stamp, entry.action == Action.RESTORED))
+            if "lockdown" in fields:
+                store.doors.set_mode(token_of(subject), lockdown_by=actor.name)
         for token in _with_other_credentials(now.reversals):
             if store.people.get(token):
                 store.faces.unlearn(token)

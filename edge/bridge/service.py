@@ -118,8 +118,8 @@ class Bridge:
 
     def _update_status(self, now: float) -> None:
         if now >= self._next_health:
-            cut_off = bool(self._home and self._links[self._home].problem)
-            self._health = health_of(partial(self._door, bell_cut_off=cut_off), "status")
+            connected = bool(self._home and self._links[self._home].is_up)
+            self._health = health_of(partial(self._door, bell_connected=connected), "status")
             self._next_health = now if self._health else time.monotonic() + DOOR_DOWN_SECONDS
         if isinstance(self._role, Follower):
             self._role.status.health = self._health

@@ -121,6 +121,8 @@ def pin(name: str | None, missing: bool, once: bool, as_json: bool) -> None:
             tell_pin(
                 accounts.new_pin(store, env.actor(), account.person.token, once or None), as_json
             )
+            if account.pin_hash and account.faces:
+                note(accounts.UNLEARNED)
 
 
 @foveagate.command()
@@ -145,6 +147,8 @@ def card(name: str, number: str | None, tap: bool, revoke: bool, as_json: bool) 
             note("\n".join(cards.tap_remarks(store, number)))
         if revoke:
             account = cards.revoke(store, env.actor(), account.person.token, number)
+            if account.faces:
+                note(accounts.UNLEARNED)
         elif number:
             account = cards.assign(store, env.actor(), account.person.token, number)
     name, held = account.person.name, account.cards

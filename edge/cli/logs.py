@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from edge.cli import env
-from edge.cli.options import csv_option, either, foveagate, json_option, together
+from edge.cli.options import csv_option, either, flag, foveagate, json_option, together
 from edge.terminal import note, result, write_csv, write_lines
 
 filter_options = together(
@@ -23,35 +23,49 @@ filter_options = together(
 @foveagate.command()
 @filter_options
 @click.option("--hours", help='Only at these times of day, such as "22:00-06:00".')
+@click.option("--door", metavar="NAME", help="Only at this door of several.")
 @click.option("--result", type=click.Choice(["unlocked", "refused", "alarm", "note"]))
 @click.option("--reason", help="Only for this reason, such as wrong_pin.")
 @json_option
 @csv_option
 def events(limit: int | None, as_json: bool, as_csv: bool, **typed: str | None) -> None:
     """List what happened at the door, oldest first."""
-    from edge.access import reasons
     from edge.admin.reports import event_log
-    from edge.store.events import Event
-
-    def line(event: Event) -> str:
-        time = (
-            event_log.plain_time(event_log.stamp(event.time, zone)) + " ?"[not event.clock_trusted]
-        )
-        parts = event.door_name, event_log.who(event), event_log.why(event)
-        return f"{time} {reasons.result(event.reason):8} {' - '.join(filter(None, parts))}"
+    from edge.admin.site.doors import place
 
     either("as_json", "as_csv")
     zone = env.config("clock").clock.zone
     with env.store() as store:
-        wanted = event_log.event_filter(store, zone, **typed)
+        wanted, here = event_log.event_filter(store, zone, **typed), place(store).name
         if as_csv:
             write_csv(event_log.export_events(store, env.actor(), wanted, zone, limit))
             return
         found = event_log.all_events(store, wanted, limit)
         if as_json:
-            _write_json(event_log.event_record(event, zone) for event in found)
+            _write_json(event_log.event_record(event, zone, here) for event in found)
         else:
-            _write_text(map(line, found), zone)
+            _write_text((event_log.as_line(event, zone, here) for event in found), zone)
+
+
+@foveagate.command()
+@flag("--acknowledge", help="Take the listed alarms off the list.")
+@json_option
+def alarms(acknowledge: bool, as_json: bool) -> None:
+    """List the alarms and faults that nobody has acknowledged."""
+    from edge.admin.reports import alarms, event_log
+    from edge.admin.site.doors import place
+
+    zone = env.config("clock").clock.zone
+    with env.store() as store:
+        standing, here = alarms.standing(store), place(store).name
+        for event, times in reversed(standing):
+            line = event_log.as_line(event, zone, here) + f" ({times} times)" * (times > 1)
+            result(as_json, event_log.event_record(event, zone, here) | {"times": times}, line)
+        if not standing:
+            note("No alarm is waiting to be acknowledged.")
+        elif acknowledge:
+            alarms.acknowledge(store, env.actor(), max(event.id for event, _ in standing))
+            note("These are now acknowledged.")
 
 
 @foveagate.command()
@@ -95,7 +109,7 @@ def report(typed_month: str | None, as_json: bool, as_csv: bool) -> None:
         _table("Refusals", found.refusals_in_words()),
         "\n  ".join(["Did not come", *(found.absent or ["nobody"])]),
     ]
-    result(as_json, found.record(), "\n\n".join(parts))
+    result(as_json, found.record(), "\n\n".join(parts if found.known_days else parts[:1]))
 
 
 def _table(title: str, rows: Iterable[tuple[str, int]]) -> str:

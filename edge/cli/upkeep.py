@@ -138,4 +138,5 @@ def _code(name: str | None) -> str:
         return (
             f"{code}: the store is damaged; enter it at /admin within an hour, to restore a backup"
         )
-    return f"{code}: enter it at /admin/setup within an hour"
+    ended = "; any earlier password of that name no longer works" if name else ""
+    return f"{code}: enter it at /admin/setup within an hour{ended}"

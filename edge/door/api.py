@@ -16,7 +16,7 @@ from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER, Mode
 from edge.access.reasons import Reason
 from edge.config import Config
 from edge.door.camera import FrameGrabber
-from edge.door.controller import BellCutOff, Capture, Input, ReadCard, Release, Status
+from edge.door.controller import BellConnected, Capture, Input, ReadCard, Release, Status
 from edge.hardware.frames import Frame
 from edge.hardware.panel import Switch
 from edge.hardware.readers import Misread
@@ -100,9 +100,9 @@ def admin_api(door: RunningDoor) -> Ask:
 
 
 def bridge_api(config: Config, door: RunningDoor) -> Ask:
-    def status(bell_cut_off: bool = False) -> Answer:
-        if bell_cut_off:
-            door.post(BellCutOff())
+    def status(bell_connected: bool = False) -> Answer:
+        if bell_connected:
+            door.post(BellConnected())
         return _health(door)
 
     def unlock(by: str) -> Answer:

@@ -164,7 +164,7 @@ class Checker:
         if decision.reason is Reason.FACE_NEEDED:  # it stays a miss, or a PIN could be probed
             return refuse(decision.reason, decision.person)
         if throttle:
-            throttle.was_right(clear=tried.secret(owner))
+            throttle.was_right(tried.secret(owner))
         spends = decision.spends_pin and not self._dry_run
         if spends and not store.credentials.spend_pin(current):
             return refuse(Reason.WRONG_PIN, tried.named, Message.PIN_SPENT)

@@ -29,7 +29,7 @@ from edge.hardware.panel import Switch
 from edge.hardware.readers import CardRead, Misread
 
 READ_CARD_SECONDS = 2.0
-CUT_OFF_SECONDS = 3.0  # that the bell stays cut off after the bridge last said so
+CONNECTED_SECONDS = 5.0  # that the bell counts as connected after the bridge last said so
 _UNFIT = Reason.TOO_DARK, Reason.FROZEN  # which only the log calls a refusal
 _MODE_CUES = {Mode.LOCKDOWN: Cue.LOCKDOWN, Mode.HOLD_OPEN: Cue.OPEN, Mode.UNLOCK_HOURS: Cue.OPEN}
 
@@ -53,11 +53,11 @@ class ReadCard(NamedTuple):
     listener: str = ""
 
 
-class BellCutOff(NamedTuple):
-    """The bridge cannot reach Home Assistant at present, so nobody would hear the bell."""
+class BellConnected(NamedTuple):
+    """The bridge is running and has its broker, so Home Assistant would hear the bell."""
 
 
-Command: TypeAlias = Request | Release | Capture | ReadCard | BellCutOff
+Command: TypeAlias = Request | Release | Capture | ReadCard | BellConnected
 Sensed: TypeAlias = Observation | CardRead | Misread | Switch | str  # the last is a key
 Input: TypeAlias = Command | Sensed | Checked | Situation | Fault
 Loggable: TypeAlias = Decision | Alarm | Fault
@@ -103,7 +103,7 @@ class Controller:
         self._fire_alarm = self._moving = False
         always = not (config.inputs.scan_button or config.inputs.motion_sensor)
         self._scan_until = math.inf if always else NEVER
-        self._rings, self._rang, self._cut_off_until = TokenBucket(2, 10), NEVER, NEVER
+        self._rings, self._rang, self._connected_until = TokenBucket(2, 10), NEVER, NEVER
         self._read_until = NEVER
         self._listener: str | None = None  # who waits for a card
         self._card_read: str | Misread | None = None
@@ -192,8 +192,8 @@ class Controller:
                 self._faults.causes[event.part] = event.cause
             case Capture():
                 self._display.capture(event.text, now)
-            case BellCutOff():
-                self._cut_off_until = now + CUT_OFF_SECONDS
+            case BellConnected():
+                self._connected_until = now + CONNECTED_SECONDS
             case ReadCard():
                 reply = self._listen(event.listener, now)
         self.advance(now)
@@ -307,7 +307,7 @@ class Controller:
 
     def _ring(self, now: float) -> None:
         mqtt = self._config.mqtt
-        if not mqtt.rings_bell or now < self._cut_off_until:
+        if not mqtt.rings_bell or now > self._connected_until:
             self._tell(Message.NO_BELL, True)
         else:
             self._tell(Message.RINGING_WITH_PICTURE if mqtt.picture else Message.RINGING, True)

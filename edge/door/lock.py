@@ -104,7 +104,7 @@ class LockController:
 
     def follow(self, situation: Situation, now: float) -> None:
         if change := self.modes.follow(situation, now):
-            self._report(Alarm(change))
+            self._report(Alarm(change, actor=situation.lockdown_by))
         if change is Reason.LOCKDOWN and not self._leaving:
             self._lock.relock(now)
 

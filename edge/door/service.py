@@ -9,7 +9,7 @@ from queue import Empty, SimpleQueue
 from typing import cast
 
 from edge.access.authorise import Request
-from edge.access.decision import Decision
+from edge.access.decision import Decision, Fault
 from edge.access.reasons import Reason
 from edge.access.session import Attempt
 from edge.config import Config
@@ -33,6 +33,8 @@ from edge.store.situation import read_situation
 TICK_SECONDS = 0.02
 SETTINGS_SECONDS = 0.1  # between looks for a lockdown
 REPLY_SECONDS = 2.0
+RUNNING_FILE = "running"  # is left in the state folder unless the service stops in good order
+CRASH = Fault("service", "it started again after a crash or a power cut")
 
 
 class Service:
@@ -76,9 +78,16 @@ class Service:
 
     def run(self) -> None:
         """Until it is stopped, the frames end or anything fails. It leaves the door locked."""
+        running = self._folder / RUNNING_FILE
         try:
+            with suppress(OSError):  # a disk that cannot be written has a fault of its own
+                if running.exists():
+                    self._events.record(CRASH)
+                running.touch(0o600)
             self._start_workers()
             self._run_loop()
+            with suppress(OSError):
+                running.unlink()
         finally:
             self._relay.close()
             self._door.close(time.monotonic())

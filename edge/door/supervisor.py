@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from edge.access.decision import Fault
-from edge.errors import DamagedStoreError, FoveagateError, HardwareError
+from edge.errors import DamagedStoreError, FoveagateError, HardwareError, in_words
 from edge.hardware.clock import WallClock
 from edge.store import database
 from edge.store.store import Store
@@ -102,7 +102,9 @@ class Supervisor:
 
 
 def cause_of(fault: Exception | str) -> str:
-    return database.cause(fault) if isinstance(fault, sqlite3.Error) else str(fault) or repr(fault)
+    if isinstance(fault, sqlite3.Error):
+        return database.cause(fault)
+    return fault if isinstance(fault, str) else in_words(fault) or repr(fault)
 
 
 def open_store(folder: Path, clock: WallClock = lambda: None) -> closing[Store]:

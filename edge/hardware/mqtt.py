@@ -20,7 +20,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from edge.config import MqttConfig, read_password
-from edge.errors import UsageError
+from edge.errors import UsageError, in_words
 from edge.hardware.tcp import DISCARD_ON_CLOSE
 
 KEEPALIVE_SECONDS = 15
@@ -182,7 +182,7 @@ class Connection:
         except (ssl.SSLError, ConnectionResetError):
             self.problem = self.about("does not speak TLS there; check mqtt.port and mqtt.tls")
         except (OSError, UnicodeError) as error:
-            self.problem = self.about(f"cannot be reached ({error})")
+            self.problem = self.about(f"cannot be reached ({in_words(error)})")
         self._next_try = time.monotonic() + RETRY_SECONDS
 
     def about(self, what: str) -> str:

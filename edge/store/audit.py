@@ -47,6 +47,7 @@ class Action(StrEnum):
     LOCKDOWN_ENDED = auto()
     FACES_TURNED_OFF = auto()
     FACES_TURNED_ON = auto()
+    ALARMS_ACKNOWLEDGED = auto()
     MODELS_INSTALLED = auto()
     CLOCK_SET = auto()
 
@@ -89,6 +90,7 @@ class Entry(NamedTuple):
     name: str | None = None  # None once they are erased
     id: int = 0
     change: int | None = None  # the id under which it could be undone
+    former_name: str | None = None  # before this row's renaming; None once they are erased
 
 
 @dataclass(frozen=True)
@@ -101,22 +103,26 @@ class AuditFilter:
 
 
 _EVERYTHING = AuditFilter()
+_FORMER_NAME = f"""CASE WHEN action = '{Action.RENAMED}' THEN (
+    SELECT value FROM records, json_each(fields, '$.former_names[1]')
+    WHERE subject = 'person:' || log.person AND key = log.mark) END"""
 
 
 class Audit(Log):
     table, columns = "audit", ("time", "mark", "actor", "action", "person", "number", "detail")
 
-    def add(self, actor: str, action: Action, person: str | None = None, detail: str = "") -> None:
-        """`detail` names no person, since erasing them would not reach it.
+    def add(self, actor: str, action: Action, person: str | None = None, detail: str = "") -> str:
+        """Gives the row's mark. `detail` names no person, since erasing them would not reach it.
 
         Outside a transaction, a full disk does not stop it.
         """
         insert = """INSERT INTO audit (mark, time, actor, action, person, number, detail, change)
             VALUES (?1, ?2, ?3, ?4, ?5, coalesce((SELECT number FROM people WHERE token = ?5),
                 (SELECT max(number) FROM audit WHERE person = ?5)), ?6, ?7)"""
-        row = [secrets.token_hex(8), time.time(), actor, str(action), person, detail]
+        row = [mark := secrets.token_hex(8), time.time(), actor, str(action), person, detail]
         change = self._db.current.change
         self._db.with_disk_reserve(lambda: self._sql.execute(insert, [*row, change]))
+        return mark
 
     def first_of(self, change: int) -> Entry | None:
         """The first row of a change says what it was."""
@@ -148,7 +154,7 @@ class Audit(Log):
         )
         rows = self._sql.execute(
             f"""SELECT mark, time, actor, action, person, {OWNER_NUMBER}, detail, {OWNER_NAME},
-            log.id, change FROM audit AS log {OWNER_JOINS}
+            log.id, change, {_FORMER_NAME} FROM audit AS log {OWNER_JOINS}
             WHERE {where} ORDER BY log.id {order} LIMIT ?""",
             [*values, limit],
         )

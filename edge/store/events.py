@@ -14,6 +14,7 @@ from edge.store import reserve
 from edge.store.connection import Connection, conditions
 from edge.store.doors import Doors
 from edge.store.logs import BATCH, OWNER_JOINS, OWNER_NAME, OWNER_NUMBER, Log
+from edge.store.schema import IS_STANDING_ALARM
 
 DROPPED_WHEN_FULL = 200  # events, each time that the disk is full
 _COLUMNS = "time, clock_trusted, reason, person, number, actor, detail"
@@ -36,7 +37,7 @@ class Event(NamedTuple):
     detail: str = ""
     # The store fills in the rest.
     name: str | None = None  # None once they are erased
-    id: int = 0  # the order of events, which a wrong clock cannot upset
+    id: int = 0  # the order of one door's events, which a wrong clock cannot upset
     door: str | None = None  # the token of another door that sent it
     door_name: str | None = None
     serial: int = 0  # with the time, it tells this event from any other at any door
@@ -133,24 +134,39 @@ class Events(Log):
             )
 
     def newest(self, wanted: Filter, limit: int, before: int | None = None) -> list[Event]:
-        return self._select(wanted, {"log.id < ?": before}, "DESC", limit)
+        """`before` is the id of the event with which the last page ended."""
+        last = self.get(before) if before else None
+        return [] if before and not last else self._page(wanted, last, limit, backwards=True)
+
+    def get(self, id: int) -> Event | None:
+        return next(iter(self._select("log.id = ?", [id], "log.id", 1)), None)
+
+    def alarms_after(self, id: int) -> list[tuple[Event, int]]:
+        """Gives the latest of each kind at each door with their count, the newest first."""
+        kinds = self._sql.execute(
+            f"""SELECT max(id), count(*) FROM events
+            WHERE id > ? AND {IS_STANDING_ALARM}
+            GROUP BY door, reason, substr(detail, 1, instr(detail, ':')) ORDER BY max(time) DESC""",
+            [id],
+        ).fetchall()
+        return [(event, times) for last, times in kinds if (event := self.get(last))]
 
     def after(self, id: int, limit: int) -> list[Event]:
         """This door's own, the oldest first."""
-        return self._select(Filter(door=self._doors.own()), {"log.id > ?": id}, "ASC", limit)
+        return self._select("door IS NULL AND log.id > ?", [id], "log.id", limit)
 
     def oldest(self) -> Event | None:
-        return next(iter(self._select(Filter(), {}, "ASC", 1)), None)
+        return next(iter(self._select("true", [], "log.id", 1)), None)
 
     def count_by_reason(self, wanted: Filter) -> list[tuple[str, int, int]]:
         """Each reason, its events, and how many of those had an untrusted clock."""
-        where, values = self._where(wanted, {})
+        where, values = self._where(wanted)
         query = f"""SELECT reason, count(*), sum(NOT clock_trusted) FROM events WHERE {where}
             GROUP BY reason ORDER BY min(id)"""
         return self._sql.execute(query, values).fetchall()
 
     def count_by_day(self, wanted: Filter) -> list[DayCount]:
-        where, values = self._where(wanted, {})
+        where, values = self._where(wanted)
         rows = self._sql.execute(
             f"""SELECT person, {OWNER_NUMBER}, {OWNER_NAME}, day, events FROM (
                 SELECT person, number, {_LOCAL_MINUTES} / {DAY} AS day, count(*) AS events,
@@ -165,27 +181,38 @@ class Events(Log):
 
     def all(self, wanted: Filter) -> Iterator[Event]:
         """The oldest first, in batches, so that a slow reader holds nothing open."""
-        after = 0
-        while batch := self._select(wanted, {"log.id > ?": after}, "ASC", BATCH):
+        last = None
+        while batch := self._page(wanted, last, BATCH):
             yield from batch
-            after = batch[-1].id
+            last = batch[-1]
 
-    def _select(
-        self, wanted: Filter, bound: dict[str, int | None], order: str, limit: int
+    def _page(
+        self, wanted: Filter, last: Event | None, limit: int, backwards: bool = False
     ) -> list[Event]:
-        where, values = self._where(wanted, bound)
+        """Another door's events may arrive days late, so those of several go by their time."""
+        where, values = self._where(wanted)
+        is_mixed = not (wanted.door or self._doors.primary_name()) and len(self._doors.all()) > 1
+        keys = ["time", "id"] if is_mixed else ["id"]
+        columns = [f"log.{key}" for key in keys]
+        if last:
+            where += f" AND ({', '.join(columns)}) {'><'[backwards]} ({', '.join('?' * len(keys))})"
+            values += [getattr(last, key) for key in keys]
+        order = ", ".join(column + " DESC" * backwards for column in columns)
+        return self._select(where, values, order, limit)
+
+    def _select(self, where: str, values: list[object], order: str, limit: int) -> list[Event]:
         rows = self._sql.execute(
             f"""SELECT time, clock_trusted, reason, person, {OWNER_NUMBER}, actor, detail,
             {OWNER_NAME}, log.id, door, CASE WHEN door NOT NULL THEN {_DOOR_NAME} END, serial
             FROM events AS log {OWNER_JOINS}
-            WHERE {where} ORDER BY log.id {order} LIMIT ?""",
+            WHERE {where} ORDER BY {order} LIMIT ?""",
             [*values, limit],
         )
         return list(map(Event._make, rows))
 
-    def _where(self, wanted: Filter, bound: dict[str, int | None]) -> tuple[str, list[object]]:
+    def _where(self, wanted: Filter) -> tuple[str, list[object]]:
         door = "" if wanted.door and wanted.door == self._doors.own() else wanted.door
-        where, values = conditions(  # the plus signs keep SQLite to the order of the ids
+        where, values = conditions(  # the plus signs keep SQLite to the order of the page
             {
                 "person = ?": wanted.person,
                 "casefold(actor) = casefold(?)": wanted.actor,
@@ -194,7 +221,6 @@ class Events(Log):
                 "reason IN (SELECT value FROM json_each(?))": _listed(wanted.reasons),
                 "reason NOT IN (SELECT value FROM json_each(?))": _listed(wanted.not_reasons),
                 "coalesce(door, '') = ?": door,
-                **bound,
             }
         )
         if wanted.hours:

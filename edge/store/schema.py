@@ -1,6 +1,8 @@
 """The tables of the present format."""
 
 FORMAT = 4
+# These events stand until they are acknowledged. Only this very text uses their index.
+IS_STANDING_ALARM = "reason IN ('fault', 'fire_alarm', 'forced', 'held_open')"
 TABLES = {
     "store": """(
         identity TEXT NOT NULL,
@@ -114,6 +116,7 @@ INDEXES = {
     "marks_by_digest": "marks (mark)",
     "faces_of_person": "faces (person, origin, digest, source_digest)",
     "events_of_person": "events (person)",
+    "events_alarming": f"events (id) WHERE {IS_STANDING_ALARM}",
     "audit_of_person": "audit (person)",
     "audit_of_change": "audit (change) WHERE change NOT NULL",
 }

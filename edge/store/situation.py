@@ -15,7 +15,7 @@ FACES_OFF = "faces_off"
 
 def read_situation(store: Store, config: Config, moment: datetime | None) -> Situation:
     with store.snapshot():
-        ended = store.settings.get(HOURS_ENDED)
+        ended, mode = store.settings.get(HOURS_ENDED), store.doors.mode()
         return Situation(
             policy=config.door.policy,
             moment=moment,
@@ -23,9 +23,10 @@ def read_situation(store: Store, config: Config, moment: datetime | None) -> Sit
             face_alone_hours=config.door.face_alone_hours,
             calendar=store.settings.calendar(),
             door=store.doors.own(),
-            lockdown=is_locked_down(store),
+            lockdown=mode.lockdown,
+            lockdown_by=mode.lockdown_by,
             faces_off=are_faces_off(store),
-            unlock_hours=unlock_hours(store),
+            unlock_hours=mode.unlock_hours,
             unlock_hours_ended=ended and local_time(ended, config.clock.zone),
             can_hold=lock_of(config).can_hold,
         )

@@ -117,12 +117,12 @@ class Throttle:
 
         return self._throttles.change(count)
 
-    def was_right(self, clear: str | None = None) -> None:
-        """Takes the guess back, and the earlier misses of the secret `clear` too."""
+    def was_right(self, *clear: str) -> None:
+        """Takes the guess back, and the earlier misses of the secrets in `clear` too."""
 
         def refund(sql: sqlite3.Connection) -> None:
             for key, misses in self._before.items():
-                self._write(key, Misses() if key == clear else misses)
+                self._write(key, Misses() if key in clear else misses)
             sql.execute("DELETE FROM misses WHERE number = 0")
 
         self._throttles.change(refund)

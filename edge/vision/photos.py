@@ -66,7 +66,7 @@ def decode_photo(file: IO[bytes]) -> tuple[Picture, float]:
     except MemoryError:
         raise InputError("too large for the memory that is free; shrink it first") from None
     except Exception as error:  # a decoder that meets a damaged file may raise anything
-        cause = getattr(error, "strerror", None) or f"damaged image ({str(error).strip()})"
+        cause = getattr(error, "strerror", None) or "damaged image; save or send it again"
         raise InputError(cause) from None
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), longest / max(upright.size)
 

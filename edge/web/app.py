@@ -1,11 +1,13 @@
 """Puts the pages together behind one gate, and turns each failure into a plain sentence."""
 
+import re
 import secrets
 import sqlite3
 
 from flask import Flask, Response, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect, generate_csrf
+from markupsafe import Markup, escape
 from werkzeug.exceptions import HTTPException
 
 from edge.admin.actors import NotAllowedError
@@ -70,12 +72,18 @@ def create_app(served: Site, *, local: bool) -> Flask:
         app.register_blueprint(csrf.exempt(screen.pages(served)))  # it takes JSON alone
     else:
         app.add_url_rule("/", "home", lambda: redirect(url_for("door.overview")))
+    app.add_template_filter(with_code)
     app.context_processor(gate.page_context)
     for kind in HTTPException, FoveagateError, sqlite3.Error, OSError:
         app.register_error_handler(kind, _refuse)
     app.after_request(_finish)
     app.teardown_request(close_store)
     return app
+
+
+def with_code(text: str) -> Markup:
+    """A message has backticks round a command, and a page shows that as code."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
 
 
 def _refuse(error: Exception) -> ResponseReturnValue:
@@ -91,8 +99,16 @@ def _in_words(error: Exception) -> tuple[int, str]:
     match error:
         case CSRFError():
             return 403, "This page is out of date. Reload it, and try again."
+        case HTTPException(code=413):
+            return 413, uploads.RULES
+        case HTTPException() if "description" in vars(error):  # or it is the library's own
+            return error.code or 500, str(error.description)
+        case HTTPException(code=404 | 405 as status):
+            return status, "There is no such page here."
+        case HTTPException(code=400):
+            return 400, "The form was not complete. Reload the page, and try again."
         case HTTPException():
-            return error.code or 500, uploads.RULES if error.code == 413 else str(error.description)
+            return error.code or 500, "The console has met a fault, which its journal describes."
         case sqlite3.Error():
             return 503, cause(error)
         case OSError():

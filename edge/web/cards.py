@@ -4,7 +4,7 @@ from flask import Blueprint, jsonify, request
 from flask.typing import ResponseReturnValue
 
 from edge.access.cards import parse_card
-from edge.admin.people import cards
+from edge.admin.people import accounts, cards
 from edge.web.people import PERSON, back_to
 from edge.web.site import actor, site, store, tell
 
@@ -36,8 +36,10 @@ def tap(token: str) -> ResponseReturnValue:
 
 @pages.post(f"{PERSON}/cards/revoke")
 def revoke(token: str) -> ResponseReturnValue:
-    cards.revoke(store(), actor(), token, parse_card(request.form["card"]))
+    account = cards.revoke(store(), actor(), token, parse_card(request.form["card"]))
     tell("The card is revoked, and opens nothing from now on.")
+    if account.faces:
+        tell(accounts.UNLEARNED, "info")
     return back_to(token)
 
 

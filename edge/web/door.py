@@ -6,10 +6,11 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from edge.access.modes import Mode
+from edge.admin.reports import alarms
 from edge.admin.site import modes
 from edge.admin.system import diagnostics
 from edge.store.events import Filter
-from edge.web.events import latest
+from edge.web.events import latest, rows
 from edge.web.screen import jpeg_of
 from edge.web.site import actor, done, site, store
 
@@ -20,8 +21,12 @@ pages = Blueprint("door", __name__)
 @pages.get("")
 def overview() -> str:
     health, stored = modes.health(site().admin), modes.stored(store())
+    standing = alarms.standing(store())
+    alarming = [event for event, _ in standing]
     return render_template(
         "door.html",
+        alarms=[row | {"times": n} for row, (_, n) in zip(rows(alarming), standing, strict=True)],
+        last_alarm=max((event.id for event in alarming), default=0),
         findings=diagnostics.overview(site().folder, site().config, site().admin),
         events=latest(Filter()),
         health=health,
@@ -41,6 +46,12 @@ def overview_with_a_slash() -> ResponseReturnValue:
 @pages.get("/camera.jpg")
 def camera() -> Response:
     return jpeg_of(site().screen("preview"))
+
+
+@pages.post("/alarms/<int(max=999999999999):last_seen>/acknowledge")
+def acknowledge(last_seen: int) -> ResponseReturnValue:
+    alarms.acknowledge(store(), actor(), last_seen)
+    return done("The alarms are acknowledged. They remain under Events.", ".overview")
 
 
 @pages.post("/unlock")

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from edge.access.rules import Rules
+from edge.access.rules import Account, Rules
 from edge.admin.changes import require_admin, require_editor
 from edge.admin.enrolment.batch import Doubt, Enrolled, Options, enrol
 from edge.admin.people import access_summary, accounts, terms
@@ -49,12 +49,10 @@ def add() -> ResponseReturnValue:
     if source in ("pin", "card"):
         once = source == "pin" and "once" in request.form
         account, pin = accounts.add(store(), actor(), name, typed, once)
+        _show_pin(account, pin)
     else:
         require_consent()
-        enrolled = _enrol_from_form(name, None, typed)
-        account, pin = enrolled.account, enrolled.pin or ""
-    if pin and access_summary.needs_pin(account, site().config):
-        show_once(accounts.Issued(account, pin))
+        account = _enrol_from_form(name, None, typed).account
     tell(f"{name} is added.")
     return back_to(account.person.token)
 
@@ -102,12 +100,15 @@ def enrol_faces(
     typed: terms.Terms,
     unusable: Sequence[InputError] = (),
 ) -> Enrolled:
-    """Without a token, the person is new."""
+    """Without a token, the person is new. Their first face brings a PIN, if they will need one."""
+    known = account_of(token) if token else None
+    # A guest who has spent a one-time PIN must not get one that opens the door by itself.
+    is_first = not (known and (known.faces or known.rules.pin_alone))
     options = Options(
         twin="twin" in request.form,
         same_person="same_person" in request.form,
         terms=typed,
-        pin=not token and (site().config.asks_for_pins or "twin" in request.form),
+        pin=is_first and (site().config.asks_for_pins or "twin" in request.form),
         new=not token,
         namesake="namesake" in request.form,
         token=token,
@@ -123,7 +124,13 @@ def enrol_faces(
         raise InputError("\n".join(refused) or "they have these faces already")
     for text in refused:
         tell(f"Left out {text}", "problem")
+    _show_pin(enrolled.account, enrolled.pin)
     return enrolled
+
+
+def _show_pin(account: Account, pin: str | None) -> None:
+    if pin and access_summary.needs_pin(account, site().config):
+        show_once(accounts.Issued(account, pin))
 
 
 def _enrol_from_form(name: str, token: str | None, typed: terms.Terms) -> Enrolled:

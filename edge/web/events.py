@@ -25,8 +25,9 @@ def log() -> str:
         problem = str(error)
     return render_template(
         "events.html",
-        events=_rows(found[:PAGE]),
+        events=rows(found[:PAGE]),
         typed=_typed(),
+        doors=event_log.door_names(store()),
         older=found[PAGE - 1].id if len(found) > PAGE else None,
         problem=problem,
         zone=event_log.zone_name(site().config.clock.zone),
@@ -40,15 +41,15 @@ def csv() -> Response:
 
 
 def latest(wanted: Filter) -> list[dict[str, Any]]:
-    return _rows(event_log.newest(store(), wanted, 5))
+    return rows(event_log.newest(store(), wanted, 5))
 
 
 def older_than() -> int | None:
-    """The id before which this page of a log begins."""
+    """Gives the id of the row with which the page before this one ended."""
     return min(abs(request.args.get("before", 0, int)), 1 << 62) or None
 
 
-def _rows(events: list[Event]) -> list[dict[str, Any]]:
+def rows(events: list[Event]) -> list[dict[str, Any]]:
     here = doors.place(store()).name
     return [
         {
@@ -65,7 +66,7 @@ def _rows(events: list[Event]) -> list[dict[str, Any]]:
 
 
 def _typed() -> dict[str, str]:
-    keys = "person", "since", "until", "hours", "result"
+    keys = "person", "since", "until", "hours", "result", "door"
     return {key: request.args[key] for key in keys if request.args.get(key, "").strip()}
 
 

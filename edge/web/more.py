@@ -79,7 +79,8 @@ def reset_password() -> ResponseReturnValue:
     name = request.form["name"]
     code = logins.new_code(store(), actor(), name)
     return done(
-        f"Give {name} the code {code}. It works once, within an hour, under "
+        f"The old password no longer works. Give {name} the code {code}. "
+        "It works once, within an hour, under "
         '"New here, or forgotten your password?" on the login page.',
         ".admins",
     )

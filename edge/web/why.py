@@ -18,14 +18,18 @@ from edge.web.enrolment import enrol_faces, require_consent
 from edge.web.people import back_to
 from edge.web.site import actor, login, site, store, tell
 
+MAX_MATCHES = 10
 pages = Blueprint("why", __name__)
 
 
 @pages.get("/why")
 def page() -> str:
+    explanation, typed = _held(), request.args.get("name", "").strip()
     return render_template(
         "why.html",
-        explanation=_held(),
+        explanation=explanation,
+        typed=typed,
+        matches=accounts.search(store(), typed, MAX_MATCHES)[0] if typed else [],
         ticket=login().held.get("why ticket"),
         consent=access_summary.consent_text(site().config),
         uploads=uploads,
@@ -67,11 +71,14 @@ def add_face() -> ResponseReturnValue:
         or request.form["ticket"] != login().held["why ticket"]
     ):
         raise InputError("this page's picture is no longer held; press Explain again")
-    account = accounts.find_or_none(store(), request.form["name"])
-    if not account:
-        raise InputError(f"nobody called {request.form['name']} is enrolled")
+    typed = request.form["name"]
+    try:
+        person = accounts.find(store(), typed).person
+    except InputError:  # a part of a name is never enough, so the admin chooses
+        if not accounts.count(store(), typed):
+            raise InputError(f'nobody\'s name has "{typed}" in it') from None
+        return redirect(url_for(".page", name=typed, _anchor="add"), 303)
     require_consent()
-    person = account.person
     with site().recogniser() as recogniser:
         enrol_faces(recogniser, person.name, person.token, [explanation.face], Terms())
     login().held.pop("why", None)

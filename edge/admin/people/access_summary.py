@@ -106,7 +106,11 @@ def _how(
         return text[0].upper() + text[1:], None
     nearest = min(
         forecast.ways(replace(situation, keypad=True), twin, pin_alone),
-        key=lambda way: (way.reason is not Reason.PIN_ALONE, len(way.factors & ~held)),
+        key=lambda way: (
+            way.reason is not Reason.PIN_ALONE,
+            len(way.factors & ~held),
+            Factor.FACE in way.factors & ~held,  # a card needs nobody's consent
+        ),
     )
     lacks = (text for factor, text in _MISSING.items() if factor in nearest.factors & ~held)
     return "", next(lacks, "They need their PIN, and this door has no keypad.")

@@ -27,6 +27,7 @@ from edge.store.records import marks
 from edge.store.store import Store
 
 _ONCE = "works once"
+UNLEARNED = "Any faces that the door had learned of them are erased too. Their enrolled faces stay."
 
 
 class Issued(NamedTuple):
@@ -207,9 +208,12 @@ def write_pin(store: Store, actor: Actor, token: str, pin_hash: str, once: bool 
 
 def rename(store: Store, actor: Actor, token: str, name: str) -> Account:
     with editing(store, actor):
-        if account_of(store, token).person.name != clean_name(name):
+        if (old := account_of(store, token).person.name) != clean_name(name):
             store.people.rename(token, name)
-            store.audit.add(actor.name, Action.RENAMED, token)
+            # The old name is kept in their record and not in the row, so that it goes with them.
+            mark = store.audit.add(actor.name, Action.RENAMED, token)
+            former_names = store.people.values(token).former_names | {mark: old}
+            store.people.set(token, former_names=former_names)
         return account_of(store, token)
 
 

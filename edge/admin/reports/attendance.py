@@ -8,13 +8,15 @@ from datetime import date, datetime, time, timedelta, tzinfo
 from typing import Any
 
 from edge.access.reasons import Reason, Result, reasons_with, result, words
+from edge.access.rules import Rules
 from edge.admin.actors import Actor
 from edge.admin.changes import require_admin
 from edge.admin.people.accounts import namesake_titles
-from edge.admin.reports.event_log import stamp, whose
+from edge.admin.reports.event_log import whose
 from edge.errors import MistypedError
 from edge.formats.spreadsheet import as_text, csv_lines
-from edge.store.audit import Action, AuditFilter
+from edge.hardware.clock import local_now, local_time
+from edge.store.audit import Action, AuditFilter, Entry
 from edge.store.events import Filter
 from edge.store.store import Store
 
@@ -26,6 +28,7 @@ _ENTRIES = set(reasons_with(Result.UNLOCKED)) - _NOT_ENTRIES
 @dataclass
 class Report:
     month: date  # its first day
+    known_days: list[date] = field(default_factory=list)  # of which the log can tell
     entries: dict[str, Counter[int]] = field(default_factory=dict)  # by name, then day of the month
     refusals: Counter[str] = field(default_factory=Counter)  # by reason
     absent: list[str] = field(default_factory=list)
@@ -40,7 +43,7 @@ class Report:
         total: Counter[int] = Counter()
         for days in self.entries.values():
             total.update(days)
-        return {day: total[day.day] for day in self.days}
+        return {day: total[day.day] for day in self.known_days}
 
     def refusals_in_words(self) -> list[tuple[str, int]]:
         return [(words(reason), times) for reason, times in self.refusals.most_common()]
@@ -70,50 +73,76 @@ def parse_month(typed: str | None, today: date) -> date:
 
 def report(store: Store, month: date, zone: tzinfo | None) -> Report:
     found = Report(month)
-    start, end = (
-        datetime.combine(day, time(), zone).timestamp()
-        for day in (month, found.days[-1] + timedelta(1))
-    )
+    start, end = _midnight(month, zone), _midnight(found.days[-1] + timedelta(1), zone)
     in_month, untrusted = Filter(since=start, until=end, zone=zone), 0
-    for reason, events, without_clock in store.events.count_by_reason(in_month):
+    by_reason, today = store.events.count_by_reason(in_month), local_now(zone).date()
+    if not (by_reason and (oldest := store.events.oldest())):
+        cause = "This month has not begun" if month > today else "The log has nothing of this month"
+        found.caveats.append(f"{cause}, so it is not known who came.")
+        return found
+    for reason, events, without_clock in by_reason:
         untrusted += without_clock
         if result(reason) == Result.REFUSED:
             found.refusals[reason] = events
+    counts = store.events.count_by_day(replace(in_month, reasons=_ENTRIES))
+    # A clock that was wrong may have dated an event before the log began, or after today.
+    logged = [oldest, *(each for each in store.events.newest(Filter(), 1) if each.clock_trusted)]
+    ends = [today, *(local_time(each.time, zone).date() for each in logged)]
+    ends += [counted.day for counted in counts]
+    first, last = min(ends), max(ends)
+    found.known_days = [day for day in found.days if first <= day <= last]
     entries: dict[str, Counter[int]] = defaultdict(Counter)
-    accounts, namesakes = store.people.all(), namesake_titles(store)
-    for counted in store.events.count_by_day(replace(in_month, reasons=_ENTRIES)):
-        entries[namesakes.get(counted.person or "") or whose(counted) or OTHERS][
-            counted.day.day
-        ] += counted.events
-    later = store.audit.all(AuditFilter(since=end))
-    added_later = {row.person for row in later if row.action == Action.ADDED}
-    last_day = found.days[-1]
-    for account in accounts:
-        name, rules = namesakes.get(account.person.token, account.person.name), account.rules
-        has_access = (rules.first_day or month) <= last_day and month <= (rules.last_day or month)
-        has_access &= not (rules.suspended or rules.lapsed)
-        if name in entries:
+    namesakes = namesake_titles(store)
+    for counted in counts:
+        name = namesakes.get(counted.person or "") or whose(counted) or OTHERS
+        entries[name][counted.day.day] += counted.events
+    changes = defaultdict(list)
+    for row in store.audit.all(AuditFilter(since=max(start, _midnight(first, zone)))):
+        changes[row.person].append(row)
+    for person, rules, *_ in store.people.all():
+        if (name := namesakes.get(person.token, person.name)) in entries:
             found.entries[name] = entries.pop(name)
-        elif has_access and account.person.token not in added_later:
+        elif _had_access(rules, changes.get(person.token, []), found.known_days, end):
             found.absent.append(name)
     found.entries |= entries
-    oldest = store.events.oldest()
-    if oldest and oldest.time > start:
-        began = stamp(oldest.time, zone)[:10]
-        found.caveats.append(f"The log begins on {began}, so earlier days are not counted.")
+    if first > month:
+        found.caveats.append(f"The log begins on {first}, so earlier days are not counted.")
+    if last < found.days[-1]:
+        found.caveats.append(f"The month is not over, and is counted up to {last}.")
     if untrusted:
         found.caveats.append(f"The clock was not set for {untrusted} of these events.")
     return found
 
 
+def _had_access(rules: Rules, changes: list[Entry], days: list[date], end: float) -> bool:
+    """`changes` are their audit rows since the first of these days, which tell how it was then."""
+
+    def was_barred(is_barred: bool, begins: Action, ends: Action) -> bool:
+        change = next((row for row in changes if row.action in (begins, ends)), None)
+        return change.action == ends and change.time >= end if change else is_barred
+
+    return bool(
+        days
+        and (rules.first_day or date.min) <= days[-1]
+        and (rules.last_day or date.max) >= days[0]
+        and not any(row.action == Action.ADDED and row.time >= end for row in changes)
+        and not was_barred(rules.suspended, Action.SUSPENDED, Action.RESUMED)
+        and not was_barred(rules.lapsed, Action.LAPSED, Action.REJOINED)
+    )
+
+
+def _midnight(day: date, zone: tzinfo | None) -> float:
+    return datetime.combine(day, time(), zone).timestamp()
+
+
 def export(store: Store, actor: Actor, found: Report) -> Iterator[str]:
-    """As CSV: a row for each person, and a column for each day."""
+    """The CSV has a row for each person and a column for each day. An unknown day is empty."""
     require_admin(actor)
-    detail, days = f"{found.month:%Y-%m}", found.days
+    detail, days, known = f"{found.month:%Y-%m}", found.days, set(found.known_days)
     store.audit.add(actor.name, Action.REPORT_EXPORTED, detail=detail)
     everybody = found.entries | {name: Counter[int]() for name in found.absent}
     rows = (
-        [as_text(name), own.total(), *(own[day.day] for day in days)]
+        [as_text(name), own.total(), *(own[day.day] if day in known else "" for day in days)]
         for name, own in everybody.items()
     )
     return csv_lines([["name", "entries", *days], *rows])

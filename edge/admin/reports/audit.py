@@ -5,7 +5,15 @@ from datetime import tzinfo
 
 from edge.admin.actors import Actor
 from edge.admin.changes import require_admin
-from edge.admin.reports.event_log import actor_named, period, plain_time, stamp, token_of, whose
+from edge.admin.reports.event_log import (
+    actor_named,
+    detail_of,
+    period,
+    plain_time,
+    stamp,
+    token_of,
+    whose,
+)
 from edge.store.audit import Action, AuditFilter, Entry
 from edge.store.store import Store
 
@@ -61,7 +69,7 @@ def all_entries(
 
 def in_words(entry: Entry) -> str:
     words = _WORDS.get(entry.action) or entry.action.replace("_", " ").capitalize()
-    return f"{words}: {entry.detail}" if entry.detail else words
+    return f"{words}: {detail}" if (detail := detail_of(entry)) else words
 
 
 def as_line(entry: Entry, zone: tzinfo | None) -> str:

@@ -20,6 +20,7 @@ from edge.formats import spreadsheet
 from edge.hardware.clock import local_now, local_time, parse_moment
 from edge.store.audit import Action, AuditFilter, Entry
 from edge.store.events import DayCount, Event, Filter
+from edge.store.names import name_key
 from edge.store.store import Store
 
 COLUMNS = (
@@ -39,6 +40,7 @@ def event_filter(
     reason: str | None = None,
     admin: str | None = None,
     hours: str | None = None,
+    door: str | None = None,
 ) -> Filter:
     """From what somebody typed. `person` may be an admin, if nobody enrolled has that name."""
     if person and not admin and not find_or_none(store, person) and _acting_as(store, person):
@@ -49,6 +51,7 @@ def event_filter(
         actor=actor_named(store, admin) if admin else None,
         since=start,
         until=end,
+        door=_door_named(store, door) if door else None,
     )
     if reason:
         wanted = replace(wanted, reasons=[reason])
@@ -62,6 +65,21 @@ def event_filter(
         among = [each for each in reasons.reasons_with(result) if each == (reason or each)]
         wanted = replace(wanted, reasons=among)
     return replace(wanted, hours=parse_hours(hours), zone=zone) if hours else wanted
+
+
+def door_names(store: Store) -> list[str]:
+    """Gives the doors whose events are in this log, or none if it has only its own."""
+    doors = [] if store.doors.primary_name() else store.doors.all()
+    return list(dict.fromkeys(door.name for door in doors)) if len(doors) > 1 else []
+
+
+def _door_named(store: Store, typed: str) -> str:
+    """A door that has taken an expelled one's name is the later of the two."""
+    for door in reversed(store.doors.all()):
+        if name_key(door.name) == name_key(typed):
+            return door.token
+    known = ", ".join(door_names(store)) or "no other door"
+    raise InputError(f'no door is called "{typed}"; this log has the events of {known}')
 
 
 def period(
@@ -121,8 +139,9 @@ def all_events(store: Store, wanted: Filter, limit: int | None = None) -> Iterab
     return store.events.all(wanted)
 
 
-def event_record(event: Event, zone: tzinfo | None) -> dict[str, Any]:
-    return {
+def event_record(event: Event, zone: tzinfo | None, here: str | None = None) -> dict[str, Any]:
+    """`here` is this door's name. With that, the record names the event's door."""
+    record = {
         "id": event.id,
         "time": stamp(event.time, zone),
         "result": reasons.result(event.reason),
@@ -132,6 +151,13 @@ def event_record(event: Event, zone: tzinfo | None) -> dict[str, Any]:
         "detail": event.detail or event.actor or "",
         "clock_trusted": bool(event.clock_trusted),
     }
+    return record | {"door": event.door_name or here} if here else record
+
+
+def as_line(event: Event, zone: tzinfo | None, here: str | None) -> str:
+    time = plain_time(stamp(event.time, zone)) + " ?"[not event.clock_trusted]
+    parts = filter(None, [event.door_name or here, who(event), why(event)])
+    return f"{time} {reasons.result(event.reason):8} {' - '.join(parts)}"
 
 
 def stamp(time: float, zone: tzinfo | None) -> str:
@@ -201,5 +227,9 @@ def audit_record(entry: Entry, zone: tzinfo | None) -> dict[str, Any]:
         "actor": entry.actor,
         "action": entry.action,
         "person": entry.name,
-        "detail": entry.detail,
+        "detail": detail_of(entry),
     }
+
+
+def detail_of(entry: Entry) -> str:
+    return f"was {entry.former_name}" if entry.former_name else entry.detail

@@ -85,6 +85,7 @@ class Explanation(NamedTuple):
     details: str  # the scores
     people: frozenset[str]  # the tokens of all whom it may show or name
     face: NewFace | None  # ready to be enrolled, if it is fit for that
+    named: tuple[Person, ...] = ()  # whose face it is, or is likely to be
 
     def is_current(self, store: Store) -> bool:
         """False once one of its people, or their faces, have been erased."""
@@ -135,6 +136,7 @@ def explain(
         _details(match, recogniser, config, at_door),
         frozenset(each.token for each in (*match.likely, *(c.person for c in match.candidates))),
         face,
+        (match.certain,) if match.certain else match.likely,
     )
 
 

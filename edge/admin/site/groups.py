@@ -121,6 +121,8 @@ def group_in_words(store: Store, group: Group) -> str:
 def set_country(store: Store, actor: Actor, country: str | None, region: str | None) -> Calendar:
     """Whose public holidays count. None is nobody's."""
     country, region = _code(country), _code(region)
+    if country in ("GB", "UK"):  # what its nations share lacks Easter Monday and the August holiday
+        country, region = "GB", region or "ENG"
     if region and not country:
         raise MistypedError("a region needs its country")
     if country:

@@ -70,7 +70,7 @@ def set_lockdown(store: Store, actor: Actor, on: bool) -> None:
     def change() -> None:
         if is_locked_down(store) != on:
             store.audit.add(actor.name, Action.LOCKDOWN if on else Action.LOCKDOWN_ENDED)
-        store.doors.set_mode(lockdown=on)
+        store.doors.set_mode(lockdown=on, lockdown_by=actor.name)
 
     changing_here(store, actor, change, undoable=True)
 

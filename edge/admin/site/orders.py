@@ -70,7 +70,7 @@ def set_lockdown(store: Store, actor: Actor, name: str, on: bool) -> Outcome:
         if store.doors.mode(door.token).lockdown != on:
             action = Action.LOCKDOWN if on else Action.LOCKDOWN_ENDED
             store.audit.add(actor.name, action, None, door.name)
-        store.doors.set_mode(door.token, lockdown=on)
+        store.doors.set_mode(door.token, lockdown=on, lockdown_by=actor.name)
 
     changing_here(store, actor, change, undoable=True)
     if _wait_for(lambda: not awaited_mode(store, door, bridge_status(store))):

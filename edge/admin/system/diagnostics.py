@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.config import Config
-from edge.errors import DoorDownError, FoveagateError
+from edge.errors import DoorDownError, FoveagateError, in_words
 from edge.hardware.board import power_fault, temperature
 from edge.hardware.clock import Clock, local_now
 from edge.hardware.sockets import Answer, Ask
@@ -49,7 +49,7 @@ def tried(part: str, check: Callable[[], str]) -> Finding:
     except sqlite3.Error as error:
         return Finding(part, False, cause(error))
     except (FoveagateError, OSError) as error:
-        return Finding(part, False, str(error))
+        return Finding(part, False, in_words(error))
 
 
 def of_clock(config: Config) -> Finding:

@@ -4,6 +4,7 @@ import math
 import secrets
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,7 +13,7 @@ from edge.admin.changes import changing_here, require_admin
 from edge.errors import InputError
 from edge.files import replacing
 from edge.store import hashing
-from edge.store.admins import Admin, Role
+from edge.store.admins import Admin, Role, admin_token
 from edge.store.audit import Action
 from edge.store.names import clean_name, digest, name_key
 from edge.store.store import Store
@@ -79,7 +80,8 @@ def set_password(
     hashed = _hashed(password)
     admin = changing_here(store, actor, lambda: _write(store, actor.name, name, hashed, role))
     store.throttles.clear_logins()
-    _code_file(store.folder).unlink(missing_ok=True)
+    for owner in name, None:
+        _code_file(store.folder, owner).unlink(missing_ok=True)
     return admin
 
 
@@ -120,21 +122,32 @@ def remove(store: Store, actor: Actor, name: str, last: bool = False) -> None:
         store.audit.add(actor.name, Action.ADMIN_REMOVED, None, admin.name)
 
     changing_here(store, actor, change)
-    _code_file(store.folder).unlink(missing_ok=True)  # they may know it
+    for file in _code_files(store.folder):  # they may know any of them
+        file.unlink(missing_ok=True)
 
 
 def new_code(store: Store, actor: Actor, name: str | None = None) -> str:
-    """It lets whoever has it add one admin, or with `name` set that admin's password."""
-    require_admin(actor)
-    name = name and clean_name(name)
-    store.audit.add(actor.name, Action.SETUP_CODE, detail=f"for {name}" if name else "")
-    return write_code(store.folder, name)
+    """It lets whoever has it add one admin, or with `name` set that admin's password.
+
+    That admin's present password stops working at once, which ends their logins.
+    """
+    name, unknown = name and clean_name(name), _hashed(secrets.token_urlsafe())
+    if name and name_key(name) == name_key(actor.name):
+        raise InputError('to change your own password, use "Your password"')
+
+    def change() -> str:
+        if admin := name and store.admins.named(name):
+            store.admins.set(admin.name, unknown, admin.role)
+        store.audit.add(actor.name, Action.SETUP_CODE, detail=f"for {name}" if name else "")
+        return write_code(store.folder, name)
+
+    return changing_here(store, actor, change)
 
 
 def write_code(folder: Path, name: str | None = None) -> str:
     """It needs no store, since the code also lets its holder restore one that is lost."""
     code = "".join(secrets.choice(_UNMISTAKABLE) for _ in range(12))
-    with replacing(_code_file(folder)) as file:
+    with replacing(_code_file(folder, name)) as file:
         file.write(digest(code.encode()) + (name or "").encode())
     return "-".join([code[:4], code[4:8], code[8:]])
 
@@ -160,7 +173,7 @@ def set_up(store: Store, code: str, name: str, password: str, source: str, local
             )
         admin = _write(store, name, name, hashed, None)
         store.audit.add(admin.name, Action.LOGIN, None, f"from {source}, with a set-up code")
-        _code_file(store.folder).unlink()  # under the write lock, so that it serves only once
+        _code_file(store.folder, owner).unlink()  # under the write lock, so it serves only once
     store.throttles.clear_logins()
     return admin
 
@@ -191,14 +204,19 @@ def _guess(
     refusal: str,
     check: Callable[[], Proof | None],
 ) -> Proof:
-    """Guesses from the network cannot shut out somebody at the door's own computer."""
-    throttle = store.throttles.of([f"{LOGINS} {local} {source}"], LOGINS, exempt=local)
+    """Guesses from the network cannot shut out somebody at the door's own computer.
+
+    A right guess clears its address's wrong ones, but not those at another admin's password.
+    """
+    address = f"{LOGINS} {local} {source}"
+    counted = [address, f"{address} {admin_token(name)}"]
+    throttle = store.throttles.of(counted, LOGINS, exempt=local)
     if wait := throttle.admit(time.monotonic()):
         raise ThrottledError(wait)
     if not (proof := check()):
         store.audit.add(name, Action.LOGIN_FAILED, detail=f"from {source}")
         raise RefusedError(refusal)
-    throttle.was_right()
+    throttle.was_right(*counted)
     return proof
 
 
@@ -231,13 +249,19 @@ def _require_another_admin(store: Store, leaving: Admin) -> None:
 
 def _code_owner(folder: Path, typed: str) -> str | None:
     """The name that a valid code is for, which is empty if it is for a new admin."""
-    file = _code_file(folder)
-    if not file.exists() or abs(time.time() - file.stat().st_mtime) > CODE_SECONDS:
-        return None
-    kept, code = file.read_bytes(), "".join(filter(str.isalnum, typed)).upper()
-    right = secrets.compare_digest(kept[:_DIGEST_BYTES], digest(code.encode()))
-    return kept[_DIGEST_BYTES:].decode() if right else None
+    code = digest("".join(filter(str.isalnum, typed)).upper().encode())
+    for file in _code_files(folder):
+        with suppress(FileNotFoundError):  # it has just been used
+            kept, age = file.read_bytes(), abs(time.time() - file.stat().st_mtime)
+            if age <= CODE_SECONDS and secrets.compare_digest(kept[:_DIGEST_BYTES], code):
+                return kept[_DIGEST_BYTES:].decode()
+    return None
 
 
-def _code_file(folder: Path) -> Path:
-    return folder / "setup-code"
+def _code_file(folder: Path, name: str | None) -> Path:
+    """Each admin can have a code, and there can be one more for a new admin."""
+    return folder / (f"setup-code-{admin_token(name)}" if name else "setup-code")
+
+
+def _code_files(folder: Path) -> list[Path]:
+    return list(folder.glob("setup-code*"))

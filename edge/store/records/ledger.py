@@ -20,6 +20,7 @@ from edge.store.records.repository import Records
 from edge.store.records.subjects import PersonValues, kind_of, token_of
 
 _TOKEN_DIGITS = 32
+_NAMES = "name", "former_names"
 
 
 class Ledger(Repository):
@@ -90,7 +91,7 @@ def _line(subject: str, old: Fields, new: Fields) -> bytes:
     news, owner = {field: each for field, each in new.items() if old.get(field) != each}, "-"
     if kind_of(subject) is PersonValues:
         news, owner = (news, token_of(subject)) if "number" in new else (dict(new), owner)
-        news.pop("name", None)
+        news = {field: each for field, each in news.items() if field not in _NAMES}
     elif "holder" in news and news["holder"].value:
         owner = news["holder"].value[0]
     content = f"{subject} {merging.to_text(news)}".encode()

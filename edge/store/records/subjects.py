@@ -124,6 +124,7 @@ class PersonValues(Values):
 
     number: Annotated[Number, Field(ge=1)] | None = None  # whoever has none is not here
     name: Name | None = None  # the ledger lacks it
+    former_names: dict[str, Name] = Field(default_factory=dict)  # by the marks of the audit rows
     member_id: str | None = None
     membership: Literal["listed", "lapsed"] | None = None
     lapsed_on: date | None = None  # None until a trusted clock has told the day
@@ -192,6 +193,7 @@ class ModeValues(Values):
     kind = "mode"
 
     lockdown: bool = False
+    lockdown_by: str = ""  # the admin who last began or ended it
     unlock_hours: StoredHours | None = None
 
 

@@ -59,6 +59,10 @@ async function capture(action, body) {
   return ask(action, "post", body);
 }
 
+// A message has backticks round a command. On the server, `with_code` does the same.
+const withCode = (text) =>
+  text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? Object.assign(document.createElement("code"), { textContent: part }) : part));
+
 function objection(form) {
   for (const input of form.querySelectorAll("[data-most-bytes]")) {
     const bytes = [...input.files].reduce((sum, file) => sum + file.size, 0);
@@ -99,7 +103,8 @@ document.addEventListener("submit", async (event) => {
   for (const old of [...document.querySelectorAll(".earlier"), ...form.querySelectorAll(".unsaved")]) old.remove();
   for (const old of document.querySelectorAll("form > [role=alert]")) old.hidden = true;
   const problem = objection(form) ?? (await send(form, button));
-  Object.assign(notice, { textContent: problem ?? "", hidden: !problem });
+  notice.replaceChildren(...withCode(problem ?? ""));
+  notice.hidden = !problem;
   if (problem) notice.scrollIntoView({ block: "nearest" });
 });
 

@@ -63,6 +63,33 @@ def test_a_named_code_resets_that_password_alone_and_keeps_the_role(store, fovea
     assert logins.log_in(store, "lee", NEW, *HERE).role == Role.OPERATOR
 
 
+def test_each_reset_has_its_own_code_and_ends_the_old_password(store):
+    logins.add(store, full_admin("Kim"), "Lee", OLD)
+    with pytest.raises(InputError, match="your own"):
+        logins.new_code(store, full_admin("Kim"), "kim")
+    replaced = logins.new_code(store, full_admin("root"), "Kim")
+    codes = {name: logins.new_code(store, full_admin("root"), name) for name in ("Kim", "Lee")}
+    assert not logins.code_matches(store.folder, replaced)
+    for name, code in codes.items():
+        with pytest.raises(RefusedError):
+            logins.log_in(store, name, OLD, *HERE)
+        assert logins.set_up(store, code, name, NEW, *HERE).name == name
+
+
+def test_a_good_login_clears_wrong_tries_but_not_those_at_another_admin(store):
+    def miss_twice(name):
+        for _ in range(2):
+            with pytest.raises(RefusedError):
+                logins.log_in(store, name, NEW, *HERE)
+        logins.log_in(store, "Kim", OLD, *HERE)
+
+    logins.add(store, full_admin("Kim"), "Lee", OLD)
+    for name in "Kim", "Kim", "Lee":
+        miss_twice(name)
+    with pytest.raises(ThrottledError):
+        miss_twice("Lee")
+
+
 def test_a_code_lasts_an_hour(store, state):
     code = logins.new_code(store, full_admin("root"))
     made = (state / "setup-code").stat().st_mtime

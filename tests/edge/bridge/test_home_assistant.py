@@ -89,12 +89,12 @@ def test_it_is_unavailable_while_the_door_is_down(device):
 def test_the_door_hears_when_its_bell_would_reach_nobody(device, mosquitto):
     front, heard = device(), []
     front.door.stop()
-    front.door.ask = lambda verb, bell_cut_off: heard.append(bell_cut_off) or front.door.health
+    front.door.ask = lambda verb, bell_connected: heard.append(bell_connected) or front.door.health
     front.door.start()
     until(lambda: front.said("availability")[-2:] == [b"offline", b"online"])
-    assert not heard[-1]
+    assert heard[-1]
     mosquitto.kill()
-    until(lambda: heard[-1])
+    until(lambda: not heard[-1])
 
 
 def test_by_default_it_gets_no_name_no_picture_and_cannot_unlock(device, onlooker, caplog):

@@ -223,15 +223,17 @@ def test_a_pin_before_its_card_is_told_so(bench):
 
 def test_the_bell_is_answered_above_the_pad_and_says_when_nobody_can_hear_it(bench):
     door = bench(**HOME_ASSISTANT)
+    bridge = bridge_api(door.config, Mock(post=door.take, status=door.status(), camera=CAMERA))
+    bridge("status")
+    door.take(RING)
+    assert views(door, 5, Reason.UNKNOWN, 2) == [Message.NO_BELL.view[:2]]
+    bridge("status", bell_connected=True)
     door.see("ann")
     door.take(*"11", RING)
     assert door.view()[:3] == (Cue.PIN, "Ringing", 2)
-    bridge = bridge_api(door.config, Mock(post=door.take, status=door.status(), camera=CAMERA))
-    bridge("status", bell_cut_off=True)
+    door.now += 6  # the bridge has stopped
     door.take("cancel", RING)
-    assert views(door, 5, Reason.UNKNOWN, 2) == [Message.NO_BELL.view[:2]]
-    door.take(RING)
-    assert door.view().cue is Cue.RINGING
+    assert door.view().cue is Cue.NO_BELL
 
 
 def test_digits_outlast_a_pause_and_say_when_they_are_dropped(bench):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from edge.access.cues import Cue, signals
 from edge.access.keypad import KEYS
 from edge.access.reasons import Reason
-from edge.door.controller import Capture
+from edge.door.controller import BellConnected, Capture
 from edge.hardware.panel import Switch
 
 NO_KEYPAD = {"keypad": {}}
@@ -313,7 +313,7 @@ def test_a_newcomer_sees_the_first_pose_and_not_their_refusal_as_a_stranger(benc
 @pytest.mark.parametrize(("host", "picture"), [("broker", False), ("broker", True), (None, True)])
 def test_the_bell_is_shown_with_its_notice_and_cannot_flood_the_log(bench, host, picture):
     door = bench(mqtt={"host": host, "picture": picture})
-    door.take(*[Switch("bell", True), Switch("bell", False)] * 30)
+    door.take(BellConnected(), *[Switch("bell", True), Switch("bell", False)] * 30)
     assert door.view().cue is (Cue.RINGING if host else Cue.NO_BELL)
     assert ("picture" in door.view().text) == bool(host and picture)
     assert (door.events(), door.pulses()) == (["bell"] * 2, 0)

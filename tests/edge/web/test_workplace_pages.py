@@ -2,6 +2,7 @@ import html
 import io
 import re
 import threading
+import time
 
 import pytest
 from browsing import Console
@@ -12,6 +13,7 @@ from edge.admin.lists import members
 from edge.admin.people import accounts
 from edge.config import Config, ReaderConfig
 from edge.store import hashing
+from edge.store.events import Event
 
 
 def upload(manager, text, **form):
@@ -126,7 +128,7 @@ def test_a_typed_card_that_depends_on_its_format_is_not_guessed(manager, page_of
 
 
 def test_the_report(manager):
-    assert "<bdi>cy</bdi>." in manager.get("/admin/report?month=2999-03").text
+    assert "has not begun" in manager.get("/admin/report?month=2999-03").text
     assert manager.get("/admin/report.csv?month=2027-02").text.splitlines()[0].endswith("02-28")
     assert "not a month" in manager.get("/admin/report?month=soon").text
 
@@ -172,4 +174,5 @@ def test_the_forms_keep_namesakes_apart(manager, store):
     assert [each.person.number for each in store.people.named("ann")] == [1, 4]
     assert "give number:1 or number:4" in manager.get("/admin/events?person=ann").text
     assert "fits 2 people" not in manager.get("/admin/events?person=number:4").text
+    store.events.add([Event(time.time(), True, "exit_button")], 100)
     assert "Ann (number 4)" in manager.get("/admin/report").text
