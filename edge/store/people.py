@@ -179,7 +179,7 @@ class People(Repository):
             left = [marks.of_digest(bytes.fromhex(each)) for each in digests]
             for card in self._column("SELECT card FROM cards WHERE person = ?", token):
                 left.append(marks.of_held_card(card))
-                self._records.decide(CardValues.subject(card_token(card)), {"holder": None})
+                self._records.retract(CardValues.subject(card_token(card)), "holder")
             values = {REMOVED: True, **marks.as_values(left)}
             self._records.decide(PersonValues.subject(token), values)
 

@@ -239,3 +239,19 @@ def test_a_change_costs_what_its_bucket_holds_and_sends_no_picture_again(wire, f
     accounts.suspend(front.store, ADMIN, ann)
     messages = wire.round(front, back)
     assert is_suspended(back, ann) and sum(len(each.payload) for each in messages) < 30_000
+
+
+def test_a_removal_on_a_copy_of_the_primary_frees_only_their_own_cards(wire, front, back, tmp_path):
+    ann, bob = enrol(front, "Ann"), enrol(front, "Bob")
+    for card in "111", "222":
+        front.store.credentials.add_card(ann, card)
+    image = front.image(tmp_path / "image")
+    front.store.credentials.revoke_card("111", lost=False)
+    front.store.credentials.add_card(bob, "111")
+    wire.settle(front, back)
+    front.put_back(image)
+    accounts.remove(front.store, ADMIN, ann)
+    wire.settle(front, back)
+    for door in front, back:
+        assert door.store.people.with_card("111").person.token == bob
+        assert not door.store.credentials.card_subjects(ann)
