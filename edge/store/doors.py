@@ -49,6 +49,10 @@ class Doors:
     def set_own(self, token: str, secret: str | None) -> None:
         self._records.decide(DeviceValues.subject(), {"door": token, "secret": secret})
 
+    def note_leaving(self) -> None:
+        device = self._records.values(DeviceValues)
+        self._records.decide(DeviceValues.subject(), {"left": [*device.left, device.door]})
+
     def primary_name(self) -> str | None:
         """Gives None unless this door follows another."""
         return (self._replication.get(MEMBERSHIP) or {}).get("primary")

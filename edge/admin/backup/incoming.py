@@ -39,6 +39,10 @@ def read_records(backup: Backup) -> dict[str, str]:
     return {each.subject: each.text for each in backup.contents() if isinstance(each, Bundle)}
 
 
+def saved_device(saved: Saved) -> DeviceValues:
+    return DeviceValues.of(merging.from_text(saved.get(DeviceValues.subject(), "{}")))
+
+
 def incoming(
     store: Store, actor: Actor, name: str, saved: Saved, answers: Mapping[str, str]
 ) -> Incoming:
@@ -49,6 +53,8 @@ def incoming(
             for subject, text in saved.items()
             if text != here.get(subject)
         }
+        if _is_from_before_leaving(store, saved):
+            records = {subject: it for subject, it in records.items() if subject in here}
     _keep_own(store, actor, records)
     records = {subject: admissible(store.records, subject, it) for subject, it in records.items()}
     questions = _ask_about_newcomers(store, saved, records, answers) if here else []
@@ -73,6 +79,12 @@ def revived(ours: Fields, theirs: Fields, stamp: str) -> Fields:
         else record
         for field, record in theirs.items()
     }
+
+
+def _is_from_before_leaving(store: Store, saved: Saved) -> bool:
+    """A follower keeps no record of what its primary takes away, so its backups would undo that."""
+    then = saved_device(saved)
+    return then.door in store.records.values(DeviceValues).left and then.door not in then.left
 
 
 def _keep_own(store: Store, actor: Actor, records: dict[str, Fields]) -> None:

@@ -12,7 +12,14 @@ from typing import NamedTuple
 
 from edge.admin.actors import Actor
 from edge.admin.backup import settings
-from edge.admin.backup.incoming import Incoming, Saved, incoming, read_records, revived
+from edge.admin.backup.incoming import (
+    Incoming,
+    Saved,
+    incoming,
+    read_records,
+    revived,
+    saved_device,
+)
 from edge.admin.changes import Progress, no_progress, require_admin, require_primary, settle_doubles
 from edge.admin.previews import Preview, preview
 from edge.admin.undo import last_change
@@ -28,7 +35,6 @@ from edge.store.database import FILE_NAME, LEDGER_NAME
 from edge.store.doors import FOLLOWS_FILE
 from edge.store.migrations import revocations
 from edge.store.records import ledger, merging
-from edge.store.records.subjects import DeviceValues, read_values
 from edge.store.store import Store
 from edge.training import setups
 
@@ -205,7 +211,7 @@ def _merge(store: Store, actor: Actor, plan: Plan, found: Incoming) -> list[str]
 
 
 def _merge_ledger(store: Store, folder: Path, saved: Saved) -> None:
-    door = read_values(DeviceValues, saved.get(DeviceValues.subject(), "{}")).door
+    door = saved_device(saved).door
     merged: dict[str, merging.Fields] = {}
     for subject, fields in chain(ledger.read(folder), revocations.read_ledger(folder, door)):
         merged[subject] = merging.merge(merged.get(subject, {}), fields)

@@ -23,8 +23,6 @@ from edge.store.records.subjects import (
     ModeValues,
     PersonValues,
     SiteValues,
-    kind_of,
-    token_of,
 )
 from edge.store.replication import MEMBERSHIP
 from edge.store.store import Store
@@ -126,18 +124,14 @@ def join(store: Store, actor: Actor, membership: Mapping[str, Any]) -> None:
 
 
 def leave(store: Store, actor: Actor) -> None:
+    """Decides nothing about people or groups, since a backup could carry that to the primary."""
     require_admin(actor)
     with store.transaction():
         if not (primary := store.doors.primary_name()):
             raise FoveagateError("this door does not follow another")
-        for subject in store.replication.receipt_digests():
-            if kind_of(subject) is PersonValues and not store.records.get(subject):
-                store.people.remove(token_of(subject))  # or an older backup would bring them back
+        store.doors.note_leaving()
         store.replication.reset()
         store.records.forget(DoorValues)
-        for group in store.groups.all():
-            doors = None if group.holds_at(store.doors.own()) else frozenset[str]()
-            store.groups.save(replace(group, doors=doors))
         store.ledger.rewrite()
         store.audit.add(actor.name, Action.DOOR_LEFT, None, primary)
     (store.folder / FOLLOWS_FILE).unlink(missing_ok=True)

@@ -218,6 +218,7 @@ class DeviceValues(Values):
 
     door: Token = "0" * 32  # that of a door which follows no other, on whichever SD card it runs
     secret: Digest | None = None  # a primary's, from which all the keys of its site follow
+    left: tuple[Token, ...] = ()  # its tokens in the sites that it has left
 
 
 _KINDS = {each.kind: each for each in Values.__subclasses__()}

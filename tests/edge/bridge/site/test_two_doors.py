@@ -16,6 +16,7 @@ from sites import (
     crops,
     enrol,
     face_of,
+    group_at,
     is_suspended,
     restore,
     topics,
@@ -255,3 +256,39 @@ def test_a_removal_on_a_copy_of_the_primary_frees_only_their_own_cards(wire, fro
     for door in front, back:
         assert door.store.people.with_card("111").person.token == bob
         assert not door.store.credentials.card_subjects(ann)
+
+
+def test_the_backup_of_a_door_that_has_left_changes_nobody_at_the_primary(
+    wire, front, back, tmp_path
+):
+    enrol(front, "Ann", [group_at(front, "Back only", back)])
+    enrol(front, "Bob", [group_at(front, "Front only", front)])
+    wire.settle(front, back)
+    before = front.store.people.all(), front.store.groups.all()
+    pairing.leave(back.store, ADMIN)
+    restore(copy_of(back, tmp_path / "backup"), front.folder)
+    assert (front.store.people.all(), front.store.groups.all()) == before
+
+
+@pytest.mark.parametrize("is_damaged", [False, True])
+def test_a_door_that_has_left_restores_nothing_that_the_primary_took_away(
+    is_damaged, wire, front, back, tmp_path
+):
+    ann, bob, cy = (enrol(front, name) for name in ("Ann", "Bob", "Cy"))
+    front.store.credentials.add_card(ann, "111")
+    wire.settle(front, back)
+    backup = copy_of(back, tmp_path / "backup")
+    front.store.credentials.revoke_card("111")
+    accounts.remove(front.store, ADMIN, bob)
+    front.store.people.set(cy, groups=[group_at(front, "Front only", front).token])
+    wire.settle(front, back)
+    pairing.leave(back.store, ADMIN)
+    back.close()
+    if is_damaged:
+        (back.folder / "foveagate.db").write_bytes(b"")
+    restore(backup, back.folder)
+    back.open()
+    assert [each.person.name for each in back.store.people.all()] == ["Ann"]
+    assert crops(back, ann) == [face_of("Ann")] and not back.store.people.with_card("111")
+    restore(copy_of(front, tmp_path / "the primary's"), back.folder)
+    assert back.store.people.get(cy) and not back.store.people.get(bob)
