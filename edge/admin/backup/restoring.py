@@ -47,6 +47,7 @@ _UNKNOWN = (
     "This door cannot know what happened after the backup was made. Remove, suspend or limit "
     "again anybody who has lost access since then."
 )
+_FINAL = "This door becomes the primary of the backup's doors, so this restore cannot be undone."
 _NO_NETWORKS = (
     "The backup's door had the networks, which check that a face is live, and this door does not. "
     "Run `foveagate models install` to add them."
@@ -121,6 +122,7 @@ def plan(
             lines = preview(shown, outcome | _outcome(store, found))
             is_own = store.identity() == cover.identity
             warnings = [_DAMAGED] if is_damaged else [_UNKNOWN] * (lines.gained > 0 and not is_own)
+            warnings += [_FINAL] * (not is_damaged and _makes_primary(store, saved))
             present, version = shown.people.count(), None if is_damaged else _version(store)
     warnings += [_NO_NETWORKS] * (cover.setup == NETWORKS and not networks_folder(folder).exists())
     differences = settings.differences(cover, config, system_zone())
@@ -139,7 +141,8 @@ def restore(
         if not plan.is_damaged:
             with store.transaction():
                 require_primary(store, _AT_THE_PRIMARY)
-                store.history.begin()
+                if not _makes_primary(store, plan.saved):
+                    store.history.begin()
                 notes = _merge(store, actor, plan, _as_previewed(store, actor, plan))
         store.flush()
         notes += _retrain(store, plan.backup.cover.setup, progress)
@@ -153,6 +156,11 @@ def is_whole(folder: Path) -> bool:
     except DamagedStoreError:
         return False
     return True
+
+
+def _makes_primary(store: Store, saved: Saved) -> bool:
+    """Undoing that would empty the followers, and override all that they have yet to hand back."""
+    return bool(saved_device(saved).secret and not store.doors.secret())
 
 
 def _version(store: Store) -> tuple[str, int] | None:

@@ -292,3 +292,17 @@ def test_a_door_that_has_left_restores_nothing_that_the_primary_took_away(
     assert crops(back, ann) == [face_of("Ann")] and not back.store.people.with_card("111")
     restore(copy_of(front, tmp_path / "the primary's"), back.folder)
     assert back.store.people.get(cy) and not back.store.people.get(bob)
+
+
+def test_a_restore_that_makes_a_primary_is_final(wire, front, back, tmp_path, stack):
+    """Undoing it and restoring again would beat the suspension that only the follower knows."""
+    ann = enrol(front, "Ann")
+    backup = copy_of(front, tmp_path / "backup")
+    accounts.suspend(front.store, ADMIN, ann)
+    wire.settle(front, back)
+    new = stack.enter_context(closing(WiredDoor(tmp_path / "new")))
+    for change in filter(None, [restore(backup, new.folder).change]):
+        undo_change(new, change)
+    restore(backup, new.folder)
+    wire.settle(new, back)
+    assert is_suspended(new, ann) and is_suspended(back, ann)
