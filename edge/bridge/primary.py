@@ -94,6 +94,7 @@ class Primary:
         self._announced = {order.id for order in orders}
 
     def statuses(self, now: float) -> dict[str, DoorStatus]:
+        self._catalogue.refresh()
         for token, follower in self._followers.items():
             follower.status.current = follower.manifest == self._catalogue.manifest(token)
             if now - follower.heard_at > SILENCE_SECONDS or not self._connection.is_up:

@@ -124,6 +124,7 @@ class Bridge:
         if isinstance(self._role, Follower):
             self._role.status.health = self._health
         status = BridgeStatus(
+            revision=self._store.revision() if isinstance(self._role, Primary) else 0,
             problem=self._links[self._role].problem if self._role else None,
             home_problem=self._links[self._home].problem if self._home else None,
             doors=self._role.statuses(now) if self._role else {},

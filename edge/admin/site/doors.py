@@ -65,6 +65,7 @@ class DoorStatus(BaseModel):
 
 class BridgeStatus(BaseModel):
     time: float = 0
+    revision: int = 0  # of the store, which the followers were compared with
     problem: str | None = None  # with the connection to the other doors
     home_problem: str | None = None  # with that to Home Assistant
     doors: dict[str, DoorStatus] = {}  # a primary's followers, or a follower itself
@@ -161,7 +162,7 @@ def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
         doors = [Door(own, store.replication.get(MEMBERSHIP)["name"], 1, False)]
     elif not site_keys(store):
         return []
-    views = []
+    views, is_compared = [], bridge.revision == store.revision()
     for door in sorted(doors, key=lambda door: door.number):
         status = statuses.get(door.token) or DoorStatus(current=not door.number)
         since, invited = status.silent_since, is_invited(store, door)
@@ -180,7 +181,7 @@ def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
                 name=door.name,
                 role="invited" if invited else "follower" if door.number else "primary",
                 is_here=door.token == own,
-                up_to_date=status.current and not since,
+                up_to_date=status.current and not since and (is_compared or door.token == own),
                 cut_off_since=local_time(since, zone) if since else None,
                 health=health,
                 problems=problems,

@@ -232,3 +232,14 @@ def test_a_door_that_leaves_keeps_its_list_and_takes_no_more(front, follower):
     assert back.store.people.get(ann).may_use(back.store.doors.own())
     assert not back.store.people.get(bob)
     assert not is_suspended(back, ann) and doors.overview(back.store, back.ask, None) == []
+
+
+def test_no_door_is_up_to_date_with_a_change_that_the_bridge_has_not_seen(front, follower):
+    ann = enrol(front, "Ann")
+    follower("Back")
+    until(lambda: view(front, "Back").up_to_date)
+    front.stop()
+    accounts.suspend(front.store, ADMIN, ann)
+    assert not view(front, "Back").up_to_date
+    front.start()
+    until(lambda: view(front, "Back").up_to_date)
