@@ -29,7 +29,7 @@ from edge.access.rules import Group, refusal
 from edge.admin import undo
 from edge.admin.people import accounts, faces
 from edge.admin.reports.person_export import export_person
-from edge.admin.site import orders, pairing
+from edge.admin.site import groups, orders, pairing
 from edge.bridge.protocol import MAX_BYTES
 from edge.hardware.mqtt import Message
 from edge.store.events import Event, Filter
@@ -266,6 +266,7 @@ def test_the_backup_of_a_door_that_has_left_changes_nobody_at_the_primary(
     wire.settle(front, back)
     before = front.store.people.all(), front.store.groups.all()
     pairing.leave(back.store, ADMIN)
+    assert [groups.door_names(back.store, each) for each in before[1]] == [["this door"], []]
     restore(copy_of(back, tmp_path / "backup"), front.folder)
     assert (front.store.people.all(), front.store.groups.all()) == before
 
