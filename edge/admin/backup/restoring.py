@@ -35,6 +35,7 @@ from edge.store.database import FILE_NAME, LEDGER_NAME
 from edge.store.doors import FOLLOWS_FILE
 from edge.store.migrations import revocations
 from edge.store.records import ledger, merging
+from edge.store.records.subjects import DeviceValues
 from edge.store.store import Store
 from edge.training import setups
 
@@ -48,6 +49,10 @@ _UNKNOWN = (
     "again anybody who has lost access since then."
 )
 _FINAL = "This door becomes the primary of the backup's doors, so this restore cannot be undone."
+_OTHER_SITE = (
+    "The backup's followers will not follow this door, because it has invited or joined others. "
+    "If they should, empty the state folder, run the installer, and restore the backup first."
+)
 _NO_NETWORKS = (
     "The backup's door had the networks, which check that a face is live, and this door does not. "
     "Run `foveagate models install` to add them."
@@ -122,7 +127,9 @@ def plan(
             lines = preview(shown, outcome | _outcome(store, found))
             is_own = store.identity() == cover.identity
             warnings = [_DAMAGED] if is_damaged else [_UNKNOWN] * (lines.gained > 0 and not is_own)
-            warnings += [_FINAL] * (not is_damaged and _makes_primary(store, saved))
+            warnings += [_FINAL] * (not is_damaged and _makes_primary(store, found))
+            is_other_site = saved_device(saved).secret not in (None, _secret_after(store, found))
+            warnings += [_OTHER_SITE] * is_other_site
             present, version = shown.people.count(), None if is_damaged else _version(store)
     warnings += [_NO_NETWORKS] * (cover.setup == NETWORKS and not networks_folder(folder).exists())
     differences = settings.differences(cover, config, system_zone())
@@ -141,7 +148,7 @@ def restore(
         if not plan.is_damaged:
             with store.transaction():
                 require_primary(store, _AT_THE_PRIMARY)
-                if not _makes_primary(store, plan.saved):
+                if not _makes_primary(store, plan.incoming):
                     store.history.begin()
                 notes = _merge(store, actor, plan, _as_previewed(store, actor, plan))
         store.flush()
@@ -158,9 +165,15 @@ def is_whole(folder: Path) -> bool:
     return True
 
 
-def _makes_primary(store: Store, saved: Saved) -> bool:
+def _secret_after(store: Store, found: Incoming) -> str | None:
+    device = DeviceValues.subject()
+    fields = merging.merge(store.records.get(device), found.records.get(device, {}))
+    return DeviceValues.of(fields).secret
+
+
+def _makes_primary(store: Store, found: Incoming) -> bool:
     """Undoing that would empty the followers, and override all that they have yet to hand back."""
-    return bool(saved_device(saved).secret and not store.doors.secret())
+    return bool(_secret_after(store, found) and not store.doors.secret())
 
 
 def _version(store: Store) -> tuple[str, int] | None:

@@ -27,6 +27,7 @@ from edge.access.calendar import Calendar, Closure
 from edge.access.hours import parse_hours
 from edge.access.rules import Group, refusal
 from edge.admin import undo
+from edge.admin.backup import restoring
 from edge.admin.people import accounts, faces
 from edge.admin.reports.person_export import export_person
 from edge.admin.site import groups, orders, pairing
@@ -307,3 +308,18 @@ def test_a_restore_that_makes_a_primary_is_final(wire, front, back, tmp_path, st
     restore(backup, new.folder)
     wire.settle(new, back)
     assert is_suspended(new, ann) and is_suspended(back, ann)
+
+
+@pytest.mark.parametrize("past", ["none", "invited", "followed"])
+def test_a_restore_says_whether_the_followers_will_come_back(past, front, back, tmp_path, stack):
+    new = stack.enter_context(closing(WiredDoor(tmp_path / "new")))
+    if past == "invited":
+        stack.enter_context(closing(WiredDoor(tmp_path / "Side"))).join(new, "Side")
+    elif past == "followed":
+        pairing.leave(new.join(front, "Side").store, ADMIN)
+    with restoring.from_folder(copy := copy_of(front, tmp_path / "backup")) as backup:
+        said = " ".join(restoring.plan(new.folder, ADMIN, backup, None).warnings)
+    restore(copy, new.folder)
+    is_primary = new.store.doors.secret() == front.store.doors.secret()
+    assert is_primary == (past == "none") == ("becomes the primary" in said)
+    assert is_primary != ("will not follow" in said)
