@@ -172,7 +172,8 @@ class _View:
     def _group_terms(self, group: GroupValues) -> str:
         terms = [f"the hours {group.hours.text}" if group.hours else "any hour"]
         if group.doors is not None:
-            names = sorted(filter(None, (self._named(DoorValues, each) for each in group.doors)))
+            doors = group.doors - {door.token for door in self._store.doors.all() if door.expelled}
+            names = sorted(filter(None, (self._named(DoorValues, each) for each in doors)))
             terms.append(f"at {' and '.join(names) or 'no door'}")
         terms += ["not on holidays"] * (not group.on_holidays)
         return ", ".join(terms + ["not during closures"] * (not group.on_closures))

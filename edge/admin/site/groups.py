@@ -104,7 +104,8 @@ def door_names(store: Store, group: Group) -> list[str] | None:
     """None if it holds at every door."""
     if group.doors is None:
         return None
-    names = {store.doors.own(): "this door"} | {door.token: door.name for door in store.doors.all()}
+    names = {store.doors.own(): "this door"}
+    names |= {door.token: door.name for door in store.doors.all() if not door.expelled}
     return [name for token, name in names.items() if token in group.doors]
 
 

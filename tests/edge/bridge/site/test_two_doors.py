@@ -323,3 +323,14 @@ def test_a_restore_says_whether_the_followers_will_come_back(past, front, back, 
     is_primary = new.store.doors.secret() == front.store.doors.secret()
     assert is_primary == (past == "none") == ("becomes the primary" in said)
     assert is_primary != ("will not follow" in said)
+
+
+def test_an_expelled_door_is_not_shown_in_place_of_its_successor(front, back):
+    kept, moved = group_at(front, "Kept", back), group_at(front, "Moved", back)
+    groups.save_group(front.store, ADMIN, moved.name, {"doors": None})
+    change = undo.last_change(front.store)
+    pairing.expel(front.store, ADMIN, "Back")
+    pairing.leave(back.store, ADMIN)
+    back.join(front, "Back")
+    assert groups.door_names(front.store, front.store.groups.get(kept.token)) == ["Back"]
+    assert "at no door" in undo.plan(front.store, ADMIN, change).preview.others[0]
