@@ -3,7 +3,7 @@
 import functools
 import operator
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -34,6 +34,7 @@ from edge.store.store import Store
 Audience = frozenset[str] | None  # the doors that may read a subject; None is every door
 Holdings = Mapping[int, Mapping[str, Holding]]
 _FOLLOWER = full_admin("a follower")
+_DOUBLE = "it brought back a number or a group's name that was taken; see the audit trail"
 _FAR_FUTURE = merging.stamp_of(1 << 58)  # a stolen door must not run the stamps up to their end
 
 
@@ -101,7 +102,7 @@ class Catalogue:
                     self._common ^= protocol.manifest_part(label, receipt=each.receipt)
                     self._contents[each.audience] ^= protocol.manifest_part(label, 0, each.digest)
 
-    def learn(self, door: str, report: Report) -> bool:
+    def learn(self, door: str, report: Report, warn: Callable[[str], None]) -> bool:
         """Merges what a follower knows, as after a restore, and says whether any was news."""
         store, handed = self._store, self._handed_back(report.holdings)
         if (mode := ModeValues.subject(door)) and report.mode != store.records.text(mode):
@@ -122,7 +123,8 @@ class Catalogue:
                 store.records.merge(subject, {}, {digest(crop).hex(): crop for crop in crops})
             if amount := len(news.keys() - {mode}):
                 store.audit.add(_FOLLOWER.name, Action.HANDED_BACK, detail=f"{amount} in all")
-                settle_doubles(store, _FOLLOWER, news)
+                if settle_doubles(store, _FOLLOWER, news):
+                    warn(_DOUBLE)
 
         if is_news := bool(news or report.pictures):
             store.with_disk_reserve(change)

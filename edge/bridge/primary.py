@@ -129,7 +129,7 @@ class Primary:
             self._connection.publish(back, seal(self._keys.door_key(token), back, answer))
 
     def _answer(self, token: str, follower: _Follower, report: Report, now: float) -> bytes:
-        if self._catalogue.learn(token, report):
+        if self._catalogue.learn(token, report, follower.status.warn):
             self._announce_changes()
         if (door := self.doors.get(token)) and door.expelled:
             return b""

@@ -334,3 +334,15 @@ def test_an_expelled_door_is_not_shown_in_place_of_its_successor(front, back):
     back.join(front, "Back")
     assert groups.door_names(front.store, front.store.groups.get(kept.token)) == ["Back"]
     assert "at no door" in undo.plan(front.store, ADMIN, change).preview.others[0]
+
+
+def test_the_admin_hears_when_somebody_handed_back_gets_a_new_number(wire, front, back, tmp_path):
+    image = front.image(tmp_path / "image")
+    dee = enrol(front, "Dee")
+    wire.settle(front, back)
+    front.put_back(image)
+    enrol(front, "Eve")
+    wire.settle(front, back)
+    assert back.store.people.get(dee).person.number == 2
+    [status] = front.role.statuses(wire.now).values()
+    assert "see the audit trail" in status.problems(None)[0]
