@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Unpack
 
 import click
 
 from edge.cli import env
+from edge.cli.asking import agrees
 from edge.cli.options import (
     TypedTerms,
     consent_option,
@@ -52,7 +54,7 @@ def add(name: str, namesake: bool, once: bool, as_json: bool, **typed: Unpack[Ty
 
 
 @foveagate.command()
-@click.argument("name")
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @terms_options
 @flag("--sure", help="Accept a last day so long ago that their faces are erased.")
 @click.option("--pin-alone/--no-pin-alone", default=None, help="They may enter without a face.")
@@ -60,69 +62,79 @@ def add(name: str, namesake: bool, once: bool, as_json: bool, **typed: Unpack[Ty
 @consent_option
 @json_option
 def access(
-    name: str, sure: bool, no_twin: bool, as_json: bool, **typed: Unpack[TypedTerms]
+    names: tuple[str, ...], sure: bool, no_twin: bool, as_json: bool, **typed: Unpack[TypedTerms]
 ) -> None:
-    """Show or change when a person may enter."""
-    from edge.admin.people import accounts
+    """Show or change when people may enter."""
+    from edge.admin.people import accounts, bulk
     from edge.admin.people.terms import ErasureError
 
     terms = env.terms(typed)
     with env.store() as store:
-        account = accounts.find(store, name)
-        token = account.person.token
+        found = [accounts.find(store, name) for name in names]
+        tokens = [each.person.token for each in found]
         if terms:
             limit = env.erases_before() if "last_day" in terms and not sure else None
             try:
-                account = accounts.set_terms(store, env.actor(), token, terms, limit)
+                found = bulk.set_terms(store, env.actor(), tokens, terms, limit)
             except ErasureError as error:
                 raise UsageError(f"{error}; if it is right, add --sure") from None
         if no_twin:
-            account = accounts.clear_twin(store, env.actor(), token)
-        _show(store, account, as_json)
+            found = [accounts.clear_twin(store, env.actor(), token) for token in tokens]
+        _show(store, found, as_json)
 
 
 @foveagate.command()
-@click.argument("name")
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @json_option
-def suspend(name: str, as_json: bool) -> None:
-    """Refuse a person at the door."""
-    from edge.admin.people import accounts
+def suspend(names: tuple[str, ...], as_json: bool) -> None:
+    """Refuse people at the door."""
+    _set_suspended(names, True, as_json)
+
+
+@foveagate.command()
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+@json_option
+def resume(names: tuple[str, ...], as_json: bool) -> None:
+    """End people's suspension."""
+    _set_suspended(names, False, as_json)
+
+
+def _set_suspended(names: tuple[str, ...], suspended: bool, as_json: bool) -> None:
+    from edge.admin.people import accounts, bulk
 
     with env.store() as store:
-        token = accounts.find(store, name).person.token
-        _show(store, accounts.suspend(store, env.actor(), token), as_json)
+        tokens = [accounts.find(store, name).person.token for name in names]
+        changed = bulk.set_terms(store, env.actor(), tokens, {"suspended": suspended}, None)
+        _show(store, changed, as_json)
 
 
 @foveagate.command()
-@click.argument("name")
-@json_option
-def resume(name: str, as_json: bool) -> None:
-    """End a person's suspension."""
-    from edge.admin.people import accounts
-
-    with env.store() as store:
-        token = accounts.find(store, name).person.token
-        _show(store, accounts.resume(store, env.actor(), token), as_json)
-
-
-@foveagate.command()
-@click.argument("name", required=False)
+@click.argument("names", nargs=-1, metavar="[NAME]...")
 @flag("--missing", help="Make one for everybody who has none.")
+@flag("--last-sheet", help="Replace those of the latest sheet of PINs, if it has been lost.")
 @once_option
 @json_option
-def pin(name: str | None, missing: bool, once: bool, as_json: bool) -> None:
-    """Make a new PIN, and show it once."""
-    from edge.admin.people import accounts
+def pin(names: tuple[str, ...], missing: bool, last_sheet: bool, once: bool, as_json: bool) -> None:
+    """Make new PINs, and show them once."""
+    from edge.admin.people import accounts, bulk
 
-    either("name", "missing", required=True)
+    if bool(names) + missing + last_sheet != 1:
+        raise UsageError("pin takes either NAME or --missing or --last-sheet")
     with env.store() as store:
-        chosen = accounts.awaiting_pins(store) if name is None else [accounts.find(store, name)]
-        for account in progress(chosen, "people"):
-            tell_pin(
-                accounts.new_pin(store, env.actor(), account.person.token, once or None), as_json
-            )
-            if account.pin_hash and account.faces:
-                note(accounts.UNLEARNED)
+        found = (
+            accounts.awaiting_pins(store) if missing else [accounts.find(store, n) for n in names]
+        )
+        tokens = bulk.on_last_sheet(store) if last_sheet else [a.person.token for a in found]
+        if len(names) == 1:  # which is no sheet, and so does not displace the latest
+            issued = [accounts.new_pin(store, env.actor(), tokens[0], once or None)]
+        else:
+            issued = bulk.new_pins(store, env.actor(), tokens, once or None, progress)
+    for each in issued:
+        tell_pin(each, as_json)
+    if any(each.pin_hash and each.faces for each in found):
+        note(accounts.UNLEARNED)
+    if last_sheet and not issued:
+        note("Nobody has a PIN from the latest sheet.")
 
 
 @foveagate.command()
@@ -130,8 +142,11 @@ def pin(name: str | None, missing: bool, once: bool, as_json: bool) -> None:
 @click.argument("number", required=False)
 @flag("--tap", help="Assign the next card at the reader.")
 @flag("--revoke", help="Take away that card, or else all of theirs.")
+@flag("--found", help="Assign a card although it was revoked as lost.")
 @json_option
-def card(name: str, number: str | None, tap: bool, revoke: bool, as_json: bool) -> None:
+def card(
+    name: str, number: str | None, tap: bool, revoke: bool, found: bool, as_json: bool
+) -> None:
     """List, assign or revoke a person's cards."""
     from edge.access.cards import parse_card
     from edge.admin.people import accounts, cards
@@ -150,7 +165,13 @@ def card(name: str, number: str | None, tap: bool, revoke: bool, as_json: bool) 
             if account.faces:
                 note(accounts.UNLEARNED)
         elif number:
-            account = cards.assign(store, env.actor(), account.person.token, number)
+            assign = partial(cards.assign, store, env.actor(), account.person.token, number)
+            try:
+                account = assign(found)
+            except cards.LostCardError as error:
+                if not agrees(f"The card {number} was revoked as lost. Has it been found?"):
+                    raise InputError(f"{error}; if it has been found, add --found") from None
+                account = assign(True)
     name, held = account.person.name, account.cards
     text = f"{name}: {', '.join(f'card {each}' for each in held) or 'no card'}"
     result(as_json, {"name": name, "cards": held}, text)
@@ -163,7 +184,8 @@ def tell_pin(issued: Issued, as_json: bool) -> None:
     account, new = issued
     name, number = account.person.name, account.person.number
     keys = issued.entry if account.rules.pin_alone else f"{new} when the door asks"
-    text = f"{name}: number {number}, PIN {new} (they type {keys}, and Enter)"
+    title = name + f" (id {account.member_id})" * bool(account.member_id)
+    text = f"{title}: number {number}, PIN {new} (they type {keys}, and Enter)"
     text += "; it works once" * account.pin_once
     result(as_json, {"name": name, "number": number, "pin": new}, text)
 
@@ -176,19 +198,29 @@ def read_back(account: Account, terms: Terms) -> None:
         note(f"Access for {account.person.name}: {when(account)}.")
 
 
-def tell_obstacle(store: Store, account: Account) -> None:
+def tell_obstacle(store: Store, *found: Account) -> None:
     from edge.admin.people.access_summary import summariser
 
-    summary = summariser(store, env.usable_config(), env.clock()())(account)
-    if summary.obstacle:
-        note(f"{account.person.name} cannot enter. {summary.obstacle}")
-    elif summary.not_today:
-        note(f"{account.person.name}: {summary.not_today}")
+    summarise = summariser(store, env.usable_config(), env.clock()())
+    for account in found:
+        summary = summarise(account)
+        if summary.obstacle:
+            note(f"{account.person.name} cannot enter. {summary.obstacle}")
+        elif summary.not_today:
+            note(f"{account.person.name}: {summary.not_today}")
 
 
-def _show(store: Store, account: Account, as_json: bool) -> None:
-    from edge.admin.people.access_summary import when
+def _show(store: Store, found: list[Account], as_json: bool) -> None:
     from edge.admin.reports.person_export import account_record
+
+    for account in found:
+        result(as_json, account_record(account), _in_words(account))
+    if unsuspended := [each for each in found if not each.rules.suspended]:
+        tell_obstacle(store, *unsuspended)
+
+
+def _in_words(account: Account) -> str:
+    from edge.admin.people.access_summary import when
 
     parts = [
         f"number {account.person.number}",
@@ -204,7 +236,4 @@ def _show(store: Store, account: Account, as_json: bool) -> None:
         "may enter by number and PIN alone" * account.rules.pin_alone,
         f"consent given {account.consent_day}" * bool(account.consent_day),
     ]
-    text = f"{account.person.name}: {'; '.join(filter(None, parts))}"
-    result(as_json, account_record(account), text)
-    if not account.rules.suspended:
-        tell_obstacle(store, account)
+    return f"{account.person.name}: {'; '.join(filter(None, parts))}"

@@ -1,6 +1,7 @@
 """The commands that add people, from photos, a camera, a list or a gallery."""
 
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -9,19 +10,51 @@ import click
 from edge.cli import env
 from edge.cli.options import (
     PATH,
+    TypedLayout,
     TypedTerms,
     answer_option,
     consent_option,
     dry_run_option,
     flag,
     foveagate,
+    json_option,
     namesake_option,
     same_person_option,
     terms_options,
+    together,
 )
 from edge.errors import UsageError
 
 twin_option = flag("--twin", help="Allow a face that another person has. Both then need PINs.")
+_repeated = partial(click.option, multiple=True)
+layout_options = together(
+    click.option("--sheet", metavar="NAME", help="The sheet that holds the members."),
+    _repeated("--column", "columns", metavar="MEANING=HEADING", help='Such as until="Paid to".'),
+    _repeated("--ignore-column", "ignored", metavar="HEADING", help="Do not read that column."),
+    _repeated(
+        "--value",
+        "values",
+        type=(str, str, click.Choice(["yes", "no"])),
+        metavar="HEADING WORD yes|no",
+        help="Whether that word lets somebody in, consents or allows.",
+    ),
+    _repeated(
+        "--notation",
+        "notations",
+        nargs=2,
+        metavar="HEADING NOTATION",
+        help="How that column's cards are written.",
+    ),
+    click.option(
+        "--date-order",
+        type=click.Choice(["day-first", "month-first"]),
+        help="How to read 03/04/2027.",
+    ),
+    click.option(
+        "--hidden-rows", type=click.Choice(["read", "skip"]), help="What to do with hidden rows."
+    ),
+    click.option("--encoding", metavar="NAME", help="That of a CSV file, such as cp1250."),
+)
 _LISTS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
 _WORKBOOK = "xl/workbook.xml"
 
@@ -79,6 +112,9 @@ foveagate.add_command(enrol, "enroll")
 @click.argument("file", type=PATH)
 @click.option("--photos", type=PATH, metavar="DIR", help="The members' photos, by name or by id.")
 @flag("--lapse-missing", "--suspend-missing", help="Let those lapse who have left the list.")
+@flag("--force", help="Go on, although over ten people and a third of the list would lapse.")
+@layout_options
+@json_option
 @answer_option
 @dry_run_option
 @twin_option
@@ -87,18 +123,26 @@ def import_(
     file: Path,
     photos: Path | None,
     lapse_missing: bool,
+    force: bool,
+    as_json: bool,
     answers: dict[str, str],
     dry_run: bool,
     twin: bool,
     same_person: bool,
+    **layout: Unpack[TypedLayout],
 ) -> int:
     """Take in a members' list (CSV or .xlsx), or a gallery."""
     if not _is_gallery(file):
-        from edge.cli.members import import_list
+        from edge.admin.enrolment.batch import Options
+        from edge.cli.members import Wishes, import_list
 
-        return import_list(file, photos, lapse_missing, answers, dry_run, twin, same_person)
-    if photos or lapse_missing or answers:
-        raise UsageError("--photos, --lapse-missing and --answer go only with a members' list")
+        wishes = Wishes(photos, answers, lapse_missing, force, dry_run, as_json)
+        return import_list(file, layout, wishes, Options(twin=twin, same_person=same_person))
+    if any([photos, lapse_missing, answers, force, as_json, *layout.values()]):
+        raise UsageError(
+            "a gallery takes --dry-run, --twin and --same-person; the other options go only with "
+            "a members' list"
+        )
     from edge.cli.enrol import import_gallery, options_of
 
     return import_gallery(file, dry_run, options_of(twin, same_person, None, bulk=True))

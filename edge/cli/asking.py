@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import click
@@ -33,8 +33,14 @@ def secret(what: str, *, new: bool) -> str:
     return lines[0]
 
 
-def agrees(question: str) -> bool:
-    return sys.stdin.isatty() and click.confirm(question, err=True)
+def agrees(question: str, default: bool = False) -> bool:
+    return sys.stdin.isatty() and click.confirm(question, default, err=True)
+
+
+def choose(question: str, choices: Mapping[str, str], default: str | None = None) -> str:
+    note("\n".join([question, *(f"  {key}: {words}" for key, words in choices.items())]))
+    kind = click.Choice([str(each) for each in choices])
+    return click.prompt("Your answer", default, type=kind, err=True)
 
 
 def go_ahead(question: str) -> None:
@@ -58,10 +64,7 @@ def ask(questions: Sequence[Question]) -> dict[str, str]:
     answers = {}
     for each in questions if sys.stdin.isatty() else ():
         if not each.answer:
-            choices = {**each.choices, _SKIP: "Leave them out"}
-            note("\n".join([each.text, *(f"  {key}: {words}" for key, words in choices.items())]))
-            kind = click.Choice(list(choices))
-            answers[each.key] = click.prompt("Your answer", _SKIP, type=kind, err=True)
+            answers[each.key] = choose(each.text, {**each.choices, _SKIP: "Leave them out"}, _SKIP)
     return {key: answer for key, answer in answers.items() if answer != _SKIP}
 
 

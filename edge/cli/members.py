@@ -1,79 +1,191 @@
 """The dialogue of `import` for a members' list."""
 
-from functools import partial
+import json
+import shlex
+import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
+from edge.access.cards import Notation
 from edge.admin.enrolment.batch import Options
 from edge.admin.lists import members
-from edge.admin.people.accounts import namesake_titles
+from edge.admin.people.accounts import Issued
 from edge.admin.undo import last_change
 from edge.cli import env
-from edge.cli.asking import agrees, ask, go_ahead, listing, report_unanswered
+from edge.cli.asking import agrees, ask, choose, go_ahead, listing, report_unanswered
+from edge.cli.options import TypedLayout
 from edge.cli.undo import tell_how_to_undo
+from edge.errors import InputError, UsageError
+from edge.formats.list_layout import ListLayout, Meaning, Question, folded
+from edge.formats.members import MAX_PROBLEMS, Reading
 from edge.formats.spreadsheet import MAX_BYTES
-from edge.terminal import Problems, count, progress, say
+from edge.store.store import Store
+from edge.terminal import Problems, count, note, progress, say
 from edge.training.setups import recogniser_of
 from edge.vision.photos import files_under
 
 
-def import_list(
-    path: Path,
-    photos: Path | None,
-    lapse_missing: bool,
-    answers: dict[str, str],
-    dry_run: bool,
-    twin: bool,
-    same_person: bool,
-) -> int:
+class Wishes(NamedTuple):
+    """These are the options that say what is done with the list, once it has been read."""
+
+    photos: Path | None
+    answers: dict[str, str]
+    lapse_missing: bool
+    force: bool
+    dry_run: bool
+    as_json: bool
+
+
+def import_list(path: Path, layout: TypedLayout, wishes: Wishes, options: Options) -> int:
     with path.open("rb") as file:
         data = file.read(MAX_BYTES + 1)
-    problems = Problems()
+    problems, tell = Problems(), note if wishes.as_json else say
     with env.store() as store:
-        preview = partial(members.preview, store, env.config(), env.today(), data, str(path))
-        plan = preview(answers)
-        if more := {} if dry_run else ask(plan.found.questions):
-            plan = preview(answers | more)
-        if photos:
-            options = Options(twin=twin, same_person=same_person)
-            files = files_under(photos)
+        reading = _settled(store, data, str(path), _said(layout))
+        config, today = env.config(), env.today()
+        plan = members.preview(store, config, today, reading, wishes.answers)
+        if more := {} if wishes.dry_run else ask(plan.found.questions):
+            plan = members.preview(store, config, today, reading, wishes.answers | more)
+        if wishes.photos:
+            files = files_under(wishes.photos)
             members.add_photos(store, recogniser_of(store), plan, files, options, progress)
-    lines = _show(plan)
+    lines, missing, lapse = plan.lines(), plan.found.missing, wishes.lapse_missing
+    shown = [] if wishes.as_json and not sys.stdin.isatty() else lines
+    tell("\n".join([*_how_read(reading), *map(_in_words, shown), *_summary(plan, lines)]))
     report_unanswered(plan.found.questions, problems)
     for refusal in plan.refused:
         problems.report(refusal)
-    if dry_run:
-        return problems.status
-    missing = plan.found.missing
-    lapse = lapse_missing or bool(missing and agrees("Let them lapse?"))
-    if lines:
-        go_ahead("Make these changes?")
-    with env.store(create=True) as store:
-        pins, change = members.apply(store, env.actor(), plan, lapse, progress), last_change(store)
-        namesakes = namesake_titles(store)
-    if missing:
-        people = count(len(missing), "person", "people")
-        say(f"{people} lapsed." if lapse else f"To let {people} lapse, add --lapse-missing.")
-    if lines:
-        say("The list is imported.")
-    tell_how_to_undo(change)
-    if pins:
+    pins: list[Issued] = []
+    if not wishes.dry_run:
+        lapse = lapse or bool(missing and agrees("Let them lapse?", default=True))
+        if lines:
+            go_ahead("Make these changes?")
+        warning = None if wishes.force else plan.mass_lapse(lapse)
+        if warning and not agrees(f"{warning} Is that right?"):
+            raise InputError(f"nothing was changed. {warning} If that is right, add --force.")
+        with env.store(create=True) as store:
+            pins = members.apply(store, env.actor(), plan, lapse, progress, force=True)
+            change = last_change(store)
+        if missing:
+            people = count(len(missing), "person", "people")
+            tell(f"{people} lapsed." if lapse else f"To let {people} lapse, add --lapse-missing.")
+        if lines:
+            tell("The list is imported.")
+        tell_how_to_undo(change)
+    elif not wishes.force and (warning := plan.mass_lapse(lapse)):
+        note(f"{warning} That needs --force.")
+    if wishes.as_json:
+        say("\n".join(map(json.dumps, _records(plan, lapse, pins))))
+    elif pins:
         say("\nThese PINs are shown only this once. Give each person their own.")
-        for account, pin in pins:
-            is_shared = account.member_id and account.person.token in namesakes
-            say(f"{pin}  {account.person.name}" + f" (id {account.member_id})" * bool(is_shared))
+        say("\n".join(map(_strip, pins)))
     return problems.status
 
 
-def _show(plan: members.ListImport) -> list[members.Line]:
-    lines = plan.lines()
+def _said(typed: TypedLayout) -> ListLayout:
+    columns = dict.fromkeys(typed["ignored"], "ignored")
+    for each in typed["columns"]:
+        meaning, _, heading = map(str.strip, each.partition("="))
+        if meaning not in set(Meaning) or not heading:
+            raise UsageError(
+                f'write --column like until="Paid to", with one of {", ".join(Meaning)} first'
+            )
+        if columns.setdefault(heading, meaning) != meaning:
+            raise UsageError(f'the column "{heading}" is given two meanings')
+    values: dict[str, dict[str, bool]] = {}
+    for heading, word, means in typed["values"]:
+        values.setdefault(folded(heading), {})[word] = means == "yes"
+    for _, notation in typed["notations"]:
+        if notation not in set(Notation):
+            raise UsageError(f"--notation takes a heading, and one of {', '.join(Notation)}")
+    return ListLayout.model_validate(
+        {"columns": columns, "values": values, "notations": dict(typed["notations"])}
+        | {"sheet": typed["sheet"], "encoding": typed["encoding"]}
+        | {"hidden_rows": typed["hidden_rows"], "date_order": typed["date_order"]}
+    )
+
+
+def _settled(store: Store, data: bytes, source: str, said: ListLayout) -> Reading:
+    """Asks about the file until nothing is open, or else names the options that would answer."""
+    while asked := (reading := members.examine(store, data, source, said)).open_questions:
+        if not sys.stdin.isatty():
+            lines = [f"{each.text} {_remedy(each)}" for each in asked[:MAX_PROBLEMS]]
+            cause = f"nothing was changed, because {source} can be read in several ways:"
+            raise InputError("\n".join([cause, *lines, *reading.problems[:MAX_PROBLEMS]]))
+        answers = {each.key: choose(each.text, each.choices) for each in asked}
+        said = said.answered(asked, answers)
+    return reading
+
+
+def _remedy(question: Question) -> str:
+    heading = shlex.quote(question.heading)
+    match question.topic:
+        case "columns":
+            meanings = ", ".join(each for each in question.choices if each != Meaning.IGNORED)
+            return (
+                f"Give --ignore-column {heading}, or --column MEANING={heading} with one of "
+                f"{meanings}."
+            )
+        case "values":
+            option = f"--value {heading} {shlex.quote(question.value)}"
+        case "notations":
+            option = f"--notation {heading}"
+        case "sheet":
+            return "Give --sheet and its name."
+        case topic:
+            option = f"--{topic.replace('_', '-')}"
+    choices = "".join(f"\n  {key}: {words}" for key, words in question.choices.items())
+    return f"Give {option}, followed by one of these:{choices}"
+
+
+def _how_read(reading: Reading) -> Iterator[str]:
+    """Says what is not plain from the file itself."""
+    renamed = []
+    for each in reading.questions:
+        if each.topic == "sheet" and len(each.choices) > 1:
+            yield f'The sheet "{each.answer}" is read.'
+        elif each.topic == "encoding":
+            yield f"Its letters are read as {each.choices[each.answer or '']}"
+        elif each.topic == "columns" and each.answer not in (folded(each.heading), Meaning.IGNORED):
+            renamed.append(f'"{each.heading}" as {each.answer}')
+    if renamed:
+        yield f"The door reads {', '.join(renamed)}."
+
+
+def _in_words(line: members.Line) -> str:
+    return f"{'New' if line.is_new else 'Changed'}: {line.name}{line.text and ': '}{line.text}"
+
+
+def _summary(plan: members.ListImport, lines: list[members.Line]) -> Iterator[str]:
+    yield from plan.remarks()
     new = sum(line.is_new for line in lines)
-    shown = [
-        f"{'New' if is_new else 'Changed'}: {name}{text and ': '}{text}"
-        for name, is_new, text in lines
-    ]
-    listed = count(len(plan.members.members), "person", "people")
     changes = f"{new} to add and {len(lines) - new} to change" if lines else "nothing to change"
-    say("\n".join([*shown, *plan.remarks(), f"The list has {listed}, with {changes}."]))
+    yield f"The list has {count(len(plan.members.members), 'person', 'people')}, with {changes}."
     if missing := plan.found.missing:
-        say(f"No longer on the list: {listing([plan.title(each) for each in missing])}.")
-    return lines
+        yield f"No longer on the list: {listing([plan.title(each) for each in missing])}."
+
+
+def _records(plan: members.ListImport, lapse: bool, pins: list[Issued]) -> Iterator[dict[str, Any]]:
+    entries = {entry.member.row: entry for entry in plan.found.entries}
+    rows = [row for row, entry in entries.items() if plan.issues_pin(entry)]
+    issued = dict(zip(rows, pins, strict=False))  # a dry run makes none
+    for member in plan.members.members:
+        result, changes = "left_out", []
+        if entry := entries.get(member.row):
+            changes = plan.changes(entry)
+            result = "added" if not entry.account else "changed" if changes else "unchanged"
+        record: dict[str, Any] = {"row": member.row, "name": member.name, "id": member.id}
+        if each := issued.get(member.row):
+            record |= {"number": each.account.person.number, "pin": each.pin}
+        yield record | {"result": result, "changes": changes}
+    for account in plan.found.missing * lapse:
+        record = {"row": None, "name": account.person.name, "id": account.member_id}
+        yield record | {"result": "lapsed", "changes": ["lapses"]}
+
+
+def _strip(issued: Issued) -> str:
+    account = issued.account
+    text = f"{issued.pin}  {account.person.name}"
+    text += f" (id {account.member_id})" * bool(account.member_id)
+    return text + f", who types {issued.entry}" * account.rules.pin_alone

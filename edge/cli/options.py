@@ -52,13 +52,30 @@ class TypedTerms(TypedDict, total=False):
     pin_alone: bool | None
 
 
+class TypedLayout(TypedDict):
+    """These say how a members' list is to be read."""
+
+    sheet: str | None
+    columns: tuple[str, ...]
+    ignored: tuple[str, ...]
+    values: tuple[tuple[str, str, str], ...]
+    notations: tuple[tuple[str, str], ...]
+    date_order: str | None
+    hidden_rows: str | None
+    encoding: str | None
+
+
 flag = partial(click.option, is_flag=True)
 namesake_option = flag("--namesake", help="Add a new person, although somebody else has that name.")
 json_option = flag("--json", "as_json", help="Write one line of JSON for each result.")
 csv_option = flag("--csv", "as_csv", help="Write CSV, for a spreadsheet.")
 dry_run_option = flag("--dry-run", help="Only show what would change.")
 same_person_option = flag("--same-person", help="Accept a face that is unlike their others.")
-consent_option = click.option("--consent", metavar="DATE|today|none", help="When they agreed.")
+consent_option = click.option(
+    "--consent",
+    metavar="DATE|today|none",
+    help="When they agreed. With none, their faces are erased.",
+)
 
 
 def _pairs(_context: click.Context, _option: object, typed: tuple[str, ...]) -> dict[str, str]:

@@ -14,19 +14,24 @@ from edge.terminal import count, note, result, say, write_csv
 
 @foveagate.command()
 @click.argument("words", nargs=-1, metavar="[WORD]...")
+@click.option("--group", default="", metavar="NAME|none", help="Only the members of that group.")
+@flag("--no-face", help="Only those who have no face enrolled.")
+@flag("--no-way-in", help="Only those who cannot enter.")
+@flag("--lapsed", help="Only those who have lapsed.")
 @json_option
 @flag("--csv", "as_csv", help="Write the members' list, as import reads it.")
-def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
+def people(words: tuple[str, ...], group: str, as_json: bool, as_csv: bool, **only: bool) -> None:
     """List who may enter, how and when.
 
-    Each WORD is a part of a name, or a number, to search for.
+    Each WORD is a part of a name, or a number, an id or a card, to search for.
     """
-    from edge.admin.people import accounts
+    from edge.admin.people import bulk
     from edge.admin.people.access_summary import summariser
 
     either("as_json", "as_csv")
-    search = " ".join(words)
-    if as_csv and search:
+    conditions = tuple(each for each in bulk.CONDITIONS if only[each])
+    search = bulk.Search(" ".join(words), group, conditions)
+    if as_csv and any(search):
         raise UsageError("people --csv writes the whole list, and takes no words to search for")
     with env.store() as store:
         if as_csv:
@@ -34,8 +39,8 @@ def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
 
             write_csv(members.export(store, env.actor()))
             return
-        found = accounts.search(store, search, -1)[0]
         summarise = summariser(store, env.usable_config(), env.clock()())
+        found = bulk.search(store, summarise, search)[0]
     bearers = Counter(account.person.name for account in found)
     for account in found:
         name, (how, when, obstacle, not_today) = account.person.name, summarise(account)
@@ -46,7 +51,8 @@ def people(words: tuple[str, ...], as_json: bool, as_csv: bool) -> None:
         own = {"number": account.person.number} if bearers[name] > 1 else {}
         result(as_json, {"name": name, "faces": account.faces, **own}, text)
     if not found:
-        note(f'Nobody matches "{search}".' if search else f"Nobody is enrolled in {store.folder}.")
+        what = f'"{search.text}"' if search.text else "that"
+        note(f"Nobody matches {what}." if any(search) else f"Nobody is enrolled in {store.folder}.")
 
 
 @foveagate.command()

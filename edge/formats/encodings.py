@@ -1,6 +1,7 @@
 """A text file's letters. Only Unicode says which they are; in a code page they may be another's."""
 
 import re
+from itertools import filterfalse
 
 from edge.errors import InputError
 
@@ -32,6 +33,10 @@ _WESTERN_ALPHABETS = (
     "àçèéìíïòóù",
     "åäæéöø",
 )
+# Western letters where no western language puts them, as in "Kamiñski" for "Kamiński".
+_MISPLACED = re.compile(
+    r"ñ(?![aeiouáéíóúü])|œ(?![uil])|õ(?!e)|ê[bdgkz]|iæ$|[aeiou]è$|^è[aeiou]|ì.|ù.|ã[^eiosn]|ø[ií]$"
+)
 _WORD = re.compile(
     "[^\0-@[-`{-\x7f\xa0\xab\xb0\xb4\xb7\xbb\u2013\u2014\u2019\u201c-\u2026\u20ac]{2,}"
 )
@@ -54,11 +59,10 @@ def in_encoding(data: bytes, encoding: str) -> str | None:
 
 def foreign_word(text: str) -> str | None:
     """Finds a word that no western language has, such as "Dvoøák" for "Dvořák"."""
-    for word in dict.fromkeys(_WORD.findall(text)):
+    for word in filterfalse(str.isascii, dict.fromkeys(_WORD.findall(text))):
         accented = [letter for letter in word.lower() if not letter.isascii()]
-        if len(accented) == len(word) > 2 or not any(
-            set(accented) <= set(alphabet) for alphabet in _WESTERN_ALPHABETS
-        ):
+        is_western = any(set(accented) <= set(alphabet) for alphabet in _WESTERN_ALPHABETS)
+        if not is_western or len(accented) == len(word) > 2 or _MISPLACED.search(word.lower()):
             return word
     return None
 

@@ -32,6 +32,7 @@ class Meaning(StrEnum):
     ACTIVE = "active"
     INACTIVE = "inactive"  # as "Archived" is, where yes keeps somebody out
     PIN_ALONE = "pin_alone"
+    ADDED_BY_HAND = "added_by_hand"  # in the door's own list, of guests and the like
 
 
 def folded(text: str) -> str:
@@ -92,6 +93,9 @@ class ListLayout(BaseModel):
                 continue
             if answer not in question.choices:
                 raise InputError(f'"{answer}" is not one of {", ".join(question.choices)}')
+            if question.topic in ("sheet", "encoding") and question.answer:
+                # The other answers were about other headings.
+                return self.model_validate({question.topic: answer})
             if question.topic == "values":
                 fields["values"].setdefault(heading, {})[folded(question.value)] = answer == "yes"
             elif heading:

@@ -39,6 +39,7 @@ _MEANINGS: dict[str, str] = {
     Meaning.ACTIVE: "Membership, where yes lets them in",
     Meaning.INACTIVE: "Membership, where yes keeps them out",
     Meaning.PIN_ALONE: "May enter by number and PIN alone",
+    Meaning.ADDED_BY_HAND: "Added by hand, so they do not lapse when a list lacks them",
 }
 _NOTATIONS: dict[str, str] = {
     Notation.DECIMAL: "Decimal numbers, with commas between cards",
@@ -54,6 +55,7 @@ _VALUES = {
     Meaning.INACTIVE: _MEMBERSHIP,
     Meaning.CONSENT: {"yes": "They consent", "no": "They do not consent"},
     Meaning.PIN_ALONE: {"yes": "Their number and PIN are enough", "no": "They are not enough"},
+    Meaning.ADDED_BY_HAND: {"yes": "They were added by hand", "no": "They are a member"},
 }
 
 

@@ -49,6 +49,7 @@ class Member:
     row: int = 0  # as the spreadsheet numbers it
     active: bool | None = None  # None where the list has no such column
     pin_alone: bool | None = None  # likewise
+    added_by_hand: bool = False  # as a guest is, whom no list governs
 
 
 class MemberList(NamedTuple):
@@ -107,16 +108,6 @@ def examine_list(
     return reading
 
 
-def read_members(
-    data: bytes,
-    source: str,
-    said: ListLayout = NOTHING_SAID,
-    remembered: ListLayout = NOTHING_SAID,
-) -> MemberList:
-    """Gives all of the list, or raises an error that names each question and row at fault."""
-    return examine_list(data, source, said, remembered).members()
-
-
 def refuse_rows(source: str, problems: list[str]) -> None:
     if problems:
         lines = [f"nothing was changed, because {source} has to be corrected first:"]
@@ -129,11 +120,12 @@ def refuse_rows(source: str, problems: list[str]) -> None:
 def member_lines(members: Iterable[Member]) -> Iterator[str]:
     """Writes the list as CSV, which reads back the same after a spreadsheet has saved it.
 
-    The columns `active` and `pin_alone` are there only if somebody has a value for them.
+    The columns after `consent` are there only if somebody has a value for them.
     """
     members = list(members)
     has_active = any(member.active is not None for member in members)
     has_pin_alone = any(member.pin_alone is not None for member in members)
+    has_guests = any(member.added_by_hand for member in members)
 
     def cells(member: Member) -> list[object]:
         cards = [c if len(c) <= _EXACT_CARD_DIGITS else hex(int(c)) for c in member.cards]
@@ -149,9 +141,11 @@ def member_lines(members: Iterable[Member]) -> Iterator[str]:
             member.consent,
             *["no" if member.active is False else "yes"] * has_active,
             *["yes" if member.pin_alone else "no"] * has_pin_alone,
+            *["yes" if member.added_by_hand else ""] * has_guests,
         ]
 
-    yield from csv_lines([[*COLUMNS, *["active"] * has_active, *["pin_alone"] * has_pin_alone]])
+    more = ["active"] * has_active + ["pin_alone"] * has_pin_alone + ["added_by_hand"] * has_guests
+    yield from csv_lines([[*COLUMNS, *more]])
     yield from csv_lines(map(cells, members))
 
 
@@ -230,7 +224,7 @@ def _parser(
             return lambda cell: UNLIMITED if folded(cell) == "never" else parse_limit(cell, order)
         case Meaning.CONSENT:
             return lambda cell: words[cell] if cell in words else parse_limit(cell, order).day
-        case Meaning.ACTIVE | Meaning.INACTIVE | Meaning.PIN_ALONE:
+        case Meaning.ACTIVE | Meaning.INACTIVE | Meaning.PIN_ALONE | Meaning.ADDED_BY_HAND:
             return words.__getitem__
         case _:
             return _name
@@ -282,6 +276,7 @@ def _member(
         row + 1,
         all(statuses) if statuses else None,
         one(Meaning.PIN_ALONE),
+        one(Meaning.ADDED_BY_HAND, False),
     )
 
 

@@ -3,10 +3,12 @@
 import json
 import secrets
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 from functools import lru_cache
 from typing import Any
 
+from edge.access.cards import parse_card
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
 from edge.errors import InputError
@@ -73,7 +75,7 @@ class People(Repository):
         return self._where("token IN (SELECT value FROM json_each(?))", json.dumps(list(tokens)))
 
     def search(self, text: str, limit: int, offset: int = 0) -> list[Account]:
-        """Finds those whose name has every word of `text`, or whose number or member id it is."""
+        """Finds those whose name has every word of `text`, or whose number, id or card it is."""
         condition, values = _matching(text)
         return self._where(condition, *values, limit=limit, offset=offset)
 
@@ -282,5 +284,9 @@ def _matching(text: str) -> tuple[str, list[str]]:
     text = text.encode(errors="replace").decode().strip()
     words = search_key(text).split()[:MAX_SEARCH_WORDS] or [text]
     in_name = " AND ".join(["instr(search_key, ?)"] * len(words))
-    condition = f"(({in_name}) OR CAST(number AS TEXT) = ? OR member_key = ?)"
-    return condition, [*words, text.lstrip("#0"), member_key(text)]
+    condition = f"({in_name}) OR CAST(number AS TEXT) = ? OR member_key = ?"
+    values = [*words, text.lstrip("#0"), member_key(text)]
+    with suppress(InputError):
+        values.append(card_token(parse_card(text)))
+        condition += " OR token = (SELECT person FROM cards WHERE token = ?)"
+    return f"({condition})", values

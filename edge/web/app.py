@@ -29,6 +29,7 @@ from edge.web import (
     more,
     people,
     screen,
+    ticked,
     undo,
     uploads,
     why,
@@ -36,7 +37,7 @@ from edge.web import (
 from edge.web.site import Site, by_script, close_store
 
 _EVERYDAY = login, door, people, enrolment, events, why, backup, more, undo
-_WORKPLACE = members, groups, cards, attendance, doors
+_WORKPLACE = members, ticked, groups, cards, attendance, doors
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "

@@ -1,12 +1,13 @@
 """A person's cards."""
 
-from flask import Blueprint, jsonify, request
+from flask import Blueprint, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from edge.access.cards import parse_card
+from edge.admin.changes import require_admin
 from edge.admin.people import accounts, cards
-from edge.web.people import PERSON, back_to
-from edge.web.site import actor, site, store, tell
+from edge.web.people import PERSON, account_of, back_to
+from edge.web.site import actor, login, site, store, tell
 
 pages = Blueprint("cards", __name__)
 
@@ -34,6 +35,14 @@ def tap(token: str) -> ResponseReturnValue:
     return response
 
 
+@pages.get(f"{PERSON}/cards/found")
+def found(token: str) -> ResponseReturnValue:
+    require_admin(actor())
+    if not (card := login().held.pop(f"lost card {token}", None)):
+        return back_to(token)
+    return render_template("card_found.html", account=account_of(token), card=card)
+
+
 @pages.post(f"{PERSON}/cards/revoke")
 def revoke(token: str) -> ResponseReturnValue:
     account = cards.revoke(store(), actor(), token, parse_card(request.form["card"]))
@@ -44,7 +53,11 @@ def revoke(token: str) -> ResponseReturnValue:
 
 
 def _give(token: str, card: str) -> ResponseReturnValue:
-    cards.assign(store(), actor(), token, card)
+    try:
+        cards.assign(store(), actor(), token, card, "found" in request.form)
+    except cards.LostCardError:
+        login().held[f"lost card {token}"] = card
+        return redirect(url_for(".found", token=token), 303)
     tell(f"The card {card} is theirs.")
     for remark in cards.policy_remarks(site().config):
         tell(remark, "warning")

@@ -118,8 +118,8 @@ def enrol_faces(
     try:
         enrolled = enrol(store(), actor(), recogniser, name, faces, options)
     except InputError as error:
-        raise InputError("\n".join(map(_in_words, [*unusable, error]))) from None
-    refused = list(map(_in_words, [*unusable, *enrolled.refused]))
+        raise InputError("\n".join(map(in_words, [*unusable, error]))) from None
+    refused = list(map(in_words, [*unusable, *enrolled.refused]))
     if not enrolled.added:
         raise InputError("\n".join(refused) or "they have these faces already")
     for text in refused:
@@ -167,5 +167,5 @@ def _captured(recogniser: Recogniser) -> list[NewFace]:
     raise HTTPException(response=jsonify(capture=ticket))
 
 
-def _in_words(error: InputError) -> str:
+def in_words(error: InputError) -> str:
     return error.naming(_BOXES[error.override]) if isinstance(error, Doubt) else str(error)

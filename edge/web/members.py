@@ -3,7 +3,7 @@
 import re
 import secrets
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +13,15 @@ from flask.typing import ResponseReturnValue
 from edge.admin.changes import require_admin
 from edge.admin.enrolment.batch import Options
 from edge.admin.lists import members
+from edge.admin.people import bulk
 from edge.admin.people.access_summary import consent_text
 from edge.admin.people.accounts import Issued, still_valid
 from edge.errors import InputError
+from edge.formats.list_layout import ListLayout
+from edge.formats.members import NOTHING_SAID, Reading
 from edge.formats.spreadsheet import MAX_BYTES
 from edge.web import uploads
+from edge.web.enrolment import in_words
 from edge.web.site import actor, csv_download, login, site, store, tell, today, typed_answers
 
 MAX_PHOTOS = 500
@@ -26,19 +30,33 @@ pages = Blueprint("members", __name__)
 
 
 class _Upload(NamedTuple):
-    """This is held while the door has questions. The photos are deleted when it is let go."""
+    """This is held until the list is imported. The photos are deleted when it is let go."""
 
     data: bytes
     source: str
     options: Options
     photos: "tempfile.TemporaryDirectory[str] | None" = None
+    said: ListLayout = NOTHING_SAID
+    answers: Mapping[str, str] = {}
+
+
+class _Preview(NamedTuple):
+    upload: _Upload
+    reading: Reading
+    plan: members.ListImport | None  # None while a question is open or a row is at fault
+    problem: str | None
+    ticket: str
 
 
 @pages.get("/members")
 def page() -> str:
-    consent = consent_text(site().config)
     return render_template(
-        "members.html", pins=_sheet(), consent=consent, max_photos=MAX_PHOTOS, uploads=uploads
+        "members.html",
+        pins=_sheet(),
+        on_last_sheet=len(bulk.on_last_sheet(store())),
+        consent=consent_text(site().config),
+        max_photos=MAX_PHOTOS,
+        uploads=uploads,
     )
 
 
@@ -52,40 +70,49 @@ def upload() -> ResponseReturnValue:
     require_admin(actor())
     [file] = uploads.files("list", 1)
     data, source = file.read(MAX_BYTES + 1), file.filename or "the list"
-    upload = _Upload(data, source, Options(twin="twin" in request.form))
+    upload = _Upload(data, source, Options("twin" in request.form, "same_person" in request.form))
     if any(photo.filename for photo in request.files.getlist("photos")):
         if "consented" not in request.form:
             raise InputError("faces are enrolled only with consent; tick the box to confirm it")
         upload = upload._replace(photos=_saved_photos())
-    return _preview_of(upload, {})
+    return _preview_of(upload)
+
+
+@pages.post("/members/layout")
+def layout() -> ResponseReturnValue:
+    upload, reading, *_ = _shown()
+    said = upload.said.answered(reading.questions, request.form)
+    return _preview_of(upload._replace(said=said, answers={}))  # the rows may be others now
 
 
 @pages.post("/members/answers")
 def answer() -> ResponseReturnValue:
-    _shown()
-    return _preview_of(login().held.get("list") or abort(409), typed_answers())
+    return _preview_of(_shown().upload._replace(answers=typed_answers()))
 
 
 @pages.get("/members/preview")
 def preview() -> ResponseReturnValue:
     require_admin(actor())
-    if "members" not in login().held:
+    if not (shown := login().held.get("members")):
         return redirect(url_for(".page"), 303)
-    plan, ticket = login().held["members"]
-    return render_template(
-        "members_preview.html", plan=plan, lines=plan.lines(), ticket=ticket, max_lines=MAX_LINES
-    )
+    return render_template("members_preview.html", **shown._asdict(), max_lines=MAX_LINES)
 
 
 @pages.post("/members/import")
 def apply() -> ResponseReturnValue:
-    issued = members.apply(store(), actor(), _shown(), "lapse_missing" in request.form, _counted)
-    del login().held["members"], login().held["list"]
+    plan, form = _shown().plan or abort(409), request.form
+    issued = members.apply(
+        store(), actor(), plan, "lapse_missing" in form, counted, "force" in form
+    )
+    del login().held["members"]
     tell("The list is imported.")
-    if not issued:
-        return redirect(url_for("people.everybody"), 303)
-    login().held["pins"] = _sheet() + issued
-    return redirect(url_for(".pins"), 303)
+    return show_sheet(issued) if issued else redirect(url_for("people.everybody"), 303)
+
+
+@pages.post("/members/pins/again")
+def replace_sheet() -> ResponseReturnValue:
+    issued = bulk.new_pins(store(), actor(), bulk.on_last_sheet(store()), progress=counted)
+    return show_sheet(issued)
 
 
 @pages.get("/members/pins")
@@ -106,12 +133,19 @@ def progress() -> Response:
     return jsonify(login().held.get("progress", {}))
 
 
+def show_sheet(issued: list[Issued]) -> ResponseReturnValue:
+    """Adds these PINs to the sheet that is open, and goes on to it."""
+    login().held["pins"] = sheet = _sheet() + issued
+    bulk.keep_sheet(store(), sheet)
+    return redirect(url_for("members.pins"), 303)
+
+
 def _sheet() -> list[Issued]:
-    """The new PINs that still work. They outlast a reload, or a printer that fails."""
+    """Gives the new PINs that still work. They outlast a reload, or a printer that fails."""
     return still_valid(store(), actor(), login().held.get("pins", []))
 
 
-def _counted(items: Iterable[Any], noun: str, total: int) -> Iterator[Any]:
+def counted(items: Iterable[Any], noun: str, total: int) -> Iterator[Any]:
     """Keeps the count that the waiting page asks for."""
     held = login().held
     try:
@@ -122,12 +156,12 @@ def _counted(items: Iterable[Any], noun: str, total: int) -> Iterator[Any]:
         held.pop("progress", None)
 
 
-def _shown() -> members.ListImport:
+def _shown() -> _Preview:
     require_admin(actor())
-    plan, ticket = login().held.get("members", (None, None))
-    if not plan or request.form["ticket"] != ticket:
+    shown = login().held.get("members")
+    if not shown or request.form["ticket"] != shown.ticket:
         abort(409, "This preview is out of date. Upload the list again.")
-    return plan
+    return shown
 
 
 def _saved_photos() -> tempfile.TemporaryDirectory[str]:
@@ -140,14 +174,20 @@ def _saved_photos() -> tempfile.TemporaryDirectory[str]:
     return folder
 
 
-def _preview_of(upload: _Upload, answers: dict[str, str]) -> ResponseReturnValue:
-    plan = members.preview(store(), site().config, today(), upload.data, upload.source, answers)
-    if upload.photos:
+def _preview_of(upload: _Upload) -> ResponseReturnValue:
+    """A row at fault is shown beside the columns' meanings, since another may put it right."""
+    reading = members.examine(store(), upload.data, upload.source, upload.said)
+    plan, problem = None, None
+    if not reading.open_questions:
+        try:
+            plan = members.preview(store(), site().config, today(), reading, upload.answers)
+        except InputError as error:
+            problem = str(error)
+    if plan and upload.photos:
         photos = sorted(Path(upload.photos.name).glob("*/*"))
         with site().recogniser() as recogniser:
-            members.add_photos(store(), recogniser, plan, photos, upload.options, _counted)
+            members.add_photos(store(), recogniser, plan, photos, upload.options, counted)
         inside = re.compile(rf"{re.escape(upload.photos.name)}/[0-9]+/")
-        plan.refused = [InputError(inside.sub("", str(each))) for each in plan.refused]
-    login().held["members"] = plan, secrets.token_hex(8)
-    login().held["list"] = upload if plan.found.questions else None
+        plan.refused = [InputError(inside.sub("", in_words(each))) for each in plan.refused]
+    login().held["members"] = _Preview(upload, reading, plan, problem, secrets.token_hex(8))
     return redirect(url_for(".preview"), 303)

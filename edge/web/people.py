@@ -4,15 +4,26 @@ import io
 import math
 from collections.abc import Callable
 from datetime import date
+from typing import Any
 
-from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
+from flask import (
+    Blueprint,
+    Response,
+    abort,
+    current_app,
+    redirect,
+    render_template,
+    request,
+    send_file,
+    url_for,
+)
 from flask.typing import ResponseReturnValue
 
 from edge.access.rules import Account
 from edge.admin import changes
-from edge.admin.people import access_summary, accounts, faces, terms
+from edge.admin.people import access_summary, accounts, bulk, faces, terms
 from edge.admin.reports.person_export import export_person
-from edge.admin.site import doors
+from edge.admin.site import doors, groups
 from edge.errors import InputError
 from edge.hardware.clock import Clock
 from edge.store.events import Filter
@@ -20,25 +31,28 @@ from edge.web import uploads
 from edge.web.events import latest
 from edge.web.site import actor, by_script, done, login, site, store, tell, today
 
-PAGE = 50
+PAGE, MAX_PAGE = 50, 1_000_000
 PERSON = "/people/<token>"  # a restore can give their number to somebody else
 pages = Blueprint("people", __name__)
 
 
 @pages.get("/people")
 def everybody() -> str:
-    search = request.args.get("search", "").strip()
-    last = math.ceil(accounts.count(store(), search) / PAGE) or 1
-    page = min(max(request.args.get("page", 1, int), 1), last)
-    found, total = accounts.search(store(), search, PAGE, (page - 1) * PAGE)
+    summarise, search = summariser(), typed_search()
+    page = min(max(request.args.get("page", 1, int), 1), MAX_PAGE)
+    found, total = bulk.search(store(), summarise, search, PAGE, (page - 1) * PAGE)
+    if page > (last := math.ceil(total / PAGE) or 1):
+        found, page = bulk.search(store(), summarise, search, PAGE, (last - 1) * PAGE)[0], last
     return render_template(
         "people.html",
         accounts=found,
         total=total,
         search=search,
+        query=search_query(),
+        groups=list(groups.sizes(store())),
         page=page,
         last=last,
-        summarise=_summariser(),
+        summarise=summarise,
     )
 
 
@@ -48,7 +62,7 @@ def person(token: str) -> str:
     return render_template(
         "person.html",
         account=account,
-        summary=_summariser()(account),
+        summary=summariser()(account),
         issued=None if by_script() else login().held.pop(f"pin {token}", None),
         faces=accounts.faces_of(store(), token),
         events=latest(Filter(person=token)),
@@ -168,8 +182,27 @@ def back_to(token: str) -> ResponseReturnValue:
 
 
 def show_once(issued: accounts.Issued) -> None:
-    """On that person's own page, and no other."""
+    """Shows a new PIN on that person's own page, and no other."""
     login().held[f"pin {issued.account.person.token}"] = issued
+
+
+def typed_search() -> bulk.Search:
+    typed = request.args
+    conditions = tuple(each for each in bulk.CONDITIONS if each in typed.getlist("only"))
+    return bulk.Search(typed.get("search", "").strip(), typed.get("group", ""), conditions)
+
+
+def search_query() -> dict[str, Any]:
+    """Gives the arguments with which an address keeps this request's search."""
+    text, group, conditions = typed_search()
+    return {"search": text or None, "group": group or None, "only": conditions}
+
+
+@pages.app_errorhandler(terms.ErasureError)
+def _with_remedy(error: terms.ErasureError) -> ResponseReturnValue:
+    return current_app.handle_user_exception(
+        InputError(f"{error}; if it is right, first erase their faces on their page")
+    )
 
 
 def erases_before() -> date:
@@ -179,7 +212,7 @@ def erases_before() -> date:
 def typed_terms(
     consent: str | None = None, pin_alone: bool | None = None, groups: list[str] | None = None
 ) -> terms.Terms:
-    """These, with the form's hours and its first and last day."""
+    """Gives these, with the form's hours and its first and last day."""
     return terms.parse_terms(
         store(),
         today(),
@@ -203,5 +236,5 @@ def _typed_moment(end: str) -> str:
     return f"{day} {time}"
 
 
-def _summariser() -> Callable[[Account], access_summary.AccessSummary]:
+def summariser() -> Callable[[Account], access_summary.AccessSummary]:
     return access_summary.summariser(store(), site().config, Clock(site().config.clock)())

@@ -33,7 +33,7 @@ class Entry:
     gained_cards: list[str]
     lost_cards: list[str]
     unmarked_cards: list[str]  # theirs already, and on the list for the first time
-    is_listed: bool  # they have been on a list before
+    joins_list: bool  # no list has governed them before, and this one does
 
     @property
     def new_name(self) -> str | None:
@@ -85,6 +85,7 @@ class Comparison:
     handed_on: dict[str, Account] = field(default_factory=dict)  # missing people's cards
     replaced: list[Account] = field(default_factory=list)  # whose id now is somebody else's
     remarks: list[str] = field(default_factory=list)
+    members: int = 0  # whom the door has from earlier lists, and who have not lapsed
 
 
 @lru_cache(1024)
@@ -171,6 +172,7 @@ class _Comparer:
                 problems[member.row] = error
         refuse_rows(source, [f"row {row}: {problems[row]}" for row in sorted(problems)])
         present = {each.account.person.token for each in found.entries if each.account}
+        found.members = sum(not self._accounts[token].rules.lapsed for token in self._listed)
         absent = self._listed - present - self._in_doubt
         found.missing = [
             each
@@ -256,7 +258,7 @@ class _Comparer:
             with_id = self._by_id.get(member_key(member.id), [])
             self._found.replaced += [each for each in with_id if each is not account]
         terms, rules = self._terms(member, account)
-        held = account.cards if account else ()
+        held, is_member = account.cards if account else (), "lapsed" in terms
         cards = self._cards(member, account)
         listed = [card for card in held if card in self._listed_cards]
         lost = [card for card in listed if card not in cards] if "card" in self._columns else []
@@ -271,8 +273,8 @@ class _Comparer:
             self._new_groups(member, account),
             [card for card in cards if card not in held],
             lost,
-            [card for card in cards if card in held and card not in listed],
-            bool(account and account.person.token in self._listed),
+            [card for card in cards if is_member and card in held and card not in listed],
+            is_member and not (account and account.person.token in self._listed),
         )
         self._found.entries.append(entry)
 
@@ -284,7 +286,12 @@ class _Comparer:
         return [each for each in found if each.token not in self._matched]
 
     def _terms(self, member: Member, account: Account | None) -> tuple[Terms, Rules]:
-        terms = Terms(lapsed=self._has_lapsed(member))
+        is_guest = member.added_by_hand and not (account and account.person.token in self._listed)
+        # A guest's last day may be long past, but the list's word that they have lapsed holds.
+        last_day = account.rules.last_day if account else member.last.day
+        is_news = member.active is False or member.last.day != last_day
+        lapsed = self._has_lapsed(member)
+        terms = Terms() if is_guest and not (lapsed and is_news) else Terms(lapsed=lapsed)
         if "hours" in self._columns:
             terms["hours"] = member.hours
         if "from" in self._columns:
@@ -323,9 +330,13 @@ class _Comparer:
             self._require_once("card", card, card, member.row)
             holder = self._holders.get(card)
             if holder and holder is not account and card not in self._listed_cards:
-                raise ConflictError(f"the card {card} belongs to {holder.person.name}")
+                raise ConflictError(
+                    f"the card {card} belongs to {holder.person.name}; if it has changed hands, "
+                    "first take it from them"
+                )
             if not holder and self._knows_somebody and self._store.credentials.is_lost(card):
-                self._remark(member, f"does not get the card {card}, because it has been revoked")
+                cause = "because it has been revoked; if it is found, give it to them by hand"
+                self._remark(member, f"does not get the card {card}, {cause}")
             else:
                 cards.append(card)
         return cards

@@ -23,28 +23,39 @@ from edge.admin.enrolment.batch import Batch, Options, Prepared, write_faces
 from edge.admin.lists.comparison import Comparison, Entry, compare
 from edge.admin.people.accounts import (
     Issued,
-    make_pin,
     namesake_titles,
     rename,
     write_person,
     write_pin,
 )
+from edge.admin.people.bulk import keep_sheet, make_pins
 from edge.admin.people.cards import policy_remarks, take_card, write_card
 from edge.admin.people.terms import Terms, apply_terms
 from edge.admin.site.groups import save_group
 from edge.config import Config
 from edge.errors import InputError
-from edge.formats.members import Limit, Member, MemberList, member_lines, read_members
+from edge.formats.list_layout import ListLayout
+from edge.formats.members import (
+    NOTHING_SAID,
+    Limit,
+    Member,
+    MemberList,
+    Reading,
+    examine_list,
+    member_lines,
+)
 from edge.recognition.recogniser import Recogniser
-from edge.recognition.workers import on_every_core
 from edge.store.audit import Action
 from edge.store.names import member_key, search_key
 from edge.store.store import Store
 from edge.training.intake import faces_of
 
+FEW_LAPSES = 10  # which need no second confirmation, however short the list
+_LAYOUT = "list_layout"
+
 
 class Line(NamedTuple):
-    """Of the preview."""
+    """This is what the preview says of one person."""
 
     name: str
     is_new: bool
@@ -53,7 +64,7 @@ class Line(NamedTuple):
 
 @dataclass
 class ListImport:
-    """A list that has been read and compared with the door's people, and is yet to be applied."""
+    """This list has been read and compared with the door's people, and is yet to be applied."""
 
     config: Config
     source: str
@@ -63,6 +74,7 @@ class ListImport:
     revision: int
     answers: Mapping[str, str]
     namesakes: Mapping[str, str]  # what to call them, by token
+    layout: ListLayout = NOTHING_SAID  # to remember for the next list
     faces: dict[int, Prepared] = field(default_factory=dict)  # by row
     refused: list[InputError] = field(default_factory=list)  # photos
 
@@ -92,7 +104,11 @@ class ListImport:
 
     def changed_entries(self) -> list[Entry]:
         entries = self.found.entries
-        return [e for e in entries if not e.is_listed or e.unmarked_cards or self.changes(e)]
+        return [
+            e
+            for e in entries
+            if e.joins_list or not e.account or e.unmarked_cards or self.changes(e)
+        ]
 
     def remarks(self) -> list[str]:
         ignored = ", ".join(self.members.ignored)
@@ -104,8 +120,25 @@ class ListImport:
                 f"The group {name} is new, and may enter at any hour until you give it hours."
                 for name in self.found.new_groups
             ),
+            *["Whoever gets a face and has no consent on record is recorded as consenting today."]
+            * bool(self.faces and "consent" not in self.members.columns),
             *self.found.remarks,
         ]
+
+    def mass_lapse(self, lapse_missing: bool) -> str | None:
+        """Gives a warning if so many would lapse that the list may be the wrong one."""
+        found = self.found
+        lapsing = len(found.missing) * lapse_missing + sum(
+            each.rules.lapsed and not each.account.rules.lapsed
+            for each in found.entries
+            if each.account
+        )
+        if lapsing <= FEW_LAPSES or 3 * lapsing <= found.members:
+            return None
+        among = (
+            f" of the door's {found.members:,} members" if lapsing <= found.members else " people"
+        )
+        return f"{lapsing:,}{among} would lapse, so the list may be the wrong one, or cut short."
 
     def issues_pin(self, entry: Entry) -> bool:
         """Whoever gains a way in that is of no use without a PIN gets one."""
@@ -117,20 +150,22 @@ class ListImport:
         return bool(with_card or with_face or alone)
 
 
+def examine(store: Store, data: bytes, source: str, said: ListLayout = NOTHING_SAID) -> Reading:
+    """Reads the file as the admin has `said`, and otherwise as they did for earlier lists."""
+    require_primary(store)
+    remembered = ListLayout.model_validate(store.settings.get(_LAYOUT, {}))
+    return examine_list(data, source, said, remembered)
+
+
 def preview(
-    store: Store,
-    config: Config,
-    today: date,
-    data: bytes,
-    source: str,
-    answers: Mapping[str, str] = {},
+    store: Store, config: Config, today: date, reading: Reading, answers: Mapping[str, str] = {}
 ) -> ListImport:
     """`answers` say who is meant by the rows that the door asks about."""
-    require_primary(store)
-    members, revision = read_members(data, source), store.revision()
+    members, source, revision = reading.members(), reading.source, store.revision()
     found = compare(store, members, source, today, config.retention.erases_before(today), answers)
+    titles = namesake_titles(store)
     return ListImport(
-        config, source, members, today, found, revision, answers, namesake_titles(store)
+        config, source, members, today, found, revision, answers, titles, reading.layout
     )
 
 
@@ -177,7 +212,7 @@ def add_photos(
 def match_photos(
     photos: list[Path], members: list[Member]
 ) -> tuple[dict[int, list[Path]], list[InputError]]:
-    """The photos of each row. A file is called by a name, an id or both, and perhaps numbered."""
+    """Finds each row's photos. A file is called by a name, an id or both, and may be numbered."""
     rows: dict[str, set[int]] = defaultdict(set)
     exact: dict[str, set[int]] = defaultdict(set)
     for member in members:
@@ -205,21 +240,25 @@ def apply(
     plan: ListImport,
     lapse_missing: bool,
     progress: Progress = no_progress,
+    force: bool = False,
 ) -> list[Issued]:
     """Does all that the preview showed, or none of it, and gives the new PINs."""
     require_admin(actor)
+    if not force and (warning := plan.mass_lapse(lapse_missing)):
+        raise InputError(f"nothing was changed. {warning} If that is right, confirm it.")
     found, lapsing, entries = plan.found, plan.found.missing * lapse_missing, plan.changed_entries()
     if not (entries or lapsing or found.replaced):
+        _remember(store, plan.layout)
         return []
-    pinless = [each.member.row for each in entries if plan.issues_pin(each)]
-    made = on_every_core(lambda row: (row, make_pin()), pinless)
-    pins = dict(progress(made, "PINs", len(pinless)))
+    pins = make_pins([each.member.row for each in entries if plan.issues_pin(each)], progress)
     with editing(store, actor):
         _require_unchanged(store, plan)
+        _remember(store, plan.layout)
         store.audit.add(actor.name, Action.LIST_IMPORTED, None, f"{len(plan.members.members)} rows")
         issued = write_entries(store, actor, plan, entries, pins)
         for account in lapsing:
             apply_terms(store, actor, account, Terms(lapsed=True))
+        keep_sheet(store, issued)
         return issued
 
 
@@ -249,8 +288,20 @@ def write_entries(
 def export(store: Store, actor: Actor) -> Iterator[str]:
     require_admin(actor)
     accounts = store.people.all()
+    listed = store.people.listed(each.person.token for each in accounts)
     store.audit.add(actor.name, Action.LIST_EXPORTED)
-    return member_lines(map(_member, accounts))
+
+    def is_guest(account: Account) -> bool:
+        """A door that has had no list gives the start of one, with all but its PIN-only guests."""
+        return account.person.token not in listed and bool(listed or account.rules.pin_alone)
+
+    return member_lines(_member(each, is_guest(each)) for each in accounts)
+
+
+def _remember(store: Store, layout: ListLayout) -> None:
+    said = layout.model_dump(mode="json", exclude_defaults=True)
+    if said != store.settings.get(_LAYOUT, {}):
+        store.settings.set_local(_LAYOUT, said)
 
 
 def _require_unchanged(store: Store, plan: ListImport) -> None:
@@ -292,13 +343,13 @@ def _write(
         store.people.set_member_id(token, entry.new_id)
         store.audit.add(actor.name, Action.ID_CHANGED, token)
     for card in entry.gained_cards:
-        write_card(store, actor, token, card, listed=True)
+        write_card(store, actor, token, card, listed="lapsed" in terms)
     for card in entry.unmarked_cards:
         store.credentials.add_card(token, card, listed=True)
     return token
 
 
-def _member(account: Account) -> Member:
+def _member(account: Account, is_guest: bool) -> Member:
     rules = account.rules
     return Member(
         account.person.name,
@@ -310,6 +361,8 @@ def _member(account: Account) -> Member:
         Limit(rules.last_day, rules.last_time),
         account.consent_day,
         active=False if rules.lapsed else None,
+        pin_alone=rules.pin_alone or None,
+        added_by_hand=is_guest,
     )
 
 
@@ -318,5 +371,5 @@ def _spelling(title: str) -> str:
 
 
 def _words(title: str) -> str:
-    """Equal for "Zoë O'Brien" and "obrien_zoe"."""
+    """Gives the same words for "Zoë O'Brien" and "obrien_zoe"."""
     return " ".join(sorted(map(member_key, search_key(title.replace("_", " ")).split())))

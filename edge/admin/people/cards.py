@@ -27,8 +27,12 @@ _MISMATCHES = {
 }
 
 
+class LostCardError(InputError):
+    """The card was revoked as lost, and the admin has not said that it is found."""
+
+
 def policy_remarks(config: Config) -> list[str]:
-    """For whoever gives out cards at a door that takes none."""
+    """Warns whoever gives out cards at a door that takes none."""
     if config.door.policy & WITH_CARD:
         return []
     policy = config.door.policy_text
@@ -72,17 +76,19 @@ def tap_remarks(store: Store, card: str) -> list[str]:
     return [f"{seen}.", *remarks]
 
 
-def assign(store: Store, actor: Actor, token: str, card: str) -> Account:
+def assign(store: Store, actor: Actor, token: str, card: str, found: bool = False) -> Account:
     with editing(store, actor):
         account = account_of(store, token)
         if card not in account.cards:
             require_few_cards(len(account.cards) + 1)
+            if not found and store.credentials.is_lost(card):
+                raise LostCardError(f"the card {card} was revoked as lost")
             write_card(store, actor, token, card, listed=False)
         return account_of(store, token)
 
 
 def revoke(store: Store, actor: Actor, token: str, card: str | None = None) -> Account:
-    """That card, or all of theirs. No members' list or backup gives them out again."""
+    """Revokes that card, or all of theirs. No members' list or backup gives them out again."""
 
     def change() -> Account:
         account = account_of(store, token)

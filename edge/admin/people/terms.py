@@ -56,7 +56,7 @@ def parse_terms(
     if end is not None:
         terms["last_day"], terms["last_time"] = _parse_end(end)
     if groups is not None:
-        terms["groups"] = [group for name in groups if (group := _group(store, name))]
+        terms["groups"] = [group for name in groups if (group := group_named(store, name))]
     if consent is not None:
         typed = str(today) if consent.strip().lower() == "today" else consent
         terms["consent_day"] = None if means_no_limit(typed) else parse_day(typed)
@@ -170,7 +170,8 @@ def _parse_end(typed: str) -> tuple[date | None, time | None]:
     return (day - timedelta(1), time(23, 59)) if day and at == time() else (day, at)
 
 
-def _group(store: Store, name: str) -> Group | None:
+def group_named(store: Store, name: str) -> Group | None:
+    """Gives None for a word such as "none", and refuses an unknown name."""
     if (group := store.groups.named(name)) or means_no_limit(name):
         return group
     known = ", ".join(group.name for group in store.groups.all()) or "none yet"

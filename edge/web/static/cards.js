@@ -22,7 +22,8 @@ async function waitForCard() {
   while (!isCancelled && performance.now() < deadline) {
     waiting.querySelector("span").textContent = Math.ceil((deadline - performance.now()) / 1000);
     const { next, error, reload } = await ask();
-    if (next || reload) return location.reload();
+    if (next) return location.assign(next);
+    if (reload) return location.reload();
     if (error) return error;
     await sleep(200);
   }

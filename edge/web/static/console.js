@@ -98,7 +98,8 @@ document.addEventListener("submit", async (event) => {
   const notice = form.querySelector(":scope > [role=alert]");
   if (!notice || (form.method === "get" && !button?.hasAttribute("formaction"))) return;
   event.preventDefault();
-  if (form.dataset.confirm && !confirm(form.dataset.confirm)) return;
+  const question = button?.dataset.confirm ?? form.dataset.confirm;
+  if (question && !confirm(question)) return;
   // What an earlier action said would be taken for the result of this one.
   for (const old of [...document.querySelectorAll(".earlier"), ...form.querySelectorAll(".unsaved")]) old.remove();
   for (const old of document.querySelectorAll("form > [role=alert]")) old.hidden = true;

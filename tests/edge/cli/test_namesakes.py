@@ -112,7 +112,10 @@ def test_a_list_without_ids_asks_which_of_them_it_means(door, foveagate, listed)
 def test_their_new_pins_are_told_apart(foveagate, listed):
     listed.write_text("name,id,pin_alone\nJo Lee,A1,yes\nJo Lee,B2,yes\n")
     sheet = foveagate("import", listed).out.splitlines()[-2:]
-    assert [line[8:] for line in sheet] == ["Jo Lee (id A1)", "Jo Lee (id B2)"]
+    assert [line[8:-7] for line in sheet] == [
+        "Jo Lee (id A1), who types 1",
+        "Jo Lee (id B2), who types 2",
+    ]
 
 
 def test_their_photos_go_by_their_ids(foveagate, listed, state, tmp_path):

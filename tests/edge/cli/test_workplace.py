@@ -210,7 +210,9 @@ def test_a_failure_half_way_leaves_nothing(door, foveagate, imported, monkeypatc
 
 
 def test_a_removal_during_the_preview_is_not_undone(door, foveagate):
-    plan = members.preview(door, Config(), date.today(), b"name,card\nann,5\n", "list")
+    plan = members.preview(
+        door, Config(), date.today(), members.examine(door, b"name,card\nann,5\n", "list")
+    )
     foveagate("remove", "ann")
     with pytest.raises(InputError, match="since the preview"):
         members.apply(door, full_admin("manager"), plan, False)
@@ -227,9 +229,9 @@ def test_badge_photos_and_the_sheet_of_pins(foveagate, imported, photos, tmp_pat
     assert (done.status, unknown.name in done.err) == (1, True)
     assert "cy has not consented" in done.out
     sheet = {name: pin for pin, name in re.findall(r"^(\d{6})  (.*)", done.out, re.M)}
-    assert sheet.keys() == {"Zoë O'Brien", "bob"}
+    assert sheet.keys() == {"Zoë O'Brien (id 1)", "bob (id 2)"}
     with closing(Store(state)) as store:
-        assert hashing.matches(accounts.find(store, "bob").pin_hash, sheet["bob"])
+        assert hashing.matches(accounts.find(store, "bob").pin_hash, sheet["bob (id 2)"])
         assert [each.faces for each in store.people.all()] == [1, 0, 1]
     [seen] = foveagate("identify", "--json", photos / "bob/001.jpg").records
     assert seen["candidates"][0]["person"] == "bob"

@@ -9,7 +9,7 @@ from edge.access.cards import parse_card
 from edge.access.hours import parse_hours
 from edge.errors import InputError
 from edge.formats import members, spreadsheet
-from edge.formats.members import Limit, Member, member_lines, parse_limit, read_members
+from edge.formats.members import Limit, Member, examine_list, member_lines, parse_limit
 
 CLEAN = "name,id,group,card,until\nZoë Müller,7,Staff,8061234,2027-12-31\nbob,8,,,\n"
 EXPECTED = [
@@ -20,7 +20,7 @@ EXPECTED = [
 
 def read(data):
     data = data.encode() if isinstance(data, str) else data
-    return [replace(each, row=0) for each in read_members(data, "list.csv").members]
+    return [replace(each, row=0) for each in examine_list(data, "list.csv").members().members]
 
 
 def workbook(*sheets):

@@ -44,7 +44,7 @@ def test_people_are_found_and_those_with_no_way_in_are_marked(pages, store, page
     console.follow("Next")
     console.sees("57 people, page 2 of 2")
     for typed, name in ("muller", "José"), ("obrien", "Émile"), ("smith john", "John"), (57, "dee"):
-        console.fill({"Name or number": str(typed)})
+        console.fill({"Name, number, id or card": str(typed)})
         console.press("Search")
         expect(console.find(".rows a")).to_have_count(1)
         expect(console.find(".rows a")).to_contain_text(name)

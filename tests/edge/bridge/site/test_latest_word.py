@@ -175,7 +175,7 @@ class Site(RuleBasedStateMachine):
             cards.revoke(self.store, ADMIN, holder.person.token, card)
             self.model.decide({(card, "holder"): None, (card, "lost"): True})
         elif card in "12":
-            cards.assign(self.store, ADMIN, who := self.person(which), card)
+            cards.assign(self.store, ADMIN, who := self.person(which), card, found=True)
             self.said({(card, "holder"): who})
 
     @precondition(people)
@@ -195,7 +195,11 @@ class Site(RuleBasedStateMachine):
         names = {id: word((known.get(id), "name")) or self.new_name() for id, _ in rows}
         text = "id,name,card\n" + "".join(f"{id},{names[id]},{card}\n" for id, card in rows)
         plan = members.preview(
-            self.store, Config(), date.today(), text.encode(), "a", {"all": "new"}
+            self.store,
+            Config(),
+            date.today(),
+            members.examine(self.store, text.encode(), "a"),
+            {"all": "new"},
         )
         members.apply(self.store, ADMIN, plan, lapse)
         words = {(who, "membership"): "lapsed" for who in known.values() if lapse}
