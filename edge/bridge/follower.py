@@ -15,6 +15,7 @@ from edge.bridge.protocol import (
     VERSION,
     Answer,
     EventKey,
+    Expulsion,
     Report,
     SentEvent,
     Topics,
@@ -77,6 +78,8 @@ class Follower:
 
     def tick(self, now: float) -> None:
         status, waited = self.status, now - self._reported
+        # The primary's own broker closes no account but that of a door which is expelled.
+        status.expelled |= bool(self._member.broker) and self._connection.is_unauthorised
         if not self._connection.is_up or now - self._heard_at > SILENCE_SECONDS:
             status.silent_since = status.silent_since or self._heard
         # One report at a time keeps the broker's queue short, however slow this door is.
@@ -138,6 +141,9 @@ class Follower:
         if (version := Versioned.model_validate_json(line).version) != VERSION:
             self.status.mismatch = protocol.version_problem(version, "the primary")
             return
+        if Expulsion.model_validate_json(line).expelled:
+            self.status.expelled = True
+            return
         answer = Answer.model_validate_json(line)
         if (sent := self._unanswered.get(answer.nonce)) is None:
             self.status.warn("an old answer was refused")
@@ -155,6 +161,7 @@ class Follower:
         self._report_due |= not answer.heard or (has_moved and after != due)
         self._looked = now + CONFIRM_SECONDS * (after != before)
         self.status.silent_since = self.status.mismatch = None
+        self.status.expelled, self.status.primary_zone = False, answer.zone
         self._last, self._heard, self._heard_at = answer, time.time(), now
 
     def _carry_out(self, orders: list[Order], late: bool) -> None:

@@ -15,6 +15,7 @@ from edge.bridge.protocol import (
     SILENCE_SECONDS,
     VERSION,
     Answer,
+    Expulsion,
     Report,
     Topics,
     Versioned,
@@ -53,6 +54,7 @@ class Primary:
         self._waiting_since: float | None = None
         self._has_cleared = False
         self.doors: dict[str, Door] = {}
+        self.zone: str | None = None
         self._announce_changes()
 
     def take(self, event: Input, now: float) -> None:
@@ -115,6 +117,7 @@ class Primary:
     def _read(self, topic: str, token: str, plain: bytes, now: float) -> None:
         self._announce_changes()  # so that a door which has just been expelled is known as such
         if token in self.doors and self.doors[token].expelled:
+            self._reply(topic, token, Expulsion(version=VERSION, expelled=True).to_bytes())
             return
         follower = self._followers.setdefault(
             token, _Follower(DoorStatus(silent_since=time.time()))
@@ -125,8 +128,11 @@ class Primary:
             follower.status.mismatch = protocol.version_problem(version, "it")
             answer = Versioned(version=VERSION).to_bytes() if version > VERSION else b""
         if answer:
-            back = topic.replace("/from/", "/to/")
-            self._connection.publish(back, seal(self._keys.door_key(token), back, answer))
+            self._reply(topic, token, answer)
+
+    def _reply(self, topic: str, token: str, plain: bytes) -> None:
+        back = topic.replace("/from/", "/to/")
+        self._connection.publish(back, seal(self._keys.door_key(token), back, plain))
 
     def _answer(self, token: str, follower: _Follower, report: Report, now: float) -> bytes:
         if self._catalogue.learn(token, report, follower.status.warn):
@@ -151,6 +157,7 @@ class Primary:
             wanted=updates.wanted,
             last_event=self._store.replication.get(f"last event of {token}"),
             orders=[order for order in due_orders(self._store) if order.door == token],
+            zone=self.zone,
         )
         return answer.to_bytes() + b"\n" + bundles.joined(updates.bundles)
 

@@ -109,6 +109,12 @@ class Versioned(Model):
     version: int = 1
 
 
+class Expulsion(Versioned):
+    """A door that has been expelled gets this in place of an answer. No other message sets it."""
+
+    expelled: bool = False
+
+
 class SentEvent(NamedTuple):
     time: Moment
     clock_trusted: bool
@@ -168,6 +174,7 @@ class Answer(Versioned):
     wanted: list[Subject]  # whose pictures the primary lacks
     last_event: EventKey | None
     orders: list[Order]
+    zone: str | None = None  # the primary's time zone
 
 
 def manifest_bytes(manifest: int) -> bytes:

@@ -26,7 +26,7 @@ from edge.bridge.primary import Primary
 from edge.bridge.protocol import RoleChangedError
 from edge.config import Config
 from edge.errors import UsageError
-from edge.hardware.clock import Clock
+from edge.hardware.clock import Clock, system_zone
 from edge.hardware.mqtt import NO_BROKER, Connection, configured_account
 from edge.hardware.sockets import Ask
 from edge.store.replication import MEMBERSHIP
@@ -56,6 +56,8 @@ class Bridge:
 
     def __init__(self, config: Config, store: Store, door: Ask) -> None:
         self._config, self._store, self._door = config, store, door
+        self._clock = Clock(config.clock)
+        self._zone = str(config.clock.zone or system_zone() or "").removeprefix("Etc/") or None
         self._identity = self._read_identity()
         self._keys = site_keys(store)
         found = store.replication.get(MEMBERSHIP)
@@ -79,6 +81,7 @@ class Bridge:
                 own or configured_account(mqtt), f"foveagate-{keys.public_key[:8].hex()}"
             )
             self._role = Primary(store, keys, link, last.doors)
+            self._role.zone = self._zone
             self._links[self._role] = link
         if mqtt.host and mqtt.home_assistant:
             link = Connection(configured_account(mqtt), f"foveagate-{device}-home", will(device))
@@ -122,7 +125,8 @@ class Bridge:
             self._health = health_of(partial(self._door, bell_connected=connected), "status")
             self._next_health = now if self._health else time.monotonic() + DOOR_DOWN_SECONDS
         if isinstance(self._role, Follower):
-            self._role.status.health = self._health
+            own = self._role.status
+            own.health, own.zone, own.clock_trusted = self._health, self._zone, bool(self._clock())
         status = BridgeStatus(
             revision=self._store.revision() if isinstance(self._role, Primary) else 0,
             problem=self._links[self._role].problem if self._role else None,

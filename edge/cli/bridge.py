@@ -3,7 +3,7 @@
 import click
 
 from edge.cli import env
-from edge.cli.options import flag, foveagate, json_option
+from edge.cli.options import either, flag, foveagate, json_option
 from edge.paths import SYSTEM_STATE
 from edge.terminal import note, result, say
 
@@ -36,6 +36,7 @@ def doors(as_json: bool) -> None:
     with env.store() as store:
         views = admin.overview(store, env.running_door(), zone)
         problem, primary = admin.bridge_status(store).problem, admin.place(store).primary
+        expelled = admin.expelled(store)
     if not views:
         note("This door is on its own. `foveagate doors invite NAME` lets another follow it.")
     elif problem:
@@ -54,6 +55,8 @@ def doors(as_json: bool) -> None:
         }
         facts = [*([f"follows {primary}"] if primary else []), *view.facts, *view.problems]
         result(as_json, record, f"{view.name}: {'; '.join(facts)}")
+    if expelled:
+        note(f"Expelled: {', '.join(expelled)}.")
 
 
 @doors.command()
@@ -121,12 +124,14 @@ def unlock(name: str) -> None:
 
 
 @doors.command()
-@click.argument("name")
-@flag("--end", help="End its lockdown.")
-def lockdown(name: str, end: bool) -> int:
-    """Lock a follower down."""
+@click.argument("name", required=False)
+@flag("--all", "every_door", help="Do so at every door, including this one.")
+@flag("--end", help="End the lockdown.")
+def lockdown(name: str | None, every_door: bool, end: bool) -> int:
+    """Lock down one door of the site, or all of them."""
     from edge.admin.site import orders
 
+    either("name", "every_door", required=True)
     with env.store() as store:
         text, is_done = orders.set_lockdown(store, env.actor(), name, not end)
     (say if is_done else note)(text)

@@ -161,16 +161,19 @@ def hold(minutes: float | None, end: bool) -> None:
 @foveagate.command()
 @flag("--end", help="End the lockdown.")
 def lockdown(end: bool) -> None:
-    """Let nobody in. The exit button still works."""
-    from edge.admin.site import modes
+    """Let nobody in at this door. The exit button still works."""
+    from edge.admin.site import doors, modes
 
     with env.store(create=True) as store:
         modes.set_lockdown(store, env.actor(), not end)
+        place = doors.place(store)
     note(
         "The lockdown has ended."
         if end
         else "Only the exit button opens the door, until you run `foveagate lockdown --end`."
     )
+    if place.name and not place.primary:
+        note("That is for this door alone. For every door, use `foveagate doors lockdown --all`.")
     if not modes.health(env.running_door()):  # which also shows up a mistyped --state
         note(f"No door is running with the store in {env.state()}.")
 

@@ -29,6 +29,7 @@ MAX_MESSAGE = 32 << 20  # bytes; a person with the most faces allowed takes abou
 NO_BROKER = (
     "no broker is set; under [mqtt] in the configuration, set host, or see docs/several-doors.md"
 )
+_UNAUTHORISED = 0x86, 0x87  # MQTT 5's codes for a bad password and for no authorisation
 _LIVE_ONLY = SubscribeOptions(
     retainAsPublished=True, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
 )
@@ -91,6 +92,7 @@ def pinned(certificate: str) -> ssl.SSLContext:
 class Connection:
     def __init__(self, account: Account, client_id: str = "", will: Message | None = None) -> None:
         self.problem: str | None = None  # why the last attempt or session ended
+        self.is_unauthorised = False  # the broker has last refused the account
         self._account = account
         self._inputs: list[Input] = []
         self._fetches: dict[int | None, str] = {}
@@ -192,6 +194,7 @@ class Connection:
         link.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
     def _on_connect(self, _client: Client, _data: None, _flags: Any, code: Any, _: Any) -> None:
+        self.is_unauthorised = code.value in _UNAUTHORISED
         if code.is_failure:
             self.problem = self.about(f"refuses this door ({code})")
         else:

@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from edge.access.modes import Mode
 from edge.admin.reports import alarms
-from edge.admin.site import modes
+from edge.admin.site import doors, modes
 from edge.admin.system import diagnostics
 from edge.store.events import Filter
 from edge.web.events import latest, rows
@@ -30,6 +30,11 @@ def overview() -> str:
         findings=diagnostics.overview(site().folder, site().config, site().admin),
         events=latest(Filter()),
         health=health,
+        others=[
+            door
+            for door in doors.overview(store(), site().admin, site().config.clock.zone)
+            if not door.is_here and door.role != "invited"
+        ],
         hold_minutes=math.ceil((health.get("hold_seconds") or 0) / 60),
         holds=HOLDS,
         locked_down=stored.locked_down,

@@ -4,7 +4,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
 
 from edge.admin.site import doors, orders, pairing
-from edge.web.site import actor, login, site, store, tell
+from edge.web.site import actor, by_script, login, site, store, tell
 
 pages = Blueprint("doors", __name__)
 
@@ -18,7 +18,8 @@ def page() -> str:
         problem=doors.bridge_status(store()).problem,
         primary=doors.place(store()).primary,
         has_broker=config.mqtt.host or config.mqtt.broker,
-        invitation=login().held.pop("invitation", None),
+        expelled=doors.expelled(store()),
+        invitation=None if by_script() else login().held.pop("invitation", None),
     )
 
 
@@ -51,10 +52,11 @@ def unlock() -> Response:
 
 @pages.post("/doors/lockdown")
 def lockdown() -> Response:
+    """Without a name it is for every door."""
     begins = "end" not in request.args
-    text, is_done = orders.set_lockdown(store(), actor(), request.args["name"], begins)
+    text, is_done = orders.set_lockdown(store(), actor(), request.args.get("name"), begins)
     tell(text, "done" if is_done else "warning")
-    return _back()
+    return redirect(url_for("door.overview"), 303) if "overview" in request.args else _back()
 
 
 def _back() -> Response:

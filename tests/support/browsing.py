@@ -131,8 +131,8 @@ class Console(Tab):
         self.press("Log in")
         self.sees("Log out")
 
-    def set_up(self, code):
-        self.fill({"One-time code": code, "Your name": "manager"})
+    def set_up(self, code, name="manager"):
+        self.fill({"One-time code": code, "Your name": name})
         self.fill({"Password": PASSWORD, "Once more": PASSWORD})
         self.press("Set password")
         self.sees("Log out")

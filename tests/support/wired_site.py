@@ -18,7 +18,7 @@ from edge.store.store import Store
 class Link:
     """It stands in for the connection to the broker, and keeps what is published."""
 
-    is_up = True
+    is_up, is_unauthorised = True, False
 
     def __init__(self):
         self.sent = []

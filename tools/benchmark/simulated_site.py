@@ -19,7 +19,7 @@ from edge.bridge.joining import ask_to_join
 from edge.bridge.protocol import is_shared
 from edge.bridge.receipts import Receipts
 from edge.bridge.service import serve
-from edge.config import Config, MqttConfig
+from edge.config import ClockConfig, Config, MqttConfig
 from edge.errors import FoveagateError
 from edge.formats.site_keys import Code
 from edge.hardware.sockets import Answer
@@ -85,7 +85,7 @@ class Mosquitto:
 
 class SimulatedDoor:
     def __init__(self, folder: Path, mqtt: MqttConfig) -> None:
-        self.folder, self.config = folder, Config(mqtt=mqtt)
+        self.folder, self.config = folder, Config(mqtt=mqtt, clock=ClockConfig(source="system"))
         self.store = Store(folder)
         self.asked: list[tuple[str, dict[str, object]]] = []
         self.health: Answer = {

@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel
 
+from edge.access.modes import Mode
 from edge.admin.site.pairing import is_invited, site_keys
 from edge.errors import DoorDownError
 from edge.hardware.clock import local_time
@@ -18,6 +19,7 @@ from edge.store.store import Store
 STATUS = "status"
 HEARTBEAT_SECONDS = 30.0
 WARNING_SECONDS = 24 * 3600
+_NOT_ANSWERING = "the door's service does not answer"
 
 
 def printable(text: str) -> str:
@@ -49,13 +51,26 @@ class DoorStatus(BaseModel):
     mismatch: _Text | None = None  # says which of the two doors to upgrade
     identity: _Text = ""  # of its store
     lockdown_stamp: _Text = ""  # of the last word on a lockdown that it has
+    zone: _Text | None = None
+    primary_zone: _Text | None = None
+    clock_trusted: bool = True
+    expelled: bool = False  # as a follower has found out
 
     def warn(self, what: str) -> None:
         if time.time() - self.warned > HEARTBEAT_SECONDS or self.warning != what:
             self.warning, self.warned = what, time.time()
 
     def problems(self, zone: tzinfo | None) -> list[str]:
+        if self.expelled:
+            return ["it has been expelled, so it gets no more changes and keeps its last list"]
         found = [self.mismatch] if self.mismatch else []
+        if self.zone and self.primary_zone and self.zone != self.primary_zone:
+            found.append(
+                f"it goes by the time zone {self.zone}, and the primary by {self.primary_zone}; "
+                "give both the same zone under [clock]"
+            )
+        if not self.clock_trusted:
+            found.append("its clock is not set, so it refuses whoever has hours or dates")
         if self.silent_since:
             found.append(f"cut off since {local_time(self.silent_since, zone):%Y-%m-%d %H:%M}")
         if self.warning and time.time() - self.warned < WARNING_SECONDS:
@@ -83,6 +98,16 @@ class BridgeStatus(BaseModel):
             ),
         ]
 
+    def followers_faults(self, store: Store) -> list[str]:
+        """Gives what the followers that are in touch say of their own parts."""
+        return [
+            f"{door.name}: {fault}"
+            for door in store.doors.all()
+            if not door.expelled and door.token != store.doors.own()
+            if (status := self.doors.get(door.token)) and not status.silent_since
+            for fault in (status.health.problems if status.health else [_NOT_ANSWERING])
+        ]
+
 
 class DoorView(NamedTuple):
     name: str
@@ -93,6 +118,7 @@ class DoorView(NamedTuple):
     health: Health | None
     problems: list[str]
     waiting: list[str]
+    locked_down: bool  # by the last word on it, which may still be waiting for that door
 
     @property
     def facts(self) -> list[str]:
@@ -103,7 +129,10 @@ class DoorView(NamedTuple):
             facts.append("up to date" if self.up_to_date else "not up to date")
         if health := self.health:
             facts += [health.lock, *(["open"] if health.open else [])]
-            facts += [health.mode.replace("_", " ")] if health.mode != "normal" else []
+            if health.mode in (Mode.HOLD_OPEN, Mode.UNLOCK_HOURS):
+                facts.append(health.mode.replace("_", " "))
+        if self.locked_down and not self.waiting:
+            facts.append("lockdown")
         return facts + [f"waiting for it: {action.replace('_', ' ')}" for action in self.waiting]
 
 
@@ -119,6 +148,12 @@ def place(store: Store) -> Place:
     names = {door.token: door.name for door in store.doors.all()}
     name = names.get(store.doors.own()) if len(names) > 1 else None
     return Place(name, store.doors.primary_name(), bool(names))
+
+
+def expelled(store: Store) -> list[str]:
+    """Names the doors that this primary has expelled, unless a new door has taken the name."""
+    doors = store.doors.all() if site_keys(store) else []
+    return sorted({d.name for d in doors} - {d.name for d in doors if not d.expelled})
 
 
 def health_of(door: Ask, verb: str) -> Health | None:
@@ -173,7 +208,7 @@ def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
         elif health:
             problems += health.problems
         elif door.token in statuses or door.token == own:
-            problems.append("the door's service does not answer")
+            problems.append(_NOT_ANSWERING)
         elif not invited:
             problems.append("it has not been heard from yet")
         views.append(
@@ -186,6 +221,7 @@ def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
                 health=health,
                 problems=problems,
                 waiting=list(filter(None, [awaited_mode(store, door, bridge)])),
+                locked_down=store.doors.mode(door.token).lockdown,
             )
         )
     return views

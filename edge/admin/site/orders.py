@@ -8,13 +8,14 @@ from typing import NamedTuple, TypeVar
 from pydantic import BaseModel
 
 from edge.admin.actors import Actor, full_admin
-from edge.admin.changes import changing_here, require_admin
+from edge.admin.changes import changing_here, require_admin, require_primary
 from edge.admin.site import modes
 from edge.admin.site.doors import awaited_mode, bridge_status, printable
-from edge.admin.site.pairing import door_named
+from edge.admin.site.pairing import door_named, is_invited
 from edge.errors import FoveagateError
 from edge.hardware.sockets import Answer, Ask
 from edge.store.audit import Action
+from edge.store.doors import Door
 from edge.store.store import Store
 
 ORDERS = "unlock orders"
@@ -61,22 +62,39 @@ def unlock(store: Store, actor: Actor, name: str, here: Ask) -> str:
     return f"{door.name} is unlocked."
 
 
-def set_lockdown(store: Store, actor: Actor, name: str, on: bool) -> Outcome:
-    """A lockdown is on record, so it reaches a door that is cut off as soon as that is back."""
+def set_lockdown(store: Store, actor: Actor, name: str | None, on: bool) -> Outcome:
+    """Without a name it is for every door of the site.
+
+    A lockdown is on record, so it reaches a door that is cut off as soon as that is back.
+    """
     require_admin(actor)
-    door = door_named(store, name)
+    require_primary(store, "do this there")
+    every_door = [door for door in store.doors.all() if not door.expelled]
+    doors = [door_named(store, name)] if name is not None else every_door
+    if not doors:  # it is on its own
+        doors = [Door(store.doors.own(), "This door")]
 
     def change() -> None:
-        if store.doors.mode(door.token).lockdown != on:
-            action = Action.LOCKDOWN if on else Action.LOCKDOWN_ENDED
-            store.audit.add(actor.name, action, None, door.name)
-        store.doors.set_mode(door.token, lockdown=on, lockdown_by=actor.name)
+        for door in doors:
+            if store.doors.mode(door.token).lockdown != on:
+                action = Action.LOCKDOWN if on else Action.LOCKDOWN_ENDED
+                store.audit.add(actor.name, action, None, door.name)
+            store.doors.set_mode(door.token, lockdown=on, lockdown_by=actor.name)
+
+    def unheard() -> list[Door]:
+        status = bridge_status(store)
+        return [door for door in doors if awaited_mode(store, door, status)]
 
     changing_here(store, actor, change, undoable=True)
-    if _wait_for(lambda: not awaited_mode(store, door, bridge_status(store))):
-        return Outcome(f"{door.name} is {'locked down' if on else 'out of lockdown'}.", True)
-    deed = "lock down" if on else "end its lockdown"
-    return Outcome(f"{door.name} does not answer. It will {deed} as soon as it is back.", False)
+    _wait_for(lambda: all(is_invited(store, door) for door in unheard()))
+    late, deed = unheard(), "lock down" if on else "end its lockdown"
+    sentences = (
+        f"{door.name} does not answer. It will {deed} as soon as it is back."
+        if door in late
+        else f"{door.name} is {'locked down' if on else 'out of lockdown'}."
+        for door in doors
+    )
+    return Outcome(" ".join(sentences), not late)
 
 
 def due_orders(store: Store) -> list[Order]:

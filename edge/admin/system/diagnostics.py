@@ -105,7 +105,10 @@ def of_bridge(state: Path, config: Config) -> list[Finding]:
                 return ""
             from edge.admin.site.doors import bridge_status  # it is slow to import
 
-            if problems := bridge_status(store).problems(store, config.clock.zone):
+            status = bridge_status(store)
+            if problems := status.problems(store, config.clock.zone) + status.followers_faults(
+                store
+            ):
                 raise FoveagateError("; ".join(problems))
             return "connected"
 

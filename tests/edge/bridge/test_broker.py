@@ -10,6 +10,7 @@ import sys
 from contextlib import closing
 
 import pytest
+from sites import says
 
 from edge.admin.actors import full_admin
 from edge.admin.site import doors, pairing
@@ -79,6 +80,7 @@ def test_a_door_joins_with_no_settings_and_its_account_ends_when_it_is_expelled(
     front.store.people.add("Bob")
     until(lambda: side.store.people.named("Bob"))
     assert "refuses this door" in outcome(account_of(back))
+    says(back, "Back", "has been expelled")
 
 
 def test_home_assistant_has_a_broker_of_its_own_beside_the_primarys(

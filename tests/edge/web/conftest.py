@@ -113,6 +113,12 @@ class Pages:
         meanwhile()
         wait_for(lambda: self.log().count("The screen is at") > before)
 
+    def at(self, other_rig):
+        """Gives those of a second door, whose tabs are closed and checked with these."""
+        other = Pages(other_rig, self._browser)
+        other.tabs = self.tabs
+        return other
+
     def screen(self, *size):
         self.tabs.append(Screen(self._browser, f"http://127.0.0.1:{self.port}", *size))
         return self.tabs[-1]

@@ -113,7 +113,10 @@ def test_why_gives_the_doors_verdict_and_mends_a_missed_face(pages, store, tmp_p
     explain(console, new_look)
     console.sees("add this face to them")
     expect(console.field("Their name")).to_be_empty()
-    console.fill({"Their name": "cy"})
+    console.fill({"Their name": "C"})
+    console.press("Add this face")
+    console.sees("Nothing has been added yet")  # though only one name fits
+    console.page.get_by_role("radio", name="cy Number 3").check()
     console.field("They consent").check()
     console.press("Add this face")
     console.sees("These are all of this person")  # it is unlike cy's, so the console asks first
@@ -124,6 +127,8 @@ def test_why_gives_the_doors_verdict_and_mends_a_missed_face(pages, store, tmp_p
     console.sees("Faces: 6")
     explain(console, new_look)
     console.sees("Recognised as cy. The door would open.")
+    console.follow("Open the page of cy")
+    console.sees("Faces: 6")
 
 
 def test_why_calls_a_print_a_picture(pages, store, state, shared, networks, verified):

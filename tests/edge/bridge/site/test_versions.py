@@ -70,4 +70,4 @@ def test_upgraded_doors_lose_nothing_and_no_card_fails_meanwhile(doors, holdings
     wire.settle(front, back)
     assert back.store.people.all() == front.store.people.all() and back.store.people.count() == 3
     assert crops(back, ann) == [face_of("Ann"), b"learned"]
-    assert [each.time - 1.7e9 for each in front.store.events.all(Filter())] == [100, 1, 2, 3]
+    assert [each.time - 1.7e9 for each in front.store.events.all(Filter())] == [1, 2, 3, 100]
