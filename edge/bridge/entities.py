@@ -24,6 +24,10 @@ def topic_of(device: str, leaf: str) -> str:
     return f"foveagate/door/{device}/{leaf}"
 
 
+def discovery_topic(device: str) -> str:
+    return f"homeassistant/device/{device}/config"
+
+
 def discovery(config: Config, device: str) -> list[dict[str, object]]:
     """Gives the messages to publish in turn. Leaving an entity out does not remove it, so the first
     message has only the platform of each that is switched off.

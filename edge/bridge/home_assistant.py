@@ -13,7 +13,7 @@ from edge.admin.actors import full_admin
 from edge.admin.reports.feed import EventFeed
 from edge.admin.site import modes
 from edge.admin.site.doors import Health
-from edge.bridge.entities import EVENT_TYPES, Command, discovery, topic_of
+from edge.bridge.entities import EVENT_TYPES, Command, discovery, discovery_topic, topic_of
 from edge.config import Config
 from edge.errors import DoorDownError, FoveagateError
 from edge.hardware.clock import local_time
@@ -34,6 +34,21 @@ log = logging.getLogger(__name__)
 
 def will(device: str) -> Message:
     return Message(topic_of(device, "availability"), b"offline", retained=True)
+
+
+class Withdrawal:
+    """Clears what the broker retains of this door, upon which Home Assistant removes the device."""
+
+    def __init__(self, device: str, connection: Connection) -> None:
+        self._device, self._connection = device, connection
+
+    def take(self, event: Input, now: float) -> None:
+        match event:
+            case Connected():
+                self._connection.fetch(discovery_topic(self._device))
+                self._connection.fetch(topic_of(self._device, "+"))
+            case Message(topic, retained=True):
+                self._connection.publish(topic, b"", retain=True)
 
 
 class HomeAssistant:
@@ -114,7 +129,7 @@ class HomeAssistant:
             raise FoveagateError(refusal)
 
     def _announce(self) -> None:
-        topic = f"homeassistant/device/{self._device}/config"
+        topic = discovery_topic(self._device)
         for message in discovery(self._config, self._device):
             self._connection.publish(topic, json.dumps(message), retain=True)
         self._states.clear()

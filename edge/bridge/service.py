@@ -20,7 +20,7 @@ from edge.admin.site.doors import (
 from edge.admin.site.pairing import site_keys
 from edge.bridge import broker
 from edge.bridge.follower import Follower
-from edge.bridge.home_assistant import HomeAssistant, will
+from edge.bridge.home_assistant import HomeAssistant, Withdrawal, will
 from edge.bridge.joining import Membership, account_of
 from edge.bridge.primary import Primary
 from edge.bridge.protocol import RoleChangedError
@@ -65,7 +65,7 @@ class Bridge:
         mqtt, device, last = config.mqtt, store.identity(), last_status(store)
         if not (mqtt.host or mqtt.broker or member):
             raise UsageError(NO_BROKER)
-        self._links: dict[Follower | Primary | HomeAssistant, Connection] = {}
+        self._links: dict[Follower | Primary | HomeAssistant | Withdrawal, Connection] = {}
         self._role: Follower | Primary | None = None
         self._home: HomeAssistant | None = None
         if member:
@@ -87,6 +87,9 @@ class Bridge:
             link = Connection(configured_account(mqtt), f"foveagate-{device}-home", will(device))
             self._home = HomeAssistant(config, store, link, door)
             self._links[self._home] = link
+        elif mqtt.host:
+            link = Connection(configured_account(mqtt), f"foveagate-{device}-home")
+            self._links[Withdrawal(device, link)] = link
         self._health: Health | None = None
         self._next_look = self._next_health = self._saved_at = -math.inf
         self._saved: object = None

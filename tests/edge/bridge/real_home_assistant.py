@@ -114,7 +114,12 @@ def test_home_assistant_finds_the_door_follows_it_and_commands_it(rig, mosquitto
     wait_for(lambda: state(LOCK) == "unavailable")
     text = rig.config.read_text()
     rig.config.write_text(text.replace("unlock = true", "").replace("picture = true", ""))
-    rig.launch("bridge")
+    bridge = rig.launch("bridge")
     wait_for(lambda: entities() == always | {"binary_sensor.lock"})
     wait_for(lambda: state("binary_sensor.front_door_lock") == "off")
     assert len(hass()["notifications"]) == 2
+
+    bridge.kill()
+    rig.config.write_text(text.replace("unlock = true", "home_assistant = false"))
+    rig.launch("bridge")
+    wait_for(lambda: not entities())

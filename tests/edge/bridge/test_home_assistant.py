@@ -16,6 +16,12 @@ from edge.store.events import Event
 from tools.benchmark.simulated_site import until
 
 
+@pytest.fixture(autouse=True)
+def quick_bridge(monkeypatch):
+    monkeypatch.setattr(home_assistant, "ECHO_SECONDS", 0.01)
+    monkeypatch.setattr("edge.bridge.service.LOOK_SECONDS", 0.05)
+
+
 class Device:
     def __init__(self, door, onlooker):
         self.door, self.onlooker = door, onlooker
@@ -72,6 +78,16 @@ def test_it_is_found_and_its_states_follow_the_door(device, onlooker):
     until(lambda: len(onlooker.heard(front.topic)) == 4 and len(front.said("availability")) == 2)
     front.door.stop()
     until(lambda: front.said("availability")[-1] == b"offline")
+
+
+def test_turning_it_off_removes_this_device_and_no_other(device, make_door, onlooker):
+    front, back = device(), device("Back")
+    front.door.stop()
+    until(lambda: front.said("availability")[-1] == b"offline")
+    make_door("Front", home_assistant=False).start()
+    until(lambda: onlooker.heard(front.topic)[-1].payload == b"")
+    until(lambda: not any(front.door.store.identity() in each for each in onlooker.retained("#")))
+    assert back.topic in onlooker.retained("#")
 
 
 def test_it_is_unavailable_while_the_door_is_down(device):
@@ -183,7 +199,10 @@ def test_only_a_fresh_command_unlocks_and_only_its_own_door(device, onlooker, ca
     assert front.door.asked == back.door.asked == [("unlock", {"by": "Home Assistant"})]
 
 
-def test_a_command_that_waited_for_a_stalled_bridge_does_not_unlock(make_door, onlooker, caplog):
+def test_a_command_that_waited_for_a_stalled_bridge_does_not_unlock(
+    make_door, onlooker, caplog, monkeypatch
+):
+    monkeypatch.setattr(home_assistant, "MAX_DELAY_SECONDS", 1.0)
     door, stall = make_door("Front", home_assistant=True, unlock=True), []
     ask = door.ask
 
