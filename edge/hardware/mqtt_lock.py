@@ -27,7 +27,8 @@ class MqttLock:
         connection = self._answering_connection(deadline)
         connection.publish(self._topic, self._message.payload, expiry=EXPIRY_SECONDS)
         cause = f"did not pass the message on; let this door read and write {self._topic}"
-        self._require(self._message, connection, deadline, cause)
+        # It cannot be taken back, so giving up sooner would log a fault for a door that opens.
+        self._require(self._message, connection, time.monotonic() + DELIVERY_SECONDS, cause)
 
     def end_pulse(self) -> None:
         pass

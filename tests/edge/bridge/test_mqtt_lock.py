@@ -1,6 +1,7 @@
 """The lock that is reached through the broker, on a real one."""
 
 import signal
+import threading
 import time
 from contextlib import closing
 
@@ -12,6 +13,7 @@ from rig import wait_for
 from edge.config import Config
 from edge.errors import HardwareError
 from edge.hardware.locks import lock_of
+from edge.hardware.mqtt import Connection
 
 TOPIC = "zigbee2mqtt/door/set"
 
@@ -61,7 +63,24 @@ def test_a_broker_that_wakes_finds_no_message_waiting(lock, mosquitto, onlooker)
     assert len(onlooker.heard(TOPIC)) == 1
 
 
-def test_a_broker_that_is_down_or_drops_the_message_is_a_fault(lock, idle_mosquitto):
+def test_a_message_that_left_in_time_is_no_fault_for_being_heard_a_little_late(
+    lock, mosquitto, monkeypatch
+):
+    def publish(*arguments, **options):
+        mosquitto.send_signal(signal.SIGSTOP)
+        real(*arguments, **options)
+        threading.Timer(0.4, mosquitto.send_signal, [signal.SIGCONT]).start()
+
+    lock.check()
+    real, deadline = Connection.publish, time.monotonic() + 0.3
+    monkeypatch.setattr(Connection, "publish", publish)
+    lock.pulse(3, deadline)
+    assert time.monotonic() > deadline
+
+
+def test_a_broker_that_is_down_or_drops_the_message_is_a_fault(lock, idle_mosquitto, monkeypatch):
+    monkeypatch.setattr("edge.hardware.mqtt.RETRY_SECONDS", 0.05)
+    monkeypatch.setattr("edge.hardware.mqtt_lock.DELIVERY_SECONDS", 0.2)
     with pytest.raises(HardwareError, match="cannot be reached"):
         lock.pulse(3, time.monotonic() + 0.3)
     (acl := idle_mosquitto.folder / "acl").write_text("topic read #\n")
