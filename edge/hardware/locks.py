@@ -35,7 +35,7 @@ class Lock(Protocol):
         """Locks now, if this kind of lock can be told to."""
 
     def check(self) -> None:
-        """Raises if the lock is out of reach or unsafe to use."""
+        """Raises if the lock is out of reach or unsafe to use, and locks one that was left on."""
 
     def close(self) -> None:
         """Lets go of the hardware."""

@@ -1,6 +1,7 @@
 """A Shelly relay of generation 2 or later, which times each pulse itself."""
 
 import logging
+import math
 import time
 from typing import Any, TypeVar
 
@@ -27,6 +28,9 @@ class _State(BaseModel):
     output: bool
     timer_duration: float | None = None
 
+    def outlasts(self, seconds: float) -> bool:
+        return self.output and (self.timer_duration or math.inf) > seconds + TIMER_TOLERANCE
+
 
 class _Switched(BaseModel):
     was_on: bool
@@ -39,7 +43,8 @@ class ShellyLock:
     can_hold = True
 
     def __init__(self, config: Config) -> None:
-        self._config = config.lock
+        self._config, self._seconds = config.lock, config.door.unlock_seconds
+        self._in_doubt = False  # a pulse was sent and not confirmed, so it may yet be carried out
         self._client: httpx.Client | None = None
 
     def __str__(self) -> str:
@@ -48,24 +53,26 @@ class ShellyLock:
     def pulse(self, seconds: float, deadline: float) -> None:
         # A relay that hangs would carry out a waiting request when it woke, so it answers first.
         self._require_safe_settings(deadline)
-        sent = time.monotonic()
+        sent, self._in_doubt = time.monotonic(), True
         self._call("Set", _Switched, deadline, on=True, toggle_after=f"{seconds:g}")
         state = self._call("GetStatus", _State, time.monotonic() + DELIVERY_SECONDS)
-        if state.output and (state.timer_duration or float("inf")) > seconds + TIMER_TOLERANCE:
+        if state.outlasts(seconds):
             raise HardwareError(f"{self} does not time its pulse; update its firmware")
         if not state.output and time.monotonic() - sent < seconds:
             raise HardwareError(f"{self} did not switch on; its own page may say why")
+        self._in_doubt = False
 
     def end_pulse(self) -> None:
         self._call("Set", _Switched, time.monotonic() + DELIVERY_SECONDS, on=False)
 
     def check(self) -> None:
-        self._require_safe_settings(deadline := time.monotonic() + DELIVERY_SECONDS)
-        state = self._call("GetStatus", _State, deadline)
-        if state.output and not state.timer_duration:
-            raise HardwareError(
-                f"something else has switched {self} on, and no timer will switch it off"
-            )
+        """The state comes first, since a relay with unsafe settings is the likeliest to be on."""
+        state = self._call("GetStatus", _State, deadline := time.monotonic() + DELIVERY_SECONDS)
+        if state.outlasts(0 if self._in_doubt else self._seconds):
+            self.end_pulse()
+            raise HardwareError(f"{self} was on without an unlock, so the door has switched it off")
+        self._in_doubt = False
+        self._require_safe_settings(deadline)
 
     def close(self) -> None:
         client, self._client = self._client, None

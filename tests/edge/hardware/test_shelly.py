@@ -76,10 +76,28 @@ def test_a_pulse_is_confirmed_by_the_relays_state(shelly, lock, on, cause):
         lock.pulse(30, soon())
 
 
-def test_a_relay_that_something_else_left_on_is_a_fault(shelly, lock):
-    shelly.switch(True)
-    with pytest.raises(HardwareError, match="no timer will switch it off"):
+@pytest.mark.parametrize(("at_power_on", "timer"), [("off", None), ("off", 3600), ("on", None)])
+def test_a_relay_that_something_else_left_on_is_switched_off(shelly, lock, at_power_on, timer):
+    lock.pulse(5, soon())
+    lock.check()
+    assert shelly.on
+    shelly.settings["initial_state"] = at_power_on
+    shelly.switch(True, timer)
+    with pytest.raises(HardwareError, match="was on without an unlock"):
         lock.check()
+    assert not shelly.on
+
+
+def test_a_pulse_that_the_relay_carries_out_after_its_end_is_cut_short(shelly, lock):
+    shelly.switch = lambda **_: {"was_on": False}
+    with pytest.raises(HardwareError):
+        lock.pulse(5, soon())
+    del shelly.switch
+    lock.end_pulse()
+    shelly.switch(True, 5)
+    with pytest.raises(HardwareError, match="was on without an unlock"):
+        lock.check()
+    assert not shelly.on
 
 
 def test_a_wrong_password_is_named_and_can_be_mended_without_a_restart(shelly, lock, tmp_path):
