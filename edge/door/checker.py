@@ -70,9 +70,11 @@ class Checker:
         now: Callable[[], float] = time.monotonic,
         *,
         dry_run: bool = False,
+        lock_answers: Callable[[], bool] = lambda: True,
     ) -> None:
         """A `dry_run` counts no guess and spends no PIN."""
         self._config, self._clock, self._now, self._dry_run = config, clock, now, dry_run
+        self._lock_answers = lock_answers
         self._unknown_cards = TokenBucket(FREE_CARDS, CARD_REFILL_SECONDS)
         self._refused_cards: deque[str | None] = deque(maxlen=REMEMBERED_CARDS)
 
@@ -152,7 +154,9 @@ class Checker:
         if throttle and throttle.admit(self._now()):
             return refuse(Reason.TOO_MANY_GUESSES, tried.named)
         owner = next((each for each in tried.accounts if _has_pin(each, pin)), None)
-        current = store.people.get(owner.person.token) if owner else None  # the hash took a while
+        # Other doors soon hear that a PIN is spent, so it cannot be given back if the pulse fails.
+        would_be_wasted = owner and owner.pin_once and not self._lock_answers()
+        current = store.people.get(owner.person.token) if owner else None  # those took a while
         if not (owner and current and current.pin_hash == owner.pin_hash):
             spent = any(_was_spent(store, each, pin) for each in tried.accounts)
             return refuse(Reason.WRONG_PIN, tried.named, Message.PIN_SPENT if spent else None)
@@ -166,6 +170,8 @@ class Checker:
         if throttle:
             throttle.was_right(tried.secret(owner))
         spends = decision.spends_pin and not self._dry_run
+        if spends and would_be_wasted:
+            return refuse(Reason.LOCK_FAULT, current.person)
         if spends and not store.credentials.spend_pin(current):
             return refuse(Reason.WRONG_PIN, tried.named, Message.PIN_SPENT)
         decided = min(self._now(), attempt.time + MAX_CHECK_SECONDS)

@@ -69,22 +69,34 @@ class RelayWorker(Relay):
             return not self._last_pulse or self._last_pulse.confirmed.result(MAX_ORDER_SECONDS)
         return False
 
+    def answers(self) -> bool:
+        """Asks the lock now whether it works, and so is not for the door's own thread."""
+        with self._turn, suppress(FoveagateError):
+            if not self._closed:
+                self._lock.check()
+                return True
+        return False
+
     def run(self, pause: Pause) -> None:
         next_check = 0.0
         while True:
             pause(0)
             try:
-                order = self._orders.get(timeout=IDLE_SECONDS if next_check else 0)
+                wait = min(max(next_check - time.monotonic(), 0), IDLE_SECONDS)
+                order = self._orders.get(timeout=wait)
                 self._end_is_due |= order is None
             except Empty:
                 if time.monotonic() < next_check:
                     continue
                 order = None
+            began = time.monotonic()
             with self._turn:
                 if self._closed:
                     return
                 self._carry_out(order)
-            next_check = time.monotonic() + CHECK_SECONDS
+            # A relay that hangs must find the end of a pulse waiting, whenever it wakes.
+            hangs = self._end_is_due and time.monotonic() - began >= DELIVERY_SECONDS
+            next_check = time.monotonic() + (0 if hangs else CHECK_SECONDS)
 
     def close(self) -> None:
         """Locks, and lets go of the lock. No pulse can follow."""

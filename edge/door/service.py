@@ -137,7 +137,7 @@ class Service:
             supervisor.report("faces", None)
         supervisor.keep_trying("store", partial(self._events.run, supervisor))
         supervisor.start("settings", self._follow_settings)
-        checker = Checker(config, self._clock)
+        checker = Checker(config, self._clock, lock_answers=self._relay.answers)
         supervisor.start("credentials", partial(self._check, checker, self._credentials))
         supervisor.start("pins", partial(self._check, checker, self._pins))
         maintenance = Maintenance(
