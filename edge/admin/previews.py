@@ -15,7 +15,9 @@ from edge.store.records.subjects import (
     ModeValues,
     PersonValues,
     SiteValues,
+    TokenValues,
     Values,
+    WebhookValues,
     kind_of,
     token_of,
 )
@@ -149,6 +151,11 @@ class _View:
                     yield f"{name} will log in to the console as an {role}."
                 elif was:
                     yield f"{was} will no longer log in to the console."
+            case TokenValues(name=was), TokenValues(name=name) if was != name:
+                yield f"The API's token {name or was} will {'' if name else 'no longer '}work."
+            case WebhookValues(name=was), WebhookValues(name=name, url=url) if was != name:
+                fate = f"send events to {url}" if name else "be removed"
+                yield f"The webhook {name or was} will {fate}."
 
     def _named(self, kind: type[GroupValues | DoorValues], token: str) -> str | None:
         new = getattr(self.after(kind.subject(token)), "name", None)

@@ -22,6 +22,8 @@ from edge.store.records.subjects import (
     PersonValues,
     Subject,
     Token,
+    TokenValues,
+    WebhookValues,
     kind_of,
 )
 
@@ -41,7 +43,7 @@ class RoleChangedError(Exception):
 
 
 def is_shared(subject: str) -> bool:
-    return kind_of(subject) not in (AdminValues, DeviceValues)
+    return kind_of(subject) not in (AdminValues, DeviceValues, TokenValues, WebhookValues)
 
 
 def bucket_of(subject: str) -> int:

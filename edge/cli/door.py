@@ -58,9 +58,10 @@ def run() -> None:
 
 @foveagate.command()
 def web() -> None:
-    """Serve the screen and the console."""
+    """Serve the screen, the console and the API, and send the webhooks."""
     import signal
 
+    from edge.admin.integrations.delivery import delivering
     from edge.hardware.sockets import asker
     from edge.web.server import serving
     from edge.web.site import Site
@@ -79,6 +80,7 @@ def web() -> None:
         if config.web.lan:
             port = stack.enter_context(serving(site, config.web.lan_port, local=False))
             note(f"The console is on the network too: https, port {port}.")
+        stack.enter_context(delivering(folder, config.clock.zone))
         signal.pause()
 
 

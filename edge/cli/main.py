@@ -13,6 +13,7 @@ from edge.cli import (  # noqa: F401
     bridge,
     door,
     groups,
+    integrations,
     logs,
     people,
     trying,

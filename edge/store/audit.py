@@ -70,6 +70,10 @@ class Action(StrEnum):
     PASSWORD_CHANGED = auto()
     ROLE_CHANGED = auto()
     SETUP_CODE = auto()
+    TOKEN_MADE = auto()
+    TOKEN_REVOKED = auto()
+    WEBHOOK_ADDED = auto()
+    WEBHOOK_REMOVED = auto()
 
     DOOR_INVITED = auto()
     DOOR_JOINED = auto()

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import struct
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, tzinfo
@@ -21,6 +22,7 @@ _COLUMNS = "time, clock_trusted, reason, person, number, actor, detail"
 _DOOR_NAME = (
     "(SELECT json_extract(fields, '$.name[1]') FROM records WHERE subject = 'door:' || door)"
 )
+_CURSOR = struct.Struct(">dq")
 _EPOCH = date(1970, 1, 1)
 # Since that day began by the clock on the wall. It takes the zone's name.
 _LOCAL_MINUTES = "(CAST(time AS INT) + utc_offset(CAST(time AS INT) / 900, ?)) / 60"
@@ -41,6 +43,11 @@ class Event(NamedTuple):
     door: str | None = None  # the token of another door that sent it
     door_name: str | None = None
     serial: int = 0  # with the time, it tells this event from any other at any door
+
+    @property
+    def cursor(self) -> str:
+        """This marks its place in the log. Its id would not do, since a restore can change that."""
+        return _CURSOR.pack(self.time, self.serial).hex()
 
 
 @dataclass(frozen=True)
@@ -154,6 +161,19 @@ class Events(Log):
     def after(self, id: int, limit: int) -> list[Event]:
         """This door's own, the oldest first."""
         return self._select("door IS NULL AND log.id > ?", [id], "log.id", limit)
+
+    def following(self, cursor: str | None, limit: int) -> list[Event]:
+        """Gives every door's events after a cursor, in the order in which they were logged.
+
+        If the cursor's own event has gone, it begins with the first that is later in time.
+        """
+        time, serial = _CURSOR.unpack(bytes.fromhex(cursor)) if cursor else (0, 0)
+        first_later = "SELECT min(id) - 1 FROM events INDEXED BY events_once WHERE time > ?"
+        id = self.id_of(time, serial) or self._column(first_later, time)[0]
+        return [] if id is None else self._select("log.id > ?", [id], "log.id", limit)
+
+    def last_cursor(self) -> str:
+        return (self.get(self.last_id()) or Event(0, False, "")).cursor
 
     def oldest(self) -> Event | None:
         return next(iter(self._select("true", [], "log.id", 1)), None)

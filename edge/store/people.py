@@ -105,12 +105,14 @@ class People(Repository):
             WHERE membership NOT NULL AND token IN (SELECT value FROM json_each(?))"""
         return set(self._column(query, json.dumps(list(among))))
 
-    def numbered_after(self, number: int, limit: int, with_id: bool) -> list[Account]:
-        """Gives the next of those who have a member id, or who have none, in order of number."""
-        query = """SELECT token FROM people WHERE number > ? AND (member_id NOT NULL) = ?
-            ORDER BY number LIMIT ?"""
-        accounts = self.among(self._column(query, number, with_id, limit))
-        return sorted(accounts, key=lambda account: account.person.number)
+    def members_after(self, number: int, limit: int) -> list[Account]:
+        return self._numbered_after("member_id NOT NULL", number, limit)
+
+    def guests_after(self, number: int, limit: int) -> list[Account]:
+        """A guest enters by number and PIN alone, and has no id, no face and no place on a list."""
+        is_guest = """pin_alone AND member_id IS NULL AND membership IS NULL
+            AND NOT EXISTS (SELECT 1 FROM faces WHERE person = token)"""
+        return self._numbered_after(is_guest, number, limit)
 
     def values(self, token: str) -> PersonValues:
         return PersonValues.of(self._records.get(PersonValues.subject(token)))
@@ -217,6 +219,10 @@ class People(Repository):
             raise InputError(f"{other} has the id {member_id} already")
         known_by = [marks.of_member_id(member_id), marks.HAD_AN_ID]
         return {"member_id": member_id, **marks.as_values(known_by)}
+
+    def _numbered_after(self, condition: str, number: int, limit: int) -> list[Account]:
+        query = f"{_ACCOUNTS} WHERE number > ? AND {condition} ORDER BY number LIMIT ?"
+        return list(map(self._account, self._sql.execute(query, [number, limit]).fetchall()))
 
     def _one(self, condition: str, value: object) -> Account | None:
         rows = self._sql.execute(f"{_ACCOUNTS} WHERE {condition}", [value]).fetchall()

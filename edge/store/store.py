@@ -20,11 +20,13 @@ from edge.store.erasures import Erasures
 from edge.store.events import Events, utc_offset
 from edge.store.faces import Faces
 from edge.store.groups import Groups
+from edge.store.integrations import Integrations, Webhooks
 from edge.store.invitations import Invitations
 from edge.store.people import People
 from edge.store.records.history import History
 from edge.store.records.ledger import Ledger
 from edge.store.records.repository import Records
+from edge.store.records.subjects import TokenValues
 from edge.store.replication import Replication
 from edge.store.schema import FORMAT
 from edge.store.settings import Settings
@@ -65,6 +67,8 @@ class Store(Connection):
         self.groups, self.doors = Groups(self, records), Doors(records, self.replication)
         self.settings, self.admins = Settings(self, records), Admins(records)
         self.events, self.audit = Events(self, self.doors), Audit(self)
+        self.tokens = Integrations(records, TokenValues)
+        self.webhooks = Webhooks(records, self.settings, self.events)
         try:
             reserve.with_room(folder, lambda: self._prepare(modified))
         except sqlite3.Error as error:

@@ -3,12 +3,15 @@
 import re
 import secrets
 import sqlite3
+from functools import cache
+from wsgiref.types import WSGIApplication
 
 from flask import Flask, Response, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect, generate_csrf
 from markupsafe import Markup, escape
 from werkzeug.exceptions import HTTPException
+from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from edge.admin.actors import NotAllowedError
 from edge.admin.system.logins import RefusedError, ThrottledError
@@ -24,6 +27,7 @@ from edge.web import (
     events,
     gate,
     groups,
+    integrations,
     login,
     members,
     more,
@@ -36,8 +40,9 @@ from edge.web import (
 )
 from edge.web.site import Site, by_script, close_store
 
+API = "/api/v1"
 _EVERYDAY = login, door, people, enrolment, events, why, backup, more, undo
-_WORKPLACE = members, ticked, groups, cards, attendance, doors
+_WORKPLACE = members, ticked, groups, cards, attendance, doors, integrations
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
@@ -79,7 +84,21 @@ def create_app(served: Site, *, local: bool) -> Flask:
         app.register_error_handler(kind, _refuse)
     app.after_request(_finish)
     app.teardown_request(close_store)
+    mounts = {API: _api(served, local)}
+    app.wsgi_app = DispatcherMiddleware(app.wsgi_app, mounts)  # type: ignore[method-assign]
     return app
+
+
+def _api(served: Site, local: bool) -> WSGIApplication:
+    """It is an app of its own, with no cookies, and is not even imported until it is called."""
+
+    @cache
+    def loaded() -> Flask:
+        from edge.web.api.app import create_api
+
+        return create_api(served, local=local, prefix=API)
+
+    return lambda environ, start_response: loaded()(environ, start_response)
 
 
 def with_code(text: str) -> Markup:

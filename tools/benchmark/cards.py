@@ -24,7 +24,7 @@ from edge.store.store import Store
 FIRST_CARD = 1_000_000
 
 
-class _TimedLock(SimulatedLock):
+class TimedLock(SimulatedLock):
     def __init__(self) -> None:
         super().__init__()
         self.opened: SimpleQueue[float] = SimpleQueue()
@@ -55,7 +55,7 @@ def stranger(_: object) -> Frames:
 def measure(folder: Path, policy: list[str], people: int, taps: int) -> list[float]:
     door = {"policy": policy, "unlock_seconds": 0.1}
     config = Config.model_validate({"door": door, "clock": {"source": "system"}})
-    service = Service(config, folder, stranger, lock := _TimedLock())
+    service = Service(config, folder, stranger, lock := TimedLock())
     (thread := threading.Thread(target=service.run)).start()
     seconds = []
     try:

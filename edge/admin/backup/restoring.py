@@ -225,6 +225,7 @@ def _merge(store: Store, actor: Actor, plan: Plan, found: Incoming) -> list[str]
             take_bundle(store, item, revived(ours, theirs, stamp))
     for name, log in logs.items():
         log.sort_after(last_ids[name])
+    store.webhooks.pin_cursors()
     if was_locked_down and not store.doors.mode().lockdown:  # it has become the backup's door
         store.doors.set_mode(lockdown=True)
     store.people.reserve_numbers(cover.last_number)

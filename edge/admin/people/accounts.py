@@ -97,6 +97,11 @@ def count(store: Store, text: str = "") -> int:
     return store.people.count(text)
 
 
+def guests(store: Store, after: int, limit: int) -> list[Account]:
+    """Gives the guests whose numbers follow `after`, in that order."""
+    return store.people.guests_after(after, limit)
+
+
 def faces_of(store: Store, token: str) -> list[StoredFace]:
     return store.faces.of(token)
 

@@ -7,7 +7,7 @@ from edge.access.cards import Mismatch, other_numbers
 from edge.access.policy import WITH_CARD
 from edge.access.rules import Account
 from edge.admin.actors import Actor
-from edge.admin.changes import account_of, editing, require_admin, revoking
+from edge.admin.changes import NoSuchPersonError, account_of, editing, require_admin, revoking
 from edge.config import Config
 from edge.errors import InputError, about
 from edge.hardware.sockets import Ask
@@ -74,6 +74,13 @@ def tap_remarks(store: Store, card: str) -> list[str]:
     if 1 << 16 <= int(card) < 1 << 24:
         seen += f", and {int(card) >> 16}:{int(card) & 0xFFFF} as a facility code and a number"
     return [f"{seen}.", *remarks]
+
+
+@about("card")
+def holder_of(store: Store, card: str) -> Account:
+    if holder := store.people.with_card(card):
+        return holder
+    raise NoSuchPersonError(f"nobody has the card {card}")
 
 
 def assign(store: Store, actor: Actor, token: str, card: str, found: bool = False) -> Account:

@@ -67,6 +67,7 @@ def checkup(
     yield diagnostics.of_clock(config)
     yield diagnostics.of_temperature()
     yield from diagnostics.of_bridge(state, config)
+    yield from diagnostics.of_webhooks(state, config)
     yield from _hardware(state, config)
 
 

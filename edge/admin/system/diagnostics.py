@@ -3,10 +3,11 @@
 import shutil
 import sqlite3
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from edge.admin.integrations import webhooks
 from edge.config import Config
 from edge.errors import DoorDownError, FoveagateError, in_words
 from edge.hardware.board import power_fault, temperature
@@ -39,7 +40,7 @@ def overview(state: Path, config: Config, ask: Ask) -> list[Finding]:
     known = {finding.part for finding in findings}
     faults = [of_power(), tried("store", lambda: _opens(state))]
     findings += [each for each in faults if not each.ok and each.part not in known]
-    return findings + of_bridge(state, config)
+    return findings + of_bridge(state, config) + of_webhooks(state, config)
 
 
 def tried(part: str, check: Callable[[], str]) -> Finding:
@@ -115,6 +116,14 @@ def of_bridge(state: Path, config: Config) -> list[Finding]:
     if not tried("store", lambda: _opens(state)).ok:
         return []
     return [finding] if (finding := tried("bridge", check)).text else []
+
+
+def of_webhooks(state: Path, config: Config) -> list[Finding]:
+    """Gives a finding for each webhook that is failing."""
+    with suppress(FoveagateError, sqlite3.Error), closing(Store(state, create=False)) as store:
+        problems = webhooks.problems(store, config.clock.zone)
+        return [Finding("webhook", False, problem) for problem in problems]
+    return []
 
 
 def _opens(state: Path) -> str:

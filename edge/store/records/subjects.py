@@ -40,7 +40,10 @@ Moment = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970
 Name = Annotated[str, AfterValidator(_reading(clean_name))]
 StoredHours = Annotated[Hours, PlainValidator(_reading(stored_hours))]
 Subject = Annotated[
-    str, Field(pattern="^((person|card|group|door|mode|admin):[0-9a-f]{32}|site:|device:)$")
+    str,
+    Field(
+        pattern="^((person|card|group|door|mode|admin|token|webhook):[0-9a-f]{32}|site:|device:)$"
+    ),
 ]
 _Stamp = Annotated[str, Field(pattern="^[0-3][0-9a-f]{15}[0-9a-f<]{0,200}$")]  # with room to count
 _RECORDS = TypeAdapter(dict[str, tuple[_Stamp, Any]], config=ConfigDict(defer_build=True))
@@ -49,6 +52,21 @@ _RECORDS = TypeAdapter(dict[str, tuple[_Stamp, Any]], config=ConfigDict(defer_bu
 class Role(StrEnum):
     ADMIN = "admin"
     OPERATOR = "operator"  # may only look and unlock
+
+
+class Scope(StrEnum):
+    READ = "read"
+    PEOPLE = "people"
+    DOOR = "door"
+
+
+class EventType(StrEnum):
+    ENTRY = "entry"
+    REFUSAL = "refusal"
+    BELL = "bell"
+    ALARM = "alarm"
+    ENROLMENT = "enrolment"
+    NOTE = "note"  # any other event
 
 
 class Dates(NamedTuple):
@@ -203,6 +221,26 @@ class AdminValues(Values):
     name: Name | None = None  # None once they are removed
     password: str | None = None  # its hash
     role: Role = Role.ADMIN
+
+
+class TokenValues(Values):
+    """These belong to a token of the API. Its subject is named by the token's hash."""
+
+    kind = "token"
+
+    name: Name = ""  # empty once it is revoked
+    scopes: tuple[Scope, ...] = ()
+    until: date | None = None  # its last day
+
+
+class WebhookValues(Values):
+    kind = "webhook"
+
+    name: Name = ""  # empty once it is removed
+    url: str = ""
+    secret: Annotated[str, Field(pattern="^whsec_[0-9A-Za-z+/]{43}=$")] = ""
+    types: tuple[EventType, ...] = ()
+    names: bool = False  # whether its messages name people
 
 
 class SiteValues(Values):

@@ -1,0 +1,1 @@
+"""The API, through which other systems on the local network manage people and the door."""

@@ -1,0 +1,216 @@
+import json
+import runpy
+import ssl
+from datetime import date
+
+import pytest
+import schemathesis
+from hypothesis import Phase, given, settings
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi.checks import response_schema_conformance
+from sites import ADMIN
+
+from edge.admin.people import accounts
+from edge.config import Config
+from edge.store.audit import AuditFilter
+from edge.web.server import serving
+
+ZOE = {
+    **{"name": "Zoë O'Brien", "active": True, "cards": ["8061234"], "groups": ["Staff"]},
+    **{"hours": "Mon-Fri 08:00-18:00", "from": "2099-03-01 09:00", "until": "2099-03-31"},
+    "pin_alone": False,
+}
+
+
+def test_a_repeated_call_changes_nothing(call, store):
+    made = call("PUT", "/members/7", ZOE)
+    assert (made.status_code, made.json | ZOE) == (201, made.json)
+    assert {each.actor for each in store.audit.newest(AuditFilter(), 3)} == {"Gym (API)"}
+    before = store.revision(), store.audit.last_id()
+    for body in ZOE, ZOE | {"cards": ["123:306", "0x7B0132"]}, {"name": ZOE["name"]}:
+        again = call("PUT", "/members/007", body)
+        assert (again.status_code, again.json["changes"]) == (200, [])
+    assert (store.revision(), store.audit.last_id()) == before
+    assert call("GET", "/members/7").json.items() >= ZOE.items()
+
+
+def test_an_absent_key_stays_and_null_lifts_a_limit(call, store, foveagate):
+    call("PUT", "/members/7", ZOE)
+    call("PUT", "/members/7", {"name": "Zoe", "active": False})
+    now = call("PUT", "/members/7", {"name": "Zoe Smith", "hours": None, "from": None}).json
+    changed = {"name": "Zoe Smith", "active": False, "hours": None, "from": None}
+    assert now.items() >= (ZOE | changed).items()
+    accounts.suspend(store, ADMIN, accounts.find(store, "id:7").person.token)
+    back = call("PUT", "/members/7", {"name": "Zoe Smith", "active": True}).json
+    assert (back["active"], back["suspended"], len(back["remarks"])) == (True, True, 1)
+    last = foveagate("undo", "--list", "--json").records[-1]
+    assert (last["actor"], last["action"]) == ("Gym (API)", "rejoined")
+
+
+def test_a_time_with_an_offset_is_taken_in_the_door_s_zone(call, site):
+    site.config = Config.model_validate({"clock": {"zone": "Europe/Berlin"}})
+    body = {"name": "Zoe", "from": "2099-01-05T17:00:00Z", "until": "2099-01-07T00:00"}
+    made = call("PUT", "/members/7", body).json
+    assert (made["from"], made["until"]) == ("2099-01-05 18:00", "2099-01-06 23:59")
+
+
+@pytest.mark.parametrize(
+    ("change", "field", "cause"),
+    [
+        ({"untill": "2099-01-01"}, "untill", "not permitted"),
+        ({"active": "false"}, "active", "boolean"),
+        ({"active": None}, "active", "boolean"),
+        ({"name": "\u200b"}, "name", "visible"),
+        ({"cards": ["1", "lost"]}, "cards.1", "not a card number"),
+        ({"hours": ""}, "hours", ""),
+        ({"hours": "whenever"}, "hours", "whenever"),
+        ({"until": "31/03/2099"}, "until", "pattern"),
+        ({"until": "2099-02-30"}, "until", "2099-02-30"),
+        ({"from": "2099-04-01", "until": "2099-03-01"}, "until", "before"),
+        ({"groups": ["Staf"]}, "groups", "no group called"),
+    ],
+)
+def test_an_error_names_the_field_and_the_cause(call, store, change, field, cause):
+    call("PUT", "/groups/Staff", {"hours": "Mon-Fri 08:00-18:00"})
+    revision, answer = store.revision(), call("PUT", "/members/7", {"name": "Zoe"} | change)
+    [fault] = answer.json["faults"]
+    assert (answer.status_code, fault["field"], store.revision()) == (422, field, revision)
+    assert cause in fault["cause"]
+
+
+@pytest.mark.parametrize(
+    ("data", "status"),
+    [("{", 400), ("[" * 5000, 400), ('{"name": "\\ud800"}', 400), ("[]", 400), (" " * 70_000, 413)],
+    ids=range(5),
+)
+def test_a_body_that_is_no_json_object_is_refused(call, data, status):
+    answer = call("PUT", "/members/7", data=data)
+    assert (answer.status_code, "body" in answer.json["error"]) == (status, True)
+
+
+def test_a_newcomer_never_takes_over_a_namesake_unasked(call, store):
+    revision, asked = store.revision(), call("PUT", "/members/7", {"name": "Ann"})
+    assert (asked.status_code, set(asked.json["answers"])) == (409, {"same", "new"})
+    assert store.revision() == revision
+    assert not call("PUT", "/members/8?answer=new", {"name": "Bob"}).json["has_face"]
+    assert call("PUT", "/members/7?answer=same", {"name": "Ann"}).json["has_face"]
+    assert call("PUT", "/members/9", {"name": "Ann"}).status_code == 201  # both have an id
+    assert call("DELETE", "/members/7/faces").status_code == 204
+    assert not call("GET", "/members/7").json["has_face"]
+
+
+def test_an_erased_id_comes_back_only_when_that_is_said(call):
+    call("PUT", "/members/7", {"name": "Zoe"})
+    statuses = [call(each, "/members/7").status_code for each in ("DELETE", "DELETE", "GET")]
+    assert statuses == [204, 404, 404]
+    assert call("PUT", "/members/7", {"name": "Zoe"}).status_code == 409
+    assert call("PUT", "/members/7?answer=new", {"name": "Zoe"}).status_code == 201
+
+
+def test_a_newcomer_who_is_not_active_is_not_stored(call):
+    assert call("PUT", "/members/7", {"name": "Zoe", "active": False}).status_code == 204
+    assert call("GET", "/members/7").status_code == 404
+
+
+def test_a_card_leaves_only_a_lapsed_holder_and_a_lost_one_stays_lost(call):
+    call("PUT", "/members/7", {"name": "Zoe", "cards": ["1001"]})
+    call("PUT", "/members/8", {"name": "Max"})
+    body = {"name": "Max", "cards": ["1001"]}
+    refused = call("PUT", "/members/8", body)
+    assert (refused.status_code, refused.json["faults"][0]["field"]) == (409, "cards")
+    assert call("PUT", "/members/9?answer=new", body).status_code == 409
+    call("PUT", "/members/7", {"name": "Zoe", "active": False})
+    call("PUT", "/members/8", body)
+    assert call("GET", "/cards/1001").json["id"] == "8"
+    assert call("DELETE", "/cards/1001").status_code == 204
+    again = call("PUT", "/members/8", body).json
+    assert (again["cards"], "revoked" in again["remarks"][0]) == ([], True)
+
+
+def test_a_pin_is_given_once_and_no_hash_ever(call, store):
+    made = call("PUT", "/members/7", body := {"name": "Zoe", "pin_alone": True})
+    assert len(made.json["pin"]) == 6 and call("PUT", "/members/7", body).json["pin"] is None
+    old = accounts.find(store, "id:7").pin_hash
+    assert call("POST", "/members/7/pin").json["pin"]
+    assert accounts.find(store, "id:7").pin_hash != old
+    assert "argon2" not in made.text + call("GET", "/members").text
+
+
+def test_guests_groups_and_invitations(call, store):
+    assert call("PUT", "/groups/Visitors", {"hours": "Sat 10:00-12:00"}).json["doors"] is None
+    body = {"name": "Gus", "until": "2099-01-01", "groups": ["visitors"], "once": True}
+    guest = call("POST", "/guests", body).json
+    assert accounts.find(store, "Gus").rules.last_day == date(2099, 1, 1)
+    assert [each["groups"] for each in call("GET", "/guests").json["people"]] == [["Visitors"]]
+    assert "still has members" in call("DELETE", "/groups/Visitors").json["error"]
+    assert call("DELETE", "/guests/1").status_code == 404  # that is a resident
+    assert call("DELETE", f"/guests/{guest['number']}").status_code == 204
+    assert call("DELETE", "/groups/Visitors").status_code == 204
+
+    call("PUT", "/members/7", {"name": "Zoe"})
+    assert call("POST", "/members/7/invitation").json["code"]
+    assert [each["id"] for each in call("GET", "/invitations").json["invitations"]] == ["7"]
+    call("DELETE", "/members/7/invitation")
+    assert call("GET", "/invitations").json == {"invitations": []}
+
+
+def test_members_come_in_pages(call):
+    for id in "cba":
+        call("PUT", f"/members/{id}", {"name": f"Member {id}"})
+    first = call("GET", "/members?limit=2").json
+    last = call("GET", f"/members?limit=2&after={first['next']}").json
+    assert ([each["id"] for each in first["people"] + last["people"]], last["next"]) == (
+        ["c", "b", "a"],
+        None,
+    )
+
+
+def test_modes_change_one_at_a_time(call, asked):
+    assert call("PUT", "/modes", {"lockdown": True}).json["lockdown"]
+    assert call("PUT", "/modes", {"faces_off": True}).json["lockdown"]
+    assert call("PUT", "/hold", {"seconds": 60}).status_code == 204
+    assert ("hold", {"by": "Gym (API)", "seconds": 60}) in asked
+
+
+def test_the_example_keeps_the_door_in_step_over_tls(
+    root, site, store, token, tmp_path, monkeypatch, capsys
+):
+    main = runpy.run_path(root / "examples/sync_members.py")["main"]
+    monkeypatch.setenv("DOOR_TOKEN", token("people"))
+    monkeypatch.setenv("no_proxy", "*")
+    zoe = {"id": "2024/17", "name": "Zoe", "paid_to": "2099-03-31", "cards": ["1001"]}
+    export, certificate = tmp_path / "members.json", tmp_path / "door.pem"
+    with serving(site, 0, local=False) as port:
+        certificate.write_text(ssl.get_server_certificate(("127.0.0.1", port)))
+
+        def sync(*members):
+            export.write_text(json.dumps(members))
+            status = main(f"https://localhost:{port}", export, certificate)
+            return status, *capsys.readouterr()
+
+        assert "Send Zoe this code" in sync(zoe)[1]
+        assert sync(zoe) == (0, "", "")
+        status, _, problems = sync(zoe | {"id": 8, "name": "Max", "cards": ["none"]})
+    assert (status, "cards.0" in problems) == (1, True)
+    assert accounts.find(store, "id:2024/17").rules.lapsed
+
+
+def test_schemathesis_finds_no_server_error(app, call, token):
+    call("PUT", "/members/1042", ZOE)
+    headers = {"Authorization": f"Bearer {token('people', 'door')}"}
+    schema = schemathesis.openapi.from_wsgi("/api/v1/openapi.json", app)
+    schema.validate()
+    checks = [not_a_server_error, response_schema_conformance]
+    operations = [each.ok() for each in schema.get_all_operations()]
+    assert len(operations) > 25
+    for operation in operations:
+        for mode in schemathesis.GenerationMode:
+            if mode.is_negative and not (operation.body or operation.query):
+                continue
+
+            @settings(max_examples=max(1, settings().max_examples // 50), phases=[Phase.generate])
+            @given(operation.as_strategy(generation_mode=mode))
+            def check(case):
+                case.call_and_validate(headers=headers, checks=checks)
+
+            check()
