@@ -18,7 +18,7 @@ from edge.cli.options import TypedLayout
 from edge.cli.undo import tell_how_to_undo
 from edge.errors import InputError, UsageError
 from edge.formats.list_layout import ListLayout, Meaning, Question, folded
-from edge.formats.members import MAX_PROBLEMS, Reading
+from edge.formats.members import Reading
 from edge.formats.spreadsheet import MAX_BYTES
 from edge.store.store import Store
 from edge.terminal import Problems, count, note, progress, say
@@ -110,9 +110,7 @@ def _settled(store: Store, data: bytes, source: str, said: ListLayout) -> Readin
     """Asks about the file until nothing is open, or else names the options that would answer."""
     while asked := (reading := members.examine(store, data, source, said)).open_questions:
         if not sys.stdin.isatty():
-            lines = [f"{each.text} {_remedy(each)}" for each in asked[:MAX_PROBLEMS]]
-            cause = f"nothing was changed, because {source} can be read in several ways:"
-            raise InputError("\n".join([cause, *lines, *reading.problems[:MAX_PROBLEMS]]))
+            reading.members(_remedy)  # which raises, since a question is open
         answers = {each.key: choose(each.text, each.choices) for each in asked}
         said = said.answered(asked, answers)
     return reading
@@ -124,7 +122,7 @@ def _remedy(question: Question) -> str:
         case "columns":
             meanings = ", ".join(each for each in question.choices if each != Meaning.IGNORED)
             return (
-                f"Give --ignore-column {heading}, or --column MEANING={heading} with one of "
+                f" Or give --ignore-column {heading}, or --column MEANING={heading} with one of "
                 f"{meanings}."
             )
         case "values":
@@ -132,11 +130,11 @@ def _remedy(question: Question) -> str:
         case "notations":
             option = f"--notation {heading}"
         case "sheet":
-            return "Give --sheet and its name."
+            return " Or give --sheet and its name."
         case topic:
             option = f"--{topic.replace('_', '-')}"
     choices = "".join(f"\n  {key}: {words}" for key, words in question.choices.items())
-    return f"Give {option}, followed by one of these:{choices}"
+    return f" Or give {option}, followed by one of these:{choices}"
 
 
 def _how_read(reading: Reading) -> Iterator[str]:

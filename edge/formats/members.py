@@ -72,10 +72,10 @@ class Reading:
     def open_questions(self) -> list[Question]:
         return [question for question in self.questions if question.answer is None]
 
-    def members(self) -> MemberList:
+    def members(self, other_remedy: Callable[[Question], str] = lambda _: "") -> MemberList:
         """Gives all of the list, or raises an error that names each question and row at fault."""
         asked = [
-            f"{each.text} To settle it in the file, {_REMEDIES[each.topic]}."
+            f"{each.text} To settle it in the file, {_REMEDIES[each.topic]}.{other_remedy(each)}"
             for each in self.open_questions
         ]
         if asked:

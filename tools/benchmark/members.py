@@ -41,6 +41,8 @@ def main() -> None:
             print(f"{ROWS:,} rows, {label}: {seconds:.1f} s")
         for command in ["people", "--csv"], ["people"], ["report"]:
             print(f"{' '.join(command)}: {foveagate(folder / 'a', *command)[0]:.1f} s")
+        ids = [f"id:{number}" for number in range(1, 1001)]
+        print(f"suspend 1,000 people: {foveagate(folder / 'a', 'suspend', *ids)[0]:.1f} s")
 
         (badges := folder / "badges").mkdir()
         for number, person in enumerate(sorted(arguments.portraits.glob("*/"))[:WITH_PHOTOS], 1):

@@ -231,7 +231,9 @@ class _Comparer:
         kept = set(account.cards) - set(member.cards)
         kept -= self._listed_cards if "card" in self._columns else set()
         known_so = account.person.token in self._store.people.marked(marks.of_name(member.name))
-        return bool(account.faces or account.pin_hash or kept) and not known_so
+        return (
+            bool(account.faces or account.pin_hash or account.consent_day or kept) and not known_so
+        )
 
     def _take(self, member: Member, account: Account | None) -> None:
         if member.id:

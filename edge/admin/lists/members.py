@@ -113,8 +113,18 @@ class ListImport:
     def remarks(self) -> list[str]:
         ignored = ", ".join(self.members.ignored)
         gives_cards = any(entry.gained_cards for entry in self.found.entries)
+        stranded = sum(
+            not (each.gained_cards or each.rules.pin_alone or each.member.row in self.faces)
+            for each in self.found.entries
+            if not (each.account or each.rules.lapsed)
+        )
         return [
             *policy_remarks(self.config) * gives_cards,
+            *[
+                f"New people with no way in yet: {stranded:,}. Each needs a card, a face, or yes "
+                "in a column pin_alone."
+            ]
+            * bool(stranded),
             *[f"These columns are not read: {ignored}."] * bool(ignored),
             *(
                 f"The group {name} is new, and may enter at any hour until you give it hours."

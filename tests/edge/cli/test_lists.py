@@ -57,9 +57,24 @@ def test_what_a_column_and_a_word_mean_is_asked_and_remembered(imported, foveaga
     ],
 )
 def test_each_question_names_its_option(imported, foveagate, text, options, row):
-    assert f"Give {options.split()[0]}" in imported(text, encoding="cp1250").err
+    assert f"Or give {options.split()[0]}" in imported(text, encoding="cp1250").err
     assert imported(text, *options.split(), encoding="cp1250").status == 0
     assert foveagate("people", "--csv").out.splitlines()[1].rstrip(",") == row
+
+
+@pytest.mark.parametrize("name", ["Wiśniewski", "Dębski", "Petrović", "Kučera", "Němec", "Szőke"])
+def test_western_letters_in_foreign_places_raise_a_question(imported, name):
+    assert "--encoding" in imported(f"name\nJan {name}", encoding="cp1250").err
+
+
+def test_a_newcomer_does_not_inherit_consent_with_an_id(imported):
+    imported("name,id,consent\nWang Wei,1,yes\n")
+    assert "has the id of Wang Wei" in imported("name,id,consent\nWang Fang,1,\n").err
+
+
+def test_the_preview_counts_newcomers_with_no_way_in(imported):
+    text = "name,card,pin_alone\nann,5,\nbob,,yes\ncy,,\n"
+    assert "no way in yet: 1." in imported(text).out
 
 
 def test_western_names_raise_no_question(imported, found):
