@@ -71,11 +71,15 @@ class RelayWorker(Relay):
 
     def answers(self) -> bool:
         """Asks the lock now whether it works, and so is not for the door's own thread."""
-        with self._turn, suppress(FoveagateError):
-            if not self._closed:
-                self._lock.check()
-                return True
-        return False
+        if self._closed or not self._turn.acquire(timeout=DELIVERY_SECONDS):
+            return False  # no turn comes while the lock hangs
+        try:
+            self._lock.check()
+        except FoveagateError:
+            return False
+        finally:
+            self._turn.release()
+        return True
 
     def run(self, pause: Pause) -> None:
         next_check = 0.0

@@ -58,7 +58,9 @@ def test_a_relay_that_hangs_over_a_pulse_is_switched_off_as_it_wakes(shelly, rel
     shelly.switch = hang
     assert not relay.pulse(5).result()
     relay.end_pulse()
-    time.sleep(0.5)  # the first attempt to end it is given up
+    asked = time.monotonic()
+    assert (relay.answers(), time.monotonic() - asked < 2) == (False, True)
+    time.sleep(0.2)  # by now the first attempt to end it has been given up
     shelly.awake.set()
     wait_for(lambda: shelly.pulses and not shelly.on)
     [(start, end)] = shelly.pulses
