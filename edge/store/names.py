@@ -22,6 +22,7 @@ _PLAIN = str.maketrans(
 
 
 @lru_cache(64)  # one name is cleaned several times on its way into the store
+@lru_cache(1)  # writing one person checks their name three times
 def clean_name(name: str) -> str:
     """One spelling for a name, however it was typed or which file system held it."""
     cleaned = " ".join(unicodedata.normalize("NFC", name.translate(_PASTED)).split())

@@ -108,10 +108,10 @@ def revoke(store: Store, actor: Actor, token: str, card: str | None = None) -> A
     return revoking(store, actor, change)
 
 
-@about("cards")
 def require_few_cards(cards: int) -> None:
     if cards > MAX_CARDS:
-        raise InputError(f"a person may have {MAX_CARDS} cards at most")
+        with about("cards"):
+            raise InputError(f"a person may have {MAX_CARDS} cards at most")
 
 
 def write_card(store: Store, actor: Actor, token: str, card: str, listed: bool) -> None:
