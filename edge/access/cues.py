@@ -1,5 +1,6 @@
 """What the visitor is told: by the screen, or by the LED and the buzzer."""
 
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -27,6 +28,10 @@ class Cue(StrEnum):
     FIRE_ALARM = "fire_alarm"
     CAPTURE = "capture"
     NO_FACES = "no_faces"
+    CONSENT = "consent"  # this and the next three are steps of an enrolment by invitation
+    POSING = "posing"
+    NEW_PIN = "new_pin"
+    ENROLLED = "enrolled"
 
 
 class View(NamedTuple):
@@ -36,6 +41,8 @@ class View(NamedTuple):
     wait: int = 0  # seconds until this visitor's PIN will be checked again
     session: int = 0  # changes whenever a visitor's session ends, so that the next starts clean
     lamp: bool = False  # the screen turns white, to light a face that was too dark
+    lines: tuple[str, ...] = ()  # further sentences
+    values: Mapping[str, str] = {}  # for the gaps in those, such as %(number)s
 
 
 # One character is one beat. The LED's pattern repeats; the buzzer's does only for an open door.
@@ -45,6 +52,8 @@ _SIGNALS = {
     Cue.CHECKING: ("#....", ""),
     Cue.PIN: ("#####.....", "#.#"),
     Cue.NUMBER: ("#####.....", ""),
+    Cue.NEW_PIN: ("#####.....", ""),
+    Cue.ENROLLED: (".", "##.##"),
     Cue.CARD: ("#" + "." * 29, ""),
     Cue.WELCOME: ("#", "#####"),
     Cue.OPEN: ("#", ""),

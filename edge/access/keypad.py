@@ -1,10 +1,12 @@
 """The keys, and what an entry is made of: a PIN, perhaps with a person's number before it."""
 
 import math
+import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 PIN_DIGITS = 6
-MAX_DIGITS = PIN_DIGITS + 9
+MAX_DIGITS = PIN_DIGITS + 9  # of a number with a PIN
 CODE_DIGITS = 16  # of an invitation, which is longer than any number with a PIN
 ENTER, DELETE, CLEAR = "enter", "delete", "clear"
 CANCEL = "cancel"  # ends the session, as CLEAR does when there is nothing to clear
@@ -12,6 +14,9 @@ NUMBER = "number"  # opens the screen's pad for a number and a PIN
 KEYS = {*"0123456789", ENTER, DELETE, CLEAR, CANCEL, NUMBER}
 IDLE_SECONDS = 15.0  # without a key, after which a visitor is taken to have left
 DIGITS_SECONDS = 20.0  # the same in the middle of an entry
+
+_PATTERNS = r"(...)\1|(.)(.)(.)\4\3\2|(.)\5(.)\6(.)\7|.0.0.0"  # 481481, 481184, 448811, 102030
+_LINES = "123", "456", "789", "147", "258", "369", "159", "357"  # on a keypad
 
 
 @dataclass
@@ -39,7 +44,7 @@ class Pad:
 
     def edit(self, key: str) -> None:
         if key.isdigit():
-            self.digits = (self.digits + key)[:MAX_DIGITS]
+            self.digits = (self.digits + key)[:CODE_DIGITS]
         elif key in (DELETE, CLEAR):
             self.digits = self.digits[:-1] if key == DELETE else ""
 
@@ -47,3 +52,10 @@ class Pad:
 def split_entry(digits: str) -> tuple[int | None, str]:
     number, pin = digits[:-PIN_DIGITS], digits[-PIN_DIGITS:]
     return int(number) if number else None, pin
+
+
+def is_trivial(pin: str) -> bool:
+    """Says whether a PIN is among the first that a guesser would try."""
+    steps = {(int(after) - int(before)) % 10 for before, after in pairwise(pin)}
+    is_drawn = all(half in _LINES or half[::-1] in _LINES for half in (pin[:3], pin[3:]))
+    return len(set(pin)) <= 2 or len(steps) == 1 or is_drawn or bool(re.fullmatch(_PATTERNS, pin))

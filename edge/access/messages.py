@@ -19,6 +19,8 @@ class Message(Enum):
     TIMED_OUT = Cue.HINT, "The time ran out. Please start again"
     ADMITTED = Cue.HINT, "You have been let in already"
     SHOW_NEW_CARD = Cue.HINT, "Show the card to the reader"
+    WRONG_CODE = Cue.HINT, "This invitation is wrong, used or out of date"
+    NOT_SAVED = Cue.HINT, "Nothing was stored. Please try again"
     RINGING = Cue.RINGING, "Ringing"
     RINGING_WITH_PICTURE = Cue.RINGING, "Ringing. Your picture is being sent"
     NO_BELL = Cue.NO_BELL, "The bell is not connected"

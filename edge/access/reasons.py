@@ -83,6 +83,7 @@ class Reason(StrEnum):
     FACE_NEEDED = "face_needed", _BAD_PIN, "Not enough without a face", "look at the camera"
     WRONG_PIN = "wrong_pin", _BAD_PIN, "Wrong number or PIN"
     TOO_MANY_GUESSES = "too_many_guesses", _PAUSED, "Too many wrong PINs, so the keypad paused"
+    WRONG_INVITATION = "wrong_invitation", _UNTOLD, "Wrong, used or expired invitation"
     UNKNOWN_CARD = "unknown_card", _DENIED, "Card not known", "this card is not known here"
     TOO_MANY_CARDS = "too_many_cards", _PAUSED, "Too many unknown cards, so the reader paused"
 
@@ -129,7 +130,9 @@ class Reason(StrEnum):
     LOCKDOWN_ENDED = "lockdown_ended", _NOTE, "Lockdown ended"
     FIRE_ALARM_ENDED = "fire_alarm_ended", _NOTE, "Fire alarm ended"
     RECOVERED = "recovered", _NOTE, "Working again"
+    INVITED = "invited", _NOTE, "An invitation was typed"
     ENROLLED = "enrolled", _NOTE, "Enrolled at the door, by invitation"
+    NOT_ENROLLED = "not_enrolled", _NOTE, "An enrolment at the door failed"
     FACES_ERASED = "faces_erased", _NOTE, "Faces erased, since access ended"
 
     @property

@@ -83,6 +83,13 @@ class Account(NamedTuple):
 _UNRESTRICTED = Group("", "")
 
 
+def bar_to_enrolment(account: Account, moment: datetime, door: str) -> Reason | None:
+    """Somebody may enrol outside their hours and before their first day, as that opens nothing."""
+    reason = refusal(account, moment, Calendar(), door)
+    bars = Reason.SUSPENDED, Reason.LAPSED, Reason.WRONG_DOOR, Reason.EXPIRED
+    return reason if reason in bars else None
+
+
 def refusal(
     account: Account, moment: datetime | None, calendar: Calendar, door: str
 ) -> Reason | None:

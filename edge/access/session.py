@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from edge.access.authorise import may_be
 from edge.access.decision import Decision
+from edge.access.enrolment import Enrolment
 from edge.access.keypad import Pad
 from edge.access.observation import FaceCredential
 from edge.access.person import Person
@@ -30,6 +31,7 @@ class State(Enum):
     WANTS_MOVEMENT = auto()
     REFUSED = auto()  # for a cause that trying again would not change
     ADMITTED = auto()  # without a PIN, though they may be in the middle of typing one
+    ENROLLING = auto()  # by invitation, in the steps of the session's enrolment
 
 
 PROMPTS = {
@@ -81,6 +83,7 @@ class Session:
     state: State = State.WATCHING
     decision: Decision | None = None  # which led to this state
     since: float = NEVER
+    enrolment: Enrolment | None = None
 
     def enter(self, state: State, now: float, decision: Decision | None = None) -> None:
         self.state, self.since, self.decision = state, now, decision
@@ -99,7 +102,7 @@ class Session:
 
     @property
     def in_progress(self) -> bool:
-        return self.is_prompted or self.is_checking or self.pad.in_use
+        return self.is_prompted or self.is_checking or self.pad.in_use or bool(self.enrolment)
 
     def is_owner(self, face: FaceCredential) -> bool:
         owner = self.owner
@@ -124,7 +127,7 @@ class Session:
         looks_down = self.is_prompted and face and face.certain
         if self.pad.checking or (looks_down and now - self.owner.last_shown < TYPING_SECONDS):
             return False
-        return now - self.pad.last_key >= since_key
+        return not self.enrolment and now - self.pad.last_key >= since_key
 
     def add_face(self, face: FaceCredential) -> None:
         """Somebody who was certain stays so as they look down at the keys."""

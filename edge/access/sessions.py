@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from edge.access.cues import Cue
 from edge.access.decision import Decision
+from edge.access.enrolment import Enrolment
 from edge.access.entries import RecentEntries
 from edge.access.keypad import CANCEL, CLEAR, ENTER, NUMBER, PIN_DIGITS, Pad
 from edge.access.messages import Message
@@ -49,13 +50,19 @@ class Sessions:
     # Time.
 
     def advance(self, now: float, *, unlocked: bool, is_open: bool, held: bool) -> None:
-        if self._held and not held and not self.current.pad.in_use:
+        if self._held and not held and not (self.current.pad.in_use or self.current.enrolment):
             self._begin(now)  # whoever was being asked for more has walked in
         self._door_in_use, self._held = unlocked or is_open, held
         self._entries.advance(now, self._door_in_use)
         if unlocked:
             self._last_unlocked = now
         session, pad = self.current, self.current.pad
+        if session.enrolment:
+            if session.enrolment.is_left(now, pad.last_key, self._seen.time):
+                self.end(now)
+                if not session.enrolment.saved:
+                    self._tell(Message.TIMED_OUT, False)
+            return
         if session.has_expired(now) and now < pad.paused_until:
             session.owner = Owner(session.owner.track)  # the countdown runs on without it
             session.enter(State.WATCHING, now)
@@ -235,6 +242,11 @@ class Sessions:
             self.current.pad = session.pad if session.pad.by_number else Pad()
         if attempt.digits is None:
             self.current.enter(State.ADMITTED, now)
+
+    def enrol(self, enrolment: Enrolment, now: float) -> None:
+        """From here on the keys are the enrolment's, and no face or card is the session's."""
+        self.current = Session(enrolment.session, enrolment=enrolment)
+        self.current.enter(State.ENROLLING, now)
 
     def drop(self, attempt: Attempt, now: float) -> None:
         """Takes a grant that opened nothing, so that its visitor can try again."""

@@ -97,9 +97,11 @@ class Follower:
         events = (
             store.events.after(store.events.id_of(*after or (0, 0)), MAX_EVENTS) if last else []
         )
-        spent = store.credentials.spent_pins()
-        news = status.model_dump(), manifest, spent
-        is_overdue = self._unanswered or waited > (RETRY_SECONDS if differing else REPORT_SECONDS)
+        spent, held = store.credentials.spent_pins(), store.invitations.next_held()
+        news = status.model_dump(), manifest, spent, held
+        is_overdue = self._unanswered or waited > (
+            RETRY_SECONDS if differing or held else REPORT_SECONDS
+        )
         if not (events or news != self._told or self._report_due or is_overdue):
             return
         report = Report(
@@ -114,6 +116,7 @@ class Follower:
             last_event=after,
             events=SentEvent.of(events),
             spent_pins=spent,
+            enrolment=held,
             outcomes=self._outcomes,
         )
         self._connection.publish(
@@ -155,6 +158,8 @@ class Follower:
             found = {each.subject: each for each in map(bundles.unpack, bundles.split(rest))}
             by_label = {label: found[subject] for label, subject in answer.subjects.items()}
             self._replica.take(answer.receipts, by_label)
+        if answer.enrolment:
+            self._store.invitations.release(answer.enrolment)
         after, due = self._replica.manifest(), int.from_bytes(answer.manifest)
         has_moved = not self._last or answer.manifest != self._last.manifest or after != before
         # That it is up to date can wait, while the primary answers the doors that are not.

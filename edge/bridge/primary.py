@@ -156,6 +156,7 @@ class Primary:
             subjects=updates.subjects,
             wanted=updates.wanted,
             last_event=self._store.replication.get(f"last event of {token}"),
+            enrolment=self._store.invitations.settled(token),
             orders=[order for order in due_orders(self._store) if order.door == token],
             zone=self.zone,
         )
@@ -179,6 +180,8 @@ class Primary:
                 store.credentials.spend_pin(account)
         if report.spent_pins:
             store.credentials.clear_spent_pins()
+        if report.enrolment:
+            store.invitations.receive(token, report.enrolment)
         if report.events:
             with store.transaction():
                 # Events that follow another than the last one here would leave a gap.

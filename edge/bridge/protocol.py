@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from edge.admin.site.doors import DoorStatus
 from edge.admin.site.orders import Order
 from edge.store.events import Event
+from edge.store.invitations import Settled, Submission
 from edge.store.records.subjects import (
     AdminValues,
     CardValues,
@@ -161,6 +162,7 @@ class Report(Versioned):
     last_event: EventKey | None  # as the primary named it; `events` follow it
     events: list[SentEvent] = Field(max_length=MAX_EVENTS)
     spent_pins: dict[Token, str]
+    enrolment: Submission | None = None  # the oldest that the primary has not settled
     outcomes: dict[str, str]  # of orders, by their id
 
 
@@ -177,6 +179,7 @@ class Answer(Versioned):
     last_event: EventKey | None
     orders: list[Order]
     zone: str | None = None  # the primary's time zone
+    enrolment: Settled | None = None  # the latest of this door
 
 
 def manifest_bytes(manifest: int) -> bytes:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Unpack
 import click
 
 from edge.cli import env
-from edge.cli.asking import agrees
+from edge.cli.asking import agrees, secret
 from edge.cli.options import (
     TypedTerms,
     consent_option,
@@ -112,21 +112,27 @@ def _set_suspended(names: tuple[str, ...], suspended: bool, as_json: bool) -> No
 @click.argument("names", nargs=-1, metavar="[NAME]...")
 @flag("--missing", help="Make one for everybody who has none.")
 @flag("--last-sheet", help="Replace those of the latest sheet of PINs, if it has been lost.")
+@flag("--choose", help="Type one person's PIN yourself, or give it on standard input.")
 @once_option
 @json_option
-def pin(names: tuple[str, ...], missing: bool, last_sheet: bool, once: bool, as_json: bool) -> None:
+def pin(
+    names: tuple[str, ...], missing: bool, last_sheet: bool, choose: bool, once: bool, as_json: bool
+) -> None:
     """Make new PINs, and show them once."""
     from edge.admin.people import accounts, bulk
 
     if bool(names) + missing + last_sheet != 1:
         raise UsageError("pin takes either NAME or --missing or --last-sheet")
+    if choose and len(names) != 1:
+        raise UsageError("--choose goes with one NAME")
     with env.store() as store:
         found = (
             accounts.awaiting_pins(store) if missing else [accounts.find(store, n) for n in names]
         )
         tokens = bulk.on_last_sheet(store) if last_sheet else [a.person.token for a in found]
         if len(names) == 1:  # which is no sheet, and so does not displace the latest
-            issued = [accounts.new_pin(store, env.actor(), tokens[0], once or None)]
+            chosen = secret("PIN", new=True) if choose else None
+            issued = [accounts.new_pin(store, env.actor(), tokens[0], once or None, chosen)]
         else:
             issued = bulk.new_pins(store, env.actor(), tokens, once or None, progress)
     for each in issued:

@@ -15,6 +15,7 @@ from edge.cli.options import (
     answer_option,
     consent_option,
     dry_run_option,
+    either,
     flag,
     foveagate,
     json_option,
@@ -113,6 +114,7 @@ foveagate.add_command(enrol, "enroll")
 @click.option("--photos", type=PATH, metavar="DIR", help="The members' photos, by name or by id.")
 @flag("--lapse-missing", "--suspend-missing", help="Let those lapse who have left the list.")
 @flag("--force", help="Go on, although over ten people and a third of the list would lapse.")
+@flag("--invite", help="Then invite the members who have no face or PIN to enrol at the door.")
 @layout_options
 @json_option
 @answer_option
@@ -124,6 +126,7 @@ def import_(
     photos: Path | None,
     lapse_missing: bool,
     force: bool,
+    invite: bool,
     as_json: bool,
     answers: dict[str, str],
     dry_run: bool,
@@ -134,11 +137,16 @@ def import_(
     """Take in a members' list (CSV or .xlsx), or a gallery."""
     if not _is_gallery(file):
         from edge.admin.enrolment.batch import Options
+        from edge.cli.invitations import invite_members
         from edge.cli.members import Wishes, import_list
 
+        either("invite", "as_json")  # a script follows the import with `invite --missing --json`
         wishes = Wishes(photos, answers, lapse_missing, force, dry_run, as_json)
-        return import_list(file, layout, wishes, Options(twin=twin, same_person=same_person))
-    if any([photos, lapse_missing, answers, force, as_json, *layout.values()]):
+        status = import_list(file, layout, wishes, Options(twin=twin, same_person=same_person))
+        if invite and not dry_run:
+            invite_members()
+        return status
+    if any([photos, lapse_missing, answers, force, invite, as_json, *layout.values()]):
         raise UsageError(
             "a gallery takes --dry-run, --twin and --same-person; the other options go only with "
             "a members' list"

@@ -14,6 +14,7 @@ from edge.cli import (  # noqa: F401
     door,
     groups,
     integrations,
+    invitations,
     logs,
     people,
     trying,

@@ -10,6 +10,7 @@ import cv2
 
 from edge.access.authorise import Request
 from edge.access.decision import Decision
+from edge.access.enrolment import Shown
 from edge.access.keypad import KEYS
 from edge.access.lock import is_fresh
 from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER, Mode
@@ -66,7 +67,13 @@ def screen_api(config: Config, door: RunningDoor) -> Ask:
             door.post(Switch("bell", True))
         return {}
 
-    return _api(view, preview, key, bell)
+    def shown(session: int, language: str) -> Answer:
+        """Says that the screen shows an enrolment, which cannot go on without one."""
+        if language in config.web.language:
+            door.post(Shown(int(session), language))
+        return {}
+
+    return _api(view, preview, key, bell, shown)
 
 
 def admin_api(door: RunningDoor) -> Ask:

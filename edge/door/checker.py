@@ -10,22 +10,25 @@ from typing import NamedTuple
 
 from edge.access.authorise import Claim, authorise, may_be
 from edge.access.decision import Decision
-from edge.access.keypad import split_entry
+from edge.access.enrolment import Invitee
+from edge.access.keypad import CODE_DIGITS, split_entry
 from edge.access.lock import is_fresh
 from edge.access.messages import Message
 from edge.access.observation import CropMaker, FaceCredential
 from edge.access.person import Person
 from edge.access.policy import Policy
 from edge.access.reasons import Reason
-from edge.access.rules import Account
+from edge.access.rules import Account, bar_to_enrolment
 from edge.access.session import Attempt
 from edge.access.throttling import TokenBucket
 from edge.config import Config
 from edge.hardware.clock import WallClock
+from edge.recognition.recogniser import NETWORKS
 from edge.store import hashing
+from edge.store.invitations import PREFIX_DIGITS
 from edge.store.situation import read_situation
 from edge.store.store import Store
-from edge.store.throttles import KEYPAD, Throttle
+from edge.store.throttles import INVITATIONS, KEYPAD, Throttle
 
 MAX_CHECK_SECONDS = 8.0  # after which whoever typed a PIN may have left
 FREE_CARDS, CARD_REFILL_SECONDS = 10, 10.0  # unknown ones
@@ -36,6 +39,8 @@ class Checked(NamedTuple):
     attempt: Attempt
     decision: Decision
     proof: str | None = None  # the PIN's hash or the card that a grant rests on
+    invitee: Invitee | None = None
+    free_card: str | None = None  # it is nobody's, and was not lost
 
 
 class _Candidates(NamedTuple):
@@ -80,11 +85,14 @@ class Checker:
 
     def check(self, store: Store, attempt: Attempt) -> Checked:
         store.revision()  # which fails if the store has been deleted or replaced
+        if attempt.digits and len(attempt.digits) == CODE_DIGITS:
+            return self._check_invitation(store, attempt, attempt.digits)
         holder = store.people.with_card(attempt.card) if attempt.card else None
         if attempt.tapped and (wait := self._card_wait(attempt, holder)):
             return Checked(attempt, Decision(attempt.time, Reason.TOO_MANY_CARDS, wait=wait))
         if attempt.card and not holder:
-            return Checked(attempt, Decision(attempt.time, Reason.UNKNOWN_CARD))
+            free = attempt.card if store.credentials.is_free(attempt.card) else None
+            return Checked(attempt, Decision(attempt.time, Reason.UNKNOWN_CARD), free_card=free)
         candidates = _Candidates("card", [holder]) if holder else _seen(store, attempt.face)
         if attempt.digits is not None:
             return self._check_entry(store, attempt, candidates)
@@ -94,6 +102,35 @@ class Checker:
         if decision.reason is Reason.PIN_NEEDED and not self._dry_run:
             decision = replace(decision, wait=candidates.throttle(store).wait(self._now()))
         return Checked(attempt, decision, attempt.card)
+
+    def _check_invitation(self, store: Store, attempt: Attempt, code: str) -> Checked:
+        """Its guesses have a budget of their own, so that they delay nobody's PIN."""
+
+        def answer(reason: Reason, account: Account | None = None, detail: str = "") -> Checked:
+            message = Message.WRONG_CODE if reason is Reason.WRONG_INVITATION else None
+            person = account.person if account else None
+            return Checked(attempt, Decision(self._now(), reason, person, detail, message=message))
+
+        throttle = store.throttles.of([f"{INVITATIONS} {code[:PREFIX_DIGITS]}"], INVITATIONS)
+        if not self._dry_run and (wait := throttle.admit(self._now())):
+            return Checked(attempt, Decision(self._now(), Reason.TOO_MANY_GUESSES, wait=wait))
+        found = store.invitations.with_code(code)
+        if not (found and (account := store.people.get(found[0]))):
+            return answer(Reason.WRONG_INVITATION)
+        throttle.was_right()
+        situation = read_situation(store, self._config, self._clock())
+        if not situation.moment:
+            return answer(Reason.CLOCK_UNSET, account, "with an invitation")
+        if situation.moment.timestamp() >= found[1].until:
+            return answer(Reason.WRONG_INVITATION, account, "it had run out")
+        bar = bar_to_enrolment(account, situation.moment, situation.door)
+        if bar := Reason.LOCKED_DOWN if situation.lockdown else bar:
+            return answer(bar, account, "with an invitation")
+        wants_face = self._config.door.uses_faces and not (account.faces or situation.faces_off)
+        is_blind = wants_face and store.setup() != NETWORKS
+        invitee = Invitee(account, code, may_pose=wants_face and not is_blind)
+        detail = "no face is offered, since liveness needs the networks" * is_blind
+        return answer(Reason.INVITED, account, detail)._replace(invitee=invitee)
 
     def _card_wait(self, attempt: Attempt, holder: Account | None) -> float:
         """A pause holds back a known card only where a guessed number would open the door."""
@@ -209,7 +246,7 @@ class LearningSample(NamedTuple):
 
 def sample_to_learn(checked: Checked) -> LearningSample | None:
     """Returns a face that its owner's PIN or card has just vouched for."""
-    attempt, decision, proof = checked
+    attempt, decision, proof, *_ = checked
     person = decision.person if decision.granted and attempt.session is not None else None
     face = attempt.face_of(person) if person else None
     if not (person and proof and face and face.view):

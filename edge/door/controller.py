@@ -3,16 +3,18 @@
 import math
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 from edge.access.authorise import HOLDS, Request, Situation, may_be
 from edge.access.cues import Cue, View
 from edge.access.decision import Alarm, Decision, Fault
+from edge.access.enrolment import Enrolment, Invitee, Posed, Saved, Shown, Step
+from edge.access.keypad import CANCEL, CLEAR, ENTER
 from edge.access.lock import is_fresh
 from edge.access.messages import Message
 from edge.access.modes import HoursState, Mode
-from edge.access.observation import Observation
+from edge.access.observation import FaceCredential, Observation
 from edge.access.person import Person
 from edge.access.policy import Policy
 from edge.access.reasons import Reason
@@ -59,7 +61,7 @@ class BellConnected(NamedTuple):
 
 Command: TypeAlias = Request | Release | Capture | ReadCard | BellConnected
 Sensed: TypeAlias = Observation | CardRead | Misread | Switch | str  # the last is a key
-Input: TypeAlias = Command | Sensed | Checked | Situation | Fault
+Input: TypeAlias = Command | Sensed | Checked | Shown | Posed | Saved | Situation | Fault
 Loggable: TypeAlias = Decision | Alarm | Fault
 
 
@@ -81,6 +83,7 @@ class Status:
     shows_video: bool
     holder: Person | None  # of the card that waits for a face
     rang: float  # when the bell last did
+    posing_since: float | None  # of somebody who has agreed to have their face enrolled
 
 
 class Controller:
@@ -90,8 +93,10 @@ class Controller:
         relay: Relay,
         check: Callable[[Attempt], None],
         record: Callable[[Loggable], None],
+        save: Callable[[Enrolment], None] = lambda enrolment: None,
     ) -> None:
-        """`check` takes an attempt away, and the answer comes back as an input. `record` logs."""
+        """`check` and `save` take work away, and the answer comes as an input. `record` logs."""
+        self._save = save
         self._config, self._check, self._record = config, check, record
         self._faces_first = config.door.faces_first
         self._lock = LockController(config, relay, self._report)
@@ -118,7 +123,8 @@ class Controller:
     def status(self, now: float) -> Status:
         session, mode = self._sessions.current, self._lock.modes.mode
         faults = {part: cause for part, cause in self._faults.causes.items() if cause}
-        scanning = self._moving or now < self._scan_until
+        enrolment = session.enrolment
+        scanning = self._moving or now < self._scan_until or bool(enrolment)
         faces_off = self._lock.modes.situation.faces_off
         door = DoorState(
             unlocked=self._lock.unlocked,
@@ -130,6 +136,7 @@ class Controller:
         )
         holder = session.owner.holder if Policy.CARD_AND_FACE in self._config.door.policy else None
         wants_faces = holder or (self._faces_first and scanning and not self._lock.modes.hold)
+        wants_faces = wants_faces or bool(enrolment)  # to know that they are still there
         return Status(
             *self._display.update(now, session, door),
             unlocked=self._lock.unlocked,
@@ -143,6 +150,7 @@ class Controller:
             shows_video=scanning or bool(holder) or self._display.capturing(now),
             holder=holder,
             rang=self._rang,
+            posing_since=enrolment.since if enrolment and enrolment.step is Step.POSING else None,
         )
 
     def advance(self, now: float) -> None:
@@ -155,6 +163,7 @@ class Controller:
             is_open=bool(contact.is_open and not contact.held),
             held=bool(self._lock.modes.hold),
         )
+        self._watch_enrolment(now)
         if refusal := self._mismatches.conclude(now):
             self._sessions.fail(refusal, now, stranger=True)
         if unfit := self._unfit.conclude(now):
@@ -179,7 +188,9 @@ class Controller:
             case str():
                 self._press(event, now)
             case Checked():
-                self._answer(event.attempt, event.decision, now)
+                self._answer(event, now)
+            case Shown() | Posed() | Saved() if enrolment := self._sessions.current.enrolment:
+                self._follow_enrolment(enrolment, event, now)
             case Request():
                 reply = self._lock.request(event, now)
             case Release():
@@ -213,7 +224,9 @@ class Controller:
         if seen.issue not in _UNFIT:
             self._unfit.reasons.clear()
         face, holder = seen.face, self._sessions.current.owner.holder
-        if not face or not (self._faces_first or (holder and may_be(face, holder))):
+        if enrolment := self._sessions.current.enrolment:
+            self._let_others_in(face, enrolment.invitee)
+        elif not face or not (self._faces_first or (holder and may_be(face, holder))):
             self._fail(seen.issue or Reason.UNKNOWN, seen.time, now)
         elif not (attempt := self._sessions.recognise(face, now)):
             self._mismatches.reasons.clear()
@@ -231,7 +244,9 @@ class Controller:
 
     def _press(self, key: str, now: float) -> None:
         self._display.key(now)
-        if attempt := self._sessions.press(key, now):
+        if enrolment := self._sessions.current.enrolment:
+            self._press_in(enrolment, key, now)
+        elif attempt := self._sessions.press(key, now):
             self._queued.append(attempt)
 
     def _read_card(self, read: CardRead, now: float) -> None:
@@ -241,7 +256,10 @@ class Controller:
             self._card_read = read.card
         else:
             self._display.key(now)
-            self._queued.append(self._sessions.tap(read.card, now))
+            if self._sessions.current.enrolment:  # it may be a resident's, who need not wait
+                self._queued.append(Attempt(now, None, card=read.card, tapped=True))
+            else:
+                self._queued.append(self._sessions.tap(read.card, now))
 
     def _listen(self, listener: str, now: float) -> str | Misread | None:
         """Hands over only what was shown while this same admin was waiting."""
@@ -272,8 +290,21 @@ class Controller:
         self._checking.append(attempt)
         self._check(attempt)
 
-    def _answer(self, attempt: Attempt, decision: Decision, now: float) -> None:
+    def _answer(self, checked: Checked, now: float) -> None:
+        attempt, decision, session = checked.attempt, checked.decision, self._sessions.current
         self._checking.remove(attempt)
+        if checked.invitee and attempt.session == session.number:
+            self._record(decision)
+            terms = self._config.door.policy, self._config.retention.face_days
+            self._sessions.enrol(Enrolment(session.number + 1, checked.invitee, *terms, now), now)
+            return
+        if (
+            session.enrolment
+            and checked.free_card
+            and session.enrolment.take_card(checked.free_card)
+        ):
+            session.pad.last_key = now
+            return
         if decision.reason.cue is Cue.NOT_RECOGNISED and not attempt.deliberate:
             self._fail(decision.reason, decision.time, now)
             return
@@ -288,6 +319,58 @@ class Controller:
             self._sessions.admit(attempt, decision.person, now)
         else:
             self._sessions.drop(attempt, now)
+
+    def _let_others_in(self, face: FaceCredential | None, invitee: Invitee) -> None:
+        """An enrolment delays nobody whose face is enough alone."""
+        if not (face and face.certain and self._faces_first) or self._checking:
+            return
+        if not (may_be(face, invitee.account.person) or self._sessions.has_admitted(face)):
+            self._submit(Attempt(face.time, None, face))
+
+    def _press_in(self, enrolment: Enrolment, key: str, now: float) -> None:
+        pad, before = self._sessions.current.pad, enrolment.step
+        is_new_page = before in (Step.CONSENT, Step.DONE) and not enrolment.is_settled(now)
+        if is_new_page or before is Step.SAVING:  # which can no longer be cancelled
+            return
+        pad.last_key = now
+        is_done = before is Step.DONE and key == ENTER
+        if is_done or key == CANCEL or (key == CLEAR and not pad.digits):
+            self._sessions.end(now)
+            return
+        enrolment.press(key, pad, now)
+        if enrolment.step is Step.SAVING:
+            self._save(replace(enrolment))
+
+    def _follow_enrolment(
+        self, enrolment: Enrolment, news: Shown | Posed | Saved, now: float
+    ) -> None:
+        match news:
+            case Shown(enrolment.session, language):
+                enrolment.show(language, now)
+            case Posed(enrolment.since, _, cause):
+                enrolment.take_poses(news, now)
+                if cause:
+                    self._log_failure(enrolment, cause, now)
+            case Saved(enrolment.session, ""):
+                enrolment.finish(news, now)
+            case Saved(enrolment.session, cause):
+                self._log_failure(enrolment, cause, now)
+                self._sessions.end(now)
+                self._tell(Message.NOT_SAVED, True)
+
+    def _watch_enrolment(self, now: float) -> None:
+        """Nobody agrees to what they cannot read, and an emergency needs the screen."""
+        if not (enrolment := self._sessions.current.enrolment):
+            return
+        if enrolment.is_unseen(now):
+            self._log_failure(enrolment, "it needs a screen at this door, and none showed it", now)
+            self._sessions.end(now)
+            self._tell(Message.ASK_MANAGER, True)
+        elif self._fire_alarm or self._lock.modes.mode is Mode.LOCKDOWN:
+            self._sessions.end(now)
+
+    def _log_failure(self, enrolment: Enrolment, cause: str, now: float) -> None:
+        self._record(Decision(now, Reason.NOT_ENROLLED, enrolment.invitee.account.person, cause))
 
     def _switch(self, switch: Switch, now: float) -> None:
         match switch:

@@ -7,14 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from edge.access.observation import Observation
 from edge.access.person import Person
 from edge.config import Config
 from edge.door.camera import FrameGrabber
-from edge.door.controller import Status
+from edge.door.controller import Capture, Input, Status
 from edge.door.learning import Learner
 from edge.door.pipeline import FacePipeline
+from edge.door.posing import UnattendedGuide
 from edge.door.supervisor import Pause, Supervisor, open_store
+from edge.hardware.frames import Frames
 from edge.recognition.camera_watch import CameraWatch
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
@@ -35,7 +36,7 @@ class FaceWorker:
         self.ended = False  # as a recording does
 
     def run(
-        self, status: Callable[[], Status], post: Callable[[Observation], None], pause: Pause
+        self, status: Callable[[], Status], post: Callable[[Input], None], pause: Pause
     ) -> None:
         with open_store(self._folder) as store:
             recogniser = self._prepare(store, pause)
@@ -44,11 +45,17 @@ class FaceWorker:
             watch = CameraWatch(recogniser.detector, self._config.camera.rotation)
             self._supervisor.report("faces", None)
             self._camera.open()
+            posed: float | None = None
             with self._learning(recogniser):
                 while (frame := self._camera.next_frame(0.2)) or not self._camera.ended:
                     pause(0)
                     gallery()  # so that a change is loaded before anybody waits for it
-                    if frame and (door := status()).wants_faces:
+                    door = status()
+                    if (began := door.posing_since) and began != posed:
+                        guide, posed = UnattendedGuide(self._config, recogniser), began
+                        frames = self._poses(guide, lambda: status().posing_since, post, pause)
+                        post(guide.pose(began, frames, gallery))
+                    elif frame and door.wants_faces:
                         seen = pipeline.observe(frame, time.monotonic(), door.holder)
                         if not (watch.is_turned and seen.issue):  # no hint would help them
                             post(seen)
@@ -57,6 +64,20 @@ class FaceWorker:
                         watch.follow(frame.picture, frame.time)
                         self._camera.view_fault = watch.fault
             self.ended = True
+
+    def _poses(
+        self,
+        guide: UnattendedGuide,
+        posing_since: Callable[[], float | None],
+        post: Callable[[Input], None],
+        pause: Pause,
+    ) -> Frames:
+        """Gives frames until the member cancels or the camera stops, and shows each prompt."""
+        began = posing_since()
+        while posing_since() == began and (frame := self._camera.next_frame(1)):
+            pause(0)
+            post(Capture(guide.prompt))
+            yield frame
 
     def _prepare(self, store: Store, pause: Pause) -> Recogniser:
         def paced(people: list[Person]) -> Iterator[Person]:

@@ -114,6 +114,8 @@ class Display:
         answer, asked = self._answer.at(now), _ask(session, now)
         if asked and answer:
             asked = _together(asked, answer)
+        if session.enrolment:
+            return session.enrolment.view(self._capture.at(now))
         is_own_entry = door.unlocked and session.state is State.ADMITTED
         at_keys = session.pad.by_number or (session.pad.digits and not is_own_entry)
         in_order = (

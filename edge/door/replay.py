@@ -109,7 +109,7 @@ class _SimulatedDoor:
 def _explain(answers: list[Checked], issues: Counter[Reason]) -> Reason:
     """The answer to a PIN or a card, or else the commonest thing that held the visitor up."""
     asking = Reason.PIN_NEEDED, Reason.FACE_NEEDED
-    for attempt, decision, _ in reversed(answers):
+    for attempt, decision, *_ in reversed(answers):
         if attempt.digits or (attempt.tapped and decision.reason not in asking):
             return decision.reason
     decided = Counter(each.decision.reason for each in answers)

@@ -17,6 +17,7 @@ from edge.door.api import admin_api, bridge_api, screen_api
 from edge.door.camera import Camera, FrameGrabber
 from edge.door.checker import Checked, Checker, sample_to_learn
 from edge.door.controller import Controller, Input
+from edge.door.enrolling import Registrar
 from edge.door.event_writer import EventWriter
 from edge.door.faces import FaceWorker
 from edge.door.maintenance import Maintenance
@@ -53,7 +54,10 @@ class Service:
         self._moment = self._clock()  # renewed by a worker, since a battery clock is slow to read
         self._events = EventWriter(folder, config.retention, lambda: self._moment)
         self._relay = RelayWorker(lock, self._supervisor)
-        self._door = Controller(config, self._relay, self._queue_check, self._events.record)
+        self._registrar = Registrar(folder, self._clock, lambda: self._faces.recogniser)
+        self._door = Controller(
+            config, self._relay, self._queue_check, self._events.record, self._registrar.offer
+        )
         self.status = self._door.status(time.monotonic())
         self.screen, self.admin = screen_api(config, self), admin_api(self)
         self.bridge = bridge_api(config, self)
@@ -140,6 +144,7 @@ class Service:
         checker = Checker(config, self._clock, lock_answers=self._relay.answers)
         supervisor.start("credentials", partial(self._check, checker, self._credentials))
         supervisor.start("pins", partial(self._check, checker, self._pins))
+        supervisor.start("enrolment", partial(self._registrar.run, self.post), watched=False)
         maintenance = Maintenance(
             self._folder,
             config.retention,

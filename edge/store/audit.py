@@ -30,6 +30,7 @@ class Action(StrEnum):
     NEW_PIN = auto()
     INVITED = auto()
     INVITATION_REVOKED = auto()
+    ENROLLED_AT_DOOR = auto()
     TWIN_MARKED = auto()
     TWIN_CLEARED = auto()
     REMOVED = auto()

@@ -1,8 +1,10 @@
 """PINs and cards."""
 
 import json
+import secrets
 from collections.abc import Iterable
 
+from edge.access.keypad import PIN_DIGITS, is_trivial
 from edge.access.rules import Account
 from edge.errors import InputError
 from edge.store.connection import Connection, Repository
@@ -12,6 +14,12 @@ from edge.store.records import marks
 from edge.store.records.repository import Records
 from edge.store.records.subjects import CardValues, Holder, Pin
 from edge.store.throttles import Throttles
+
+
+def random_pin() -> str:
+    while is_trivial(pin := f"{secrets.randbelow(10**PIN_DIGITS):0{PIN_DIGITS}}"):
+        pass
+    return pin
 
 
 class Credentials(Repository):
@@ -66,6 +74,10 @@ class Credentials(Repository):
 
     def is_lost(self, card: str) -> bool:
         return bool(self._records.marked([marks.of_lost_card(card)]))
+
+    def is_free(self, card: str) -> bool:
+        """Says whether a member may take this card as their own, with no admin to ask."""
+        return not (self._people.with_card(card) or self.is_lost(card))
 
     def card_subjects(self, token: str) -> set[str]:
         return set(self._column("SELECT 'card:' || token FROM cards WHERE person = ?", token))

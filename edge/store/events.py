@@ -110,8 +110,8 @@ class Events(Log):
                 raise
             self._db.with_disk_reserve(make_room, leave=reserve.SIZE // 2)
 
-    def add_from(self, door: str, events: Iterable[Event]) -> None:
-        """Takes in another door's events. One that is here already is not doubled."""
+    def add_from(self, door: str | None, events: Iterable[Event]) -> None:
+        """Takes in a door's events, or with None this one's. No event is stored twice."""
         with self._db.transaction():
             self._sql.executemany(
                 f"""INSERT OR IGNORE INTO events ({_COLUMNS}, door, serial)

@@ -19,6 +19,13 @@ def matches(stored: str, secret: str) -> bool:
         return False
 
 
+def require_own_kind(stored: str) -> str:
+    """A hash from outside could ask for more memory or time than the door has."""
+    if len(stored) > 200 or _HASHER.check_needs_rehash(stored):
+        raise ValueError("not a hash of this program's")
+    return stored
+
+
 def secret_bytes(secret: str) -> bytes:
     """The same from every keyboard."""
     return unicodedata.normalize("NFKC", secret).encode(errors="backslashreplace")

@@ -17,6 +17,9 @@ class Replication(Repository):
     def set(self, key: str, value: object) -> None:
         self._sql.execute("REPLACE INTO bridge_state VALUES (?, ?)", [key, json.dumps(value)])
 
+    def drop(self, key: str) -> None:
+        self._sql.execute("DELETE FROM bridge_state WHERE key = ?", [key])
+
     def reset(self) -> None:
         self._sql.execute("DELETE FROM receipts")
         self._sql.execute("DELETE FROM bridge_state")

@@ -63,12 +63,14 @@ class Store(Connection):
         self.throttles, self.replication = Throttles(self), Replication(self)
         self.people, self.faces = People(self, records, self.throttles), Faces(self, records)
         self.credentials = Credentials(self, records, self.people, self.faces, self.throttles)
-        self.invitations = Invitations(self, self.people)
         self.groups, self.doors = Groups(self, records), Doors(records, self.replication)
         self.settings, self.admins = Settings(self, records), Admins(records)
         self.events, self.audit = Events(self, self.doors), Audit(self)
         self.tokens = Integrations(records, TokenValues)
         self.webhooks = Webhooks(records, self.settings, self.events)
+        self.invitations = Invitations(
+            self, self.people, self.faces, self.credentials, self.doors, self.events, self.audit
+        )
         try:
             reserve.with_room(folder, lambda: self._prepare(modified))
         except sqlite3.Error as error:

@@ -14,7 +14,7 @@ from edge.store.connection import Connection
 from edge.store.names import digest
 
 FILE_NAME = "throttles.db"
-KEYPAD, LOGINS = "keypad", "login"  # the budgets
+KEYPAD, LOGINS, INVITATIONS = "keypad", "login", "invitations"  # the budgets
 BUSY_SECONDS = 2.0  # every transaction here writes a few rows
 SPARE = 128 << 10  # bytes that the file and its journal hold ready
 # Writing the spare pages twice puts them in the journal too, which PERSIST then keeps.

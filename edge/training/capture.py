@@ -42,6 +42,7 @@ _SECOND_PERSON = (
     "somebody else seems to have stepped in, so nothing was stored; try again with one person at "
     "the camera"
 )
+ONE_AT_A_TIME = translatable("One person at a time")
 _TURNED = 0.04  # see Face.turn
 
 
@@ -105,7 +106,8 @@ class Guide:
             for frame in frames:
                 if start is None:
                     start = self._asked = frame.time
-                if isinstance(seen := self._look(frame), str):
+                faces = self._recogniser.detector.faces(frame.picture)
+                if isinstance(seen := self._choose(frame, faces), str):
                     self._require_upright(frame)
                     problem, self.prompt = seen.lower(), seen
                 else:
@@ -148,13 +150,12 @@ class Guide:
                     "under [camera], and restart the door"
                 )
 
-    def _look(self, frame: Frame) -> Face | str:
-        """The face, or what to do about it."""
-        faces = self._recogniser.detector.faces(frame.picture)
+    def _choose(self, frame: Frame, faces: list[Face]) -> Face | str:
+        """Gives the face to enrol, or else what to do about it."""
         if not faces:
             return translatable("Stand in front of the camera")
         if len(faces) > 1 and faces[1].size > SIMILAR_SIZE * faces[0].size:
-            return translatable("One person at a time")
+            return ONE_AT_A_TIME
         if not is_near(frame.picture, faces[0], self._min_share):
             return Reason.TOO_FAR.sentence
         if issue := self._recogniser.quality_issue(frame.picture, faces[0]):

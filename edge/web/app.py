@@ -28,6 +28,7 @@ from edge.web import (
     gate,
     groups,
     integrations,
+    invitations,
     login,
     members,
     more,
@@ -42,7 +43,7 @@ from edge.web.site import Site, by_script, close_store
 
 API = "/api/v1"
 _EVERYDAY = login, door, people, enrolment, events, why, backup, more, undo
-_WORKPLACE = members, ticked, groups, cards, attendance, doors, integrations
+_WORKPLACE = members, ticked, groups, cards, attendance, doors, integrations, invitations
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "

@@ -112,7 +112,8 @@ def resume(token: str) -> ResponseReturnValue:
 @pages.post(f"{PERSON}/pin")
 def pin(token: str) -> ResponseReturnValue:
     before = account_of(token)
-    show_once(accounts.new_pin(store(), actor(), token, "once" in request.form))
+    chosen = request.form.get("chosen") or None
+    show_once(accounts.new_pin(store(), actor(), token, "once" in request.form, chosen))
     if before.pin_hash and before.faces:
         tell(accounts.UNLEARNED, "info")
     return back_to(token)

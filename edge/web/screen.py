@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 
 from flask import Blueprint, Response, abort, jsonify, render_template, request
+from werkzeug.exceptions import BadRequest
 
 from edge.access.keypad import KEYS
 from edge.access.policy import WITH_CARD
@@ -23,7 +24,7 @@ def pages(site: Site) -> Blueprint:
     one_tap = threading.Lock()
     edition = secrets.token_hex(8)  # a page from before a restart loads itself again
 
-    def tap(verb: str, **arguments: str) -> Response:
+    def tap(verb: str, **arguments: object) -> Response:
         with one_tap:
             time.sleep(0.02)  # no finger is faster, and a flood must not reach the door
             return jsonify(ask(verb, **arguments))
@@ -55,6 +56,13 @@ def pages(site: Site) -> Blueprint:
         if not (isinstance(pressed, str) and pressed in KEYS and config.keypad.screen):
             abort(400, "The screen has no such key.")
         return tap("key", key=pressed)
+
+    @screen.post("/screen/shown")
+    def shown() -> Response:
+        match request.get_json():
+            case [int(session), str(code)] if code in config.web.language:
+                return tap("shown", session=session, language=code)
+        raise BadRequest("The screen has no such language.")
 
     @screen.post("/screen/bell")
     def bell() -> Response:

@@ -76,9 +76,9 @@ class Rig:
         (self.folder / "next").symlink_to(self._scenes / scene)
         (self.folder / "next").replace(self.folder / "camera")
 
-    def type(self, digits):
-        """And Enter."""
-        codes = [ecodes.ecodes[f"KEY_KP{key}"] for key in [*str(digits), "ENTER"]]
+    def type(self, digits, enter=True):
+        """Types on the keypad."""
+        codes = [ecodes.ecodes[f"KEY_KP{key}"] for key in [*str(digits), *["ENTER"] * enter]]
         os.write(
             self._keys, "".join(f"{code} 1 {time.time()}\n{code} 0\n" for code in codes).encode()
         )

@@ -1,10 +1,9 @@
 """Changing people, in every way that needs no recogniser."""
 
-import secrets
 from datetime import date
 from typing import Any, NamedTuple
 
-from edge.access.keypad import PIN_DIGITS
+from edge.access.keypad import PIN_DIGITS, is_trivial
 from edge.access.person import Person
 from edge.access.rules import Account, Rules
 from edge.admin.actors import Actor
@@ -21,6 +20,7 @@ from edge.admin.people.terms import shown as terms_shown
 from edge.errors import InputError
 from edge.store import hashing
 from edge.store.audit import Action
+from edge.store.credentials import random_pin
 from edge.store.faces import StoredFace
 from edge.store.names import clean_name
 from edge.store.records import marks
@@ -177,15 +177,21 @@ def resume(store: Store, actor: Actor, token: str) -> Account:
     return set_terms(store, actor, token, Terms(suspended=False), None)
 
 
-def make_pin() -> tuple[str, str]:
-    """A PIN and its hash. It is slow, so call it before a transaction."""
-    pin = f"{secrets.randbelow(10**PIN_DIGITS):0{PIN_DIGITS}}"
+def make_pin(chosen: str | None = None) -> tuple[str, str]:
+    """Gives a PIN and its hash. It is slow, so call it before a transaction."""
+    pin = random_pin() if chosen is None else "".join(chosen.split())
+    if not (len(pin) == PIN_DIGITS and pin.isascii() and pin.isdecimal()):
+        raise InputError(f"a PIN has exactly {PIN_DIGITS} digits")
+    if is_trivial(pin):
+        raise InputError("that PIN is too easy to guess; avoid runs, repeats and lines of keys")
     return pin, hashing.slow_hash(pin)
 
 
-def new_pin(store: Store, actor: Actor, token: str, once: bool | None = None) -> Issued:
+def new_pin(
+    store: Store, actor: Actor, token: str, once: bool | None = None, chosen: str | None = None
+) -> Issued:
     """Without `once`, it is of the same kind as the PIN that it replaces."""
-    pin, pin_hash = make_pin()
+    pin, pin_hash = make_pin(chosen)
     return Issued(
         revoking(store, actor, lambda: write_pin(store, actor, token, pin_hash, once)), pin
     )

@@ -21,6 +21,7 @@ from edge.store.store import Store
 _WORDS: dict[str, str] = {
     Action.REJOINED: "A member again",
     Action.HANDED_BACK: "Later decisions handed back",
+    Action.ENROLLED_AT_DOOR: "Enrolled at the door",
     Action.NEW_PIN: "New PIN",
     Action.TWIN_MARKED: "Marked as a twin",
     Action.TWIN_CLEARED: "Twin's mark cleared",

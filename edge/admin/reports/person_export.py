@@ -2,7 +2,7 @@
 
 import json
 import zipfile
-from datetime import tzinfo
+from datetime import datetime, tzinfo
 from typing import Any, BinaryIO
 
 from edge.access.rules import Account
@@ -11,6 +11,7 @@ from edge.admin.changes import account_of, require_admin
 from edge.admin.reports.event_log import audit_record, csv_lines
 from edge.store.audit import Action, AuditFilter
 from edge.store.events import Filter
+from edge.store.records.subjects import PersonValues
 from edge.store.store import Store
 
 
@@ -55,6 +56,8 @@ def export_person(
     changes = [audit_record(row, zone) for row in store.audit.all(AuditFilter(person=token))]
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("person.json", json.dumps(account_record(account), indent=2))
+        consents = _consents(store.people.values(token), zone)
+        archive.writestr("consent.json", json.dumps(consents, indent=2, ensure_ascii=False))
         archive.writestr("events.csv", events.encode("utf-8-sig"))
         archive.writestr("audit.json", json.dumps(changes, indent=2))
         listed = []
@@ -65,6 +68,23 @@ def export_person(
         if note := _held_elsewhere(store):
             archive.writestr("not-included.txt", note)
     return note
+
+
+def _consents(person: PersonValues, zone: tzinfo | None) -> dict[str, Any]:
+    """An admin's record has only a day. The audit trail says who made it, and when."""
+    at_the_door = person.agreement and {
+        "time": datetime.fromtimestamp(person.agreement.time)
+        .astimezone(zone)
+        .isoformat("T", "seconds"),
+        "way": "They typed their invitation at the door, and agreed on its screen.",
+        "language": person.agreement.language,
+        "wording": person.agreement.wording,
+    }
+    return {
+        "in_force_since": person.consent and person.consent.isoformat(),
+        "last_withdrawn": person.withdrawn and person.withdrawn.isoformat(),
+        "given_at_the_door": at_the_door,
+    }
 
 
 def _held_elsewhere(store: Store) -> str | None:

@@ -35,6 +35,7 @@ def _reading(read: Callable[[str], Any]) -> Callable[[object], Any]:
 
 Token = Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
 Digest = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
+CardNumber = Annotated[str, Field(pattern="^[0-9]{1,80}$")]
 Number = Annotated[int, Field(ge=0, lt=10**9)]
 Moment = Annotated[float, Field(ge=0, le=1e11)]  # seconds since 1970
 Name = Annotated[str, AfterValidator(_reading(clean_name))]
@@ -95,6 +96,14 @@ class Invitation(NamedTuple):
     until: Moment
 
 
+class Agreement(NamedTuple):
+    """This is the record of a consent that somebody gave on the door's screen."""
+
+    time: Moment
+    language: Annotated[str, Field(max_length=20)]
+    wording: Annotated[str, Field(max_length=4000)]
+
+
 class Face(NamedTuple):
     """An enrolled face is known by its picture's digest. The picture travels beside the record."""
 
@@ -106,7 +115,7 @@ class Face(NamedTuple):
 
 class Holder(NamedTuple):
     person: Token
-    card: Annotated[str, Field(pattern="^[0-9]{1,80}$")]
+    card: CardNumber
     listed: bool = False  # the members' list gave it, and may take it away again
 
 
@@ -155,6 +164,7 @@ class PersonValues(Values):
     invitation: Invitation | None = None
     twin: Number = 0
     consent: date | None = None
+    agreement: Agreement | None = None  # it stays as proof after a withdrawal
     withdrawn: date | None = None  # when their consent last was
     unlearned: str | None = None  # with each new value, every door drops what it has learned
     faces: dict[str, Face] = Field(default_factory=dict)

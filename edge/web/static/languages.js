@@ -1,15 +1,19 @@
 // Puts the screen into the language that a visitor chooses, and back into the first for the next.
 const languages = JSON.parse(document.getElementById("languages").textContent);
-const [choice, opener] = [document.getElementById("choice"), document.querySelector(".language")];
+const [choice, openers] = [document.getElementById("choice"), document.querySelectorAll(".language")];
 const IDLE_MS = 45_000;
 const CHOOSING_MS = 15_000;
 const DOUBLE_TAP_MS = 300; // so that its second tap meets no key under the list
 let current = languages[0];
 let idle, closing;
+let values = {};
 
-export function translate() {
+// The values fill the gaps in the sentences, such as %(number)s.
+export function translate(fresh = values) {
+  values = fresh;
   for (const part of document.querySelectorAll("[data-say]")) {
-    const text = current.translations[part.dataset.say] ?? part.dataset.say;
+    const sentence = current.translations[part.dataset.say] ?? part.dataset.say;
+    const text = sentence.replace(/%\((\w+)\)s/g, (_, name) => values[name]);
     if (part.textContent !== text) part.textContent = text;
   }
 }
@@ -17,7 +21,7 @@ export function translate() {
 export function use(language = languages[0]) {
   current = language;
   Object.assign(document.documentElement, { lang: language.code, dir: language.direction });
-  opener?.querySelector("span").replaceChildren(language.name);
+  for (const opener of openers) opener.querySelector("span").replaceChildren(language.name);
   document.getElementById("notice")?.replaceChildren(language.notice);
   translate();
   keepLanguage();
@@ -31,7 +35,7 @@ export function keepLanguage() {
 export function offerLanguages(open = choice.hidden) {
   clearTimeout(closing);
   choice.hidden = !open;
-  opener?.setAttribute("aria-expanded", open);
+  for (const opener of openers) opener.setAttribute("aria-expanded", open);
   if (open) closing = setTimeout(offerLanguages, CHOOSING_MS, false);
 }
 

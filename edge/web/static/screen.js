@@ -4,6 +4,8 @@ import { play, sleep } from "./video.js";
 import { all, show } from "./view.js";
 
 const KEYBOARD = { Enter: "enter", "#": "enter", Backspace: "delete", Delete: "delete", Escape: "cancel", "*": "cancel" };
+const ENROLLING = ["consent", "posing", "new_pin", "enrolled"];
+let reported = "";
 let sent = Promise.resolve();
 
 function post(address, value) {
@@ -16,9 +18,20 @@ function post(address, value) {
   sent = sent.then(() => fetch(address, request)).catch(() => {}); // in order
 }
 
+// The record of consent holds the wording in the language in which it was shown.
+function reportShown({ cue, session }) {
+  if (!ENROLLING.includes(cue)) {
+    reported = "";
+    return;
+  }
+  keepLanguage();
+  const shown = [session, document.documentElement.lang];
+  if (reported !== (reported = String(shown))) post("/screen/shown", shown);
+}
+
 // A finger acts as it lands. A click with no pointer behind it is Space or Enter on the button.
 function onPress(selector, act) {
-  for (const button of all(selector)) {
+  for (const button of all(`${selector}:enabled`)) {
     const press = () => (keepLanguage(), act(button.dataset));
     button.onpointerdown = press;
     button.onmousedown = (event) => event.preventDefault(); // only Tab gives it the focus
@@ -27,6 +40,7 @@ function onPress(selector, act) {
 }
 
 onPress("[data-key]", ({ key }) => (offerLanguages(false), post("/screen/key", key)));
+onPress("[data-choice]", ({ choice }) => (offerLanguages(false), post("/screen/key", choice)));
 onPress(".ring", () => (offerLanguages(false), post("/screen/bell", null)));
 onPress(".language", () => offerLanguages());
 onPress("[data-language]", ({ language }) => choose(language));
@@ -48,6 +62,7 @@ for (;;) {
     // The pages have restarted, perhaps with another configuration or version.
     if (view.page && view.page !== document.body.dataset.page) location.reload();
     show(response.ok ? view : { cue: "down" });
+    reportShown(view);
   } catch {
     show({ cue: "down" });
   }

@@ -47,8 +47,13 @@ class Bench:
         self.config = Config.model_validate({"door": door, "keypad": {"usb": True}} | sections)
         self.now, self.noon, self.log, self.answers = 1000.0, datetime(2027, 3, 1, 12), [], []
         self.lock, self._attempts = SimulatedLock(lambda: self.now), deque()
+        self.finished = []  # enrolments
         self.door = Controller(
-            self.config, Relay(self.lock), self._attempts.append, self.log.append
+            self.config,
+            Relay(self.lock),
+            self._attempts.append,
+            self.log.append,
+            self.finished.append,
         )
         self._checker = Checker(self.config, self.clock, lambda: self.now, dry_run=self._dry_run)
         self.follow()

@@ -12,7 +12,7 @@ from edge.web.app import create_app
 from edge.web.server import serving
 
 OPEN = {"/admin/login", "/admin/setup", "/admin/recover", "/static/1"}
-SCREEN = {"/", "/screen/view", "/screen/preview.jpg", "/screen/key", "/screen/bell"}
+SCREEN = {"/", *(f"/screen/{each}" for each in ("view", "preview.jpg", "key", "bell", "shown"))}
 
 
 def routes(app):

@@ -1,0 +1,266 @@
+"""Enrolling by invitation, through the real controller, checker and store."""
+
+import io
+import json
+import zipfile
+from datetime import date
+
+import pytest
+
+from edge.access.cues import Cue
+from edge.access.enrolment import AGREE, DECLINE, Posed, Shown
+from edge.access.keypad import is_trivial
+from edge.access.messages import Message
+from edge.access.reasons import Reason
+from edge.admin.actors import full_admin
+from edge.admin.people import invitations
+from edge.admin.reports.person_export import export_person
+from edge.door.enrolling import Registrar
+from edge.hardware.panel import Switch
+from edge.store.credentials import random_pin
+from edge.store.faces import StoredFace
+from edge.store.records.subjects import Invitation
+
+ADMIN, PIN = full_admin("test"), "402917"
+READER = {"reader": {"kind": "wiegand"}}
+
+
+@pytest.fixture
+def invited(bench, monkeypatch, recogniser):
+    """Makes a bench at which Eve, number 5, has an invitation and nothing else."""
+    monkeypatch.setattr("edge.store.hashing.slow_hash", lambda secret: secret)
+    monkeypatch.setattr("edge.store.hashing._HASHER", Lenient())
+
+    def make(*arguments, live=True, **options):
+        door = bench(*arguments, **options)
+        monkeypatch.setattr("edge.door.checker.NETWORKS", "embedded" if live else "networks")
+        door.people["eve"] = eve = door.store.people.add("eve")
+        door.code = invitations.invite(door.store, ADMIN, eve.token).code.replace(" ", "")
+        door.store.people.set(eve.token, invitation=Invitation(door.code, hours_on(door, 24)))
+        door.eve = lambda: door.store.people.get(eve.token)
+        door.registrar = Registrar(door.store.folder, door.clock, lambda: recogniser)
+        return door
+
+    return make
+
+
+class Lenient:
+    def check_needs_rehash(self, stored):
+        return False
+
+
+@pytest.fixture
+def poses(store):
+    """Gives the crops of a drawn person, whom no bench knows."""
+    return tuple(store.faces.pictures(store.people.named("cy")[0].person.token).values())
+
+
+def hours_on(door, hours):
+    return door.clock().timestamp() + hours * 3600
+
+
+def begin(door, language="en"):
+    door.type(door.code)
+    door.take(Shown(door.view().session, language))
+    door.wait(1)
+
+
+def pose(door, faces=(), cause=""):
+    door.take(AGREE)
+    door.take(Posed(door.status().posing_since, faces, cause))
+    door.wait(1)
+
+
+def save(door, *entries):
+    for entry in entries:
+        door.type(entry)
+    door.take(door.registrar.save(door.finished.pop(), None))
+    door.wait(1)
+    return door.view()
+
+
+def test_agreeing_stores_the_face_with_the_words_that_were_shown_and_opens_nothing(invited, poses):
+    door = invited(web={"language": ["en", "de"]}, retention={"face_days": 45})
+    begin(door)
+    door.take(Shown(door.view().session, "de"))
+    pose(door, poses)
+    assert save(door, PIN, PIN).lines == ("To come in, look at the camera",)
+    eve = door.eve()
+    assert (eve.faces, eve.pin_hash, eve.rules.pin_alone) == (5, PIN, False)
+    assert (eve.consent_day, door.pulses()) == (date(2027, 3, 1), 0)
+    assert [event.reason for event in door.store.events.after(0, 9)] == ["enrolled"]
+    export_person(door.store, ADMIN, eve.person.token, None, file := io.BytesIO())
+    given = json.loads(zipfile.ZipFile(file).read("consent.json"))["given_at_the_door"]
+    assert (given["language"], "screen" in given["way"], len(given["time"])) == ("de", True, 25)
+    assert all(each in given["wording"] for each in ("45 Tage", "widerrufen", "Nummer und PIN"))
+    door.type("")
+    door.type(door.code)
+    assert door.view().text == Message.WRONG_CODE.view.text
+
+
+def test_declining_gives_a_number_and_pin_that_work_only_in_their_hours(invited):
+    door = invited()
+    door.rules("eve", first_day=date(2027, 3, 2))
+    begin(door)
+    door.take(DECLINE)
+    door.wait(1)
+    view = save(door, "")
+    assert "Your PIN is %(pin)s" in view.lines
+    door.type("")
+    for _ in range(2):
+        door.type(view.values["number"] + view.values["pin"])
+        door.noon = door.noon.replace(day=2)
+        door.wait(1)
+    assert door.events() == ["invited eve", "not_yet_valid eve", "pin_alone eve"]
+    assert (door.eve().faces, door.eve().consent_day) == (0, None)
+
+
+def test_a_free_card_takes_the_place_of_the_number_and_no_other_card_does(invited):
+    door = invited(["face+pin", "card+pin"], **READER)
+    door.store.credentials.revoke_card("102")
+    begin(door)
+    assert "a card" in door.view().lines[-1]
+    door.take(DECLINE)
+    for card, is_taken in (101, False), (102, False), (777, True):
+        door.tap(card)
+        assert (door.view().lines == ("Card accepted",)) == is_taken
+    assert save(door, PIN, PIN).lines == ("To come in, show your card",)
+    assert (door.eve().cards, door.eve().rules.pin_alone) == (("777",), False)
+
+
+def test_a_pin_that_is_short_trivial_or_mistyped_is_asked_for_again(invited):
+    door = invited(live=False)
+    begin(door)
+    assert "needs the networks" in door.log[0].detail
+    for entries, said in (
+        (["12"], "six digits"),
+        (["123456"], "too easy"),
+        ([PIN, "4"], "different"),
+    ):
+        for entry in entries:
+            door.type(entry)
+        assert (said in door.view().lines[0], door.finished) == (True, [])
+    assert save(door, PIN, PIN).cue is Cue.ENROLLED
+
+
+def test_trivial_pins_are_the_obvious_few():
+    trivial = "000000 123456 654321 890123 121212 481481 481184 448811 102030 159753 147258"
+    assert all(map(is_trivial, trivial.split()))
+    assert 0 < sum(is_trivial(f"{pin:06}") for pin in range(0, 10**6, 97)) < 10**4 / 100
+    assert not is_trivial(random_pin())
+
+
+def test_every_failure_of_the_poses_looks_the_same_and_leaves_the_other_way(invited):
+    door, views = invited(), []
+    begin(door)
+    for cause in "a picture", "somebody who is enrolled":
+        pose(door, cause=cause)
+        views.append(door.view())
+    assert (views[0], views[0].cue) == (views[1], Cue.CONSENT)
+    assert door.events()[1:] == ["not_enrolled eve"] * 2
+    door.take(DECLINE)
+    assert "Your number is %(number)s" in save(door, PIN, PIN).lines
+
+
+def test_an_invitation_adds_no_face_to_somebody_who_has_one(invited, poses):
+    door = invited()
+    begin(door)
+    pose(door, poses)
+    token = door.eve().person.token
+    door.store.faces.add(token, [StoredFace(0, b"theirs", None, "photo")])  # an admin was faster
+    assert save(door, PIN, PIN).text == Message.NOT_SAVED.view.text
+    begin(door)
+    assert door.view().cue is Cue.NEW_PIN
+    save(door, PIN, PIN)
+    assert (door.eve().faces, door.eve().pin_hash, door.eve().rules.pin_alone) == (1, PIN, False)
+
+
+@pytest.mark.parametrize("meanwhile", [False, True])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"suspended": True},
+        {"membership": "lapsed"},
+        {"dates": (None, date(2027, 2, 1))},
+        {"groups": ["0" * 32]},
+        {"invitation": None},
+        {"invitation": Invitation("another", 1e10)},
+    ],
+)
+def test_nothing_is_stored_for_somebody_who_is_no_longer_welcome(invited, change, meanwhile):
+    door = invited(live=False)
+    if meanwhile:
+        begin(door)
+    door.store.people.set(door.eve().person.token, **change)
+    if meanwhile:
+        save(door, PIN, PIN)
+    else:
+        begin(door)
+    assert (door.view().cue in (Cue.NO_ENTRY, Cue.HINT), door.eve().pin_hash) == (True, None)
+
+
+def test_an_old_code_a_lockdown_and_an_unset_clock_begin_nothing(invited):
+    door = invited()
+    door.store.doors.set_mode(lockdown=True)
+    begin(door)
+    door.store.doors.set_mode(lockdown=False)
+    for noon in door.noon.replace(day=3), None:
+        door.noon = noon
+        begin(door)
+    refusals = [each for each in door.events() if each.endswith("eve")]
+    assert refusals == ["locked_down eve", "wrong_invitation eve", "clock_unset eve"]
+
+
+def test_guessing_is_throttled_and_delays_nobodys_pin(invited):
+    door = invited()
+    for guess in range(21):
+        door.type(f"{70000 + guess}{'1' * 11}")
+    assert door.view().cue is Cue.WAIT
+    door.take("cancel")
+    door.type("4444444")
+    assert door.events()[-1] == "pin_alone dee"
+    door = invited()
+    for guess in range(3):
+        door.type(f"{door.code[:5]}{guess:011}")
+    door.type(door.code)
+    assert door.view().cue is Cue.WAIT
+
+
+def test_without_a_screen_nobody_agrees_and_the_admin_is_told(invited):
+    door = invited()
+    door.type(door.code)
+    door.wait(2)
+    door.take(AGREE)
+    assert door.status().posing_since is None
+    door.wait(4)
+    assert (door.view().cue, "needs a screen" in door.log[-1].detail) == (Cue.NO_ENTRY, True)
+    begin(door)
+    assert door.view().cue is Cue.CONSENT
+
+
+def test_a_double_tap_is_no_consent(invited):
+    door = invited()
+    door.type(door.code)
+    door.take(Shown(door.view().session, "en"), AGREE, "cancel")
+    assert door.view().cue is Cue.CONSENT
+
+
+def test_it_lasts_while_they_read_and_ends_when_they_leave_or_in_an_emergency(invited):
+    door = invited()
+    begin(door)
+    door.see(Reason.UNKNOWN, seconds=40)
+    assert (door.view().cue, door.events()) == (Cue.CONSENT, ["invited eve"])
+    door.wait(21)
+    assert door.view().cue is Cue.HINT
+    begin(door)
+    door.take(Switch("fire_alarm", True))
+    assert door.view().cue is Cue.FIRE_ALARM
+
+
+def test_a_resident_gets_in_meanwhile_and_takes_nothing_over(invited):
+    door = invited(["face", "card"], **READER)
+    begin(door)
+    door.see("ann", track=2)
+    door.wait(3)
+    door.tap(102)
+    assert (door.events()[1:], door.view().cue) == (["recognised ann", "card bob"], Cue.CONSENT)
