@@ -185,6 +185,10 @@ class Invitations(Repository):
             raise InputError(bar.words.lower())
         if given.faces and values.faces:
             raise InputError("they have a face already")
+        # What a follower has held back may be older than a withdrawal.
+        held = given.agreement if door != self._doors.own() else None
+        if held and self._people.withdrew_after(given.person, held.time):
+            raise InputError("their consent has been withdrawn since")
         if given.card and not self._credentials.is_free(given.card):
             raise InputError("the card is somebody's, or was lost")
         return account

@@ -15,7 +15,7 @@ from edge.errors import InputError
 from edge.store.connection import Connection, Repository
 from edge.store.names import clean_name, member_key, name_key, search_key
 from edge.store.records import marks
-from edge.store.records.merging import REMOVED
+from edge.store.records.merging import REMOVED, WITHDRAWN, count_of
 from edge.store.records.repository import Records
 from edge.store.records.subjects import (
     CardValues,
@@ -116,6 +116,11 @@ class People(Repository):
 
     def values(self, token: str) -> PersonValues:
         return PersonValues.of(self._records.get(PersonValues.subject(token)))
+
+    def withdrew_after(self, token: str, moment: float) -> bool:
+        """Says whether their consent was last withdrawn after this time, in seconds since 1970."""
+        withdrawal = self._records.get(PersonValues.subject(token)).get(WITHDRAWN)
+        return bool(withdrawal and count_of(withdrawal.stamp) > moment * 1e6)
 
     def marked(self, wanted: Iterable[str]) -> list[str]:
         """Gives the tokens of those with any of these marks, whether or not they are still here."""

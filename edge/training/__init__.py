@@ -1,1 +1,1 @@
-"""Keeps each person's template made from their stored faces, for the door and for admins alike."""
+"""Makes faces that are fit to enrol, and templates from them, for the door and for admins."""

@@ -7,7 +7,7 @@ import pytest
 from sites import ADMIN
 from wired_site import Wire, WiredDoor
 
-from edge.admin.people import invitations
+from edge.admin.people import accounts, invitations
 from edge.door.enrolling import Registrar
 from edge.store import hashing
 from edge.store.events import Filter
@@ -64,7 +64,7 @@ def faces_of(store, name):
     return tuple(store.faces.pictures(store.people.named(name)[0].person.token).values())
 
 
-def test_a_face_from_a_follower_reaches_both_doors_and_is_left_nowhere_else(site, store):
+def test_a_face_from_a_follower_reaches_both_doors_with_its_consent(site, store):
     faces = faces_of(store, "cy")
     store.people.remove(store.people.named("cy")[0].person.token)
     token, code = site.invite("eve")
@@ -92,3 +92,11 @@ def test_a_stolen_follower_enrols_nobody_whose_code_it_lacks(site, store):
     assert site.send(eve, code, (b"no picture",)).reason == "not_enrolled"
     assert [store.people.get(each).faces for each in (eve, victim)] == [0, 0]
     assert site.send(eve, code).reason == "enrolled"
+
+
+def test_a_face_that_arrives_after_a_withdrawal_is_refused(site, store):
+    faces = faces_of(store, "cy")
+    store.people.remove(store.people.named("cy")[0].person.token)
+    token, code = site.invite("eve")
+    accounts.erase_faces(site.front.store, ADMIN, token)
+    assert "withdrawn" in site.send(token, code, faces).detail
