@@ -176,7 +176,7 @@ def test_a_refusal_gives_its_cause_in_the_doors_language_and_an_open_door_refuse
 
 def test_a_face_that_opens_while_its_pin_is_typed_is_welcomed(pages, rig, store):
     pin = give_pin(store, "ann", "864209")
-    store.credentials.add_card(store.people.named("ann").person.token, "4711")
+    store.credentials.add_card(store.people.named("ann")[0].person.token, "4711")
     with closing(Wiegand()) as reader:
         pages.start(reader.config, policy=["card+pin", "cmqe"], seconds=3)
         screen = pages.screen()
