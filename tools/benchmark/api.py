@@ -125,8 +125,8 @@ def measure(folder: Path, config: Path, port: int, web: int, people: int, taps: 
     with running_door(folder, config) as tap:
         everybody = range(people)
         time_calls("Adding members", everybody, Client.put)
-        time_calls("Repeating those calls", everybody, Client.put)
-        time_calls("Changing them", everybody, partial(Client.put, until="2098-01-01"))
+        time_calls("Repeating some of those calls", everybody[::20], Client.put)
+        time_calls("Changing some", everybody[::20], partial(Client.put, until="2098-01-01"))
         time_calls("Erasing some", everybody[-taps:], lambda it, each: it.call("DELETE", each))
         client = Client(port, token("taps"))
         idle, refused, members = [], 0, range(FLOODERS, FLOODERS + taps)
