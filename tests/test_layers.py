@@ -8,7 +8,7 @@ import pytest
 
 EDGE = Path(__file__).parent.parent / "edge"
 CALLERS = [*EDGE.glob("web/**/*.py"), *EDGE.glob("cli/**/*.py"), EDGE / "bridge/home_assistant.py"]
-PURE_FUNCTIONS = {"clean_name", "cause"}
+PURE_FUNCTIONS = {"clean_name", "cause", "is_damage"}
 
 
 def store_reads(source):

@@ -1,5 +1,6 @@
 """Sends one signed message to a receiver on the local network."""
 
+import re
 import socket
 import ssl
 from datetime import UTC, datetime
@@ -83,5 +84,5 @@ def send(client: httpx.Client, webhook: WebhookValues, id: str, message: Message
                     return
                 raise UndeliveredError(f"{url.host} answered with the status {answer.status_code}")
         except httpx.HTTPError as error:
-            cause = str(error) or type(error).__name__
+            cause = re.sub(r"^\[.*?\] ", "", str(error)) or type(error).__name__
     raise UndeliveredError(f"{url.host} cannot be reached ({cause})")

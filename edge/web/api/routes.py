@@ -33,8 +33,14 @@ class Input(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
+def _drop_defaults(schema: dict[str, Any]) -> None:
+    """A generated client would send them, and so change what its caller had left out."""
+    for each in schema["properties"].values():
+        each.pop("default", None)
+
+
 class Body(Input):
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(strict=True, json_schema_extra=_drop_defaults)
 
 
 class Fault(BaseModel):

@@ -2,6 +2,8 @@ import os
 from contextlib import ExitStack, closing
 
 import pytest
+from real_doors import Door
+from rig import wait_for
 
 from edge.config import MqttConfig
 from edge.hardware.mqtt import Account, Connected, Connection, Fetched, Message
@@ -40,6 +42,33 @@ def make_door(tmp_path, idle_mosquitto, stack):
         return stack.enter_context(closing(SimulatedDoor(tmp_path / name, config)))
 
     return make
+
+
+@pytest.fixture
+def make_real_door(tmp_path, scenes, fakes, monkeypatch, capsys, idle_mosquitto, stack):
+    def make(name, more="", **door):
+        mqtt = f"primary_port = {idle_mosquitto.port}\n{more}"
+        made = Door(tmp_path / name, scenes, fakes, monkeypatch, capsys, mqtt, **door)
+        return stack.enter_context(closing(made))
+
+    return make
+
+
+@pytest.fixture
+def join_up(idle_mosquitto):
+    """Starts the real doors' bridges, round the Mosquitto of the first."""
+
+    def join(front, *followers):
+        front.restart("bridge")
+        lines = [front.command("doors", "invite", door.folder.name).split() for door in followers]
+        wait_for((front.state / "broker/passwords").exists)
+        idle_mosquitto.configure_as_installed(front.state)
+        idle_mosquitto.start()
+        for door, (_, _, *arguments, _) in zip(followers, lines, strict=True):
+            assert "follows Front" in door.command(*arguments, "127.0.0.1")
+            door.restart("bridge")
+
+    return join
 
 
 class Onlooker:

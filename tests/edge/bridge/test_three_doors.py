@@ -1,71 +1,28 @@
 """Three real doors on fake hardware, each with its bridge, round the Mosquitto of the primary."""
 
 import json
-import os
 import random
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from datetime import date
-from unittest import mock
 
 import pytest
-from rig import Rig, wait_for
+from rig import wait_for
 
 from edge.admin.actors import full_admin
 from edge.admin.people import accounts
-from edge.cli.main import main
 from edge.errors import DoorDownError
 from edge.store.events import Filter
 from edge.store.faces import Origin
-from edge.store.store import Store
-
-
-class Door(Rig):
-    def __init__(self, folder, scenes, fakes, monkeypatch, capsys, mqtt):
-        folder.mkdir()
-        super().__init__(folder, folder / "state", scenes, fakes, monkeypatch)
-        self._environment, self._capsys = dict(os.environ), capsys
-        self.configure(f'[mqtt]\nname = "{folder.name}"\n{mqtt}')
-        self.store, self.running = Store(self.state), {}
-
-    def restart(self, command):
-        if old := self.running.get(command):
-            assert old.poll() is None, self.log()
-            old.kill()
-            old.wait()
-        with mock.patch.dict(os.environ, self._environment):
-            self.running[command] = self.launch(command)
-
-    def command(self, *arguments):
-        self._capsys.readouterr()
-        line = ["--state", self.state, "--config", self.config, *arguments]
-        status, (out, err) = main(list(map(str, line))), self._capsys.readouterr()
-        assert status == 0, err
-        return out
-
-    def close(self):
-        super().close()
-        self.store.close()
 
 
 @pytest.fixture
-def doors(tmp_path, scenes, fakes, monkeypatch, capsys, idle_mosquitto, stack):
-    def make(name, more=""):
-        mqtt = f"primary_port = {idle_mosquitto.port}\n{more}"
-        door = Door(tmp_path / name, scenes, fakes, monkeypatch, capsys, mqtt)
-        stack.enter_context(closing(door)).restart("run")
-        return door
-
-    front, *followers = make("Front", "broker = true"), make("Back"), make("Side")
-    front.restart("bridge")
-    lines = [front.command("doors", "invite", door.folder.name).split() for door in followers]
-    wait_for((front.state / "broker/passwords").exists)
-    idle_mosquitto.configure_as_installed(front.state)
-    idle_mosquitto.start()
-    for door, (_, _, *arguments, _) in zip(followers, lines, strict=True):
-        assert "follows Front" in door.command(*arguments, "127.0.0.1")
-        door.restart("bridge")
-    return front, *followers
+def doors(make_real_door, join_up):
+    doors = make_real_door("Front", "broker = true"), *map(make_real_door, ["Back", "Side"])
+    for door in doors:
+        door.restart("run")
+    join_up(*doors)
+    return doors
 
 
 def all_is_well(front):

@@ -40,6 +40,8 @@ def test_an_absent_key_stays_and_null_lifts_a_limit(call, store, foveagate):
     now = call("PUT", "/members/7", {"name": "Zoe Smith", "hours": None, "from": None}).json
     changed = {"name": "Zoe Smith", "active": False, "hours": None, "from": None}
     assert now.items() >= (ZOE | changed).items()
+    schemas = call("GET", "/openapi.json").json["components"]["schemas"]
+    assert "default" not in str([schemas["MemberChange"], schemas["ModesChange"]])
     accounts.suspend(store, ADMIN, accounts.find(store, "id:7").person.token)
     back = call("PUT", "/members/7", {"name": "Zoe Smith", "active": True}).json
     assert (back["active"], back["suspended"], len(back["remarks"])) == (True, True, 1)
