@@ -104,7 +104,7 @@ def _api(served: Site, local: bool) -> WSGIApplication:
 
 def with_code(text: str) -> Markup:
     """A message has backticks round a command, and a page shows that as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _refuse(error: Exception) -> ResponseReturnValue:

@@ -70,9 +70,9 @@ def set_lockdown(store: Store, actor: Actor, name: str | None, on: bool) -> Outc
     require_admin(actor)
     require_primary(store, "do this there")
     every_door = [door for door in store.doors.all() if not door.expelled]
-    doors = [door_named(store, name)] if name is not None else every_door
-    if not doors:  # it is on its own
-        doors = [Door(store.doors.own(), "This door")]
+    on_its_own = [Door(store.doors.own(), "This door")]
+    doors = (every_door or on_its_own) if name is None else [door_named(store, name)]
+    joined = [door for door in doors if name or not is_invited(store, door)]
 
     def change() -> None:
         for door in doors:
@@ -83,16 +83,16 @@ def set_lockdown(store: Store, actor: Actor, name: str | None, on: bool) -> Outc
 
     def unheard() -> list[Door]:
         status = bridge_status(store)
-        return [door for door in doors if awaited_mode(store, door, status)]
+        return [door for door in joined if awaited_mode(store, door, status)]
 
     changing_here(store, actor, change, undoable=True)
-    _wait_for(lambda: all(is_invited(store, door) for door in unheard()))
+    _wait_for(lambda: not unheard())
     late, deed = unheard(), "lock down" if on else "end its lockdown"
     sentences = (
         f"{door.name} does not answer. It will {deed} as soon as it is back."
         if door in late
         else f"{door.name} is {'locked down' if on else 'out of lockdown'}."
-        for door in doors
+        for door in joined
     )
     return Outcome(" ".join(sentences), not late)
 

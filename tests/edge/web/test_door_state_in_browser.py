@@ -19,7 +19,7 @@ CLOCK = '[clock]\nsource = "system"\nzone = "Europe/London"\n'
 ADMIN = full_admin("a test")
 
 
-def test_a_day_at_one_door(pages, rig, store, page_of, scenes):
+def test_a_day_at_one_door(pages, rig, store, page_of, scenes, foveagate):
     inputs = "[inputs]\ndoor_contact = 23\nexits_signalled = true\n"
     rig.wire(23, 0)
     with closing(Wiegand()) as reader:
@@ -30,6 +30,7 @@ def test_a_day_at_one_door(pages, rig, store, page_of, scenes):
         pin = a_card_holder_is_asked_for_a_card(console)
         a_pin_before_its_card_gets_a_true_answer(pages.screen(), rig, reader, pin)
         the_report_keeps_whoever_was_suspended_later(console, page_of)
+        a_member_who_cannot_enter_is_told_why(console, foveagate, page_of)
         a_first_face_brings_a_pin(console, store, page_of, scenes)
         losing_a_card_or_pin_speaks_of_learned_faces(console)
         a_renaming_shows_the_old_name(console)
@@ -79,6 +80,13 @@ def the_report_keeps_whoever_was_suspended_later(console, page_of):
     console.sees("They are suspended")
     console.open("/report")
     console.sees("ann, bob, cy.")
+
+
+def a_member_who_cannot_enter_is_told_why(console, foveagate, page_of):
+    foveagate("group", "Early", "--hours", "06:00-08:00")
+    assert foveagate("access", "dee", "--group", "Early", "--hours", "20:00-22:00").status == 0
+    console.open(page_of("dee"))
+    console.sees("Cannot enter today, because their own hours never meet their group's")
 
 
 def a_first_face_brings_a_pin(console, store, page_of, scenes):
@@ -205,6 +213,13 @@ def test_a_day_at_two_doors(
         each.sees("time zone Asia/Tokyo, and the primary by Europe/London")
         each.sees("Its clock is not set")
     a_followers_events_are_in_order_and_its_faults_stand(console)
+    backs_console.open()
+    expect(backs_console.find("#health code")).to_contain_text(["foveagate clock set"])
+    backs_console.shown("Hold open, unlock hours").click()
+    backs_console.press("Hold open")
+    expect(backs_console.find("[role=alert] code")).to_have_text("foveagate clock set")
+    backs_console.never_mentions("`")
+    backs_console.open("/doors")
     a_lockdown_is_for_one_door_or_all(console, rig, back)
     the_doors_page_follows_a_lockdown(console, lambda *end: command(back, "lockdown", *end))
 

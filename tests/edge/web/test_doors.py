@@ -58,6 +58,14 @@ def test_an_operator_can_unlock_a_door_and_do_no_more(with_broker, site, visitor
     assert ("unlock", {"by": "porter"}) in asked
 
 
+def test_a_lockdown_of_all_doors_waits_for_none_that_has_yet_to_join(with_broker, manager, store):
+    manager.post("/doors/invite", name="Back")
+    manager.post("/doors/lockdown")
+    page = manager.get("/admin").text
+    assert "Front is locked down." in page and "does not answer" not in page
+    assert [store.doors.mode(door.token).lockdown for door in store.doors.all()] == [True, True]
+
+
 def test_faces_that_home_assistant_turned_off_are_shown_and_turned_on_again(manager, store):
     modes.set_faces_off(store, full_admin("Home Assistant"), True)
     assert 'action="/admin/faces-on"' in manager.get("/admin").text
