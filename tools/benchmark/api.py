@@ -9,6 +9,7 @@ import json
 import multiprocessing
 import os
 import socket
+import ssl
 import subprocess
 import tempfile
 import threading
@@ -29,6 +30,7 @@ from edge.door.service import Service
 from edge.hardware.readers import CardRead
 from edge.store.records.subjects import Scope
 from edge.store.store import Store
+from edge.web.certificate import certificate_in
 from tools.benchmark.cards import FIRST_CARD, TimedLock, stranger
 from tools.benchmark.commands import foveagate
 from tools.benchmark.simulated_site import until
@@ -40,13 +42,16 @@ unlock_seconds = 0.1
 [clock]
 source = "system"
 [web]
-port = {port}
+port = {screen}
+lan = true
+lan_port = {api}
 """
 
 
 class Client:
-    def __init__(self, port: int, token: str) -> None:
-        self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+    def __init__(self, folder: Path, port: int, token: str) -> None:
+        trust = ssl.create_default_context(cafile=certificate_in(folder))
+        self._connection = http.client.HTTPSConnection("localhost", port, context=trust)
         self._headers = {"Authorization": f"Bearer {token}"}
 
     def call(self, method: str, member: int, body: object = None) -> float:
@@ -100,9 +105,21 @@ def running_door(folder: Path, config: Path) -> Iterator[Callable[[int], float |
         thread.join()
 
 
-def flood(port: int, token: str) -> None:
+def time_screen(port: int) -> list[float]:
+    """The screen and its keys go through the same process as the API."""
+    connection, seconds = http.client.HTTPConnection("127.0.0.1", port), []
+    for _ in range(50):
+        start = time.monotonic()
+        connection.request("GET", "/screen/view")
+        connection.getresponse().read()
+        seconds.append(time.monotonic() - start)
+        time.sleep(0.1)
+    return seconds
+
+
+def flood(folder: Path, port: int, token: str) -> None:
     def change(member: int) -> None:
-        client = Client(port, token)
+        client = Client(folder, port, token)
         while True:
             for last_day in "2098-01-01", "2099-01-01":
                 with suppress(RuntimeError, OSError):
@@ -112,13 +129,15 @@ def flood(port: int, token: str) -> None:
         threading.Thread(target=change, args=[member]).start()
 
 
-def measure(folder: Path, config: Path, port: int, web: int, people: int, taps: int) -> None:
+def measure(folder: Path, config: Path, web: int, people: int, taps: int) -> None:
+    port, screen = (ports := read_config(config).web).lan_port, ports.port
+
     def token(name: str) -> str:
         with closing(Store(folder)) as store:
             return tokens.make(store, full_admin("benchmark"), name, [Scope.PEOPLE], date.today())
 
     def time_calls(title: str, members: range, call: Callable[[Client, int], float]) -> None:
-        client, before = Client(port, token(title)), cpu_seconds(web)
+        client, before = Client(folder, port, token(title)), cpu_seconds(web)
         show(title, [call(client, each) for each in members])
         print(f"  CPU time of each: {(cpu_seconds(web) - before) / len(members) * 1000:.1f} ms")
 
@@ -128,7 +147,7 @@ def measure(folder: Path, config: Path, port: int, web: int, people: int, taps: 
         time_calls("Repeating some of those calls", everybody[::20], Client.put)
         time_calls("Changing some", everybody[::20], partial(Client.put, until="2098-01-01"))
         time_calls("Erasing some", everybody[-taps:], lambda it, each: it.call("DELETE", each))
-        client = Client(port, token("taps"))
+        client = Client(folder, port, token("taps"))
         idle, refused, members = [], 0, range(FLOODERS, FLOODERS + taps)
         for member in members:
             client.put(member, active=False)
@@ -140,11 +159,14 @@ def measure(folder: Path, config: Path, port: int, web: int, people: int, taps: 
         print(f"Straight after a call, {refused} of {taps} lapsed members were refused,")
         print(f"and {len(admitted)} of {taps} returning members were let in.")
         show("Card to relay", admitted)
+        show("The screen's view", time_screen(screen))
         spawning = multiprocessing.get_context("spawn")
-        (flooder := spawning.Process(target=flood, args=(port, token("flood")))).start()
+        (flooder := spawning.Process(target=flood, args=(folder, port, token("flood")))).start()
         try:
             time.sleep(5)
-            show(f"The same under {FLOODERS} clients", list(filter(None, map(tap, members))))
+            print(f"While {FLOODERS} clients flood the API:")
+            show("Card to relay", list(filter(None, map(tap, members))))
+            show("The screen's view", time_screen(screen))
         finally:
             flooder.kill()
 
@@ -160,15 +182,15 @@ def main() -> None:
     parser.add_argument("--people", type=int, default=10_000)
     parser.add_argument("--taps", type=int, default=20)
     arguments = parser.parse_args()
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    with socket.create_server(("127.0.0.1", 0)) as a, socket.create_server(("127.0.0.1", 0)) as b:
+        screen, port = a.getsockname()[1], b.getsockname()[1]
     with tempfile.TemporaryDirectory() as work:
         folder, config = Path(work) / "state", Path(work) / "door.toml"
-        config.write_text(CONFIG.format(port=port))
+        config.write_text(CONFIG.format(screen=screen, api=port))
         with subprocess.Popen(foveagate("--state", folder, "--config", config, "web")) as web:
             try:
                 until(lambda: listens(port))
-                measure(folder, config, port, web.pid, arguments.people, arguments.taps)
+                measure(folder, config, web.pid, arguments.people, arguments.taps)
             finally:
                 web.terminate()
 

@@ -112,26 +112,32 @@ class ListImport:
 
     def remarks(self) -> list[str]:
         ignored = ", ".join(self.members.ignored)
-        gives_cards = any(entry.gained_cards for entry in self.found.entries)
         stranded = sum(
             not (each.gained_cards or each.rules.pin_alone or each.member.row in self.faces)
             for each in self.found.entries
             if not (each.account or each.rules.lapsed)
         )
         return [
-            *policy_remarks(self.config) * gives_cards,
             *[
                 f"New people with no way in yet: {stranded:,}. Each needs a card, a face, or yes "
                 "in a column pin_alone."
             ]
             * bool(stranded),
             *[f"These columns are not read: {ignored}."] * bool(ignored),
+            *["Whoever gets a face and has no consent on record is recorded as consenting today."]
+            * bool(self.faces and "consent" not in self.members.columns),
+            *self.row_remarks(),
+        ]
+
+    def row_remarks(self) -> list[str]:
+        """Gives the remarks that hold whether the rows come from a file or from the API."""
+        gives_cards = any(entry.gained_cards for entry in self.found.entries)
+        return [
+            *policy_remarks(self.config) * gives_cards,
             *(
                 f"The group {name} is new, and may enter at any hour until you give it hours."
                 for name in self.found.new_groups
             ),
-            *["Whoever gets a face and has no consent on record is recorded as consenting today."]
-            * bool(self.faces and "consent" not in self.members.columns),
             *self.found.remarks,
         ]
 

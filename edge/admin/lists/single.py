@@ -11,7 +11,7 @@ from edge.admin.changes import NoSuchPersonError, editing, require_admin, requir
 from edge.admin.lists.comparison import Comparison, compare_one
 from edge.admin.lists.members import ListImport, write_entries
 from edge.admin.people.accounts import make_pin
-from edge.admin.people.identity import Question
+from edge.admin.people.identity import require_answer
 from edge.config import Config
 from edge.errors import ConflictError, InputError, about
 from edge.formats.members import MAX_ID_CHARACTERS, Member, MemberList
@@ -24,14 +24,6 @@ class Outcome(NamedTuple):
     changes: list[str]
     remarks: list[str]
     pin: str | None  # if they have gained a way in that needs one
-
-
-class UnansweredError(ConflictError):
-    """A newcomer may be somebody who is known here, and the caller has not said who they are."""
-
-    def __init__(self, question: Question) -> None:
-        super().__init__(f"{question.text} Nothing was changed. Say who this is, with an answer.")
-        self.choices = question.choices
 
 
 def clean_id(typed: str) -> str:
@@ -78,7 +70,7 @@ def put(
             _find_or_none(store, member_id) if plan.found.entries else None,
             any(not each.account for each in entries),
             [text for each in entries for text in plan.changes(each)],
-            plan.remarks(),
+            plan.row_remarks(),
             issued[0].pin if issued else None,
         )
 
@@ -105,10 +97,8 @@ def _plan(
 
 def _require_settled(found: Comparison) -> None:
     """Nobody sees a preview here, so whatever a preview would warn of is refused."""
-    with about("answer"):
-        for question in found.questions:
-            if not question.answer:
-                raise UnansweredError(question)
+    for question in found.questions:
+        require_answer(question)
     with about("cards"):
         for card, holder in found.handed_on.items():
             if not holder.rules.lapsed:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Literal, NamedTuple
 
 from edge.access.person import Person
-from edge.errors import InputError
+from edge.errors import ConflictError, InputError, about
 from edge.store.records import marks
 from edge.store.store import Store
 
@@ -39,6 +39,14 @@ class Question(NamedTuple):
     answer: str | None
 
 
+class UnansweredError(ConflictError):
+    """A newcomer may be somebody who is known here, and the caller has not said who they are."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(f"{question.text} Nothing was changed. Say who this is, with an answer.")
+        self.choices = question.choices
+
+
 def resemblances(
     store: Store, newcomer: Newcomer, photo_owners: Mapping[bytes, str] = {}
 ) -> list[Resemblance]:
@@ -61,6 +69,7 @@ def resemblances(
     return [Resemblance(signs[t], t, each.person if each else None) for t, each in accounts.items()]
 
 
+@about("answer")
 def question(
     key: str, who: str, found: list[Resemblance], answers: Mapping[str, str], can_be_same: bool
 ) -> Question:
@@ -86,3 +95,16 @@ def chosen(asked: Question, found: list[Resemblance]) -> str | None:
     here = (each for each in found if each.person)
     named = (e for e in here if e.person and asked.answer in ("same", f"number:{e.person.number}"))
     return next((each.token for each in named), None)
+
+
+@about("answer")
+def require_answer(asked: Question) -> None:
+    """This is for a caller that is shown no preview."""
+    if not asked.answer:
+        raise UnansweredError(asked)
+
+
+def require_unknown(store: Store, name: str, answer: str) -> None:
+    """Refuses the name of somebody who is here or was removed, unless the answer is "new"."""
+    if found := resemblances(store, Newcomer(name)):
+        require_answer(question(name, name, found, {ALL: NEW} if answer == NEW else {}, False))

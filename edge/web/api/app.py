@@ -21,7 +21,7 @@ from edge.admin.actors import NotAllowedError
 from edge.admin.changes import NoSuchPersonError, require_primary
 from edge.admin.integrations import tokens
 from edge.admin.integrations.sending import Message
-from edge.admin.lists.single import UnansweredError
+from edge.admin.people.identity import UnansweredError
 from edge.errors import ConflictError, DamagedStoreError, FoveagateError, InputError
 from edge.hardware.clock import Clock
 from edge.store.database import cause

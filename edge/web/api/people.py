@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from edge.access.rules import Account, Rules
 from edge.admin.changes import NoSuchPersonError
 from edge.admin.lists import single
-from edge.admin.people import accounts, cards, invitations
+from edge.admin.people import accounts, cards, identity, invitations
 from edge.admin.people.terms import Terms, parse_terms, rules_under
 from edge.admin.reports.event_log import stamp
 from edge.errors import about
@@ -238,15 +238,16 @@ def list_guests(query: PeopleQuery) -> People:
 
 
 @route("POST", "/guests", PEOPLE)
-def add_guest(body: NewGuest) -> Created[ChangedPerson]:
+def add_guest(query: AnswerQuery, body: NewGuest) -> Created[ChangedPerson]:
     """Add a guest, who enters by number and PIN.
 
-    Each call adds another. To make it safe to repeat, put a member with `pin_alone` instead.
+    A name that is known here gives 409, so a repeated call adds nobody unless it has an answer.
     """
     with about("groups"):
         terms = body.terms() | parse_terms(store(), today(), groups=body.groups)
     with about("until"):
         rules_under(terms, Rules())
+    identity.require_unknown(store(), body.name, query.answer)
     issued = accounts.add(store(), caller(), body.name, terms, body.once)
     return Created(_changed(*issued, ["gets a PIN"], []))
 

@@ -96,7 +96,7 @@ def test_a_newcomer_never_takes_over_a_namesake_unasked(call, store):
     assert store.revision() == revision
     assert not call("PUT", "/members/8?answer=new", {"name": "Bob"}).json["has_face"]
     assert call("PUT", "/members/7?answer=same", {"name": "Ann"}).json["has_face"]
-    assert call("PUT", "/members/9", {"name": "Ann"}).status_code == 201  # both have an id
+    assert call("PUT", "/members/9", {"name": "Ann"}).json["remarks"] == []  # both have an id
     assert call("DELETE", "/members/7/faces").status_code == 204
     assert not call("GET", "/members/7").json["has_face"]
 
@@ -142,12 +142,14 @@ def test_guests_groups_and_invitations(call, store):
     assert call("PUT", "/groups/Visitors", {"hours": "Sat 10:00-12:00"}).json["doors"] is None
     body = {"name": "Gus", "until": "2099-01-01", "groups": ["visitors"], "once": True}
     guest = call("POST", "/guests", body).json
+    assert list(call("POST", "/guests", body).json["answers"]) == ["new"]
     assert accounts.find(store, "Gus").rules.last_day == date(2099, 1, 1)
     assert [each["groups"] for each in call("GET", "/guests").json["people"]] == [["Visitors"]]
     assert "still has members" in call("DELETE", "/groups/Visitors").json["error"]
     assert call("DELETE", "/guests/1").status_code == 404  # that is a resident
     assert call("DELETE", f"/guests/{guest['number']}").status_code == 204
     assert call("DELETE", "/groups/Visitors").status_code == 204
+    assert call("POST", "/guests?answer=new", {"name": "Gus"}).status_code == 201
 
     call("PUT", "/members/7", {"name": "Zoe"})
     assert call("POST", "/members/7/invitation").json["code"]
