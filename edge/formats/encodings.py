@@ -35,8 +35,8 @@ _WESTERN_ALPHABETS = (
 )
 # Western letters where no western language puts them, as in "Kamiñski" for "Kamiński".
 _MISPLACED = re.compile(
-    r"ñ(?![aeiouáéíóúü])|œ(?![uil])|õ(?!e)|ê([bdgkz]|c[^h])|iæ$|[aeiou]è$|è[aeiou]|[ìù].|zû"
-    r"|ã[^eiosn]|ø[ií]$"
+    r"ñ(?![aeiouáéíóúü])|œ(?![uil])|õ(?!e)|ê([bdgkz]|c[^h]|[pt][^er])|iæ$|[aeiou]è$|è[aeiou]"
+    r"|[ìù].|zû|ã[^eiosn]|ø[ií]$"
 )
 _WORD = re.compile(
     "[^\0-@[-`{-\x7f\xa0\xab\xb0\xb4\xb7\xbb\u2013\u2014\u2019\u201c-\u2026\u20ac]{2,}"

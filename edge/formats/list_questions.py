@@ -196,7 +196,10 @@ class Questionnaire:
             for encoding, label in encodings.ENCODINGS.items()
             if encodings.in_encoding(data, encoding) is not None
         }
-        encoding = self.layout.encoding or ("cp1252" if western and not foreign else None)
+        usual = self._remembered.encoding or "cp1252"  # which holds if this file's words allow it
+        is_western = western and not foreign
+        fits = encodings.in_encoding(data, usual) == western if is_western else usual != "cp1252"
+        encoding = self._said.encoding or (usual if fits else None)
         if encoding not in choices:
             if self._said.encoding:
                 raise InputError(f"it is not in {encoding}; it may be in {', '.join(choices)}")

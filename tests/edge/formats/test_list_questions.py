@@ -214,6 +214,8 @@ def test_a_remembered_hexadecimal_does_not_misread_the_doors_own_list():
         ("Łukasz Dąbrowski", "cp1250"),
         ("Jan Dvořák", "cp1250"),
         ("Ewa Stępień", "cp1250"),
+        ("Jan Pętla", "cp1250"),
+        ("Ola Kępa", "cp1250"),
         ("Ayşe Kaya", "cp1254"),
         ("Иван Петров", "cp1251"),
         ("山田 太郎", "cp932"),
@@ -226,6 +228,16 @@ def test_another_code_page_is_asked_about_with_its_spelling(name, encoding):
     reading = answer(data, encoding)
     assert field(reading, "name") == [name]
     assert field(examine(f"name\n{name}\n", remembered=reading.layout), "name") == [name]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "earlier"),
+    [("Søren Muñoz", "cp1252", "cp1250"), ("Łukasz Dąbrowski", "cp1250", "cp1252")],
+)
+def test_a_remembered_encoding_does_not_garble_another_file(name, encoding, earlier):
+    data = f"name\n{name}\n".encode(encoding)
+    assert examine(data, remembered=ListLayout(encoding=earlier)).open_questions
+    assert field(examine(data, remembered=ListLayout(encoding=encoding)), "name") == [name]
 
 
 def test_western_names_need_no_question():
