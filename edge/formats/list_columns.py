@@ -45,11 +45,19 @@ _LIMIT_WORDS = re.compile(
     r"expir|valid|until|activ|aktiv|actief|actif|status|statut|estado|abled|archiv|suspen|block"
     r"|sperr|lapse|cancel|terminat|revok|renew|overdue|arrears|consent|gdpr|biometric|einwillig"
     r"|zustimm|gultig|ablauf|austritt|access|zutritt|schedule|timezone|time zone|permission|allow"
+    r"|ende\b|kundig|\bfaces?\b"
     r"|\b(ends?|ending|start|starts|begins?|from|to|till|thru|through|bis|due|paid|leav\w+|left"
     r"|ban|banned|frozen|hold|lost|opt|hours?|times|days|doors?|groups?|gruppe|facility|site code"
     r"|cards?|fobs?|tokens?|badges?|rfid|uid|credentials?)\b"
 )
-# Dates, or yes and no, are no sign of a limit under these.
+# A column with one of these words in a cell of its own is a status, whatever its heading.
+_STATUS = re.compile(
+    r"(in|nie|ne|non? |nicht )?a[ck]t(i[vf]|ief|yw|tiv)\w{0,2}|attiv[oa]|ativ[oa]|(не)?актив\w+"
+    r"|paused|on hold|overdue|unpaid|gekündigt|gesperrt|résiliée?|opgezegd|baja|scadut[oa]"
+)
+# This is enough of a date in any language, as in "03/2027" or "2027年3月31日".
+_YEAR = re.compile(r"(?<![0-9])20[2-9][0-9](?![0-9])")
+# Dates, a status, or yes and no, are no sign of a limit under these.
 _HARMLESS_WORDS = re.compile(
     r"birth|geburt|\b(dob|born|join\w*|since|created|updated|modified|hired?|newsletter|e ?mail"
     r"|(tele)?phone|mobile|fax|address|gender|sex|last (login|visit|seen)"
@@ -155,6 +163,7 @@ def _may_limit(column: Column) -> bool:
     values = {folded(each) for each in column.values}
     if not values or _LIMIT_WORDS.search(words) or values & _OUT:
         return bool(values)
-    dates = sum(bool(LIKE_A_DATE.fullmatch(each)) for each in column.values)
-    is_telling = values <= _YES | _NO or 2 * dates >= len(values)
+    dates = sum(bool(LIKE_A_DATE.fullmatch(each) or _YEAR.search(each)) for each in column.values)
+    is_status = values & _IN or any(map(_STATUS.fullmatch, values))
+    is_telling = bool(is_status) or values <= _YES | _NO or 2 * dates >= len(values)
     return is_telling and not _HARMLESS_WORDS.search(words)

@@ -264,3 +264,24 @@ def test_the_doors_own_list_keeps_active_and_pin_alone():
         Member("b", row=3, active=True, pin_alone=False),
     ]
     assert examine("".join(member_lines(members))).members().members == members
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        "State|Active|On hold",
+        "Mitgliedschaft|aktiv|ruhend",
+        "Stan|aktywny|zawieszony",
+        "Etat|Actif|Radié",
+        "Abonado|Alta|Baja",
+        "Vertragsende|46387|46388",
+        "Season|Dec 2026|03/2027",
+        "Lejárat|2026. 03. 31.|",
+        "有効期限|2026年3月31日|",
+        "Face|ok|refused",
+    ],
+)
+def test_a_limit_under_a_strange_heading_stops_the_list(column):
+    heading, first, second = column.split("|")
+    [asked] = examine(f"name,{heading}\na,{first}\nb,{second}\n").open_questions
+    assert (asked.topic, asked.heading) == ("columns", heading)
