@@ -142,6 +142,8 @@ class _Comparer:
         for each in self._accounts.values():
             if each.member_id:
                 self._by_id[member_key(each.member_id)].append(each)
+        without_id = (each for each in self._accounts.values() if not each.member_id)
+        self._names_without_id = Counter(name_key(each.person.name) for each in without_id)
         self._holders = {card: each for each in self._accounts.values() for card in each.cards}
         self._listed = store.people.listed(self._accounts)
         self._listed_cards = store.credentials.listed_cards(self._accounts)
@@ -238,7 +240,7 @@ class _Comparer:
     def _take(self, member: Member, account: Account | None) -> None:
         if member.id:
             self._require_once("id", member_key(member.id), member.id, member.row)
-        else:
+        elif self._names_without_id[name_key(member.name)] < 2:  # or the door asks who each row is
             self._require_once("name", name_key(member.name), member.name, member.row)
         found = [] if account else self._resemblances(member)
         if found and self._has_lapsed(member) and not any(each.person for each in found):

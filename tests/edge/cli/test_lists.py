@@ -169,3 +169,14 @@ def test_a_lost_card_is_given_out_only_if_it_is_found(imported, foveagate, found
     foveagate("card", "bob", "--revoke")
     terminal("y")
     assert (foveagate("card", "ann", "55").status, found("55")) == (0, ["ann"])
+
+
+def test_the_doors_own_list_may_have_namesakes_without_ids(imported, foveagate, found):
+    foveagate("add", "Jo Lee")
+    foveagate("add", "Jo Lee", "--namesake", "--until", "2099-01-31")
+    text = foveagate("people", "--csv").out
+    assert "--answer 3=number:2" in imported(text).err
+    done = imported(text, "--answer", "2=number:1", "--answer", "3=number:2")
+    assert (done.status, "nothing to change" in done.out) == (0, True)
+    assert imported(text, "--answer", "2=number:1", "--answer", "3=number:1").status == 1
+    assert found() == ["Jo Lee"] * 2
