@@ -78,6 +78,10 @@ class ListImport:
     faces: dict[int, Prepared] = field(default_factory=dict)  # by row
     refused: list[InputError] = field(default_factory=list)  # photos
 
+    @property
+    def photos_mean_consent(self) -> bool:
+        return not ("consent" in self.members.columns or self.layout.has_refusals)
+
     def title(self, account: Account) -> str:
         return self.namesakes.get(account.person.token, account.person.name)
 
@@ -125,7 +129,7 @@ class ListImport:
             * bool(stranded),
             *[f"These columns are not read: {ignored}."] * bool(ignored),
             *["Whoever gets a face and has no consent on record is recorded as consenting today."]
-            * bool(self.faces and "consent" not in self.members.columns),
+            * bool(self.faces and self.photos_mean_consent),
             *self.row_remarks(),
         ]
 
@@ -179,10 +183,10 @@ def preview(
     """`answers` say who is meant by the rows that the door asks about."""
     members, source, revision = reading.members(), reading.source, store.revision()
     found = compare(store, members, source, today, config.retention.erases_before(today), answers)
-    titles = namesake_titles(store)
-    return ListImport(
-        config, source, members, today, found, revision, answers, titles, reading.layout
-    )
+    titles, layout = namesake_titles(store), reading.layout
+    if any(member.consent is False for member in members.members):
+        layout = layout.model_copy(update={"has_refusals": True})
+    return ListImport(config, source, members, today, found, revision, answers, titles, layout)
 
 
 def add_photos(
@@ -200,10 +204,11 @@ def add_photos(
     entries = [entry for entry in plan.found.entries if entry.member.row in owners]
     for entry in list(entries):
         consent = entry.terms.get("consent_day", entry.account and entry.account.consent_day)
-        if entry.rules.lapsed or ("consent" in plan.members.columns and not consent):
+        if entry.rules.lapsed or not (consent or plan.photos_mean_consent):
             entries.remove(entry)
-            cause = "has lapsed" if entry.rules.lapsed else "has not consented"
-            plan.found.remarks.append(f"{entry.member.name} {cause}, so gets no face.")
+            cause = "has not consented, so gets no face until a column consent says yes"
+            cause = "has lapsed, so gets no face" if entry.rules.lapsed else cause
+            plan.found.remarks.append(f"{entry.member.name} {cause}.")
     batch = Batch(store, recogniser)
     offers = faces_of([(each.member.name, owners[each.member.row]) for each in entries], recogniser)
     for entry, offer in zip(entries, progress(offers, "people", len(entries)), strict=True):

@@ -119,6 +119,16 @@ def test_an_empty_consent_gives_no_face(imported, foveagate, photos, tmp_path):
     assert (ann["faces"], ann["consent"]) == (0, None)
 
 
+def test_a_list_without_the_column_does_not_overrule_a_no(imported, foveagate, photos, tmp_path):
+    (tmp_path / "badges").mkdir()
+    shutil.copy(photos / "ann/000.jpg", tmp_path / "badges/ann.jpg")
+    imported("name,consent\nann,no\n")
+    assert "has not consented" in imported("name\nann\n", "--photos", tmp_path / "badges").out
+    assert foveagate("access", "ann", "--json").records[0]["faces"] == 0
+    imported("name,consent\nann,yes\n", "--photos", tmp_path / "badges")
+    assert foveagate("access", "ann", "--json").records[0]["faces"] == 1
+
+
 def test_faces_from_an_earlier_version_stay_without_a_day_of_consent(store, imported, foveagate):
     store.people.set(accounts.find(store, "ann").person.token, consent=None)
     imported("name,consent\nann,\n")
