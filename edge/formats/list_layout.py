@@ -71,6 +71,7 @@ class ListLayout(BaseModel):
     values: dict[str, dict[str, bool]] = {}  # whether each lets in, consents or allows
     notations: dict[str, Notation] = {}
     date_order: DateOrder | None = None
+    dated_headings: tuple[str, ...] = ()  # a remembered order holds only under these
     has_refusals: bool = False  # of consent, after which photos alone are no longer proof of it
 
     @field_validator("columns", "values", "notations")
@@ -116,5 +117,6 @@ class ListLayout(BaseModel):
             values=earlier.values | values,
             notations=earlier.notations | self.notations,
             date_order=self.date_order or earlier.date_order,
+            dated_headings=earlier.dated_headings,
             has_refusals=self.has_refusals or earlier.has_refusals,
         )

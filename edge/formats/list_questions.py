@@ -172,9 +172,13 @@ class Questionnaire:
         if not found:
             return None
         example, shown = found
-        order = self._said.date_order
-        if not order and len(shown) < 2:
-            order = min(shown) if shown else self._remembered.date_order
+        order, headings = self._said.date_order, tuple(folded(each.heading) for each in dated)
+        if order:
+            self.layout = self.layout.model_copy(update={"dated_headings": headings})
+        elif len(shown) == 1:
+            order = min(shown)
+        elif not shown and set(headings) <= set(self._remembered.dated_headings):
+            order = self._remembered.date_order
         text = "Does the day or the month come first in a date?"
         if not order:
             place = next(each for each in dated if example in each.values).place_of(example)

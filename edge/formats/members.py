@@ -103,6 +103,7 @@ def examine_list(
         reading = Reading(source, questionnaire.layout, questionnaire.questions)
         if header:
             _read_table(reading, questionnaire, header)
+            reading.layout = questionnaire.layout
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
     return reading

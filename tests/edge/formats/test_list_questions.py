@@ -285,3 +285,9 @@ def test_a_limit_under_a_strange_heading_stops_the_list(column):
     heading, first, second = column.split("|")
     [asked] = examine(f"name,{heading}\na,{first}\nb,{second}\n").open_questions
     assert (asked.topic, asked.heading) == ("columns", heading)
+
+
+def test_a_remembered_order_of_dates_is_not_put_on_another_systems_list():
+    layout = answer("name,until\na,01/06/2037\n", "day-first").layout
+    assert last_days(examine("name,until\na,02/06/2037\n", remembered=layout)) == ["2037-06-02"]
+    assert examine("name,Expiration date\na,02/06/2037\n", remembered=layout).open_questions
