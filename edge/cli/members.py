@@ -139,12 +139,17 @@ def _remedy(question: Question) -> str:
 
 def _how_read(reading: Reading) -> Iterator[str]:
     """Says what is not plain from the file itself."""
-    renamed = []
+    renamed, said = [], reading.layout.values
     for each in reading.questions:
         if each.topic == "sheet" and len(each.choices) > 1:
             yield f'The sheet "{each.answer}" is read.'
         elif each.topic == "encoding":
             yield f"Its letters are read as {each.choices[each.answer or '']}"
+        elif each.topic == "date_order":
+            yield f"{each.choices[each.answer or '']} is read first in a date."
+        elif each.topic == "values" and folded(each.value) in said.get(folded(each.heading), {}):
+            meaning = each.choices[each.answer or ""]
+            yield f'"{each.value}" under "{each.heading}" is read as: {meaning}.'
         elif each.topic == "columns" and each.answer not in (folded(each.heading), Meaning.IGNORED):
             renamed.append(f'"{each.heading}" as {each.answer}')
     if renamed:

@@ -180,3 +180,11 @@ def test_the_doors_own_list_may_have_namesakes_without_ids(imported, foveagate, 
     assert (done.status, "nothing to change" in done.out) == (0, True)
     assert imported(text, "--answer", "2=number:1", "--answer", "3=number:1").status == 1
     assert found() == ["Jo Lee"] * 2
+
+
+def test_remembered_answers_are_shown_each_time(imported):
+    text = "name,until,Status\nann,01/06/2037,Pending\n"
+    imported(text, "--date-order", "day-first", "--value", "Status", "Pending", "yes")
+    shown = imported(text).out
+    assert "The day is read first" in shown
+    assert '"Pending" under "Status" is read as: They may enter.' in shown
