@@ -25,6 +25,11 @@ class Calendar:
     region: str | None = None
     closures: tuple[Closure, ...] = ()
 
+    def __post_init__(self) -> None:
+        # What Britain's nations share lacks Easter Monday and the August holiday.
+        if self.country in ("GB", "GBR", "UK") and not self.region:
+            object.__setattr__(self, "region", "ENG")
+
     def holidays(self, year: int) -> Mapping[date, str]:
         return _holidays(self.country, self.region, year) if self.country else {}
 

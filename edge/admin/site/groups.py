@@ -123,8 +123,6 @@ def group_in_words(store: Store, group: Group) -> str:
 def set_country(store: Store, actor: Actor, country: str | None, region: str | None) -> Calendar:
     """Whose public holidays count. None is nobody's."""
     country, region = _code(country), _code(region)
-    if country in ("GB", "UK"):  # what its nations share lacks Easter Monday and the August holiday
-        country, region = "GB", region or "ENG"
     if region and not country:
         raise MistypedError("a region needs its country")
     if country:
@@ -140,7 +138,7 @@ def set_country(store: Store, actor: Actor, country: str | None, region: str | N
         if region and region not in known:
             choices = ", ".join(regions) or "none"
             raise MistypedError(f'"{region}" is not a region of {country}, which has {choices}')
-        region = region and known[region]
+        region = Calendar(country, region and known[region]).region
     detail = f"public holidays of {'-'.join(filter(None, [country, region])) or 'no country'}"
     return _save(store, actor, detail, lambda old: replace(old, country=country, region=region))
 

@@ -13,6 +13,7 @@ from edge.store import events
 from edge.store.database import LEDGER_NAME
 from edge.store.doors import Door
 from edge.store.events import Event, Filter
+from edge.store.records.subjects import SiteValues
 
 ADMIN, BACK = full_admin("admin"), "b" * 32
 
@@ -94,6 +95,8 @@ def test_an_old_name_is_in_the_audit_trail_until_its_owner_is_erased(store, stat
 
 
 def test_great_britain_has_its_holidays_without_a_region(foveagate):
+    stored = {"calendar": {"country": "GB", "region": None, "closures": []}}
+    assert SiteValues.model_validate(stored).calendar.is_holiday(date(2027, 3, 29))
     [england] = foveagate("holidays", "--country", "gb", "--json").records
     assert england["region"] == "ENG" and "Easter Monday" in england["holidays"].values()
     assert foveagate("holidays", "--region", "SCT", "--json").records[0]["region"] == "SCT"
