@@ -126,7 +126,10 @@ class DoorView(NamedTuple):
             return ["invited, but it has not joined yet"]
         facts = ["the primary"] if self.role == "primary" else []
         if self.role == "follower" and not self.cut_off_since:
-            facts.append("up to date" if self.up_to_date else "not up to date")
+            if not self.up_to_date:
+                facts.append("not up to date")
+            elif not self.problems:  # or it would read as "all is well"
+                facts.append("up to date")
         if health := self.health:
             facts += [health.lock, *(["open"] if health.open else [])]
             if health.mode in (Mode.HOLD_OPEN, Mode.UNLOCK_HOURS):

@@ -212,6 +212,8 @@ def test_a_day_at_two_doors(
         each.open("/doors")
         each.sees("time zone Asia/Tokyo, and the primary by Europe/London")
         each.sees("Its clock is not set")
+        expect(each.shown("not up to date")).to_have_count(0)
+        each.never_mentions("up to date")
     a_followers_events_are_in_order_and_its_faults_stand(console)
     backs_console.open()
     expect(backs_console.find("#health code")).to_contain_text(["foveagate clock set"])
