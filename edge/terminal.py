@@ -96,7 +96,7 @@ def exit_status(command: Callable[[], int]) -> int:
 
         if not isinstance(error, sqlite3.Error):
             raise
-        return _fail(f"the store failed: {cause(error)}", 1)
+        return _fail(cause(error), 1)
 
 
 def _fail(why: object, status: int) -> int:

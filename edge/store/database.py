@@ -13,11 +13,11 @@ FILE_NAME, LEDGER_NAME = "foveagate.db", "ledger"
 DAMAGED = "the store is damaged, so run `foveagate restore` with a backup"
 _UNWRITABLE = "the disk is read-only, or this user may not write there (try sudo)"
 _DAMAGE = sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB
-_ADVICE = {
+_CAUSES = {
     **dict.fromkeys(_DAMAGE, DAMAGED),
     sqlite3.SQLITE_READONLY: _UNWRITABLE,
     sqlite3.SQLITE_CANTOPEN: _UNWRITABLE,
-    sqlite3.SQLITE_FULL: "free some space",
+    sqlite3.SQLITE_FULL: "the disk is full, so free some space",
     sqlite3.SQLITE_IOERR: "the disk is full, read-only or failing",
     sqlite3.SQLITE_BUSY: "another command is changing the store, so try again",
 }
@@ -88,14 +88,16 @@ def format_of(connection: sqlite3.Connection) -> int:
 
 
 def cause(error: sqlite3.Error) -> str:
-    """SQLite's words, and what to do about them."""
-    advice = _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-    return f"{error}; {advice}" if advice else str(error)
+    """Says what went wrong and what to do. Only a fault that nobody foresaw quotes SQLite."""
+    return _CAUSES.get(_code(error), f"the store has met an unexpected fault ({error})")
 
 
 def is_damage(error: Exception) -> bool:
-    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-    return isinstance(error, DamagedStoreError) or code in _DAMAGE
+    return isinstance(error, DamagedStoreError) or _code(error) in _DAMAGE
+
+
+def _code(error: Exception) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def unopenable(path: Path, error: sqlite3.Error) -> FoveagateError:

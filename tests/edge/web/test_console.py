@@ -170,6 +170,16 @@ def test_backup_and_restore(manager, store, page_of):
     assert [each.person.name for each in store.people.all()] == ["ann", "bob", "guest"]
 
 
+def test_a_busy_store_is_described_without_sqlites_words(manager, store, page_of, monkeypatch):
+    def write(*_):
+        with store.transaction(), closing(Store(store.folder, timeout=0)) as second:
+            second.people.add("dee")
+
+    monkeypatch.setattr(accounts, "suspend", write)
+    refusal = manager.post(f"{page_of('ann')}/suspend").json["error"]
+    assert refusal == "another command is changing the store, so try again"
+
+
 def test_a_backup_folder_without_a_passphrase_is_not_being_written(manager, site, tmp_path):
     site.config = site.config.model_copy(update={"backup": BackupConfig(folder=tmp_path)})
     assert "Not being written" in manager.get("/admin/backup").text
