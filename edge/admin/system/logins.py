@@ -106,6 +106,8 @@ def set_role(store: Store, actor: Actor, name: str, role: Role) -> Admin:
             return admin
         _require_another_admin(store, admin)
         store.audit.add(actor.name, Action.ROLE_CHANGED, None, f"{admin.name}, {role}")
+        if role != Role.ADMIN:
+            _end_codes(store.folder)
         return store.admins.set(admin.name, admin.hash, role)
 
     return changing_here(store, actor, change)
@@ -122,8 +124,7 @@ def remove(store: Store, actor: Actor, name: str, last: bool = False) -> None:
         store.audit.add(actor.name, Action.ADMIN_REMOVED, None, admin.name)
 
     changing_here(store, actor, change)
-    for file in _code_files(store.folder):  # they may know any of them
-        file.unlink(missing_ok=True)
+    _end_codes(store.folder)
 
 
 def new_code(store: Store, actor: Actor, name: str | None = None) -> str:
@@ -261,6 +262,12 @@ def _code_owner(folder: Path, typed: str) -> str | None:
 def _code_file(folder: Path, name: str | None) -> Path:
     """Each admin can have a code, and there can be one more for a new admin."""
     return folder / (f"setup-code-{admin_token(name)}" if name else "setup-code")
+
+
+def _end_codes(folder: Path) -> None:
+    """Somebody who is no longer a full admin may know any of them."""
+    for file in _code_files(folder):
+        file.unlink(missing_ok=True)
 
 
 def _code_files(folder: Path) -> list[Path]:

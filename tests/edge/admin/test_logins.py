@@ -123,6 +123,15 @@ def test_the_console_keeps_one_full_admin(store, foveagate, typing):
     assert foveagate("admin", "Lee", "--remove").status == 0
 
 
+def test_an_admin_who_becomes_an_operator_cannot_use_a_code_that_they_made(store):
+    logins.add(store, full_admin("Kim"), "Lee", NEW)
+    logins.add(store, full_admin("Kim"), "Max", NEW)
+    code = logins.new_code(store, full_admin("Lee"), "Max")
+    logins.set_role(store, full_admin("Kim"), "Lee", Role.OPERATOR)
+    with pytest.raises(RefusedError):
+        logins.set_up(store, code, "Max", NEW, *HERE)
+
+
 def test_a_code_can_be_made_for_a_store_that_is_lost(store, state, foveagate):
     store.close()
     (state / "foveagate.db").unlink()
