@@ -102,7 +102,7 @@ def _api(served: Site, local: bool) -> WSGIApplication:
     return lambda environ, start_response: loaded()(environ, start_response)
 
 
-def with_code(text: str) -> Markup:
+def with_code(text: str | Exception) -> Markup:
     """A message has backticks round a command, and a page shows that as code."""
     return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 

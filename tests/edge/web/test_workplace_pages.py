@@ -53,6 +53,13 @@ def test_a_list_with_a_photo_from_upload_to_the_sheet_of_pins(manager, store, tm
     assert accounts.find(store, "id:9").rules.lapsed
 
 
+def test_a_lists_preview_shows_a_command_as_code(manager, tmp_path):
+    [photo] = write(tmp_path / "badges", [drawn(4, 0)])
+    sent = upload(manager, "name\nann\n", photos=[(photo.open("rb"), "ann.jpg")], consented="on")
+    page = manager.get(sent.json["next"]).text
+    assert "<code>foveagate enrol --namesake</code>" in page
+
+
 def test_the_sheet_gathers_the_pins_that_still_work(manager, site, store, foveagate):
     site.config = Config.model_validate({"door": {"policy": "card+pin"}, "keypad": {"usb": True}})
     for rows in "dee,5\neve,6", "fay,7":
