@@ -44,7 +44,7 @@ def test_the_exit_button_and_a_pin_open_while_the_camera_hangs(rig, foveagate, m
     wait_for(lambda: not is_running(child))
 
 
-def test_a_hung_camera_gets_a_new_process(rig):
+def test_a_hung_camera_gets_a_new_process_and_leaves_an_alarm(rig, foveagate):
     rig.configure()
     process = rig.run()
     wait_for(lambda: rig.admin("health")["frame_rate"])
@@ -54,6 +54,9 @@ def test_a_hung_camera_gets_a_new_process(rig):
     rig.show("ann")
     rig.logged("recognised", "ann")
     assert (is_running(first), len(children(process)), process.poll()) == (False, 1, None)
+    assert ("camera" in rig.faults(), "camera" in foveagate("alarms").out) == (False, True)
+    foveagate("alarms", "--acknowledge")
+    assert "camera" not in foveagate("alarms").out
 
 
 def test_an_import_that_outlasts_the_watchdog_does_not_stop_the_door(rig, monkeypatch, systemd):
