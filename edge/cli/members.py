@@ -139,7 +139,7 @@ def _remedy(question: Question) -> str:
 
 def _how_read(reading: Reading) -> Iterator[str]:
     """Says what is not plain from the file itself."""
-    renamed, said = [], reading.layout.values
+    renamed, words = [], reading.explained_words
     for each in reading.questions:
         if each.topic == "sheet" and len(each.choices) > 1:
             yield f'The sheet "{each.answer}" is read.'
@@ -147,7 +147,7 @@ def _how_read(reading: Reading) -> Iterator[str]:
             yield f"Its letters are read as {each.choices[each.answer or '']}"
         elif each.topic == "date_order":
             yield f"{each.choices[each.answer or '']} is read first in a date."
-        elif each.topic == "values" and folded(each.value) in said.get(folded(each.heading), {}):
+        elif each in words:
             meaning = each.choices[each.answer or ""]
             yield f'"{each.value}" under "{each.heading}" is read as: {meaning}.'
         elif each.topic == "columns" and each.answer not in (folded(each.heading), Meaning.IGNORED):

@@ -72,6 +72,12 @@ class Reading:
     def open_questions(self) -> list[Question]:
         return [question for question in self.questions if question.answer is None]
 
+    @property
+    def explained_words(self) -> list[Question]:
+        """These words mean what an admin has said, of this list or of an earlier one."""
+        said, words = self.layout.values, (q for q in self.questions if q.topic == "values")
+        return [each for each in words if folded(each.value) in said.get(folded(each.heading), {})]
+
     def members(self, other_remedy: Callable[[Question], str] = lambda _: "") -> MemberList:
         """Gives all of the list, or raises an error that names each question and row at fault."""
         asked = [
