@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from edge.access.cards import Notation
 from edge.admin.enrolment.batch import Options
 from edge.admin.lists import members
+from edge.admin.lists.photos import add_photos
 from edge.admin.people.accounts import Issued
 from edge.admin.undo import last_change
 from edge.cli import env
@@ -49,7 +50,7 @@ def import_list(path: Path, layout: TypedLayout, wishes: Wishes, options: Option
             plan = members.preview(store, config, today, reading, wishes.answers | more)
         if wishes.photos:
             files = files_under(wishes.photos)
-            members.add_photos(store, recogniser_of(store), plan, files, options, progress)
+            add_photos(store, recogniser_of(store), plan, files, options, progress)
     lines, missing, lapse = plan.lines(), plan.found.missing, wishes.lapse_missing
     shown = [] if wishes.as_json and not sys.stdin.isatty() else lines
     tell("\n".join([*_how_read(reading), *map(_in_words, shown), *_summary(plan, lines)]))

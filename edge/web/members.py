@@ -13,6 +13,7 @@ from flask.typing import ResponseReturnValue
 from edge.admin.changes import require_admin
 from edge.admin.enrolment.batch import Options
 from edge.admin.lists import members
+from edge.admin.lists.photos import add_photos
 from edge.admin.people import bulk
 from edge.admin.people.access_summary import consent_text
 from edge.admin.people.accounts import Issued, still_valid
@@ -186,7 +187,7 @@ def _preview_of(upload: _Upload) -> ResponseReturnValue:
     if plan and upload.photos:
         photos = sorted(Path(upload.photos.name).glob("*/*"))
         with site().recogniser() as recogniser:
-            members.add_photos(store(), recogniser, plan, photos, upload.options, counted)
+            add_photos(store(), recogniser, plan, photos, upload.options, counted)
         inside = re.compile(rf"{re.escape(upload.photos.name)}/[0-9]+/")
         plan.refused = [InputError(inside.sub("", in_words(each))) for each in plan.refused]
     login().held["members"] = _Preview(upload, reading, plan, problem, secrets.token_hex(8))
