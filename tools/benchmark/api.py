@@ -187,7 +187,8 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as work:
         folder, config = Path(work) / "state", Path(work) / "door.toml"
         config.write_text(CONFIG.format(screen=screen, api=port))
-        with subprocess.Popen(foveagate("--state", folder, "--config", config, "web")) as web:
+        command = foveagate("--state", folder, "--config", config, "web")
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as web:
             try:
                 until(lambda: listens(port))
                 measure(folder, config, web.pid, arguments.people, arguments.taps)
