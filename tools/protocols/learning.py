@@ -49,7 +49,8 @@ class Door:
         with store.transaction():
             store.switch(recogniser.setup, recogniser.fingerprint)
             for name, enrolled in people.items():
-                self.people[name] = person = store.people.add(name)
+                # The door learns only of those who have consented.
+                self.people[name] = person = store.people.add(name, consent=date.today())
                 store.credentials.set_pin(person.token, _PROOF)
                 faces = [StoredFace(0, crop, None, Origin.PHOTO) for crop in enrolled.crops]
                 store.faces.add(person.token, faces)
