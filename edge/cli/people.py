@@ -77,13 +77,12 @@ def rename(old: str, new: str) -> None:
 @json_option
 def faces(name: str, remove: int | None, remove_learned: bool, as_json: bool) -> None:
     """List a person's faces."""
-    from edge.admin.people import accounts
+    from edge.admin.people import accounts, faces
 
     either("remove", "remove_learned")
     with env.store() as store:
         token = accounts.find(store, name).person.token
         if remove or remove_learned:
-            from edge.admin.people import faces
             from edge.training.setups import recogniser_of
 
             if remove:
@@ -96,6 +95,8 @@ def faces(name: str, remove: int | None, remove_learned: bool, as_json: bool) ->
         for face in accounts.faces_of(store, token):
             record = {"id": face.id, "day": face.day and str(face.day), "origin": face.origin}
             result(as_json, record, f"{face.id}: {face.origin}, {face.day or 'undated'}")
+        if fault := faces.enrolment_fault(store, token):
+            note(fault)
 
 
 @foveagate.command()

@@ -10,7 +10,7 @@ from edge.access.person import Person
 from edge.access.policy import Security
 from edge.access.reasons import Reason
 from edge.recognition.index import Index
-from edge.recognition.recogniser import Probe, Recogniser
+from edge.recognition.recogniser import Probe, Recogniser, is_legible_template
 
 CANDIDATES = 5
 SHORTLIST = 8  # people whose templates are searched, whatever the gallery's size
@@ -102,7 +102,7 @@ class Gallery:
             return Match(None, tuple(likely), Reason.PIN_NEEDED, candidates)
         likely += [twin for person in likely for twin in self._index.twins_of(person)]
         certain, reason = None, Reason.PIN_NEEDED
-        is_legible = self.recogniser.unpack(templates[likely[0]]).is_legible
+        is_legible = is_legible_template(templates[likely[0]])
         if leaders and is_legible and not likely[0].twin:
             certain = likely[0] if len(leaders) == 1 else None
             reason = Reason.RECOGNISED if certain else Reason.AMBIGUOUS

@@ -6,7 +6,7 @@ from typing import TypeVar
 from edge.access.person import Person
 from edge.access.policy import Security
 from edge.recognition.gallery import Gallery
-from edge.recognition.recogniser import Probe
+from edge.recognition.recogniser import Probe, is_legible_template
 
 MAX_LEARNED = 6  # faces of one person
 MAX_AGE_DAYS = 180
@@ -24,7 +24,7 @@ def is_worth_learning(
     """
     calibration = gallery.recogniser.calibration
     similarity = gallery.recogniser.similarity([probe], [template]).enrolled.item()
-    if person.twin or probe.illegibility > 0 or not gallery.recogniser.unpack(template).is_legible:
+    if person.twin or probe.illegibility > 0 or not is_legible_template(template):
         return False
     if not similarity >= calibration.learn[security]:
         return False

@@ -65,7 +65,6 @@ class Template(NamedTuple):
 
     soms: Array  # (looks, cells, units, dimensions)
     embeddings: Array  # (looks, 128); none without the networks
-    is_legible: bool  # if not, strangers may resemble it, and its person is never certain
 
 
 class Similarity(NamedTuple):
@@ -105,14 +104,12 @@ class Recogniser:
 
     @staticmethod
     def embedded(parameters: Path = SHIPPED) -> "Recogniser":
-        fingerprint = _fingerprint(parameters, ["masks.npz", "refiner.onnx"])
-        cmqe = CmqeMatcher(parameters)
+        fingerprint, cmqe = fingerprint_of(None, parameters), CmqeMatcher(parameters)
         return Recogniser(Locator(parameters), cmqe, None, None, parameters, fingerprint)
 
     @staticmethod
     def with_networks(networks: Path, parameters: Path = SHIPPED) -> "Recogniser":
-        checksums = verified_checksums(networks)
-        used = checksums["detector.onnx"] + checksums["verifier.onnx"]
+        fingerprint = fingerprint_of(networks, parameters)
         # First, so that the rest reuses the memory that loading it frees.
         verifier = Verifier(networks / "verifier.onnx")
         return Recogniser(
@@ -121,7 +118,7 @@ class Recogniser:
             EmbeddingMatcher(verifier, np.load(parameters / "centre.npy")),
             Liveness(networks / "liveness-near.onnx", networks / "liveness-wide.onnx"),
             parameters,
-            _fingerprint(parameters, ["masks.npz", "centre.npy"], used),
+            fingerprint,
         )
 
     @property
@@ -242,13 +239,11 @@ class Recogniser:
         like, numbers = self.cmqe.model.background, np.frombuffer(template, np.int8, -1, _HEADER)
         end = template[0] * like.size
         soms, embeddings = numbers[:end], numbers[end:]
-        return Template(
-            soms.reshape(-1, *like.shape), embeddings.reshape(-1, DIMENSIONS), bool(template[2])
-        )
+        return Template(soms.reshape(-1, *like.shape), embeddings.reshape(-1, DIMENSIONS))
 
     def similarity(self, probes: Sequence[Probe], templates: Sequence[bytes]) -> Similarity:
         """CMQE's without the networks. With them, the cosine and whatever CMQE adds to it."""
-        soms, embeddings, _ = zip(*map(self.unpack, templates), strict=True)
+        soms, embeddings = zip(*map(self.unpack, templates), strict=True)
         faces = [(probe.descriptors, probe.background_cmqe) for probe in probes]
         cmqe = _by_person(self.cmqe.similarity(faces, list(chain(*soms))), soms)
         if not self.verifier:
@@ -260,13 +255,18 @@ class Recogniser:
 
     def index_vector(self, template: bytes) -> bytes:
         """A short vector of int8 that stands for the template in a first, rough search."""
-        soms, embeddings, _ = self.unpack(template)
+        soms, embeddings = self.unpack(template)
         vector = unit(embeddings).sum(axis=0) if self.verifier else self.cmqe.summary(soms[-1])
         return quantise(vector).tobytes()
 
     def query_vector(self, probe: Probe) -> Array:
         """The nearer an index vector is to this, the more its person is likely to resemble."""
         return probe.embedding if self.verifier else self.cmqe.summary(probe.descriptors)
+
+
+def is_legible_template(template: bytes) -> bool:
+    """Strangers may resemble a template that is not legible, so its person is never certain."""
+    return bool(template[2])
 
 
 def legible_faces(faces: Sequence[Views]) -> list[Views]:
@@ -284,7 +284,12 @@ def _by_person(similarities: Array, looks: Sequence[Array]) -> Array:
     return np.stack([similarities[:, starts], np.maximum.reduceat(similarities, starts, axis=1)])
 
 
-def _fingerprint(parameters: Path, names: list[str], networks: str = "") -> str:
-    arrays = [(parameters / name).read_bytes() for name in names]
-    arrays.append((SHIPPED / "legibility.onnx").read_bytes())
-    return hashlib.sha256(b"".join([ALGORITHM, *arrays, networks.encode()])).hexdigest()
+def fingerprint_of(networks: Path | None, parameters: Path = SHIPPED) -> str:
+    """Gives a set-up's fingerprint without loading its networks, and refuses damaged ones."""
+    own, used = "refiner.onnx", ""
+    if networks:
+        checksums = verified_checksums(networks)
+        own, used = "centre.npy", checksums["detector.onnx"] + checksums["verifier.onnx"]
+    files = parameters / "masks.npz", parameters / own, SHIPPED / "legibility.onnx"
+    arrays = [file.read_bytes() for file in files]
+    return hashlib.sha256(b"".join([ALGORITHM, *arrays, used.encode()])).hexdigest()

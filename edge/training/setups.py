@@ -5,14 +5,21 @@ from typing import NamedTuple
 
 from edge.access.person import Person
 from edge.errors import FoveagateError
-from edge.models.installed import networks_folder
+from edge.models.installed import is_intact, networks_folder
 from edge.recognition.cache import GalleryCache
-from edge.recognition.recogniser import EMBEDDED, NETWORKS, Recogniser, legible_faces
+from edge.recognition.recogniser import (
+    EMBEDDED,
+    NETWORKS,
+    Recogniser,
+    fingerprint_of,
+    is_legible_template,
+    legible_faces,
+)
 from edge.recognition.same_person import odd_ones_out
 from edge.recognition.workers import on_every_core
 from edge.store.faces import StoredFace
 from edge.store.store import Store
-from edge.store.templates import Templates
+from edge.store.templates import Templates, templates_of
 
 ILLEGIBLE = (
     "their enrolled faces are covered, unclear or not upright, so a face alone never lets them in; "
@@ -89,7 +96,19 @@ def enrolled_illegibly(store: Store, recogniser: Recogniser) -> list[Person]:
     """Finds the people who are never certain, since strangers may resemble their faces."""
     templates = Templates(store, recogniser.fingerprint)
     stored = ((each.person, templates.template(each.person.token)) for each in store.people.all())
-    return [person for person, each in stored if each and not recogniser.unpack(each).is_legible]
+    return [person for person, each in stored if each and not is_legible_template(each)]
+
+
+def is_enrolled_illegibly(store: Store, token: str) -> bool:
+    """Says the same of one person, without loading the networks."""
+    templates = templates_of(store, token)
+    if not (
+        found := [key for key, (each, _) in templates.items() if not is_legible_template(each)]
+    ):
+        return False
+    # Until an upgrade has finished, templates may be of a version that laid them out otherwise.
+    networks = networks_folder(store.folder) if store.setup() == NETWORKS else None
+    return (not networks or is_intact(networks)) and fingerprint_of(networks) in found
 
 
 def rebuild(store: Store, recogniser: Recogniser, people: Iterable[Person]) -> list[str]:

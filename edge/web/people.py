@@ -65,6 +65,7 @@ def person(token: str) -> str:
         summary=summariser()(account),
         issued=None if by_script() else login().held.pop(f"pin {token}", None),
         faces=accounts.faces_of(store(), token),
+        enrolment_fault=faces.enrolment_fault(store(), token),
         events=latest(Filter(person=token)),
         face_days=config.retention.face_days,
         consent=None if account.consent_day else access_summary.consent_text(config),

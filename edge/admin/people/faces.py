@@ -1,4 +1,4 @@
-"""Removing some of a person's faces, and leaving them a template of the rest."""
+"""Says what is wrong with a person's faces, and removes some of them."""
 
 from collections.abc import Callable
 
@@ -10,7 +10,14 @@ from edge.recognition.recogniser import Recogniser
 from edge.store.audit import Action
 from edge.store.faces import StoredFace
 from edge.store.store import Store
-from edge.training.setups import keep_template
+from edge.training.setups import ILLEGIBLE, is_enrolled_illegibly, keep_template
+
+
+def enrolment_fault(store: Store, token: str) -> str | None:
+    """Says why this person must be enrolled again, if they must."""
+    return (
+        f"{ILLEGIBLE[0].upper()}{ILLEGIBLE[1:]}." if is_enrolled_illegibly(store, token) else None
+    )
 
 
 def remove_face(

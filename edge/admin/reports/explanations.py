@@ -22,7 +22,7 @@ from edge.recognition.crops import SIDE, make_crop, read_crop
 from edge.recognition.gallery import Match
 from edge.recognition.orientation import turn_in_words, turn_needed
 from edge.recognition.presentation import Verdict
-from edge.recognition.recogniser import Recogniser
+from edge.recognition.recogniser import Recogniser, is_legible_template
 from edge.recognition.stills import sight, sole_face
 from edge.store.faces import Origin
 from edge.store.situation import read_situation
@@ -117,7 +117,7 @@ def explain(
     template = nearest and Templates(store, recogniser.fingerprint).template(nearest.token)
     if seen.issue and (degrees := turn_needed(picture, recogniser.detector)):
         cause, advice = _turned(degrees, config.camera.rotation if at_door else None)
-    elif match.likely and nearest and template and not recogniser.unpack(template).is_legible:
+    elif match.likely and nearest and template and not is_legible_template(template):
         cause, advice = f"{nearest.name}: {ILLEGIBLE}.", ""
     elif sighting and nearest and advice == _ADD:
         cause += _difference(make_crop(picture, sighting.face), nearest, store)
