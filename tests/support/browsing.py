@@ -9,6 +9,20 @@ from playwright.sync_api import expect, sync_playwright
 
 PASSWORD = "a long password"
 expect.set_options(timeout=40_000)
+# Chromium builds the address bar's pop-ups for each tab, which costs more than our pages do. This
+# list replaces Playwright's own, so it repeats those of its entries that keep the browser offline.
+_UNUSED = (
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,"
+    "InitialWebUI,WebUIReloadButton,SpareRendererForSitePerProcess,PaintHolding,HttpsUpgrades,"
+    "HttpsFirstBalancedModeAutoEnable,LensOverlay,MediaRouter,OptimizationHints,Translate,"
+    "NetworkTimeServiceQuerying,AimEnabled,PreconnectToSearch"
+)
+_FLAGS = ["--disable-gpu", f"--disable-features={_UNUSED}"]
+# A page asks for video less often, which saves work, and for news sooner, which saves waiting.
+_PACE = """{
+    const wait = setTimeout, paces = { 60: 400, 150: 400, 2000: 500 };
+    window.setTimeout = (act, ms, ...more) => wait(act, paces[ms] ?? ms, ...more);
+}"""
 _RECORDER = r"""
     window.seen = [];
     window.now = () => document.body.innerText.replace(/\s+/g, " ").toLowerCase();
@@ -31,7 +45,7 @@ def require(program):
 def chromium(**options):
     program = require("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, **options)
+        yield playwright.chromium.launch(executable_path=program, args=_FLAGS, **options)
 
 
 def launch_web(rig):
@@ -49,6 +63,7 @@ class Tab:
         viewport = {"width": width, "height": height}
         self.page = browser.new_page(base_url=origin, viewport=viewport, **options)
         self.page.set_default_timeout(40_000)
+        self.page.add_init_script(_PACE)
         self.complaints = []
         self.page.on("pageerror", self.complaints.append)
         self.page.on("console", self._hear)
@@ -69,7 +84,7 @@ class Tab:
         return self.page.get_by_text(text).filter(visible=True)
 
     def sees(self, text):
-        expect(self.shown(text).first).to_be_visible()
+        self.shown(text).first.wait_for()  # which looks more often than `expect` does
 
     def never_mentions(self, text):
         assert text not in self.page.inner_text("body")
