@@ -66,7 +66,8 @@ def test_a_new_sd_card_gets_groups_cards_settings_admins_learned_faces_and_both_
         assert new.admins.all() == [("Desk", "hash", Role.OPERATOR)]
         assert [(each.time, each.name) for each in new.events.all(Filter())] == [(1.25, "bob")]
         *trail, last = new.audit.all()
-        assert [row[:-2] for row in store.audit.all()] == [row[:-2] for row in trail]
+        own = {"id": 0, "change": None}  # to each store
+        assert [r._replace(**own) for r in store.audit.all()] == [r._replace(**own) for r in trail]
         assert last.action == "restored"
         assert trail[-1].action == "backed_up"
 
