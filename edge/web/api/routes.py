@@ -1,20 +1,20 @@
 """What the API's routes share: how they are declared, and the types of their input."""
 
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import wraps
 from types import UnionType
 from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
-from flask import Response, g
+from flask import Response, g, request
 from flask_openapi3.blueprint import APIBlueprint
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from edge.access.cards import parse_card
 from edge.access.hours import parse_hours_or_none
 from edge.admin.actors import Actor
-from edge.errors import InputError
+from edge.errors import InputError, about
 from edge.hardware.clock import parse_moment
 from edge.store.names import MAX_NAME, clean_name
 from edge.store.records.subjects import Scope
@@ -66,6 +66,8 @@ def route(method: str, rule: str, scopes: tuple[Scope, ...]) -> Callable[[View],
     def declare(view: View) -> View:
         @wraps(view)
         def respond(**arguments: Any) -> Response:
+            _refuse_keys({} if "query" in arguments else request.args)
+            _refuse_keys({} if "body" in arguments else request.get_json())
             found = view(**arguments)
             status, body = (201, found.body) if isinstance(found, Created) else (200, found)
             if body is None:
@@ -82,6 +84,13 @@ def route(method: str, rule: str, scopes: tuple[Scope, ...]) -> Callable[[View],
         )(respond)
 
     return declare
+
+
+def _refuse_keys(keys: Iterable[str]) -> None:
+    """A call that ignored a key would do something else than was meant, like open another door."""
+    for key in keys:
+        with about(key):
+            raise InputError("this call takes no such key")
 
 
 def _responses(view: View) -> dict[int | str, Any]:

@@ -176,6 +176,17 @@ def test_modes_change_one_at_a_time(call, asked):
     assert ("hold", {"by": "Gym (API)", "seconds": 60}) in asked
 
 
+def test_a_call_that_takes_no_keys_does_nothing_when_it_gets_one(call, asked):
+    for line in (
+        ("POST", "/unlock", {"door": "Back"}),
+        ("POST", "/unlock?door=Back"),
+        ("PUT", "/hold?door=Back", {"seconds": 60}),
+    ):
+        answer = call(*line)
+        assert (answer.status_code, answer.json["faults"][0]["field"], asked) == (422, "door", [])
+    assert call("POST", "/unlock", {}).status_code == 204
+
+
 def test_the_example_keeps_the_door_in_step_over_tls(
     root, site, store, token, tmp_path, monkeypatch, capsys
 ):
