@@ -57,18 +57,23 @@ class Log(Repository):
         )
 
     def sort_after(self, id: int) -> None:
-        """Puts the rows after `id` among the others by their time. Those that move get new ids."""
+        """Puts the rows after `id` among the others by their time. Those that move get new ids.
+
+        The others keep their order even where their times do not, so no cursor skips one of them.
+        """
         table = self.table
         [earliest] = self._column(f"SELECT min(time) FROM {table} WHERE id > ?", id)
         query = f"SELECT min(id) FROM {table} WHERE id <= ? AND time > ?"
         if (start := self._column(query, id, earliest)[0]) is None:
             return
         self._sql.execute(
-            f"CREATE TEMP TABLE moved AS SELECT * FROM {table} WHERE id >= ?", [start]
+            f"""CREATE TEMP TABLE moved AS SELECT * FROM {table} WHERE id >= ?
+            ORDER BY CASE WHEN id > ? THEN time ELSE max(time) OVER (ORDER BY id) END, id""",
+            [start, id],
         )
         self._sql.execute(f"DELETE FROM {table} WHERE id >= ?", [start])
         self._sql.execute("UPDATE moved SET id = NULL")
-        self._sql.execute(f"INSERT INTO {table} SELECT * FROM moved ORDER BY time, rowid")
+        self._sql.execute(f"INSERT INTO {table} SELECT * FROM moved ORDER BY rowid")
         self._sql.execute("DROP TABLE moved")
 
     def _summary(self, first_id: int, last_id: int) -> str:

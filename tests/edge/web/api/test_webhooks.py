@@ -129,12 +129,13 @@ def test_a_cursor_outlasts_a_restore_and_its_own_event(store, state, log, call, 
     log("bell", at=now - 30)
     log("card", at=now - 20)
     _, cursor = after("")
+    log("unknown", at=now - 25)  # as a follower's may come late
     log("forced", at=now - 10)
     with closing(Store(tmp_path / "other")) as other:
         log("wrong_pin", at=now - 40, into=other)
         restore(tmp_path / "other", state)
-    assert after("")[0] == ["wrong_pin", "bell", "card", "forced"]
-    assert after(cursor)[0] == ["forced"]
+    assert after("")[0] == ["wrong_pin", "bell", "card", "unknown", "forced"]
+    assert after(cursor)[0] == ["unknown", "forced"]
     store.events.drop_before(now - 15, now)
     found, last = after(cursor)
     assert (found, after(last)) == (["forced"], ([], last))
