@@ -7,7 +7,7 @@ from standardwebhooks import Webhook
 
 
 class Receiver:
-    def __init__(self, port=0):
+    def __init__(self, port=0, tls=None):
         self.status, self.accepted, self.tries = 204, [], 0
         receiver = self
 
@@ -27,6 +27,8 @@ class Receiver:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", port), Handler)
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self._server.handle_error = lambda *_: None  # a sender may be killed in mid-sentence
         self.port = self._server.server_port
         self.url = f"http://127.0.0.1:{self.port}/door"

@@ -1,6 +1,7 @@
 import random
 import re
 import socket
+import ssl
 import time
 from contextlib import closing
 from types import SimpleNamespace
@@ -16,6 +17,7 @@ from edge.admin.integrations import delivery, sending
 from edge.admin.people import accounts
 from edge.store.events import Event
 from edge.store.store import Store
+from edge.web.certificate import certificate_in
 
 
 @pytest.fixture
@@ -118,6 +120,21 @@ def test_a_name_that_leads_off_the_local_network_is_sent_nothing(
 )
 def test_a_mistyped_address_is_refused(url, foveagate, store):
     assert "write the address like" in foveagate("webhook", "Gym", url).err
+
+
+def test_an_https_receiver_needs_a_trusted_certificate_in_its_name(
+    add, foveagate, tmp_path, monkeypatch
+):
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate := certificate_in(tmp_path))
+    with closing(Receiver(tls=tls)) as receiver:
+        secret = add("Named", f"https://localhost:{receiver.port}/")
+        add("Numbered", f"https://127.0.0.1:{receiver.port}/")
+        assert "certificate verify failed" in foveagate("webhook", "Named", "--test").err
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert "mismatch" in foveagate("webhook", "Numbered", "--test").err
+        assert foveagate("webhook", "Named", "--test").status == 0
+    assert [each["type"] for each in receiver.messages(secret)] == ["test"]
 
 
 def test_a_cursor_outlasts_a_restore_and_its_own_event(store, state, log, call, tmp_path):
