@@ -34,6 +34,11 @@ def welcome(name: str, code: str) -> None:
     print(f"Send {name} this code, to type at the door: {code}")
 
 
+def key(id: str) -> str:
+    """The door takes ids for the same if they differ only in case or in leading zeros."""
+    return id.strip().casefold().lstrip("0")
+
+
 def main(door: str, export: str, certificate: str | None = None) -> int:
     context, refusals = ssl.create_default_context(cafile=certificate), []
 
@@ -52,9 +57,10 @@ def main(door: str, export: str, certificate: str | None = None) -> int:
     members, at_door, after = current_members(export), {}, 0
     while after is not None:
         page = call("GET", f"/members?limit=1000&after={after}")
-        at_door |= {each["id"]: each for each in page["people"]}
+        at_door |= {key(each["id"]): each for each in page["people"]}
         after = page["next"]
-    leavers = [each for id, each in at_door.items() if each["active"] and id not in members]
+    current = set(map(key, members))
+    leavers = [each for id, each in at_door.items() if each["active"] and id not in current]
     if len(leavers) > max(10, len(members) // 2):
         sys.exit(f"{len(leavers)} members would lapse, so the export may be cut short.")
 
@@ -69,7 +75,7 @@ def main(door: str, export: str, certificate: str | None = None) -> int:
             print(f"{member['name']}: {text}")
         if done["pin"]:
             print(f"Send {member['name']} the number {done['number']} and the PIN {done['pin']}")
-        if id not in at_door and (invitation := call("POST", f"{path}/invitation", {})):
+        if key(id) not in at_door and (invitation := call("POST", f"{path}/invitation", {})):
             welcome(member["name"], invitation["code"])
     print(*refusals, sep="\n", end="\n" * bool(refusals), file=sys.stderr)
     return 1 if refusals else 0

@@ -204,7 +204,7 @@ def test_the_example_keeps_the_door_in_step_over_tls(
             return status, *capsys.readouterr()
 
         assert "Send Zoe this code" in sync(zoe)[1]
-        assert sync(zoe) == (0, "", "")
+        assert sync(zoe) == sync(zoe | {"id": "02024/17"}) == (0, "", "")
         status, _, problems = sync(zoe | {"id": 8, "name": "Max", "cards": ["none"]})
     assert (status, "cards.0" in problems) == (1, True)
     assert accounts.find(store, "id:2024/17").rules.lapsed
