@@ -44,7 +44,8 @@ class Entry:
     @property
     def new_id(self) -> str | None:
         new, old = self.member.id, self.account and self.account.member_id
-        return new if new and self.account and member_key(new) != member_key(old or "") else None
+        is_same = new and old and member_key(new) == member_key(old)
+        return new if new and self.account and not is_same else None
 
     @cached_property
     def changes(self) -> list[str]:

@@ -15,6 +15,7 @@ from edge.admin.people.identity import require_answer
 from edge.config import Config
 from edge.errors import ConflictError, InputError, about
 from edge.formats.members import MAX_ID_CHARACTERS, Member, MemberList
+from edge.store.records.marks import of_member_id
 from edge.store.store import Store
 
 
@@ -91,6 +92,9 @@ def _plan(
     erases_before = config.retention.erases_before(today)
     found = compare_one(store, member, account, columns, today, erases_before, answers)
     _require_settled(found)
+    if not (found.entries or answers) and store.people.marked([of_member_id(member.id or "")]):
+        with about("id"):
+            raise ConflictError(f"the member with the id {member.id} has been erased")
     members = MemberList([member], columns, [])
     return ListImport(config, "", members, today, found, store.revision(), answers, {})
 

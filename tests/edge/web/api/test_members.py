@@ -101,11 +101,19 @@ def test_a_newcomer_never_takes_over_a_namesake_unasked(call, store):
     assert not call("GET", "/members/7").json["has_face"]
 
 
+def test_zero_is_an_id_like_any_other(call):
+    assert call("PUT", "/members/0?answer=same", {"name": "Ann"}).json["id"] == "0"
+    assert not call("PUT", "/members/00", {"name": "Ann", "active": False}).json["active"]
+    assert call("DELETE", "/members/0").status_code == 204
+    assert call("PUT", "/members/0", {"name": "Zoe"}).status_code == 409
+
+
 def test_an_erased_id_comes_back_only_when_that_is_said(call):
     call("PUT", "/members/7", {"name": "Zoe"})
     statuses = [call(each, "/members/7").status_code for each in ("DELETE", "DELETE", "GET")]
     assert statuses == [204, 404, 404]
-    assert call("PUT", "/members/7", {"name": "Zoe"}).status_code == 409
+    for more in {}, {"active": False}, {"until": "2001-01-01"}:
+        assert call("PUT", "/members/7", {"name": "Zoe"} | more).status_code == 409
     assert call("PUT", "/members/7?answer=new", {"name": "Zoe"}).status_code == 201
 
 
