@@ -20,6 +20,7 @@ from edge.store.records.repository import Records
 from edge.store.records.subjects import PersonValues, kind_of, token_of
 
 _TOKEN_DIGITS = 32
+_BUFFER_BYTES = 1 << 16
 _NAMES = "name", "former_names"
 
 
@@ -65,14 +66,12 @@ class Ledger(Repository):
         """Blanks these people's lines in place, so that no other line is ever at risk."""
         if not (tokens and self._path.exists()):
             return
-        owners, start = {token.encode() for token in tokens}, 0
-        with self._path.open("r+b") as file:
-            for line in file.read().split(b"\n"):
+        owners = {token.encode() for token in tokens}
+        with self._path.open("r+b", _BUFFER_BYTES) as file:
+            for line in file:
                 if line[:_TOKEN_DIGITS] in owners:
-                    file.seek(start)
-                    file.write(b" " * len(line))
-                start += len(line) + 1
-            file.flush()
+                    blank = b" " * len(line.removesuffix(b"\n"))
+                    os.pwrite(file.fileno(), blank, file.tell() - len(line))
             os.fsync(file.fileno())
 
 
