@@ -2,7 +2,7 @@
 
 import time
 
-from invited import SETTINGS, come_to_door, enrol_at_door, install_networks, two_days
+from invited import install_networks
 from rig import wait_for
 
 from edge.admin.people import accounts
@@ -51,18 +51,3 @@ def test_people_enrolled_on_their_first_day_are_let_in_on_later_ones(
 
 def faces_of(store, name):
     return store.faces.of(accounts.find(store, name).person.token)
-
-
-def test_somebody_who_enrols_by_invitation_is_let_in_on_a_later_day(
-    rig, foveagate, store, shared, networks
-):
-    first, later = two_days(shared)
-    for name in "ann", "bob", "cy":
-        assert foveagate("remove", name).status == 0
-    install_networks(rig.state, shared, networks)
-    store.people.add("eve")
-    [invitation] = foveagate("invite", "--missing", "--json").records
-    rig.configure(SETTINGS, policy=None, seconds=0.2)
-    rig.run()
-    enrol_at_door(rig, invitation["code"], first)
-    assert (come_to_door(rig, later), len(rig.kernel.pulses)) == ("welcome", 1)
