@@ -87,9 +87,10 @@ def _plan(
     account: Account | None,
     answers: Mapping[str, str],
 ) -> ListImport:
-    if account and member.active is None:  # a call that says nothing of it readmits nobody
-        member = replace(member, active=not account.rules.lapsed)
     erases_before = config.retention.erases_before(today)
+    if member.active is None:  # such a call readmits nobody, so it lets nobody lapse either
+        erases_before = date.min
+        member = replace(member, active=not (account and account.rules.lapsed))
     found = compare_one(store, member, account, columns, today, erases_before, answers)
     _require_settled(found)
     if not (found.entries or answers) and store.people.marked([of_member_id(member.id or "")]):

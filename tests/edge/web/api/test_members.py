@@ -49,6 +49,11 @@ def test_an_absent_key_stays_and_null_lifts_a_limit(call, store, foveagate):
     assert (last["actor"], last["action"]) == ("Gym (API)", "rejoined")
 
 
+def test_a_system_that_sends_only_last_days_can_renew_after_a_long_gap(call):
+    for until in "2001-01-01", "2001-01-01", "2099-01-01":
+        assert call("PUT", "/members/7", {"name": "Zoe", "until": until}).json["active"]
+
+
 def test_a_time_with_an_offset_is_taken_in_the_door_s_zone(call, site):
     site.config = Config.model_validate({"clock": {"zone": "Europe/Berlin"}})
     body = {"name": "Zoe", "from": "2099-01-05T17:00:00Z", "until": "2099-01-07T00:00"}
