@@ -11,7 +11,10 @@ from edge.vision.face import Face
 from edge.vision.warps import cut, similarity
 
 DIMENSIONS = 128
+MAX_CONTRAST = 5  # between a face's lightest and darkest quarters; even light seldom gives 3
 _SIDE = 112
+_INNER = np.s_[40:104, 28:84]  # from the brows to the chin
+_LIFT = (255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
 _LANDMARKS = np.array(
     [(38.29, 51.70), (73.53, 51.50), (56.03, 71.74), (41.55, 92.37), (70.73, 92.20)]
 )
@@ -27,4 +30,14 @@ class Verifier:
 
 def network_input(picture: Picture, face: Face) -> Array:
     aligned = cut(picture, similarity(face.landmarks, _LANDMARKS), _SIDE)
-    return cv2.dnn.blobFromImage(aligned, swapRB=True)
+    return cv2.dnn.blobFromImage(lift_shadows(aligned), swapRB=True)
+
+
+def lift_shadows(aligned: Picture) -> Picture:
+    """Lightens a face that is partly in deep shadow, where SFace loses its features.
+
+    The test is a ratio within the face, so dark skin in even light is left as it is.
+    """
+    cells = cv2.resize(aligned[_INNER], (4, 4), interpolation=cv2.INTER_AREA).max(axis=2)
+    darkest, *_, lightest = np.sort(cells + 1.0, axis=None).reshape(4, 4).mean(axis=1)
+    return cv2.LUT(aligned, _LIFT) if lightest > MAX_CONTRAST * darkest else aligned
