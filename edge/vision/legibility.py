@@ -19,7 +19,7 @@ from edge.vision.warps import cut, window
 
 MAX_LOG_ODDS = 3.9  # that a view is illegible. Half of the examples were, and few real faces are
 DOUBT = 6.0  # in log-odds. Nearly all disguises that are missed lie within this of the limit
-DISGUISED_SHARE = 1 / 3  # of a person's faces. From so many on, the rest must be beyond doubt
+DISGUISED_SHARE = 1 / 5  # of a person's faces. From so many on, the rest must be beyond doubt
 SIDE = 48
 _SPAN = 1.2  # in face sizes
 _LOG = np.log(np.arange(256, dtype=np.float32) + 16)
