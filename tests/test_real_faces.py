@@ -153,14 +153,14 @@ def test_learning_halves_the_misses_in_side_light_and_gives_strangers_nothing(st
     assert [rate.count for rate in (before, after, *stolen)] == [0, 0, 0, 0]
 
 
-def test_one_visit_with_the_pin_teaches_a_new_light(shared, foveagate, state, networks):
+def test_visits_with_the_pin_on_two_days_teach_a_new_light(shared, foveagate, state, networks):
     clips = shared / "faces/nuaa/live/0006"
     shutil.copytree(networks, networks_folder(state))
     foveagate("models", "install", "--from", state)
     foveagate("enrol", "ann", *(files_under(clip)[0] for clip in sorted(clips.glob("day1-*"))))
     with closing(Store(state)) as store:
         pin = new_pin(store, full_admin("test"), store.people.named("ann")[0].person.token).pin
-    first, *later = sorted(clips.glob("day3-*"))[::-1]
+    first, second, *later = sorted(clips.glob("day3-*"))[::-1]
 
     def opened():
         return [
@@ -168,9 +168,11 @@ def test_one_visit_with_the_pin_teaches_a_new_light(shared, foveagate, state, ne
         ]
 
     assert foveagate("replay", "--json", "--pin", pin, first).records[0]["granted"]
-    assert not all(opened())
-    assert foveagate("replay", "--json", "--pin", pin, "--learn", first).records[0]["learned"]
-    assert opened() == [True] * 3
+    for visit, time in (first, "2027-03-01 09:00"), (second, "2027-03-02 09:00"):
+        assert not all(opened())  # these views are only likely, so one day is not enough
+        taught = foveagate("replay", "--json", "--pin", pin, "--learn", "--at", time, visit)
+        assert taught.records[0]["learned"]
+    assert opened() == [True] * 2
 
 
 @pytest.mark.parametrize("setup", ["recogniser", "verified"])

@@ -103,7 +103,13 @@ def test_the_bridges_socket_allows_only_what_is_configured(rig, store):
     rig.run()
     wait_for(lambda: rig.screen("preview")["jpeg"])
     assert "refused" in rig.bridge("picture")
-    rig.press(22, until=lambda: "picture" in rig.screen("view")["text"])
+
+    def is_ringing():
+        rig.bridge("status", bell_connected=True)
+        return "picture" in rig.screen("view")["text"]
+
+    rig.bridge("status", bell_connected=True)
+    rig.press(22, until=is_ringing)
     assert wait_for(lambda: rig.bridge("picture")["jpeg"])
     assert rig.bridge("unlock", by="Home Assistant") == {}
     rig.logged("remote_unlock")

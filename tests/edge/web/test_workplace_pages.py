@@ -9,11 +9,11 @@ from browsing import Console
 from people import drawn, write
 from werkzeug.serving import make_server
 
-from edge.admin.lists import members
 from edge.admin.people import accounts
 from edge.config import Config, ReaderConfig
 from edge.store import hashing
 from edge.store.events import Event
+from edge.training import intake
 
 
 def upload(manager, text, **form):
@@ -147,8 +147,8 @@ def test_an_import_shows_its_progress(app, browser, tmp_path, monkeypatch):
         assert seen.wait(60)
         yield second
 
-    seen, all_faces = threading.Event(), members.faces_of
-    monkeypatch.setattr(members, "faces_of", faces_of)
+    seen, all_faces = threading.Event(), intake.faces_of
+    monkeypatch.setattr("edge.admin.lists.photos.faces_of", faces_of)
     badges = write(tmp_path / "badges", [drawn(4, 0), drawn(5, 0)])
     (tmp_path / "list.csv").write_text("name,id\ndee,000\neve,001\n")
     server = make_server("127.0.0.1", 0, app, threaded=True)
