@@ -15,6 +15,7 @@ AGREE, DECLINE = "1", "2"  # the keys
 SHOWING_SECONDS = 5.0  # in which a screen must say that it shows the first step
 SETTLING_SECONDS = 0.7  # so that the second tap of a double tap answers no new question
 ABSENT_SECONDS = 20.0  # without a key or a face, after which the next person must not go on
+AWAY_SECONDS = 5.0  # likewise, after which a face that appears may be somebody else's
 IDLE_SECONDS = 120.0  # without a key, though somebody is there
 
 _QUESTION = translatable("Use your face to open this door?")
@@ -164,6 +165,11 @@ class Enrolment:
         idle = now - max(self.since, last_key)
         absent = 0 if self.step is Step.SAVING else min(idle, now - last_seen)
         return idle > IDLE_SECONDS or absent > ABSENT_SECONDS
+
+    def has_paused(self, seconds: float, now: float, last_sign: float) -> bool:
+        """Whoever poses, or waits for the store, is busy without a key."""
+        is_busy = self.step in (Step.POSING, Step.SAVING)
+        return not is_busy and now - max(self.since, last_sign) >= seconds
 
     def view(self, prompt: View | None) -> View:
         """`prompt` is for the pose that is due."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from edge.access.cues import Cue
 from edge.access.decision import Decision
-from edge.access.enrolment import Enrolment
+from edge.access.enrolment import AWAY_SECONDS, Enrolment
 from edge.access.entries import RecentEntries
 from edge.access.keypad import CANCEL, CLEAR, ENTER, NUMBER, PIN_DIGITS, Pad
 from edge.access.messages import Message
@@ -89,6 +89,7 @@ class Sessions:
 
     def see(self, seen: Observation, now: float) -> None:
         assert seen.track is not None
+        self._watch_invitee(seen.track, now)
         owner, pad = self.current.owner, self.current.pad
         if owner.track is None and now - pad.last_key < TYPING_SECONDS:
             owner.track = seen.track
@@ -245,8 +246,18 @@ class Sessions:
 
     def enrol(self, enrolment: Enrolment, now: float) -> None:
         """From here on the keys are the enrolment's, and no face or card is the session's."""
-        self.current = Session(enrolment.session, enrolment=enrolment)
+        self.current = Session(enrolment.session, Owner(self._track(now)), enrolment=enrolment)
         self.current.enter(State.ENROLLING, now)
+
+    def make_way(self, attempt: Attempt, decision: Decision, now: float) -> bool:
+        """Ends an enrolment for a resident who is asked for more, or their PIN would go into it."""
+        session = self.current
+        is_other = not attempt.face or attempt.face.track != session.owner.track
+        if not (session.enrolment and decision.reason in PROMPTS and is_other):
+            return False
+        if is_idle := session.enrolment.has_paused(STRANGER_SECONDS, now, session.pad.last_key):
+            self.end(now)
+        return is_idle
 
     def drop(self, attempt: Attempt, now: float) -> None:
         """Takes a grant that opened nothing, so that its visitor can try again."""
@@ -258,6 +269,18 @@ class Sessions:
         self._entries.forget(person)
         if self.current.state is State.ADMITTED:
             self.current.enter(State.WATCHING, now)
+
+    def _watch_invitee(self, track: int, now: float) -> None:
+        """The next visitor must not finish an enrolment that its owner has walked away from."""
+        session = self.current
+        if not session.enrolment or track == session.owner.track:
+            return
+        if session.owner.track is None:
+            session.owner.track = track
+        elif session.enrolment.has_paused(
+            AWAY_SECONDS, now, max(self._seen.time, session.pad.last_key)
+        ):
+            self.end(now)
 
     def _enter(self, now: float) -> Attempt | None:
         session, pad = self.current, self.current.pad

@@ -305,6 +305,10 @@ class Controller:
         ):
             session.pad.last_key = now
             return
+        if self._sessions.make_way(attempt, decision, now):
+            if attempt.card:  # a face is in the next frame too
+                self._queued.append(self._sessions.tap(attempt.card, now))
+            return
         if decision.reason.cue is Cue.NOT_RECOGNISED and not attempt.deliberate:
             self._fail(decision.reason, decision.time, now)
             return

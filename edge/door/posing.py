@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from edge.access.enrolment import Posed
+from edge.access.enrolment import AWAY_SECONDS, Posed
 from edge.access.person import Person
 from edge.access.policy import Policy
 from edge.config import Config
@@ -31,6 +31,7 @@ class UnattendedGuide(Guide):
             config.model_copy(update={"door": strictest}), recogniser.liveness
         )
         self._has_moved, self._pictures, self._live = False, 0, 0
+        self._last_seen: float | None = None
 
     def pose(self, began: float, frames: Frames, gallery: Callable[[], Gallery]) -> Posed:
         try:
@@ -47,6 +48,10 @@ class UnattendedGuide(Guide):
         return Posed(began, tuple(face.crop for face in faces))
 
     def _choose(self, frame: Frame, faces: list[Face]) -> Face | str:
+        if faces or self._last_seen is None:
+            self._last_seen = frame.time
+        elif frame.time - self._last_seen >= AWAY_SECONDS:  # the next face may be anybody's
+            raise InputError("nobody was in front of the camera")
         picture, tracks = frame.picture, self._attacks.visitors(frame.picture, faces, frame.time)
         if sum(is_near(picture, track.face, self._min_share) for track in tracks) > 1:
             return ONE_AT_A_TIME

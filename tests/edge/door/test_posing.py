@@ -44,6 +44,7 @@ def test_a_print_a_still_picture_and_a_face_in_company_are_refused(pose, shared)
     scenes = {
         "looked like a picture": printed,
         "as still as a picture": [np.roll(live[0], 3 * step, axis=1) for step in range(4)],
+        "nobody was in front": [np.zeros_like(live[0])] * 9 + live,
         "one person at a time": [np.hstack(both) for both in zip(live, other, strict=True)],
     }
     for cause, pictures in scenes.items():
