@@ -126,8 +126,11 @@ class Invitations(Repository):
                 self._people.set(token, consent=day, agreement=given.agreement)
                 self._faces.add(token, [StoredFace(0, c, day, Origin.CAMERA) for c in given.faces])
                 parts.append("their face")
+                if self._people.values(token).declined:
+                    self._people.set(token, pin_alone=False, declined=False)
             elif given.pin_alone and not account.faces:
-                self._people.set(token, pin_alone=True)
+                if not account.rules.pin_alone:
+                    self._people.set(token, pin_alone=True, declined=True)
                 parts = ["a number and PIN, without a face"]
             if given.card:
                 self._credentials.add_card(token, given.card)

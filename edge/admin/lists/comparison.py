@@ -234,9 +234,9 @@ class _Comparer:
         kept = set(account.cards) - set(member.cards)
         kept -= self._listed_cards if "card" in self._columns else set()
         known_so = account.person.token in self._store.people.marked(marks.of_name(member.name))
-        return (
-            bool(account.faces or account.pin_hash or account.consent_day or kept) and not known_so
-        )
+        invited = self._store.people.values(account.person.token).invitation
+        has_something = account.faces or account.pin_hash or account.consent_day or kept or invited
+        return bool(has_something) and not known_so
 
     def _take(self, member: Member, account: Account | None) -> None:
         if member.id:
@@ -303,11 +303,24 @@ class _Comparer:
             terms["first_day"], terms["first_time"] = member.first
         if "until" in self._columns:
             terms["last_day"], terms["last_time"] = member.last
-        if "pin_alone" in self._columns:
+        if "pin_alone" in self._columns and not self._keeps_pin_alone(member, account):
             terms["pin_alone"] = bool(member.pin_alone)
         terms |= self._consent(member, account)
         with about("until"):
             return terms, rules_under(terms, account.rules if account else Rules())
+
+    def _keeps_pin_alone(self, member: Member, account: Account | None) -> bool:
+        """A list knows nothing of a choice at the door, and would lock its owner out."""
+        if member.pin_alone or not account or account.faces or not account.rules.pin_alone:
+            return False
+        if has_declined := self._store.people.values(account.person.token).declined:
+            self._remark(member, "keeps the number and PIN that they got at the door")
+        return has_declined
+
+    def _agreed_at_door(self, account: Account) -> bool:
+        people, token = self._store.people, account.person.token
+        agreement = people.values(token).agreement if account.faces else None
+        return bool(agreement and not people.withdrew_after(token, agreement.time))
 
     def _has_lapsed(self, member: Member) -> bool:
         return member.active is False or (member.last.day or date.max) < self._erases_before
@@ -315,6 +328,10 @@ class _Comparer:
     def _consent(self, member: Member, account: Account | None) -> Terms:
         """An empty cell says nothing, and only a later day outweighs a withdrawal."""
         said, recorded = member.consent, account.consent_day if account else None
+        if said is False and account and self._agreed_at_door(account):
+            remedy = "if they have withdrawn since, erase their faces"
+            self._remark(member, f"agreed at the door, though the list says no; {remedy}")
+            return Terms()
         if said is False:
             return Terms(consent_day=None) if account and (recorded or account.faces) else Terms()
         if not said or said == recorded or (said is True and recorded):

@@ -98,6 +98,8 @@ def apply_terms(
         )
     named = {"dates" if key.endswith(("_day", "_time")) else key for key in terms.keys() & _RULES}
     values = {field: value for field, value in values_of_rules(rules).items() if field in named}
+    if account.rules.pin_alone and not rules.pin_alone:
+        values["declined"] = False
     if "lapsed" in terms:
         values |= membership(store, account.rules, rules)
     if "groups" in terms:

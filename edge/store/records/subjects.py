@@ -159,6 +159,7 @@ class PersonValues(Values):
     hours: StoredHours | None = None
     dates: Annotated[Dates, AfterValidator(_in_order)] = Dates()
     pin_alone: bool = False
+    declined: bool = False  # they got `pin_alone` at the door, in place of a face
     groups: tuple[Token, ...] = ()
     pin: Pin = Pin()
     invitation: Invitation | None = None

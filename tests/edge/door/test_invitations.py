@@ -13,9 +13,12 @@ from edge.access.keypad import is_trivial
 from edge.access.messages import Message
 from edge.access.reasons import Reason
 from edge.admin.actors import full_admin
+from edge.admin.lists import single
+from edge.admin.lists.comparison import compare
 from edge.admin.people import invitations
 from edge.admin.reports.person_export import export_person
 from edge.door.enrolling import Registrar
+from edge.formats.members import Member, MemberList
 from edge.hardware.panel import Switch
 from edge.store.credentials import random_pin
 from edge.store.faces import StoredFace
@@ -264,3 +267,74 @@ def test_a_resident_gets_in_meanwhile_and_takes_nothing_over(invited):
     door.wait(3)
     door.tap(102)
     assert (door.events()[1:], door.view().cue) == (["recognised ann", "card bob"], Cue.CONSENT)
+
+
+@pytest.mark.parametrize("by", ["face", "card"])
+def test_a_resident_who_needs_the_keypad_gets_it_and_gives_their_pin_to_nobody(invited, by):
+    door = invited(["face+pin", "card+pin"], live=False, **READER)
+    door.see(Reason.UNKNOWN)
+    begin(door)
+    for seconds, cue in (0.1, Cue.NEW_PIN), (4.2, Cue.PIN):
+        door.take("delete")
+        door.see(Reason.UNKNOWN, seconds=seconds)
+        door.see("ann", track=2, seconds=0.3) if by == "face" else door.tap(101)
+        assert door.view().cue is cue
+    door.type("111111")
+    assert (door.events()[-1], door.eve().pin_hash) == (f"{by}_and_pin ann", None)
+
+
+def test_a_member_who_looks_like_a_resident_may_still_read_and_decline(invited):
+    door = invited()
+    begin(door)
+    door.see("ann", seconds=6)
+    assert door.view().cue is Cue.CONSENT
+
+
+@pytest.mark.parametrize("entries", [[], [DECLINE], [DECLINE, ""]])
+def test_the_next_visitor_neither_finishes_it_nor_reads_the_pin(invited, entries):
+    door = invited()
+    begin(door)
+    door.see(Reason.UNKNOWN)
+    for entry in entries:
+        door.take(entry) if entry else save(door, entry)
+        door.wait(1)
+    step = door.view().cue
+    door.wait(1)
+    door.see(Reason.UNKNOWN, track=2)  # they only looked away
+    assert door.view().cue is step
+    door.wait(6)
+    door.see(Reason.UNKNOWN, track=3)
+    assert door.view().cue not in (Cue.CONSENT, Cue.NEW_PIN, Cue.ENROLLED)
+
+
+def put(door, columns, name="eve", **said):
+    member, today = Member(name, "7", **said), door.clock().date()
+    return single.put(door.store, ADMIN, door.config, today, member, frozenset(columns))
+
+
+def test_a_list_takes_away_nothing_that_was_chosen_at_the_door(invited, poses):
+    door = invited()
+    token = door.eve().person.token
+    door.store.people.set(token, member_id="7")
+    begin(door)
+    door.take(DECLINE)
+    save(door, PIN, PIN)
+    done = put(door, ["pin_alone"], pin_alone=False)
+    assert (done.account.rules.pin_alone, "got at the door" in done.remarks[0]) == (True, True)
+    door.type("")
+    door.store.people.set(token, invitation=Invitation(door.code, hours_on(door, 24)))
+    begin(door)
+    pose(door, poses)
+    save(door, PIN, PIN)
+    done = put(door, ["consent"], consent=False)
+    assert (done.account.faces, done.account.rules.pin_alone) == (5, False)
+    assert "agreed at the door" in done.remarks[0]
+
+
+def test_an_invitation_does_not_pass_to_a_newcomer_with_its_owners_id(invited):
+    door = invited()
+    owner = put(door, [], name="Fay Adams").account.person.token
+    invitations.invite(door.store, ADMIN, owner)
+    members = MemberList([Member("Zed Other", "7", row=2)], frozenset(["name", "id"]), [])
+    found = compare(door.store, members, "list", date(2027, 3, 1), date.min, {})
+    assert (len(found.questions), found.entries) == (1, [])
