@@ -69,6 +69,8 @@ def turned_fault(degrees: int, rotation: int) -> str:
 
 
 def is_blank(scene: Grey) -> bool:
-    """Says whether a thumbnail is dark or featureless. A camera's own caption does not count."""
+    """Says whether a thumbnail is dark or featureless."""
+    margin = len(scene) // 8  # cameras write their captions along the top and the bottom
+    scene = scene[margin:-margin]
     detail = cv2.absdiff(scene, cv2.blur(scene, (5, 5)))
     return bool(np.quantile(detail, 0.95) < MIN_DETAIL or np.quantile(scene, 0.95) < MIN_BRIGHTNESS)

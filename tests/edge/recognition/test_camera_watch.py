@@ -31,7 +31,8 @@ def test_a_photo_held_upside_down_at_a_door_in_use_is_none(recogniser):
 @pytest.mark.parametrize("level", [5, 120])
 def test_a_blank_picture_is_a_fault_after_longer_than_a_night(recogniser, level):
     blank = np.random.default_rng(0).normal(level, 7, (480, 640, 3)).clip(0, 255).astype(np.uint8)
-    cv2.putText(blank, "2027-03-01 12:00", (5, 20), 0, 0.6, (255, 255, 255), 2)
+    for corner in (5, 35), (300, 470):
+        cv2.putText(blank, "2027-03-01 12:00", corner, 0, 1, (255, 255, 255), 2)
     night, day = [blank] * 18, [drawn(ANN, 0)]
     assert not any(faults(recogniser, night + day + night, HOUR))
     *_, fault, mended = faults(recogniser, [blank] * 22 + day, HOUR)
