@@ -9,6 +9,8 @@ import pytest
 
 from edge.vision.photos import people_in
 
+pytestmark = pytest.mark.slow
+
 RESIDENTS, STRANGERS = ["p051", "p052"], ["p053", "p054"]
 # One process for all the commands, because emulated imports are slow.
 COMMANDS = """

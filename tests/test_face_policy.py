@@ -20,6 +20,8 @@ from tools.datasets import subjects_in
 from tools.protocols import forgeries, plans, spoofs, visits
 from tools.protocols.spoofs import BLIND, FACE
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def nuaa(shared):

@@ -21,6 +21,8 @@ from tools.datasets import fairface_groups, subjects_in
 from tools.protocols import disguises, forgeries, learning
 from tools.protocols.stills import Stills, enrol, numbered
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def with_networks(store, networks, state, foveagate):

@@ -2,10 +2,13 @@
 
 import time
 
+import pytest
 from invited import install_networks
 from rig import wait_for
 
 from edge.admin.people import accounts
+
+pytestmark = pytest.mark.slow
 
 
 def test_people_enrolled_on_their_first_day_are_let_in_on_later_ones(

@@ -25,6 +25,8 @@ from tools.protocols.plans import clips_by_day
 from tools.protocols.stills import Stills, enrolment_faces
 from tools.yunet import YuNet
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def yunet(shared):

@@ -14,6 +14,8 @@ from people import write
 
 from edge.vision.photos import files_under, read_photo
 
+pytestmark = pytest.mark.slow
+
 RELEASE = "34d346e"
 
 

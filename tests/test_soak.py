@@ -23,6 +23,8 @@ from edge.hardware.locks import SimulatedLock
 from edge.store.store import Store
 from edge.vision.photos import entries, read_photo
 
+pytestmark = pytest.mark.slow
+
 FRAMES = int(os.environ.get("FOVEAGATE_SOAK_FRAMES", 5000))
 ROUND, VISIT = 250, 100  # frames: somebody's visit, and then nobody
 

@@ -9,6 +9,8 @@ from invited import SETTINGS, come_to_door, enrol_at_door, install_networks, two
 from receivers import Receiver
 from rig import free_port, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 class MembershipSystem:
     """It knows the door only from its OpenAPI document."""

@@ -15,6 +15,8 @@ from edge.errors import DoorDownError
 from edge.store.events import Filter
 from edge.store.faces import Origin
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def doors(make_real_door, join_up):

@@ -28,6 +28,7 @@ def processes_under(pid):
     return [pid, *(child for each in lists for child in each.read_text().split())]
 
 
+@pytest.mark.slow
 def test_nothing_opens_late_when_the_server_the_stream_and_the_relay_freeze_in_turn(
     rig, foveagate, shared, network_camera, shelly
 ):

@@ -2,10 +2,13 @@
 
 from contextlib import closing
 
+import pytest
 from fakes.readers import Wiegand
 from rig import wait_for
 
 from edge.admin.people import accounts
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_wait_for_a_card_shows_itself_and_ends_with_the_page(pages, rig, store):

@@ -4,6 +4,7 @@ import csv
 import re
 import ssl
 
+import pytest
 from browsing import PASSWORD
 from playwright.sync_api import expect
 from rig import free_port, wait_for
@@ -13,6 +14,8 @@ from edge.admin.people import accounts
 from edge.admin.people.terms import Terms
 from edge.admin.system import logins
 from edge.store.events import Event
+
+pytestmark = pytest.mark.slow
 
 NAME = "<b>Zoë</b> O'Neil"
 LONG_NAME = "Wolfeschlegelsteinhausenbergerdorff"

@@ -1,7 +1,10 @@
 """What the console says of unlock hours and keeps of drafts, in front of the real processes."""
 
+import pytest
 from playwright.sync_api import expect
 from rig import wait_for
+
+pytestmark = pytest.mark.slow
 
 FITTED = '[clock]\nsource = "system"\n[inputs]\ndoor_contact = 23'
 

@@ -3,6 +3,7 @@
 import re
 from contextlib import closing
 
+import pytest
 from browsing import PASSWORD, require
 from fakes.readers import Wiegand
 from playwright.sync_api import expect
@@ -14,6 +15,8 @@ from edge.cli.main import main
 from edge.store.events import Event
 from edge.store.store import Store
 from tools.benchmark.simulated_site import MOSQUITTO, Mosquitto
+
+pytestmark = pytest.mark.slow
 
 CLOCK = '[clock]\nsource = "system"\nzone = "Europe/London"\n'
 ADMIN = full_admin("a test")

@@ -11,6 +11,8 @@ from werkzeug.serving import make_server
 from edge.admin.people import accounts
 from edge.admin.people.terms import shown
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def console(app, browser):

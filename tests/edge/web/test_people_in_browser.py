@@ -4,6 +4,7 @@ import shutil
 from datetime import date, timedelta
 
 import cv2
+import pytest
 from people import ANN, BOB, STRANGER, drawn, write
 from playwright.sync_api import expect
 
@@ -12,6 +13,8 @@ from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.admin.people.terms import Terms
 from edge.models.installed import networks_folder
+
+pytestmark = pytest.mark.slow
 
 
 def row(console, name):

@@ -11,6 +11,8 @@ from edge.admin.people import accounts
 from edge.admin.people.terms import Terms
 from edge.store.store import Store
 
+pytestmark = pytest.mark.slow
+
 PASSPHRASE = "a long passphrase for a test"
 
 

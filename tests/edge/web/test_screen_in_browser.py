@@ -4,6 +4,7 @@ import re
 from contextlib import closing
 from datetime import date
 
+import pytest
 from fakes.readers import Wiegand
 from playwright.sync_api import expect
 from rig import wait_for
@@ -15,6 +16,8 @@ from edge.admin.people import accounts
 from edge.admin.people.terms import Terms
 from edge.store.hashing import slow_hash
 from edge.store.people import values_of_rules
+
+pytestmark = pytest.mark.slow
 
 
 def give_pin(store, name, pin):
