@@ -17,14 +17,26 @@ from edge.formats.encryption import MIN_PASSPHRASE
 from edge.hardware.clock import Clock, local_time
 from edge.web import gate, uploads
 from edge.web.login import typed_twice
-from edge.web.site import actor, done, download, login, site, store, tell, today, typed_answers
+from edge.web.site import (
+    actor,
+    by_script,
+    done,
+    download,
+    login,
+    site,
+    store,
+    tell,
+    today,
+    typed_answers,
+)
 
 pages = Blueprint("backup", __name__)
 
 
 @pages.get("/backup")
 def page() -> str:
-    login().held.pop("restore", None)  # as after Cancel
+    if not by_script():  # the page refreshes itself, even while a backup is being uploaded
+        login().held.pop("restore", None)  # as after Cancel
     if login().code:
         return render_template(
             "recover.html", restored=restoring.is_whole(site().folder), uploads=uploads

@@ -159,7 +159,9 @@ def test_backup_and_restore(manager, store, page_of):
         )
 
     assert "passphrase is wrong" in upload("another one").json["error"]
-    preview = manager.get(upload(secret).json["next"]).text
+    address = upload(secret).json["next"]
+    manager.client.get("/admin/backup", headers={"X-Script": "1"})  # the page refreshes itself
+    preview = manager.get(address).text
     assert "Nothing will change for anybody" in preview
     upload(secret)  # in another tab
     assert (
