@@ -43,6 +43,8 @@ def main() -> None:
             print(f"{' '.join(command)}: {foveagate(folder / 'a', *command)[0]:.1f} s")
         ids = [f"id:{number}" for number in range(1, 1001)]
         print(f"suspend 1,000 people: {foveagate(folder / 'a', 'suspend', *ids)[0]:.1f} s")
+        foveagate(folder / "c", "import", folder / "a.csv")
+        print(f"undo {ROWS:,} new rows: {foveagate(folder / 'c', 'undo', 1)[0]:.1f} s")
 
         (badges := folder / "badges").mkdir()
         for number, person in enumerate(sorted(arguments.portraits.glob("*/"))[:WITH_PHOTOS], 1):
