@@ -1,4 +1,4 @@
-"""Measures every figure of docs/accuracy.md and docs/liveness.md."""
+"""Measures every figure of docs/research/accuracy.md and docs/research/liveness.md."""
 
 import sys
 import time

@@ -58,7 +58,13 @@ def benchmark(arguments: Namespace) -> int:
 def main(argv: list[str] | None = None) -> int:
     parser = ArgumentParser("python -m tools.benchmark", description=__doc__)
     add = parser.add_argument
-    add("--faces", type=Path, required=True, metavar="DIR", help="the sets of docs/accuracy.md")
+    add(
+        "--faces",
+        type=Path,
+        required=True,
+        metavar="DIR",
+        help="the sets of docs/research/accuracy.md",
+    )
     add("--models", type=Path, metavar="DIR", help="the makers' files, to time the networks too")
     add("--peer-python", type=Path, metavar="FILE", help="a Python with dlib, OpenCV 4 and ncnn")
     add("--native", type=Path, metavar="DIR", help="the native peer's four .param files")
