@@ -38,7 +38,10 @@ once_option = flag("--once", help="The PIN opens the door one time only.")
 @once_option
 @json_option
 def add(name: str, namesake: bool, once: bool, as_json: bool, **typed: Unpack[TypedTerms]) -> None:
-    """Add a guest, who enters by number and PIN alone."""
+    """Add a guest, who enters by number and PIN alone.
+
+    Their number and their PIN are shown once.
+    """
     from edge.admin.people import accounts
 
     terms = env.terms(typed)
@@ -57,7 +60,9 @@ def add(name: str, namesake: bool, once: bool, as_json: bool, **typed: Unpack[Ty
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
 @terms_options
 @flag("--sure", help="Accept a last day so long ago that their faces are erased.")
-@click.option("--pin-alone/--no-pin-alone", default=None, help="They may enter without a face.")
+@click.option(
+    "--pin-alone/--no-pin-alone", default=None, help="Their number and PIN are enough to enter."
+)
 @flag("--no-twin", help="Clear the mark that says that somebody else has their face.")
 @consent_option
 @json_option
@@ -110,7 +115,10 @@ def _set_suspended(names: tuple[str, ...], suspended: bool, as_json: bool) -> No
 
 @foveagate.command()
 @click.argument("names", nargs=-1, metavar="[NAME]...")
-@flag("--missing", help="Make one for everybody who has none.")
+@flag(
+    "--missing",
+    help="Make one for everybody who has none, except guests who have used a one-time PIN.",
+)
 @flag("--last-sheet", help="Replace those of the latest sheet of PINs, if it has been lost.")
 @flag("--choose", help="Type one person's PIN yourself, or give it on standard input.")
 @once_option
@@ -118,7 +126,10 @@ def _set_suspended(names: tuple[str, ...], suspended: bool, as_json: bool) -> No
 def pin(
     names: tuple[str, ...], missing: bool, last_sheet: bool, choose: bool, once: bool, as_json: bool
 ) -> None:
-    """Make new PINs, and show them once."""
+    """Make new PINs, and show them once.
+
+    A new PIN ends any wait that its owner's wrong tries have caused.
+    """
     from edge.admin.people import accounts, bulk
 
     if bool(names) + missing + last_sheet != 1:

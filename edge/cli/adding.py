@@ -30,7 +30,13 @@ twin_option = flag("--twin", help="Allow a face that another person has. Both th
 _repeated = partial(click.option, multiple=True)
 layout_options = together(
     click.option("--sheet", metavar="NAME", help="The sheet that holds the members."),
-    _repeated("--column", "columns", metavar="MEANING=HEADING", help='Such as until="Paid to".'),
+    _repeated(
+        "--column",
+        "columns",
+        metavar="MEANING=HEADING",
+        help='Say what a column means, such as until="Paid to". A meaning is one of the columns of '
+        "a members' list, first_name, last_name, or inactive if yes keeps somebody out.",
+    ),
     _repeated("--ignore-column", "ignored", metavar="HEADING", help="Do not read that column."),
     _repeated(
         "--value",
@@ -54,7 +60,7 @@ layout_options = together(
     click.option(
         "--hidden-rows", type=click.Choice(["read", "skip"]), help="What to do with hidden rows."
     ),
-    click.option("--encoding", metavar="NAME", help="That of a CSV file, such as cp1250."),
+    click.option("--encoding", metavar="NAME", help="The encoding of a CSV file, such as cp1250."),
 )
 _LISTS = {".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods"}
 _WORKBOOK = "xl/workbook.xml"
@@ -63,7 +69,7 @@ _WORKBOOK = "xl/workbook.xml"
 @foveagate.command()
 @click.argument("name", required=False)
 @click.argument("photos", type=PATH, nargs=-1, metavar="[PHOTO]...")
-@flag("--camera", help="Take the photos at the door's own camera.")
+@flag("--camera", help="Take five poses at the door's own camera.")
 @terms_options
 @flag("--new", help="Refuse a name that is enrolled already.")
 @namesake_option
@@ -84,8 +90,13 @@ def enrol(
 ) -> int:
     """Add a person, or more of their faces.
 
-    Without a NAME, --from is a folder with one sub-folder a person. Consent is recorded for today
-    by default. PINs are made by default on a terminal, if the door asks for PINs.
+    Without a NAME, --from is a folder with one sub-folder for each person, under their name.
+
+    Enrol a face only if its owner agrees. Their consent is recorded with today's date, unless they
+    have one already.
+
+    On a terminal, whoever has no PIN is given one if the door asks for PINs. In a script, add --pin
+    or run `pin --missing` afterwards.
     """
     from edge.cli import enrol
 
@@ -134,7 +145,16 @@ def import_(
     same_person: bool,
     **layout: Unpack[TypedLayout],
 ) -> int:
-    """Take in a members' list (CSV or .xlsx), or a gallery."""
+    """Take in a members' list (CSV or .xlsx), or a gallery.
+
+    A gallery is a file of people that `python -m tools.build_gallery DIR FILE` has prepared on a
+    faster computer. Somebody who is enrolled already gains its new faces. A damaged file changes
+    nothing.
+
+    On a terminal, the door asks about whatever a list leaves open. In a script it stops, and names
+    the option that answers. It remembers the answers for later lists, except the one on hidden
+    rows.
+    """
     if not _is_gallery(file):
         from edge.admin.enrolment.batch import Options
         from edge.cli.invitations import invite_members

@@ -98,7 +98,10 @@ def snapshot() -> None:
 @snapshot.command()
 @click.argument("folder", type=PATH)
 def take(folder: Path) -> None:
-    """Copy the store without upgrading it, and print its set-up."""
+    """Copy the store without upgrading it, and print its set-up.
+
+    The door may go on running meanwhile.
+    """
     from edge.admin.system.upgrades import take_snapshot
 
     with env.handed_back() as state:

@@ -75,7 +75,7 @@ def invite(name: str) -> None:
 
 @doors.command()
 @click.argument("code")
-@click.option("--primary", metavar="HOST", help="Its address, if it runs the broker.")
+@click.option("--primary", metavar="HOST", help="The primary's address, if it runs the broker.")
 @flag("--replace", help="Erase the people who are enrolled here.")
 def join(code: str, primary: str | None, replace: bool) -> None:
     """Follow the door that made this code."""
@@ -94,7 +94,10 @@ def join(code: str, primary: str | None, replace: bool) -> None:
 
 @doors.command()
 def leave() -> None:
-    """Stop following, and keep the present list."""
+    """Stop following, and keep the present list.
+
+    Expel this door at the primary too.
+    """
     from edge.admin.site import pairing
 
     with env.store() as store:
@@ -116,7 +119,10 @@ def expel(name: str) -> None:
 @doors.command()
 @click.argument("name")
 def unlock(name: str) -> None:
-    """Unlock a follower."""
+    """Unlock a follower.
+
+    If it does not answer within a few seconds, it stays locked.
+    """
     from edge.admin.site import orders
 
     with env.store() as store:
@@ -128,7 +134,10 @@ def unlock(name: str) -> None:
 @flag("--all", "every_door", help="Do so at every door, including this one.")
 @flag("--end", help="End the lockdown.")
 def lockdown(name: str | None, every_door: bool, end: bool) -> int:
-    """Lock down one door of the site, or all of them."""
+    """Lock down one door of the site, or all of them.
+
+    A door that is cut off does so when it is back.
+    """
     from edge.admin.site import orders
 
     either("name", "every_door", required=True)

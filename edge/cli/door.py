@@ -87,7 +87,10 @@ def web() -> None:
 @foveagate.command()
 @flag("--arm", help="Set up the kernel's timer for the lock instead. This takes root.")
 def lock(arm: bool) -> None:
-    """Set the relay to locked, as after a crash."""
+    """Set the relay to locked, as after a crash.
+
+    The service runs this by itself.
+    """
     from edge.hardware.locks import arm_kernel_timer, lock_of
 
     config = env.config(only=None if arm else "lock")
@@ -115,7 +118,10 @@ def region(file: Path) -> None:
 
 @foveagate.command()
 def pair_reader() -> None:
-    """Give an OSDP reader the key of its secure channel."""
+    """Give an OSDP reader the key of its secure channel.
+
+    Stop the door first, and put the reader in its install mode.
+    """
     from edge.admin.site.modes import health
 
     config = env.config("reader").reader
@@ -144,7 +150,10 @@ def unlock() -> None:
 @click.argument("minutes", type=float, required=False)
 @flag("--end", help="End the hold or, if there is none, the present unlock hours.")
 def hold(minutes: float | None, end: bool) -> None:
-    """Keep the running door unlocked for a time."""
+    """Keep the running door unlocked for a time.
+
+    A hold lasts 24 hours at most. Use it only with a strike that is rated for continuous duty.
+    """
     from edge.admin.site import modes
 
     either("minutes", "end", required=True)
@@ -194,7 +203,11 @@ def faces_on() -> None:
 @click.argument("hours", required=False)
 @flag("--off", help="Have no unlock hours.")
 def unlock_hours(hours: str | None, off: bool) -> None:
-    """Show or set when the door stays unlocked. HOURS is like "Mon-Fri 09:00-17:00"."""
+    """Show or set when the door stays unlocked.
+
+    HOURS is like "Mon-Fri 09:00-17:00". In these hours the door stays unlocked once somebody has
+    been let in.
+    """
     from edge.admin.site import modes
 
     either("hours", "off")

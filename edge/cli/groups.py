@@ -29,10 +29,14 @@ def groups(as_json: bool) -> None:
 
 @foveagate.command()
 @click.argument("name")
-@click.option("--hours", help='"Mon-Fri 08:00-18:00", or always.')
-@click.option("--holidays/--no-holidays", default=None, help="It may enter on public holidays.")
-@click.option("--closures/--no-closures", default=None, help="It may enter on closure dates.")
-@click.option("--door", "doors", multiple=True, help="A door at which it may enter, or all.")
+@click.option("--hours", help='Its hours, such as "Mon-Fri 08:00-18:00", or always.')
+@click.option(
+    "--holidays/--no-holidays", default=None, help="Its members may enter on public holidays."
+)
+@click.option(
+    "--closures/--no-closures", default=None, help="Its members may enter on closure dates."
+)
+@click.option("--door", "doors", multiple=True, help="A door that its members may use, or all.")
 @click.option("--rename", metavar="NEW", help="Give it another name.")
 @flag("--remove", help="Remove it, once it has no members.")
 @json_option

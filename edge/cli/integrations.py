@@ -23,7 +23,10 @@ from edge.terminal import note, result
 def token(
     name: str | None, scopes: tuple[str, ...], until: str | None, revoke: bool, as_json: bool
 ) -> None:
-    """Make or revoke a token for the API, or list the tokens."""
+    """Make or revoke a token for the API, or list the tokens.
+
+    A new token is shown only once.
+    """
     from edge.access.rules import parse_day
     from edge.admin.integrations import tokens
     from edge.store.records.subjects import Scope
@@ -73,7 +76,10 @@ def webhook(
     remove: bool,
     as_json: bool,
 ) -> None:
-    """Add, test or remove a webhook, or list the webhooks."""
+    """Add, test or remove a webhook, or list the webhooks.
+
+    A new webhook's secret is shown only once.
+    """
     from edge.admin.integrations import webhooks
     from edge.store.records.subjects import EventType
 

@@ -14,8 +14,8 @@ from edge.terminal import note, result, write_csv, write_lines
 filter_options = together(
     click.option("--person", metavar="NAME", help="Only what concerns this person."),
     click.option("--admin", metavar="NAME", help="Only what this admin did."),
-    click.option("--since", metavar="TIME", help='2027-03-01, or "2027-03-01 18:00".'),
-    click.option("--until", metavar="TIME", help="A date alone includes that day."),
+    click.option("--since", metavar="TIME", help="Only from this day or time on."),
+    click.option("--until", metavar="TIME", help="Only up to the end of this day, or this time."),
     click.option("--limit", type=click.IntRange(0, 10**9), metavar="N", help="Only the last N."),
 )
 
@@ -24,12 +24,19 @@ filter_options = together(
 @filter_options
 @click.option("--hours", help='Only at these times of day, such as "22:00-06:00".')
 @click.option("--door", metavar="NAME", help="Only at this door of several.")
-@click.option("--result", type=click.Choice(["unlocked", "refused", "alarm", "note"]))
+@click.option(
+    "--result",
+    type=click.Choice(["unlocked", "refused", "alarm", "note"]),
+    help="Only with this result.",
+)
 @click.option("--reason", help="Only for this reason, such as wrong_pin.")
 @json_option
 @csv_option
 def events(limit: int | None, as_json: bool, as_csv: bool, **typed: str | None) -> None:
-    """List what happened at the door, oldest first."""
+    """List what happened at the door, oldest first.
+
+    A question mark follows a time from a clock that was not trusted.
+    """
     from edge.admin.reports import event_log
     from edge.admin.site.doors import place
 
@@ -72,7 +79,11 @@ def alarms(acknowledge: bool, as_json: bool) -> None:
 @filter_options
 @json_option
 def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
-    """List what admins did, oldest first."""
+    """List what admins did, oldest first.
+
+    This is every change, export, restore and login. A user of the command line appears as "NAME
+    (command line)".
+    """
     from edge.admin.reports import event_log
     from edge.admin.reports.audit import all_entries, as_line, audit_filter
 
@@ -91,7 +102,11 @@ def audit(limit: int | None, as_json: bool, **typed: str | None) -> None:
 @json_option
 @csv_option
 def report(typed_month: str | None, as_json: bool, as_csv: bool) -> None:
-    """Sum up a month's entries and refusals. MONTH is like 2027-03, and this one by default."""
+    """Sum up a month's entries and refusals.
+
+    MONTH is like 2027-03, and is this month by default. The CSV has one row for each person and one
+    column for each day.
+    """
     from edge.admin.reports import attendance
 
     either("as_json", "as_csv")

@@ -24,10 +24,26 @@ PATH = click.Path(path_type=Path, readable=False)  # an unreadable file is no er
     metavar="DIR",
     help=f"Where people are stored: {SYSTEM_STATE} if it exists, or else your data folder.",
 )
-@click.option("--config", type=PATH, metavar="FILE", help=f"By default, {SYSTEM_CONFIG}.")
+@click.option(
+    "--config",
+    type=PATH,
+    metavar="FILE",
+    help=f"The settings: {SYSTEM_CONFIG} if it exists, or else the defaults.",
+)
 @click.version_option(__version__, message="%(prog)s %(version)s")
 def foveagate(**_: Path | None) -> None:
-    """An offline face-recognition door."""
+    """Run and look after an offline face-recognition door.
+
+    On an installed door, put sudo in front of each command. Write dates as 2027-03-31 and times as
+    "2027-03-31 18:00", in the door's time zone.
+
+    In place of a person's name you can write id:1041 for their id on the members' list, or
+    number:17. A name that fits two people is refused. A command with several names changes all of
+    them or none.
+
+    A command asks questions only on a terminal. In a script, give a password or a passphrase as the
+    first line of standard input.
+    """
     import gc
     import logging
 
@@ -90,7 +106,8 @@ answer_option = click.option(
     multiple=True,
     callback=_pairs,
     metavar="KEY=ANSWER",
-    help="Say who somebody is, where the door asks. The key all answers every question.",
+    help="Answer the door's question about who somebody is, such as 12=same, 12=new or "
+    "all=new. Without an answer they are left out.",
 )
 
 
@@ -104,10 +121,25 @@ def together(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
 
 
 terms_options = together(
-    click.option("--hours", help='"Mon-Fri 08:00-18:00, Sat 22:00-06:00", or always.'),
-    click.option("--from", "start", help='2027-03-01, "2027-03-01 09:00", or none.'),
-    click.option("--until", "end", help="The last day, a day and a time, or none."),
-    click.option("--group", "groups", multiple=True, help="Repeat it for several, or give none."),
+    click.option(
+        "--hours", help='Their hours, such as "Mon-Fri 08:00-18:00, Sat 22:00-06:00", or always.'
+    ),
+    click.option(
+        "--from",
+        "start",
+        help='Their first day, such as 2027-03-01 or "2027-03-01 09:00", or none.',
+    ),
+    click.option(
+        "--until",
+        "end",
+        help="Their last day, which counts to its end unless you add a time, or none.",
+    ),
+    click.option(
+        "--group",
+        "groups",
+        multiple=True,
+        help="Their group, in place of those that they have, or none. Repeat it for several.",
+    ),
 )
 
 

@@ -76,7 +76,11 @@ def rename(old: str, new: str) -> None:
 @flag("--remove-learned", help="Erase the faces that the door has learned.")
 @json_option
 def faces(name: str, remove: int | None, remove_learned: bool, as_json: bool) -> None:
-    """List a person's faces."""
+    """List a person's faces.
+
+    Erasing an enrolled face erases the learned ones too. Erasing any face makes the other doors
+    drop what they have learned of that person.
+    """
     from edge.admin.people import accounts, faces
 
     either("remove", "remove_learned")
@@ -103,7 +107,10 @@ def faces(name: str, remove: int | None, remove_learned: bool, as_json: bool) ->
 @click.argument("name")
 @flag("--faces", help="Erase only their faces and consent. They keep their limits and PIN.")
 def remove(name: str, faces: bool) -> None:
-    """Erase a person."""
+    """Erase a person.
+
+    This cannot be undone. A running door refuses them at once.
+    """
     from edge.admin.people import accounts
 
     with env.store() as store:
@@ -124,7 +131,11 @@ def remove(name: str, faces: bool) -> None:
 @click.argument("name")
 @click.argument("file", type=PATH, metavar="FILE.zip")
 def export(name: str, file: Path) -> None:
-    """Write all that is held about a person."""
+    """Write all that is held about a person.
+
+    The file has their limits, faces, record of consent, events and audit trail. It names any other
+    doors that may hold more.
+    """
     from edge.admin.people import accounts
     from edge.admin.reports.person_export import export_person
     from edge.files import replacing

@@ -25,11 +25,27 @@ SETTLING_FRAMES = 10  # for the exposure of a camera that has just been opened
 
 
 @foveagate.command()
-@click.option("--faces", type=PATH, metavar="DIR", help="Use photos, in one sub-folder a person.")
-@click.option("--camera", type=click.IntRange(0, 63), metavar="N", help="Use this webcam.")
-@click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="Serve the pages here.")
+@click.option(
+    "--faces",
+    type=PATH,
+    metavar="DIR",
+    help="Use the photos in the first six sub-folders. The last of them is the stranger.",
+)
+@click.option(
+    "--camera", type=click.IntRange(0, 63), metavar="N", help="Enrol whoever is at this webcam."
+)
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help="Serve the screen at / and the console at /admin, even without a terminal.",
+)
 def demo(faces: Path | None, camera: int | None, port: int | None) -> int:
-    """Show the door at work, with a simulated lock."""
+    """Show the door at work, with a simulated lock.
+
+    Three drawn people and a stranger walk up to it. On a terminal, the screen and the console then
+    open in a browser. Nothing is kept.
+    """
     from edge.cli.demo import run_demo
 
     either("faces", "camera")
@@ -40,7 +56,11 @@ def demo(faces: Path | None, camera: int | None, port: int | None) -> int:
 @click.argument("photos", nargs=-1, required=True, metavar="PHOTO...")
 @json_option
 def identify(photos: tuple[str, ...], as_json: bool) -> int:
-    """Say who is in each photo."""
+    """Say who is in each photo.
+
+    It names the largest face, or says whose PIN would be taken with it. It ignores distance,
+    liveness and limits.
+    """
     from edge.access.reasons import Reason
     from edge.admin.people import accounts
     from edge.recognition.gallery import Match
@@ -96,7 +116,13 @@ def _show(photo: str, match: Match, box: list[int] | None, as_json: bool) -> Non
 @foveagate.command()
 @click.argument("photo", type=PATH, required=False)
 @flag("--camera", help="Judge whoever is at the door's camera.")
-@click.option("--output", "-o", type=PATH, metavar="FILE.png", help="Draw what was seen, too.")
+@click.option(
+    "--output",
+    "-o",
+    type=PATH,
+    metavar="FILE.png",
+    help="Also draw the skin mask, the salient points and each cell's error.",
+)
 @click.option("--add-to", metavar="NAME", help="Add this face to that person.")
 @same_person_option
 def explain(
@@ -168,7 +194,11 @@ def replay(
     learn: bool,
     as_json: bool,
 ) -> int:
-    """Play videos, or folders of frames, at a simulated door."""
+    """Play videos, or folders of frames, at a simulated door.
+
+    A folder is played at 10 frames a second. Nothing is logged, no wrong PIN is counted and no
+    one-time PIN is used up. The store is unchanged unless you give --learn.
+    """
     from edge.access.cards import parse_card
     from edge.access.decision import Decision
     from edge.access.reasons import Reason

@@ -20,7 +20,10 @@ MAX_LEAP = timedelta(days=30)
 @flag("--spoof", help="Try a print and a phone video at the door's camera instead.")
 @json_option
 def doctor(offline: bool, spoof: bool, as_json: bool) -> int:
-    """Check each part, and say what to do about a fault."""
+    """Check each part, and say what to do about a fault.
+
+    It also times a drawn person's visit on this computer.
+    """
     from edge.admin.system.checkup import checkup
     from edge.cli.spoof import spoof_check
     from edge.demo.drawing import draw_person
@@ -44,9 +47,18 @@ def models() -> None:
 
 
 @models.command()
-@click.option("--from", "folder", type=PATH, metavar="DIR", help="The makers' files, if offline.")
+@click.option(
+    "--from",
+    "folder",
+    type=PATH,
+    metavar="DIR",
+    help="Take the makers' files from this folder, and download nothing.",
+)
 def install(folder: Path | None) -> None:
-    """Fetch, check and convert the networks, and rebuild the templates."""
+    """Fetch, check and convert the networks, and rebuild the templates.
+
+    If it is cut off, the old set-up stays.
+    """
     from edge.admin.system.networks import install_networks
 
     with env.store(create=True) as store:
@@ -95,7 +107,11 @@ def _show_clock() -> None:
 @foveagate.command()
 @click.argument("name", required=False)
 @flag("--remove", help="Take their login away.")
-@flag("--code", help="Show a one-time code that adds an admin, or resets NAME's password.")
+@flag(
+    "--code",
+    help="Show a code that adds an admin in the browser, once and within an hour. With NAME, "
+    "it ends their password and lets them set a new one.",
+)
 @click.option(
     "--role", type=click.Choice(["admin", "operator"]), help="An operator may only look and unlock."
 )

@@ -36,7 +36,9 @@ Number = Annotated[int, Field(ge=0, lt=10**9)]
 
 
 class MemberPath(Input):
-    id: Annotated[str, checked(lambda id: single.clean_id(with_slashes(id)))]
+    id: Annotated[str, checked(lambda id: single.clean_id(with_slashes(id)))] = Field(
+        description="Your own id, of up to 64 characters. Case and leading zeros do not count."
+    )
 
 
 class CardPath(Input):
@@ -62,10 +64,16 @@ class AnswerQuery(Input):
 
 class _Limits(Body):
     name: Name
-    groups: list[Name] = Field(default=[], max_length=50, description="Their names.")
+    groups: list[Name] = Field(default=[], max_length=50, description="The names of their groups.")
     hours: HoursText | None = None
-    start: DayOrTime | None = Field(default=None, alias="from")
-    until: DayOrTime | None = Field(default=None, description="A day counts to its end.")
+    start: DayOrTime | None = Field(
+        default=None,
+        alias="from",
+        description="Their first day, or a time. Without an offset, it is in the door's zone.",
+    )
+    until: DayOrTime | None = Field(
+        default=None, description="Their last day, which counts to its end, or a time."
+    )
 
     def terms(self) -> Terms:
         typed = {"hours": self.hours, "start": self.start, "end": self.until}
@@ -76,8 +84,15 @@ class _Limits(Body):
 class MemberChange(_Limits):
     """A key that is left out stays as it is, and null lifts a limit."""
 
-    active: bool = Field(default=True, description="False lets the member lapse.")
-    cards: list[Card] = Field(default=[], max_length=cards.MAX_CARDS)
+    active: bool = Field(
+        default=True,
+        description="False lets the member lapse, and true ends that. It never ends a suspension.",
+    )
+    cards: list[Card] = Field(
+        default=[],
+        max_length=cards.MAX_CARDS,
+        description="They replace the cards that the API or a list gave, but not an admin's.",
+    )
     pin_alone: bool = Field(default=False, description="Their number and PIN are enough.")
 
 
@@ -149,7 +164,8 @@ def put_member(
 ) -> ChangedPerson | Created[ChangedPerson] | None:
     """Add or change a member.
 
-    A repeated call changes nothing. A newcomer who is not active is not stored, which gives 204.
+    The call follows the rules for a row of a members' list, and repeating it changes nothing. A
+    newcomer who is not active is not stored, which gives 204. An erased id gives 409.
     """
     terms, given = body.terms(), body.model_fields_set
     member = Member(
