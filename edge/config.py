@@ -157,7 +157,7 @@ class DoorConfig(_Section):
 
 
 class CameraConfig(_Section):
-    kind: Literal["picamera2", "usb", "rtsp", "recording"] = "picamera2"
+    kind: Literal["picamera2", "usb", "rtsp", "recording", "none"] = "picamera2"
     index: int = Field(default=0, ge=0, le=63)
     width: int = Field(default=640, ge=160, le=1920)
     height: int = Field(default=480, ge=120, le=1920)
@@ -185,7 +185,7 @@ class CameraConfig(_Section):
 
 
 class LockConfig(_Section):
-    kind: Literal["kernel", "gpio", "shelly", "mqtt", "simulated"] = "kernel"
+    kind: Literal["kernel", "gpio", "shelly", "mqtt", "simulated", "none"] = "kernel"
     pin: _Pin = 17
     active_high: bool = True
     host: Annotated[str, AfterValidator(_host)] | None = None
@@ -198,6 +198,22 @@ class LockConfig(_Section):
     def is_wired(self) -> bool:
         """True for a relay on one of the Pi's pins."""
         return self.kind in ("kernel", "gpio")
+
+    @property
+    def wiring(self) -> tuple[int, bool] | None:
+        """A wired relay has a pin, and a level at which it is on."""
+        return (self.pin, self.active_high) if self.is_wired else None
+
+    @property
+    def power_on_hazard(self) -> str | None:
+        """Until the firmware reads config.txt, GPIO 2 to 8 are pulled high and the others low."""
+        if not self.is_wired or (self.active_high != (self.pin <= 8) and self.pin not in (14, 15)):
+            return None
+        better = "17, 22 to 25 or 27" if self.active_high else "5 or 6"
+        return (
+            f"GPIO {self.pin} can switch this relay on while the Pi starts. "
+            f"Move it to GPIO {better}."
+        )
 
     @model_validator(mode="after")
     def _has_what_its_kind_needs(self) -> Self:
@@ -335,13 +351,19 @@ class Config(_Section):
         settings = "exits_signalled", "held_open_seconds", "scan_seconds"
         return {key: pin for key, pin in keys.items() if pin and key not in settings}
 
-    @model_validator(mode="after")
-    def _one_use_for_each_pin(self) -> Self:
+    @property
+    def pins(self) -> dict[int, str]:
+        """Says what each GPIO is used for, and refuses one that has two uses."""
         uses = {self.lock.pin: "the lock"} if self.lock.is_wired else {}
         wiegand = {"reader.d0": self.reader.d0, "reader.d1": self.reader.d1}
         for key, pin in (self.wiring | (wiegand if self.reader.kind == "wiegand" else {})).items():
             if uses.setdefault(pin, key) != key:
                 raise ValueError(f"GPIO {pin} is given to both {uses[pin]} and {key}")
+        return uses
+
+    @model_validator(mode="after")
+    def _one_use_for_each_pin(self) -> Self:
+        _ = self.pins
         return self
 
     @property

@@ -41,6 +41,10 @@ class DoorDownError(FoveagateError):
     """The running door cannot be reached."""
 
 
+class NotInstalledError(FoveagateError):
+    """This needs a door that the installer has set up."""
+
+
 class DamagedStoreError(FoveagateError):
     """The store is past reading; only a backup brings its people back."""
 

@@ -21,6 +21,8 @@ _stable_paths: dict[int, str] = {}  # of the USB camera that first had each numb
 
 def camera_frames(config: CameraConfig, stops: Callable[[], float] = lambda: 0) -> Frames:
     """Until the camera fails. A Pi camera adds `stops` to its own exposure."""
+    if config.kind == "none":
+        raise HardwareError("no camera has been chosen; choose one in the console's settings")
     if config.path:
         source = in_real_time(recorded_frames(config.path))
     elif sys.platform == "linux":

@@ -72,6 +72,27 @@ class SimulatedLock:
             self.changes.append((self._clock(), unlocked))
 
 
+class AbsentLock:
+    """The owner has yet to choose a lock, so the door shows a fault and grants nothing."""
+
+    can_hold = False
+
+    def __str__(self) -> str:
+        return "no lock"
+
+    def pulse(self, seconds: float, deadline: float) -> None:
+        self.check()
+
+    def end_pulse(self) -> None:
+        pass
+
+    def check(self) -> None:
+        raise HardwareError("no lock has been chosen; choose one in the console's settings")
+
+    def close(self) -> None:
+        pass
+
+
 class GpioLock:
     can_hold = False  # the pin would keep its level if this process froze
 
@@ -153,6 +174,8 @@ def lock_of(config: Config) -> Lock:
             return GpioLock(config)
         case "simulated":
             return SimulatedLock()
+        case "none":
+            return AbsentLock()
         case "shelly":
             from edge.hardware.shelly import ShellyLock
 

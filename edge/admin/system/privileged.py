@@ -1,0 +1,170 @@
+"""Asks for what needs root. `foveagate-root@.service` answers, and checks each request again."""
+
+import socket
+import time
+from collections.abc import Mapping
+from datetime import datetime
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
+
+from edge.admin.system.safe_changes import SECRET_FILES, require_safe, secret_paths
+from edge.config import MAX_FILE, Config, parse_config, read_config
+from edge.errors import FoveagateError, NotInstalledError, UsageError, about
+from edge.files import replacing
+from edge.hardware.board import system_path
+from edge.paths import SYSTEM_CONFIG
+
+SOCKET, OUTCOME = "/run/foveagate-root.sock", "/var/lib/foveagate-root/outcome.json"
+TIMEOUT_SECONDS = 120
+_MADE_BY_ROOT = "reader.key_file"
+
+
+class State(StrEnum):
+    SAVED = "saved"  # where nothing is installed, so the user restarts the programs
+    APPLYING = "applying"
+    APPLIED = "applied"
+    WAITS_FOR_REBOOT = "waits for a reboot"
+    TAKEN_BACK = "taken back"
+
+
+class Outcome(BaseModel):
+    state: State
+    reason: str = ""  # for which it was taken back
+    time: float = Field(default_factory=time.time)
+
+
+class _Request(BaseModel):
+    model_config = ConfigDict(extra="forbid", hide_input_in_errors=True)
+
+
+class Apply(_Request):
+    verb: Literal["apply"] = "apply"
+    text: str
+    secrets: dict[str, str] = {}
+
+    def checked(self, old: Config, folder: Path, root: Path = Path("/")) -> Config:
+        """Gives the new configuration, or refuses it. `folder` lies under `root`."""
+        for text in self.text, *self.secrets.values():
+            if not text.strip() or len(text.encode()) > MAX_FILE:
+                raise UsageError(f"settings and passwords need 1 to {MAX_FILE} bytes")
+        new = parse_config(self.text, "the settings")
+        require_safe(old, new, folder)
+        named, before = secret_paths(new), secret_paths(old)
+        for key in self.secrets:
+            if key not in named or named[key] != folder / SECRET_FILES[key]:
+                raise UsageError(f"a secret was given for {key}, which does not name its file")
+        for key in named.keys() - self.secrets.keys() - {_MADE_BY_ROOT}:
+            if named[key] != before.get(key) and not (root / named[key].relative_to("/")).exists():
+                with about(key):
+                    raise UsageError(f"{key}: this door does not have that file; give it again")
+        return new
+
+
+class SetClock(_Request):
+    verb: Literal["clock"] = "clock"
+    moment: AwareDatetime
+
+
+class SetZone(_Request):
+    verb: Literal["zone"] = "zone"
+    name: str
+
+
+class Plain(_Request):
+    verb: Literal["restart", "reboot", "bridge", "journal"]
+
+
+Request = Annotated[Apply | SetClock | SetZone | Plain, Field(discriminator="verb")]
+
+
+class Reply(BaseModel):
+    text: str = ""
+    error: str | None = None
+    field: str | None = None
+
+
+class Privileged:
+    """The requests of the door that has this configuration file. It checks no role."""
+
+    def __init__(self, config: Path | None) -> None:
+        self._config = config and config.resolve()
+        is_systems = self._config == system_path(str(SYSTEM_CONFIG)).resolve()
+        self.is_installed = is_systems and system_path(SOCKET).exists()
+
+    def secret_file(self, key: str) -> Path:
+        """Gives the value that a key such as "mqtt.password_file" must have for a new secret."""
+        folder = SYSTEM_CONFIG.parent if self.is_installed else self._file().parent
+        return folder / SECRET_FILES[key]
+
+    def apply(self, text: str, secrets: Mapping[str, str] = {}, wait: bool = False) -> Outcome:
+        """Replaces the configuration, and restarts the door and the console with it. Without
+        `wait` it returns once the file is written, and `outcome` tells the rest.
+        """
+        request = Apply(text=text, secrets=dict(secrets))
+        if self.is_installed:
+            self._ask(request, wait)
+            return self.outcome() or Outcome(state=State.APPLYING)
+        config = self._file()
+        request.checked(read_config(config), config.parent)
+        files = {self.secret_file(key): secret for key, secret in secrets.items()}
+        for path, content in (files | {config: text}).items():
+            with replacing(path) as file:
+                file.write(content.encode())
+        return Outcome(state=State.SAVED)
+
+    def outcome(self) -> Outcome | None:
+        """Says what became of the latest change. It only reads a file, so any page may call it."""
+        try:
+            kept = self.is_installed and system_path(OUTCOME).read_bytes()
+        except FileNotFoundError:
+            return None
+        return Outcome.model_validate_json(kept) if kept else None
+
+    def set_clock(self, moment: datetime) -> None:
+        self._ask(SetClock(moment=moment))
+
+    def set_zone(self, name: str) -> None:
+        """Sets the system's zone, and restarts the door and the console, which have the old one."""
+        self._ask(SetZone(name=name))
+
+    def restart(self) -> None:
+        self._ask(Plain(verb="restart"))
+
+    def reboot(self) -> None:
+        self._ask(Plain(verb="reboot"))
+
+    def start_bridge(self) -> None:
+        self._ask(Plain(verb="bridge"))
+
+    def journal(self) -> str:
+        """Gives the latest lines of Foveagate's units, as they were logged."""
+        return self._ask(Plain(verb="journal"))
+
+    def _file(self) -> Path:
+        if not self._config:
+            raise NotInstalledError("there is no configuration file; start with --config FILE")
+        return self._config
+
+    def _ask(self, request: _Request, wait: bool = False) -> str:
+        if not self.is_installed:
+            raise NotInstalledError("this works only on a door that the installer has set up")
+        try:
+            with socket.socket(socket.AF_UNIX) as root, root.makefile("rb") as reader:
+                root.settimeout(None if wait else TIMEOUT_SECONDS)
+                root.connect(str(system_path(SOCKET)))
+                root.sendall(request.model_dump_json().encode() + b"\n")
+                reply = Reply.model_validate_json(reader.readline())
+                if wait:
+                    reader.read()  # the connection ends with the work
+        except (OSError, ValueError):
+            raise FoveagateError(
+                "the system's helper did not answer; `journalctl -u 'foveagate-root*'` says why"
+            ) from None
+        if reply.error:
+            refusal = UsageError(reply.error)
+            refusal.field = reply.field
+            raise refusal
+        return reply.text
