@@ -11,7 +11,8 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from edge.admin.system.safe_changes import SECRET_FILES, require_safe, secret_paths
-from edge.config import MAX_FILE, Config, parse_config, read_config
+from edge.config import Config, parse_config, read_config
+from edge.config.reading import MAX_FILE
 from edge.errors import FoveagateError, NotInstalledError, UsageError, about
 from edge.files import replacing
 from edge.hardware.board import system_path

@@ -4,16 +4,11 @@ import re
 from pathlib import Path
 
 from edge.config import Config
+from edge.config.keys import KEYS
 from edge.errors import UsageError, about
 
 # Beside the configuration, by the key that names each.
-SECRET_FILES = {
-    "camera.password_file": "camera-password",
-    "lock.password_file": "lock-password",
-    "mqtt.ca_file": "broker.crt",
-    "mqtt.password_file": "mqtt-password",
-    "reader.key_file": "reader.key",
-}
+SECRET_FILES = {name: key.about.file for name, key in KEYS.items() if key.about.file}
 _NAME = r"(?!\.)[^/\x00-\x1f]+"
 _PLACES = {
     "backup.folder": (rf"/media(/{_NAME})+", "a folder under /media"),
