@@ -130,6 +130,10 @@ class Console(Tab):
     def open(self, address=""):
         self.page.goto(f"/admin{address}")
 
+    def sees(self, text):
+        super().sees(text)
+        self.find("html.scripted").wait_for()  # before which no form takes a touch
+
     def follow(self, *links):
         for link in links:
             self.page.get_by_role("link", name=link, exact=True).first.click()

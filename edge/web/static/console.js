@@ -114,6 +114,8 @@ for (const video of document.querySelectorAll("[data-video]")) play(video, video
 for (const button of document.querySelectorAll("[data-print]")) button.onclick = () => print();
 // The preview below the questions was made for the earlier answers, and would apply those.
 for (const form of document.querySelectorAll(".questions")) form.onchange = () => form.classList.add("changed");
+// This event follows the page's other scripts too.
+addEventListener("DOMContentLoaded", () => document.documentElement.classList.add("scripted"));
 
 const contents = (part) => part.outerHTML.replaceAll(/name="csrf_token" value=".*?"/g, "");
 const received = new Map([...document.querySelectorAll("[data-live]")].map((part) => [part.id, contents(part)]));

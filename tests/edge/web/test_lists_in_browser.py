@@ -44,7 +44,7 @@ def test_from_a_strange_list_to_ticking_its_people(console, store, tmp_path):
     assert str(accounts.find(store, "m1").rules.last_day) == "2099-01-31"
 
     upload(2)
-    assert "Status: Pending" in console.find("#read").inner_text()
+    console.sees("Status: Pending")
     console.press("Import the list")
     console.sees("If that is right, confirm it")
     console.find("[name=force]").check()

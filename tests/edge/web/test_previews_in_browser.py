@@ -99,3 +99,14 @@ def test_the_previews_ask_who_somebody_is(console, store, tmp_path):
     console.press("Undo")
     console.sees("It is undone")
     assert [each.faces for each in store.people.named("ann")] == [5]
+
+
+def test_no_form_can_be_used_before_its_script_has_come(console):
+    held = []
+    console.page.route("**/drafts.js", lambda route: held.append(route))
+    console.page.goto("/admin/members", wait_until="commit")
+    expect(console.button("Show the changes")).to_have_css("pointer-events", "none")
+    while not held:
+        console.page.wait_for_timeout(20)
+    held[0].continue_()
+    expect(console.button("Show the changes")).to_have_css("pointer-events", "auto")
