@@ -16,6 +16,7 @@ from edge.hardware.mqtt import Account, pinned
 from edge.store.doors import Door
 
 FOLDER = "broker"  # in the state folder; systemd hands its files to the broker
+RESTART_DUE = "restart"  # foveagate-broker.path waits for this file, whenever it was made
 _ROUNDS = 101  # Mosquitto's own number; the passwords are random
 
 
@@ -28,16 +29,19 @@ def own_account(keys: SiteKeys, port: int) -> Account:
 
 
 def write_files(state: Path, keys: SiteKeys, doors: Collection[Door]) -> None:
-    """Only those that differ, since a change restarts the broker."""
+    """Asks for a restart of the broker only if a file differs, since that cuts every door off."""
     closed = {door.number for door in doors if door.expelled}
     closed -= {door.number for door in doors if not door.expelled}
     accounts = [_entry(keys, number) for number in range(MAX_DOORS + 1) if number not in closed]
-    (state / FOLDER).mkdir(0o700, exist_ok=True)
-    for name, lines in {"tls.pem": keys.broker_identity(), "passwords": accounts}.items():
-        path, text = state / FOLDER / name, "".join(lines).encode()
-        if not path.exists() or path.read_bytes() != text:
+    folder = state / FOLDER
+    folder.mkdir(0o700, exist_ok=True)
+    texts = {folder / "tls.pem": keys.broker_identity(), folder / "passwords": accounts}
+    files = {path: "".join(lines).encode() for path, lines in texts.items()}
+    if not all(path.exists() and path.read_bytes() == data for path, data in files.items()):
+        for path, data in files.items():
             with replacing(path) as file:
-                file.write(text)
+                file.write(data)
+        (folder / RESTART_DUE).touch()
 
 
 def _entry(keys: SiteKeys, number: int) -> str:

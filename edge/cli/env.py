@@ -141,10 +141,9 @@ def handed_back() -> Iterator[Path]:
         yield folder
     finally:
         if os.name == "posix" and os.geteuid() == 0 and folder.is_dir():
-            owner = folder.stat()
-            for _, folders, files, handle in os.fwalk(folder) if owner.st_uid else ():
+            owner = folder.stat().st_uid, folder.stat().st_gid
+            for _, folders, files, handle in os.fwalk(folder) if owner[0] else ():
                 for name in folders + files:
                     with suppress(OSError):
-                        os.chown(
-                            name, owner.st_uid, owner.st_gid, dir_fd=handle, follow_symlinks=False
-                        )
+                        if os.lstat(name, dir_fd=handle).st_uid == 0:
+                            os.chown(name, *owner, dir_fd=handle, follow_symlinks=False)

@@ -21,7 +21,7 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from edge.config import MqttConfig, read_password
 from edge.errors import UsageError, in_words
-from edge.hardware.tcp import DISCARD_ON_CLOSE
+from edge.hardware.tcp import DISCARD_ON_CLOSE, tls_context
 
 KEEPALIVE_SECONDS = 15
 RETRY_SECONDS = 1.0
@@ -75,7 +75,7 @@ def configured_account(config: MqttConfig) -> Account:
 
 def _trusting(ca_file: Path | None) -> ssl.SSLContext:
     try:
-        return ssl.create_default_context(cafile=ca_file)
+        return tls_context(ca_file)
     except ssl.SSLError:
         raise UsageError(f"{ca_file}: not a certificate in PEM form") from None
     except OSError as error:
@@ -84,7 +84,7 @@ def _trusting(ca_file: Path | None) -> ssl.SSLContext:
 
 def pinned(certificate: str) -> ssl.SSLContext:
     """Trusts this one certificate, at whatever address it is found."""
-    context = ssl.create_default_context(cadata=certificate)
+    context = tls_context(certificate=certificate)
     context.check_hostname = False
     return context
 

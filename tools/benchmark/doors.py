@@ -20,20 +20,21 @@ from edge.admin.people import accounts
 from edge.config import MqttConfig
 from edge.formats.site_keys import Code
 from edge.hardware.mqtt import Account, Connected, Connection, Message
+from edge.hardware.sockets import Answer
 from edge.store.faces import Origin, StoredFace
 from edge.store.templates import Templates
 from tools.benchmark.simulated_site import Mosquitto, SimulatedDoor, until
 
 FACES, FACE_BYTES = 5, 25_000
 TEMPLATE_BYTES, VECTOR_BYTES = 36_000, 1_000  # random, and about as large as real ones
-REPEATS = 5
+REPEATS, LAG_SECONDS = 5, 3
 
 logging.getLogger("edge").setLevel(logging.ERROR)  # or each door that starts says so
 
 
 @contextmanager
-def site(size: int, with_faces: int) -> Iterator[tuple[SimulatedDoor, list[str]]]:
-    """A running primary, and its people's tokens."""
+def site(size: int, with_faces: int) -> Iterator[tuple[SimulatedDoor, list[str], Mosquitto]]:
+    """Gives a running primary, its people's tokens and its broker."""
     with ExitStack() as stack:
         work = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         mosquitto = Mosquitto(work / "mosquitto")
@@ -49,7 +50,7 @@ def site(size: int, with_faces: int) -> Iterator[tuple[SimulatedDoor, list[str]]
                 store.faces.add(token, [StoredFace(0, each, None, Origin.PHOTO) for each in crops])
                 Templates(store, "any").put(token, *map(os.urandom, [TEMPLATE_BYTES, VECTOR_BYTES]))
         primary.start()
-        yield primary, tokens
+        yield primary, tokens, mosquitto
 
 
 def follow(folder: Path, mqtt: MqttConfig, code: Code) -> SimulatedDoor:
@@ -60,11 +61,34 @@ def follow(folder: Path, mqtt: MqttConfig, code: Code) -> SimulatedDoor:
 
 
 def time_new_follower(size: int) -> None:
-    with site(size, size) as (primary, _):
+    with site(size, size) as (primary, *_):
         code, start = primary.invite("New"), time.monotonic()
         with closing(follow(primary.folder.with_name("new"), primary.config.mqtt, code)) as door:
             until(lambda: door.store.people.count() == size)
             print(f"A new follower takes in {size} people in {time.monotonic() - start:.1f} s.")
+
+
+class LaggingDoor(SimulatedDoor):
+    def ask(self, verb: str, **arguments: object) -> Answer:
+        time.sleep(LAG_SECONDS)  # in which its bridge reads nothing from the broker
+        return super().ask(verb, **arguments)
+
+
+def weigh_broker(size: int) -> None:
+    with site(size, size) as (primary, _, mosquitto), ExitStack() as stack:
+        doors = [
+            stack.enter_context(closing(kind(primary.folder.with_name(name), primary.config.mqtt)))
+            for name, kind in {"a": LaggingDoor, "b": LaggingDoor, "c": SimulatedDoor}.items()
+        ]
+        for door in doors:
+            door.join(primary.invite(door.folder.name))
+            door.start()
+        until(lambda: doors[-1].store.people.count() == size)
+        until(lambda: all(door.store.people.count() for door in doors))
+        print(
+            f"While {size} people go to three followers, of which two lag, the broker holds "
+            f"{mosquitto.peak_bytes() >> 20} MB at most."
+        )
 
 
 def host_followers(work: Path, mqtt: MqttConfig, codes: list[Code], size: int, pipe: Pipe) -> None:
@@ -84,7 +108,7 @@ def host_followers(work: Path, mqtt: MqttConfig, codes: list[Code], size: int, p
 
 
 def time_revocation(followers: int) -> None:
-    with site(REPEATS, REPEATS) as (primary, tokens):
+    with site(REPEATS, REPEATS) as (primary, tokens, _):
         codes = [primary.invite(f"Door {number}") for number in range(followers)]
         context, pipes, hosts = multiprocessing.get_context("spawn"), [], []
         for share in codes[::2], codes[1::2]:
@@ -114,7 +138,7 @@ def time_revocation(followers: int) -> None:
 
 
 def time_one_change(size: int) -> None:
-    with site(size, REPEATS) as (primary, tokens), ExitStack() as stack:
+    with site(size, REPEATS) as (primary, tokens, _), ExitStack() as stack:
         mqtt, code = primary.config.mqtt, primary.invite("Back")
         door = stack.enter_context(closing(follow(primary.folder.with_name("back"), mqtt, code)))
         until(lambda: door.store.people.count() == size and door.has_all_of(primary))
@@ -144,6 +168,7 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="*", default=[10, 10_000], help="of the list")
     arguments = parser.parse_args()
     time_new_follower(arguments.people)
+    weigh_broker(arguments.people)
     time_revocation(arguments.followers)
     for size in arguments.sizes:
         time_one_change(size)

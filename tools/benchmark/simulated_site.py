@@ -55,8 +55,8 @@ class Mosquitto:
     def configure_as_installed(self, state: Path) -> None:
         """With the files that the primary in `state` has made."""
         text = (SHIPPED / "mosquitto.conf").read_text().replace("listener 8883", "")
-        text = text.replace("/run/credentials/foveagate-broker.service", str(state / broker.FOLDER))
-        self.configure(text.replace("/etc/foveagate", str(SHIPPED)))
+        text = text.replace("/run/foveagate-broker/acl", str(SHIPPED / "mosquitto.acl"))
+        self.configure(text.replace("/run/foveagate-broker", str(state / broker.FOLDER)))
 
     def start(self) -> None:
         if not MOSQUITTO:
@@ -69,6 +69,11 @@ class Mosquitto:
     def send_signal(self, number: int) -> None:
         if self._process:
             self._process.send_signal(number)
+
+    def peak_bytes(self) -> int:
+        """The most memory that the broker has held."""
+        status = Path(f"/proc/{self._process and self._process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) << 10
 
     def kill(self) -> None:
         if self._process:

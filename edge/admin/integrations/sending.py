@@ -2,7 +2,6 @@
 
 import re
 import socket
-import ssl
 from datetime import UTC, datetime
 from ipaddress import ip_address, ip_network
 from typing import Literal
@@ -13,6 +12,7 @@ from standardwebhooks import Webhook
 
 from edge.admin.reports.feed import DoorEvent
 from edge.errors import InputError
+from edge.hardware.tcp import tls_context
 from edge.store.records.subjects import EventType, WebhookValues
 
 TIMEOUT_SECONDS = 10
@@ -34,8 +34,7 @@ class UndeliveredError(InputError):
 
 def client() -> httpx.Client:
     """It uses no proxy and follows no redirect, since either could lead off the local network."""
-    trusted = ssl.create_default_context()  # the system's authorities, to which a site can add
-    return httpx.Client(verify=trusted, trust_env=False, timeout=TIMEOUT_SECONDS)
+    return httpx.Client(verify=tls_context(), trust_env=False, timeout=TIMEOUT_SECONDS)
 
 
 def is_local(address: str) -> bool:

@@ -13,6 +13,7 @@ import pytest
 from sites import says
 
 from edge.admin.actors import full_admin
+from edge.admin.integrations import sending
 from edge.admin.site import doors, pairing
 from edge.bridge import broker, joining
 from edge.bridge.protocol import Topics
@@ -20,7 +21,15 @@ from edge.cli.main import main
 from edge.config import MqttConfig
 from edge.errors import FoveagateError, MistypedError
 from edge.formats.site_keys import Code
-from edge.hardware.mqtt import Account, Connected, Connection, Fetched, Message
+from edge.hardware.mqtt import (
+    Account,
+    Connected,
+    Connection,
+    Fetched,
+    Message,
+    configured_account,
+    pinned,
+)
 from tools.benchmark.simulated_site import Mosquitto, until
 
 OWN = {"host": None, "tls": True}
@@ -72,9 +81,9 @@ def test_a_door_joins_with_no_settings_and_its_account_ends_when_it_is_expelled(
     assert b"from a follower" not in [each.payload for each in got if isinstance(each, Message)]
     assert all("/to/door1/" in topic for topic in topics_of(got))
 
-    passwords = front.folder / "broker/passwords"
+    (restart := front.folder / "broker/restart").unlink()
     pairing.expel(front.store, full_admin("admin"), "Back")
-    until(lambda: "door1:" not in passwords.read_text())
+    until(restart.exists)
     idle_mosquitto.kill()  # as foveagate-broker.path has it
     idle_mosquitto.start()
     front.store.people.add("Bob")
@@ -237,3 +246,33 @@ def test_the_units_are_hardened(root, unit):
     line = ["systemd-analyze", "security", "--offline=true", f"systemd/foveagate-{unit}.service"]
     report = subprocess.run(line, cwd=root, capture_output=True, text=True, check=True).stdout
     assert float(re.search(r"Overall exposure level for \S+: ([\d.]+)", report)[1]) <= 2.5
+
+
+def test_only_new_accounts_ask_for_a_restart_and_the_request_waits_for_systemd(front, root):
+    watched = (root / "systemd/foveagate-broker.path").read_text()
+    restart = front.folder / re.search("^PathExists=/var/lib/foveagate/(.*)", watched, re.M)[1]
+    until(restart.exists)
+    restart.unlink()
+    broker.write_files(front.folder, pairing.site_keys(front.store), [])
+    assert not restart.exists()
+
+
+@pytest.mark.parametrize("context", ["broker", "pinned", "webhook"])
+def test_pythons_stricter_default_for_authorities_is_not_taken_up(context, monkeypatch):
+    """Python 3.13 would refuse an authority that was made as Mosquitto's manual says."""
+
+    def as_python_3_13(**given):
+        made = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        made.verify_flags |= ssl.VERIFY_X509_STRICT
+        contexts.append(made)
+        return made
+
+    contexts = []
+    monkeypatch.setattr(ssl, "create_default_context", as_python_3_13)
+    {
+        "broker": lambda: configured_account(MqttConfig(host="127.0.0.1")),
+        "pinned": lambda: pinned("a certificate"),
+        "webhook": lambda: sending.client().close(),
+    }[context]()
+    [made] = contexts
+    assert (made.verify_flags & ssl.VERIFY_X509_STRICT, made.verify_mode) == (0, ssl.CERT_REQUIRED)
