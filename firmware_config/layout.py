@@ -17,6 +17,7 @@ STICK, STICK_FOLDER = "media-foveagate.mount", "/media/foveagate"
 COMMAND, SETUP_COMMAND = "/usr/local/bin/foveagate", "/usr/local/sbin/foveagate-setup"
 AT_BOOT = {
     "/etc/modules-load.d/foveagate.conf": "modules.conf",
+    "/etc/systemd/journald.conf.d/foveagate.conf": "journald.conf",
     "/etc/systemd/system.conf.d/foveagate.conf": "watchdog.conf",
     "/etc/udev/rules.d/90-foveagate.rules": "devices.rules",
 }

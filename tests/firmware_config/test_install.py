@@ -1,10 +1,12 @@
 import fcntl
 import json
 import os
+import re
 import shutil
 import sys
 import tomllib
 from contextlib import closing
+from fnmatch import fnmatch
 
 import pytest
 from packaging.requirements import Requirement
@@ -207,7 +209,8 @@ def test_each_kind_of_reader_and_only_osdp_gets_a_serial_port(door):
         key,
     )
     assert key.stat().st_mode & 0o777 == 0o640
-    assert "DeviceAllow=char-ttyUSB rw" in serial.read_text()
+    [allowed] = re.findall("DeviceAllow=char-(.*) rw", serial.read_text())
+    assert all(fnmatch(f"tty{kind}", allowed) for kind in ("USB", "ACM", "AMA", "S", "SC"))
     assert "systemctl restart foveagate.service" in door.log
     assert "needs --reader-device" in door.refusal("install", "--reader", "usb")
     for path in "/dev/input/event3", "usb-A-event-kbd":
