@@ -297,6 +297,13 @@ def test_nor_does_one_that_is_much_larger_than_they_are(shared, clip, gallery):
     assert spoofs.poster_delay(visit, photo, 2.5, 20, gallery) <= 0.5
 
 
+def test_what_a_resident_does_before_a_poster_gives_way_counts(shared, clip, verified, nuaa):
+    enrolment = {"0004": files_under(nuaa / "live/0004/day2-1")}
+    gallery = Gallery(verified, visits.templates_of(enrolment, verified))
+    photo = read_photo(shared / "faces/gt/s07/01.jpg")
+    assert spoofs.poster_delay(clip("live/0004/day2-2"), photo, 1.3, 0, gallery) <= 0.5
+
+
 def test_someone_who_is_missed_in_a_mask_is_asked_to_take_it_off(play, clip, verified):
     pictures, faces = clip("live/0004/day2-1"), verified.detector.faces
     assert play(forgeries.masked(each, faces(each)[0]) for each in pictures) is Reason.COVERED

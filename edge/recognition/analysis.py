@@ -40,7 +40,7 @@ class FrameAnalyser:
         self._recogniser, self._min_share = recogniser, config.door.least_face_share
         self._matcher = FrameMatcher(recogniser, gallery, config.door.security)
         self._scheduler = DetectionScheduler(recogniser.detector.faces)
-        self._attacks = AttackDetector(config, recogniser.liveness)
+        self._attacks = AttackDetector(config, recogniser.liveness, self._matcher.name)
         self._frozen, self._faces_seen = FrozenFrameDetector(), 0
 
     def analyse(self, picture: Picture, now: float, holder: Person | None = None) -> Analysis:
@@ -48,7 +48,8 @@ class FrameAnalyser:
         if not (tracks := self._visitors(picture, now)):
             return Analysis(None, Reason.NO_FACE)
         near = [track for track in tracks if is_near(picture, track.face, self._min_share)]
-        track = self._attacks.first_person(picture, near) if near else tracks[0]
+        far = [track for track in tracks if track not in near]
+        track = self._attacks.first_person(picture, near, far) if near else tracks[0]
         seen = Analysis(track, None, is_still=self._attacks.is_still(track), visitors=len(tracks))
         if issue := view_issue(picture, track.face, self._recogniser, self._min_share):
             return seen._replace(issue=issue)

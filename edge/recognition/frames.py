@@ -12,6 +12,7 @@ from edge.cmqe.cmqe import Masks
 from edge.recognition.gallery import Gallery, Match
 from edge.recognition.recogniser import Probe, Recogniser
 from edge.recognition.workers import in_background
+from edge.vision.face import Face
 from edge.vision.tracking import Track
 
 MIN_RESEMBLANCE = 0.25  # to the verified view. Two people in one light have reached 0.14
@@ -67,6 +68,11 @@ class FrameMatcher:
             mask = Masks([probe.descriptors])
             self._verified = _Verified(track, now, mask, match, gallery, gallery.revision)
         return match
+
+    def name(self, picture: Picture, face: Face) -> Person | None:
+        """Gives the likeliest person for one view, apart from the frames round it."""
+        match = self._gallery().match(self._recogniser.describe(picture, face), self._security)
+        return match.likely[0] if match.likely else None
 
     def is_following(self, now: float) -> bool:
         """Whether the next frame may go without the verifier."""

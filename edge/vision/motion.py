@@ -20,6 +20,7 @@ from edge.vision.warps import cut, window
 MIN_BEND = 0.08  # pixels of a view
 FLAT_BEND = 0.027  # which a smoothly moved photo seldom reaches
 MIN_STEPS = 2  # in a row, each with more of a bend than that
+MAX_VIEWS = MIN_STEPS + 2  # on which a movement can rest
 MAX_UNEVENNESS = 5  # the largest of those over the least; more is a jump beside noise
 JUMP_BEND = 0.1  # in one step between two flat ones, as from one slide to the next
 NOISE_WEIGHT = 0.25  # the bend that noise mimics, as a share of the misfit that no bend explains
@@ -93,9 +94,10 @@ class Motion:
         if now - self._time >= STEP_SECONDS:
             self._end_run()
 
-    def follow(self, picture: Picture, face: Face, now: float) -> None:
+    def follow(self, picture: Picture, face: Face, now: float) -> bool:
+        """Takes this view if it needs one, and says whether it did."""
         if self.has_moved or now - self._time < STEP_SECONDS or not _in_frame(picture, face):
-            return
+            return False
         view, earlier = _view(picture, face), self._views
         self._views, self._time = [*earlier[-1:], _Reference(view)], now
         if not earlier or (step := self._bend(earlier[-1], view)) is None:
@@ -112,6 +114,7 @@ class Motion:
             if both is None or both > FLAT_BEND:
                 both = min(both or 0, sum(self._bends))  # more would be a wrong fit
                 self.has_moved = self._is_real(max(both, *self._bends), view)
+        return True
 
     def _end_run(self) -> None:
         """Takes a flat step. Once a face has jumped, one step of noise must not make a run."""

@@ -182,6 +182,14 @@ def test_nothing_is_learned_round_the_time_that_a_second_face_is_near(pipeline):
     assert (before(), together(), after()) == (None, None, None)
 
 
+def test_a_poster_does_not_hide_somebody_who_must_come_closer(pipeline):
+    poster = drawn(STRANGER, 0)[:, 100:540]
+    far = (forgeries.shrunk(picture, 0.42)[:, 170:470] for picture in visit(ANN, 6))
+    scenes = forgeries.shaken((np.hstack([poster, each]) for each in far), np.random.default_rng(0))
+    issues = [each.issue for each in watch(pipeline, scenes)]
+    assert (Reason.TOO_FAR in issues[:4], issues[-1]) == (False, Reason.TOO_FAR)
+
+
 def test_a_poster_becomes_scenery_and_stays_so_after_someone_has_hidden_it(pipeline):
     wall = list(forgeries.shaken([drawn(STRANGER, 0)] * 22, np.random.default_rng(0)))
     frames = timed(chain(wall, visit(ANN, 3), wall[:2]), rate=2)
