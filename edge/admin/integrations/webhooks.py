@@ -82,6 +82,7 @@ def remove(store: Store, actor: Actor, name: str) -> None:
     def change() -> None:
         for id in _named(store, name):
             store.webhooks.remove(id)
+        store.ledger.rewrite()  # whose earlier lines have the address and the secret
         store.audit.add(actor.name, Action.WEBHOOK_REMOVED, detail=clean_name(name))
 
     changing_here(store, actor, change)

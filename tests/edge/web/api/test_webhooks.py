@@ -86,14 +86,16 @@ def test_a_receiver_that_is_down_loses_nothing_and_the_console_says_so(
         assert len(back.accepted) == 4
 
 
-def test_the_console_adds_tests_and_removes_one(manager, receiver, log, delivering):
+def test_the_console_adds_tests_and_removes_one(manager, receiver, log, delivering, state):
     manager.post("/webhooks", name="Gym", url=receiver.url, type="bell")
     [secret] = re.findall("whsec_[^<]+", manager.get("/admin/integrations").text)
     assert "whsec_" not in manager.get("/admin/integrations").text
     assert "next" in manager.post("/webhooks/test", name="Gym").json
     log("card", "bell")
     wait_for(lambda: [each["type"] for each in receiver.messages(secret)] == ["test", "bell"])
+    assert secret in (state / "ledger").read_text()
     manager.post("/webhooks/remove", name="Gym")
+    assert secret not in (state / "ledger").read_text()
     log("bell")
     time.sleep(0.2)
     assert receiver.tries == 2
