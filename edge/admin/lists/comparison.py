@@ -12,7 +12,7 @@ from edge.admin.people import identity
 from edge.admin.people.access_summary import when
 from edge.admin.people.cards import require_few_cards
 from edge.admin.people.identity import Newcomer, Question, Resemblance
-from edge.admin.people.terms import Terms, rules_under, withdraws_consent
+from edge.admin.people.terms import Terms, past_day, rules_under, withdraws_consent
 from edge.admin.site.groups import group_name
 from edge.errors import ConflictError, InputError, about
 from edge.formats.members import Member, MemberList, refuse_rows
@@ -343,7 +343,7 @@ class _Comparer:
                 remedy = "if they have agreed again, record that day for them"
                 self._remark(member, f"withdrew their consent on {withdrawn}; {remedy}")
             return Terms()
-        return Terms(consent_day=self._today if said is True else said)
+        return Terms(consent_day=self._today if said is True else past_day(said, self._today))
 
     @about("cards")
     def _cards(self, member: Member, account: Account | None) -> list[str]:

@@ -59,10 +59,17 @@ def parse_terms(
         terms["groups"] = [group for name in groups if (group := group_named(store, name))]
     if consent is not None:
         typed = str(today) if consent.strip().lower() == "today" else consent
-        terms["consent_day"] = None if means_no_limit(typed) else parse_day(typed)
+        terms["consent_day"] = None if means_no_limit(typed) else past_day(parse_day(typed), today)
     if pin_alone is not None:
         terms["pin_alone"] = pin_alone
     return terms
+
+
+def past_day(consent: date, today: date) -> date:
+    """Refuses a day of consent that has not come in any time zone."""
+    if consent > today + timedelta(1):
+        raise InputError(f"the day of consent, {consent}, has not come yet; today is {today}")
+    return consent
 
 
 def is_day(typed: str) -> bool:

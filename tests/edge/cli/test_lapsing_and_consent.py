@@ -109,6 +109,16 @@ def test_a_list_records_consent_that_is_later_than_its_withdrawal(store, importe
     assert accounts.find(store, "ann").consent_day == day(-1)
 
 
+def test_consent_cannot_be_dated_ahead(store, imported, foveagate):
+    before = store.revision()
+    for done in (
+        imported(f"name,consent\ndee,{day(3)}\n"),
+        foveagate("access", "ann", "--consent", day(3)),
+    ):
+        assert (done.status > 0, "has not come yet" in done.err) == (True, True)
+    assert store.revision() == before
+
+
 def test_an_empty_consent_gives_no_face(imported, foveagate, photos, tmp_path):
     (tmp_path / "badges").mkdir()
     shutil.copy(photos / "ann/000.jpg", tmp_path / "badges/ann.jpg")
