@@ -34,6 +34,7 @@ class Situation:
     unlock_hours: Hours | None = None
     unlock_hours_ended: datetime | None = None  # when an admin last locked the door
     can_hold: bool = True  # False for a relay that would stay on if the service froze
+    face_days: int = 0  # for which faces outlast access, as somebody who enrols is told
 
     def within(self, hours: Hours | None) -> bool:
         return bool(hours and self.moment and hours.cover(self.moment))

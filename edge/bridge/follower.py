@@ -3,6 +3,7 @@
 import math
 import secrets
 import time
+from functools import partial
 
 from edge.admin.site.doors import DoorStatus
 from edge.admin.site.orders import Order, carry_out
@@ -27,6 +28,7 @@ from edge.formats.site_keys import seal, unseal
 from edge.hardware.mqtt import Connected, Connection, Input, Message
 from edge.hardware.sockets import Ask
 from edge.store.records.subjects import ModeValues
+from edge.store.replication import PRIMARYS_FACE_DAYS
 from edge.store.store import Store
 
 OUTCOMES = "outcomes"
@@ -160,6 +162,9 @@ class Follower:
             self._replica.take(answer.receipts, by_label)
         if answer.enrolment:
             self._store.invitations.release(answer.enrolment)
+        if answer.face_days != self._store.replication.get(PRIMARYS_FACE_DAYS):
+            note = partial(self._store.replication.set, PRIMARYS_FACE_DAYS, answer.face_days)
+            self._store.with_disk_reserve(note)
         after, due = self._replica.manifest(), int.from_bytes(answer.manifest)
         has_moved = not self._last or answer.manifest != self._last.manifest or after != before
         # That it is up to date can wait, while the primary answers the doors that are not.

@@ -55,6 +55,7 @@ class Primary:
         self._has_cleared = False
         self.doors: dict[str, Door] = {}
         self.zone: str | None = None
+        self.face_days: int | None = None
         self._announce_changes()
 
     def take(self, event: Input, now: float) -> None:
@@ -159,6 +160,7 @@ class Primary:
             enrolment=self._store.invitations.settled(token),
             orders=[order for order in due_orders(self._store) if order.door == token],
             zone=self.zone,
+            face_days=self.face_days,
         )
         return answer.to_bytes() + b"\n" + bundles.joined(updates.bundles)
 

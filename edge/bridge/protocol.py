@@ -179,6 +179,7 @@ class Answer(Versioned):
     last_event: EventKey | None
     orders: list[Order]
     zone: str | None = None  # the primary's time zone
+    face_days: int | None = None  # the primary's, which a follower states when it asks for consent
     enrolment: Settled | None = None  # the latest of this door
 
 

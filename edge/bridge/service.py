@@ -81,7 +81,7 @@ class Bridge:
                 own or configured_account(mqtt), f"foveagate-{keys.public_key[:8].hex()}"
             )
             self._role = Primary(store, keys, link, last.doors)
-            self._role.zone = self._zone
+            self._role.zone, self._role.face_days = self._zone, config.retention.face_days
             self._links[self._role] = link
         if mqtt.host and mqtt.home_assistant:
             link = Connection(configured_account(mqtt), f"foveagate-{device}-home", will(device))

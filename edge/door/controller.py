@@ -295,7 +295,7 @@ class Controller:
         self._checking.remove(attempt)
         if checked.invitee and attempt.session == session.number:
             self._record(decision)
-            terms = self._config.door.policy, self._config.retention.face_days
+            terms = self._config.door.policy, self._lock.modes.situation.face_days
             self._sessions.enrol(Enrolment(session.number + 1, checked.invitee, *terms, now), now)
             return
         if (

@@ -7,6 +7,7 @@ from typing import Any
 from edge.store.connection import Repository
 
 MEMBERSHIP = "membership"
+PRIMARYS_FACE_DAYS = "face days"  # the primary erases faces for the whole site
 
 
 class Replication(Repository):

@@ -7,6 +7,7 @@ from edge.access.hours import Hours
 from edge.config import Config
 from edge.hardware.clock import local_time
 from edge.hardware.locks import lock_of
+from edge.store.replication import PRIMARYS_FACE_DAYS
 from edge.store.store import Store
 
 HOURS_ENDED = "unlock_hours_ended"  # in seconds since 1970
@@ -16,6 +17,7 @@ FACES_OFF = "faces_off"
 def read_situation(store: Store, config: Config, moment: datetime | None) -> Situation:
     with store.snapshot():
         ended, mode = store.settings.get(HOURS_ENDED), store.doors.mode()
+        face_days = store.replication.get(PRIMARYS_FACE_DAYS)
         return Situation(
             policy=config.door.policy,
             moment=moment,
@@ -29,6 +31,7 @@ def read_situation(store: Store, config: Config, moment: datetime | None) -> Sit
             unlock_hours=mode.unlock_hours,
             unlock_hours_ended=ended and local_time(ended, config.clock.zone),
             can_hold=lock_of(config).can_hold,
+            face_days=config.retention.face_days if face_days is None else face_days,
         )
 
 

@@ -27,12 +27,14 @@ from edge.access.rules import Group
 from edge.admin.people import accounts
 from edge.admin.site import doors, orders, pairing
 from edge.bridge import joining
+from edge.config import RetentionConfig
 from edge.errors import FoveagateError
 from edge.formats.site_keys import Code
 from edge.store.events import Event, Filter
 from edge.store.faces import Origin, StoredFace
 from edge.store.people import card_token
 from edge.store.records.subjects import Dates
+from edge.store.situation import read_situation
 from edge.store.store import Store
 from edge.store.templates import Templates
 from tools.benchmark.simulated_site import until
@@ -243,3 +245,14 @@ def test_no_door_is_up_to_date_with_a_change_that_the_bridge_has_not_seen(front,
     assert not view(front, "Back").up_to_date
     front.start()
     until(lambda: view(front, "Back").up_to_date)
+
+
+def test_a_follower_tells_whoever_enrols_how_long_the_primary_keeps_faces(front, follower):
+    front.stop()
+    front.config = front.config.model_copy(update={"retention": RetentionConfig(face_days=0)})
+    front.start()
+    back = follower("Back")
+    until(lambda: read_situation(back.store, back.config, None).face_days == 0)
+    back.stop()
+    pairing.leave(back.store, ADMIN)
+    assert read_situation(back.store, back.config, None).face_days == 30
