@@ -20,7 +20,7 @@ def main(argv: Sequence[str]) -> int:
             from firmware_config.bundle import bundle
 
             debians = [options.release] if options.release else list(DEBIANS)
-            bundle(options.folder, debians, options.networks_from)
+            bundle(options.folder, debians, options.architecture, options.networks_from)
         else:
             _on_the_door(options)
     except (SetupError, OSError) as error:

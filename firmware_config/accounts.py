@@ -11,12 +11,16 @@ DOOR, SCREEN = "foveagate", "foveagate-screen"
 
 
 def add(system: System, name: str) -> None:
-    """It joins no group: each unit names those it needs, so the web part gets no devices."""
-    if not _entry(system, "/etc/group", name):
-        system.run("groupadd", "--system", name)
+    """The user joins no group: each unit names those it needs, so the web part gets no devices."""
+    add_group(system, name)
     if not _entry(system, "/etc/passwd", name):
         nowhere = "--home-dir", "/nonexistent", "--shell", "/usr/sbin/nologin"
         system.run("useradd", "--system", "--gid", name, *nowhere, name)
+
+
+def add_group(system: System, name: str) -> None:
+    if not _entry(system, "/etc/group", name):
+        system.run("groupadd", "--system", name)
 
 
 def delete(system: System, name: str) -> None:

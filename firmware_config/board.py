@@ -1,4 +1,4 @@
-"""The boards and releases that the installer knows."""
+"""The computers and releases that the installer knows."""
 
 import re
 from typing import NamedTuple
@@ -13,28 +13,32 @@ class Debian(NamedTuple):
 
 
 DEBIANS = {"bookworm": Debian("3.11", "1.24.2", 36), "trixie": Debian("3.13", "2.2.4", 41)}
+ARCHITECTURES = {"arm64": "aarch64", "amd64": "x86_64"}  # Debian's name, and that of a wheel
+CONFIG_TXT = "/boot/firmware/config.txt"
 
 
 class Board(NamedTuple):
-    model: int  # 4 or 5
+    pi: int | None  # 4 or 5 under Raspberry Pi OS, and None for any other computer
     debian: str
+    architecture: str
 
 
 def identify(system: System) -> Board:
-    name = _text(system, "/proc/device-tree/model").strip("\0\n")
-    model = re.match(r"Raspberry Pi ([45]) Model B", name)
-    if not model:
-        raise SetupError(
-            f"this is {name or 'not a Raspberry Pi'}, and the door needs a Raspberry Pi 4 or 5"
-        )
     found = re.search(r'^VERSION_CODENAME="?(\w+)', _text(system, "/etc/os-release"), re.M)
     debian = found[1] if found else "an unknown release"
     if debian not in DEBIANS:
-        raise SetupError(f"this is {debian}; write Raspberry Pi OS Bookworm or Trixie to the card")
-    # Not uname: the 32-bit system boots a 64-bit kernel on these boards.
-    if (architecture := system.ask("dpkg", "--print-architecture")) != "arm64":
-        raise SetupError(f"this system is {architecture}; write the 64-bit one to the card")
-    return Board(int(model[1]), debian)
+        raise SetupError(
+            f"this is {debian}, and the door needs Raspberry Pi OS or Debian, in the release "
+            "Bookworm (12) or Trixie (13)"
+        )
+    # Not uname: the 32-bit system boots a 64-bit kernel on a Pi.
+    if (architecture := system.ask("dpkg", "--print-architecture")) not in ARCHITECTURES:
+        raise SetupError(f"this system is {architecture}; install a 64-bit one, arm64 or amd64")
+    name = _text(system, "/proc/device-tree/model")
+    model = re.match(r"Raspberry Pi (?:Compute Module )?([45])", name)
+    # Debian's own kernel for a Pi has neither the overlays nor the camera's packages.
+    is_debians = re.search(r"^upstream_kernel=1", _text(system, CONFIG_TXT), re.M)
+    return Board(int(model[1]) if model and not is_debians else None, debian, architecture)
 
 
 def _text(system: System, path: str) -> str:

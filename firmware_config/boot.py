@@ -2,18 +2,25 @@
 
 import re
 
-from firmware_config.board import Board
+from firmware_config.board import CONFIG_TXT, Board
 from firmware_config.choices import Choices
 from firmware_config.settings import Settings
 from firmware_config.system import SetupError, System
 
-CONFIG_TXT, CMDLINE_TXT = "/boot/firmware/config.txt", "/boot/firmware/cmdline.txt"
+CMDLINE_TXT = "/boot/firmware/cmdline.txt"
 LED = "foveagate-door"
 _BEGIN, _END = "# Foveagate begins. Its installer rewrites these lines.", "# Foveagate ends."
 _MEMORY = b"cgroup_enable=memory"  # a Pi's kernel ignores MemoryMax= without it
 
 
-def lines(board: Board, settings: Settings, choices: Choices) -> list[str]:
+def files(system: System, board: Board, settings: Settings, choices: Choices) -> dict[str, bytes]:
+    if not board.pi:
+        return {}
+    ours = _lines(board, settings, choices)
+    return {CONFIG_TXT: config_txt(system, ours), CMDLINE_TXT: _cmdline_txt(system)}
+
+
+def _lines(board: Board, settings: Settings, choices: Choices) -> list[str]:
     # A pin whose program has died becomes an input again, instead of keeping its level.
     return ["dtparam=strict_gpiod", *_clock(board, settings, choices.rtc), *_relay(settings)]
 
@@ -30,8 +37,8 @@ def _clock(board: Board, settings: Settings, rtc: str) -> list[str]:
         if 2 in settings.pins or 3 in settings.pins:
             raise SetupError("a DS3231 needs GPIO 2 and 3, and the configuration uses one of them")
         # Only rtc0 sets the time at boot, and a Pi 5's own clock would take that name.
-        return ["dtparam=rtc=off"] * (board.model == 5) + ["dtoverlay=i2c-rtc,ds3231"]
-    if rtc != "none" and board.model != 5:
+        return ["dtparam=rtc=off"] * (board.pi == 5) + ["dtoverlay=i2c-rtc,ds3231"]
+    if rtc != "none" and board.pi != 5:
         raise SetupError("a Pi 4 has no clock of its own; fit a DS3231, and use --rtc ds3231")
     return ["dtparam=rtc_bbat_vchg=3000000"] * (rtc == "pi5-rechargeable")
 
@@ -68,7 +75,7 @@ def config_txt(system: System, ours: list[str]) -> bytes:
     return (before + "".join(line + end for line in block) + after).encode("latin-1")
 
 
-def cmdline_txt(system: System) -> bytes:
+def _cmdline_txt(system: System) -> bytes:
     data = _read(system, CMDLINE_TXT)
     if _MEMORY in data.split():
         return data

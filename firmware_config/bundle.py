@@ -10,13 +10,13 @@ from tempfile import TemporaryDirectory
 from urllib.request import urlopen
 
 from firmware_config import source
-from firmware_config.board import DEBIANS, Debian
+from firmware_config.board import ARCHITECTURES, DEBIANS, Debian
 from firmware_config.system import SetupError, call
 
 _PIP = sys.executable, "-m", "pip", "--quiet"
 
 
-def bundle(folder: Path, debians: list[str], originals: Path | None) -> None:
+def bundle(folder: Path, debians: list[str], architecture: str, originals: Path | None) -> None:
     if source.is_bundle() or source.is_installed():
         raise SetupError("a bundle is made in the project's folder")
     if folder.exists():
@@ -30,7 +30,8 @@ def bundle(folder: Path, debians: list[str], originals: Path | None) -> None:
             (wheel,) = Path(scratch).glob("*.whl")
             for name in debians:
                 print(f"fetch the wheels for {name}", flush=True)
-                _wheels(folder / source.WHEELS / name, wheel, DEBIANS[name])
+                wheels = folder / source.wheels(name, architecture)
+                _wheels(wheels, wheel, DEBIANS[name], ARCHITECTURES[architecture])
         source.copy(folder, *source.INSTALLER)
         sums = source.checksums(folder, source.NETWORKS, source.WHEELS, *source.INSTALLER)
         (folder / source.SUMS).write_bytes(sums.encode())
@@ -40,9 +41,9 @@ def bundle(folder: Path, debians: list[str], originals: Path | None) -> None:
     print(f"Copy {folder} to the door, and in it run: sudo python3 -m firmware_config install")
 
 
-def _wheels(folder: Path, wheel: Path, debian: Debian) -> None:
+def _wheels(folder: Path, wheel: Path, debian: Debian, machine: str) -> None:
     tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, debian.glibc + 1))]
-    target = [f"--python-version={debian.python}", *(f"--platform={tag}_aarch64" for tag in tags)]
+    target = [f"--python-version={debian.python}", *(f"--platform={tag}_{machine}" for tag in tags)]
     what = "--constraint", source.CONSTRAINTS, f"{wheel}{source.EXTRAS}", f"numpy=={debian.numpy}"
     call(*_PIP, "download", "--only-binary=:all:", "--dest", folder, *target, *what)
 

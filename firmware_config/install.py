@@ -4,9 +4,11 @@ Each step looks at what is there, so a run that was cut off is finished by the n
 the door uses changes before the checks have passed, and the door is never left stopped.
 """
 
+import os
 import re
 import secrets
 import shutil
+import sys
 from argparse import Namespace
 from contextlib import ExitStack
 from dataclasses import fields, replace
@@ -15,7 +17,7 @@ from pathlib import Path
 from firmware_config import accounts, boot, layout, packages, services, source, stores, versions
 from firmware_config.board import Board
 from firmware_config.choices import Choices
-from firmware_config.settings import Settings
+from firmware_config.settings import CONFIG, Settings
 from firmware_config.system import SetupError, System
 from firmware_config.trial import Trial, trial
 
@@ -25,13 +27,13 @@ _NUMBERED_DEVICE = r"/dev/(input/event|ttyUSB|ttyACM)\d+"
 
 
 def install(system: System, board: Board, options: Namespace) -> None:
-    settings, choices = _settings(system, options), _choices(system, options)
+    settings, choices = _settings(system, board, options), _choices(system, board, options)
     originals = _originals(options.networks_from)
     version = versions.wanted(system, board)
     setup = version / versions.SETUP if source.is_installed() else source.HERE
     files = layout.files(system, board, setup, settings, choices)
 
-    _prepare(system, settings, choices)
+    _prepare(system, board, settings, choices)
     versions.build(system, board, version)
     rebuilt = f"{versions.VERSIONS}/{version.name}/{versions.REBUILT}"
     is_new = version != versions.linked(system, versions.CURRENT)
@@ -60,11 +62,30 @@ def install(system: System, board: Board, options: Namespace) -> None:
     system.remove(stores.TRIAL)
     if warning := boot.pull_warning(settings):
         print(f"WARNING: {warning}")
+    if not system.dry and version == versions.own(
+        system, board
+    ):  # an older one has no such command
+        _welcome(system, version)
 
 
-def _settings(system: System, options: Namespace) -> Settings:
+def _welcome(system: System, version: Path) -> None:
+    """Shows the way into the console of a door that has no admin, except in the journal."""
+    output = os.fstat(sys.stdout.fileno())
+    if os.environ.get("JOURNAL_STREAM") == f"{output.st_dev}:{output.st_ino}":
+        print("For a set-up code, run this in a terminal: sudo foveagate welcome")
+        return
+    door = "--state", system / stores.STATE, "--config", system / CONFIG
+    words = version / "bin/foveagate", *door, "welcome", "--quiet"
+    print(accounts.call_as_door(system, *words, capture=True), end="")
+
+
+def _settings(system: System, board: Board, options: Namespace) -> Settings:
     """Only a key that an option names is changed."""
-    settings, device, keypad = Settings.of(system), options.reader_device, options.reader_keypad
+    settings, device, keypad = (
+        Settings.of(system, board),
+        options.reader_device,
+        options.reader_keypad,
+    )
     if (
         options.reader in ("usb", "osdp")
         and options.reader != settings["reader.kind"]
@@ -79,6 +100,7 @@ def _settings(system: System, options: Namespace) -> Settings:
     if options.reader in ("none", "usb") and keypad is None and settings["reader.keypad"]:
         keypad = False  # it has gone with the former reader
     for key, value in {
+        "web.lan": options.lan,
         "lock.pin": options.relay_pin,
         "lock.active_high": options.relay and options.relay == "active-high",
         "keypad.usb": options.keypad,
@@ -96,13 +118,18 @@ def _settings(system: System, options: Namespace) -> Settings:
     return settings
 
 
-def _choices(system: System, options: Namespace) -> Choices:
+def _choices(system: System, board: Board, options: Namespace) -> Choices:
     given = {field.name: getattr(options, field.name) for field in fields(Choices)}
     choices = replace(Choices.of(system), **{k: v for k, v in given.items() if v is not None})
     if options.screen_rotation and not choices.screen:
         raise SetupError("--screen-rotation goes with --screen")
+    if not board.pi and (choices.rtc != "none" or options.relay or options.relay_pin):
+        raise SetupError(
+            "--rtc, --relay and --relay-pin are for a Pi 4 or 5 under Raspberry Pi OS; on this "
+            "computer, choose the clock and the lock in the console"
+        )
     if choices.screen and (system / f"{layout.UNIT_FOLDER}/display-manager.service").is_symlink():
-        raise SetupError("a desktop has the screen; use Raspberry Pi OS Lite, or --no-screen")
+        raise SetupError("a desktop has the screen; use a system without one, or --no-screen")
     return choices
 
 
@@ -113,15 +140,18 @@ def _originals(given: Path | None) -> Path | None:
     return given or (bundled if source.is_bundle() and bundled.exists() else None)
 
 
-def _prepare(system: System, settings: Settings, choices: Choices) -> None:
-    packages.install(system, choices.screen, settings["mqtt.broker"])
+def _prepare(system: System, board: Board, settings: Settings, choices: Choices) -> None:
+    packages.install(system, board, choices.screen, is_first=not system.has(CONFIG))
+    if settings["mqtt.broker"] and not system.dry:
+        packages.require_broker(system)
+    accounts.add_group(system, "gpio")  # the door's unit names it, and only a Pi comes with it
     for name in [accounts.DOOR] + [accounts.SCREEN] * choices.screen:
         accounts.add(system, name)
     stores.make_folder(system)
     if settings.get("reader.key_file") == READER_KEY and not system.has(READER_KEY):
         group = 0 if system.dry else accounts.door_ids(system)[1]
         system.write(READER_KEY, f"{secrets.token_hex(16)}\n".encode(), secret_of=group)
-    # It is root's, so with no stick in, a backup fails instead of landing on the card.
+    # It is root's, so with no stick in, a backup fails instead of landing on the SD card.
     if not (system / layout.STICK_FOLDER).exists() and system.step(f"make {layout.STICK_FOLDER}"):
         (system / layout.STICK_FOLDER).mkdir(parents=True)
 

@@ -60,9 +60,9 @@ def files(
     return {
         CONFIG: settings.data,
         CHOICES: choices.data,
-        boot.CONFIG_TXT: boot.config_txt(system, boot.lines(board, settings, choices)),
-        boot.CMDLINE_TXT: boot.cmdline_txt(system),
-    } | {path: wanted[path].encode() if path in wanted else None for path in PATHS}
+        **boot.files(system, board, settings, choices),
+        **{path: wanted[path].encode() if path in wanted else None for path in PATHS},
+    }
 
 
 def setup_command(version: Path) -> bytes:

@@ -3,14 +3,14 @@
 from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path
 
-from firmware_config.board import DEBIANS
+from firmware_config.board import ARCHITECTURES, DEBIANS
 
 RTCS = ("none", "ds3231", "pi5", "pi5-rechargeable")
 ROTATIONS = (0, 90, 180, 270)
 
 
 def build_parser() -> ArgumentParser:
-    parser = ArgumentParser("foveagate-setup", description="Turns a Raspberry Pi into a door.")
+    parser = ArgumentParser("foveagate-setup", description="Turns this computer into a door.")
     commands = parser.add_subparsers(dest="command", required=True)
 
     def on_the_door(name: str, purpose: str) -> ArgumentParser:
@@ -27,6 +27,7 @@ def build_parser() -> ArgumentParser:
 
     install = on_the_door("install", "set up, upgrade, or apply a changed configuration")
     add = install.add_argument
+    add("--lan", action=BooleanOptionalAction, help="the console on your network; at first on")
     add("--relay-pin", type=int, choices=range(2, 28), metavar="GPIO", help="at first 17")
     add("--relay", choices=("active-high", "active-low"), help="at first active-high")
     add("--keypad", action=BooleanOptionalAction, help="a USB keypad; at first on")
@@ -51,6 +52,7 @@ def build_parser() -> ArgumentParser:
     bundle = commands.add_parser("bundle", help="make a folder that upgrades a door offline")
     bundle.add_argument("folder", type=Path)
     bundle.add_argument("--release", choices=DEBIANS, help="for this one alone")
+    bundle.add_argument("--architecture", choices=ARCHITECTURES, default="arm64", help="the door's")
     for command in install, bundle:
         command.add_argument(
             "--networks-from", type=Path, metavar="DIR", help="the makers' files, not downloaded"

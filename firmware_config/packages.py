@@ -1,37 +1,62 @@
 """What comes from apt."""
 
 import os
+from contextlib import suppress
 
+from firmware_config.board import Board
 from firmware_config.system import SetupError, System
 
-# pip's picamera2 and lgpio do not match the system's libraries.
-DOOR = ["python3-evdev", "python3-lgpio", "python3-numpy", "python3-picamera2", "python3-venv"]
+DOOR = ["python3-evdev", "python3-numpy", "python3-venv"]
+PI = ["python3-lgpio", "python3-picamera2"]  # pip's do not match the system's libraries
 SCREEN = ["cage", "chromium", "libgl1-mesa-dri", "seatd", "wlr-randr"]
 SCREEN += ["xwayland"]  # Bookworm's cage only recommends it, but does not start without it
 FONTS = ["fonts-dejavu-core", "fonts-noto-cjk", "fonts-noto-core"]  # for names in any script
 BROKER = "mosquitto"
+_AGAIN = "Run `sudo foveagate-setup install` when this computer has the internet."
 
 
-def install(system: System, screen: bool, broker: bool) -> None:
-    """With nothing missing but fonts, it needs no internet."""
-    wanted = DOOR + (SCREEN + FONTS) * screen + [BROKER] * broker
-    listing = system.ask("dpkg-query", "-W", "-f", "${Package} ${db:Status-Status}\n", *wanted)
-    missing = [name for name in wanted if f"{name} installed" not in listing.splitlines()]
-    if not missing:
+def install(system: System, board: Board, screen: bool, is_first: bool) -> None:
+    """What the console may need later is fetched now, since the door may be offline by then. The
+    door works without those, so they do not stop an upgrade that has no internet.
+    """
+    present = _installed(system)
+    needed = sorted({*DOOR, *PI * bool(board.pi), *SCREEN * screen} - present)
+    wanted = {
+        "this door cannot run a broker for other doors": [BROKER],
+        "the console cannot set the clock": ["dbus"],
+        "the console cannot prepare a backup stick": ["dosfstools", "exfatprogs"],
+        "names that end in .local do not work": ["avahi-daemon", "libnss-mdns"] * is_first,
+        "the screen may show boxes for names in some scripts": FONTS * screen,
+    }
+    lacking = {loss: missing for loss in wanted if (missing := sorted({*wanted[loss]} - present))}
+    if not needed and not lacking:
         return
     os.environ["DEBIAN_FRONTEND"] = "noninteractive"
-    try:
+    with suppress(SetupError):  # installing then says what is wrong, if anything is
         system.run("dpkg", "--configure", "--pending")  # what an earlier run was cut off in
         system.run("apt-get", "update")
-        system.run("apt-get", "install", "--yes", "--no-install-recommends", *missing)
-    except SetupError as error:
-        if set(missing) - set(FONTS):
-            raise SetupError(
-                f"{error}. The Pi needs the internet once, for these packages"
-            ) from None
-        print(
-            "WARNING: the fonts were not installed, so the screen may show boxes for names in some "
-            "scripts. Run `sudo foveagate-setup install` when the Pi has the internet."
-        )
-    if BROKER in missing:  # apt has started a broker with Debian's own settings
-        system.run("systemctl", "disable", "--now", "mosquitto.service")
+    if needed and not _add(system, needed):
+        raise SetupError(f"this computer needs the internet once, for {', '.join(needed)}")
+    for loss, missing in lacking.items():
+        if not _add(system, missing):
+            print(f"WARNING: without {', '.join(missing)}, {loss}. {_AGAIN}")
+        elif BROKER in missing:  # apt has started a broker with Debian's own settings
+            system.run("systemctl", "disable", "--now", "mosquitto.service")
+
+
+def require_broker(system: System) -> None:
+    if BROKER not in _installed(system):
+        raise SetupError(f"Mosquitto is not installed. {_AGAIN}")
+
+
+def _installed(system: System) -> set[str]:
+    listing = system.ask("dpkg-query", "-W", "-f", "${Package} ${db:Status-Status}\n")
+    return {line.split()[0] for line in listing.splitlines() if line.endswith(" installed")}
+
+
+def _add(system: System, names: list[str]) -> bool:
+    try:
+        system.run("apt-get", "install", "--yes", "--no-install-recommends", *names)
+    except SetupError:
+        return False
+    return True

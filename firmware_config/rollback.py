@@ -20,7 +20,7 @@ def rollback(system: System, board: Board, _: Namespace) -> None:
     version = versions.linked(system, versions.PREVIOUS)
     if not version:
         raise SetupError("there is no earlier version to go back to")
-    settings = Settings.of(system)
+    settings = Settings.of(system, board)
     files = layout.files(system, board, version / versions.SETUP, settings, Choices.of(system))
     if system.step("check on a copy of the store"):
         with trial(system, versions.own(system, board), version) as tried:

@@ -1,6 +1,7 @@
 """Puts the files in place, and brings the running units into line with them."""
 
 from firmware_config import boot, layout
+from firmware_config.board import CONFIG_TXT
 from firmware_config.settings import Settings
 from firmware_config.system import SetupError, System
 
@@ -15,7 +16,7 @@ SERVICES = (
 )
 # What is still owed after a run that was cut off. A reboot settles both, and clears /run.
 RESTART_DUE, REBOOT_DUE = "/run/foveagate-restart-due", "/run/foveagate-reboot-due"
-_READ_AT_BOOT = {boot.CONFIG_TXT, boot.CMDLINE_TXT, layout.TOUCH_RULES, *layout.AT_BOOT}
+_READ_AT_BOOT = {CONFIG_TXT, boot.CMDLINE_TXT, layout.TOUCH_RULES, *layout.AT_BOOT}
 
 
 def place(system: System, files: dict[str, bytes | None]) -> None:
@@ -55,11 +56,9 @@ def start(system: System, settings: Settings) -> None:
     for unit in units:
         if not _is_enabled(system, unit):
             system.run("systemctl", "enable", unit)
-    if system.has(REBOOT_DUE) and not _lock_is_ready(system, settings):
-        return
     for unit in units:
-        if unit == layout.SCREEN and system.has(REBOOT_DUE):
-            continue  # until then it would take keys from a keyboard
+        if system.has(REBOOT_DUE) and _waits_for_reboot(system, settings, unit):
+            continue
         if system.has(RESTART_DUE) or not is_active(system, unit):
             try:
                 system.run("systemctl", "restart", unit)
@@ -82,6 +81,10 @@ def _is_enabled(system: System, unit: str) -> bool:
     return system.ask("systemctl", "is-enabled", unit) == "enabled"
 
 
-def _lock_is_ready(system: System, settings: Settings) -> bool:
-    """Whether the kernel that is running has the relay's pin exactly when it should."""
-    return system.has(f"/sys/class/leds/{boot.LED}") is (settings["lock.kind"] == "kernel")
+def _waits_for_reboot(system: System, settings: Settings, unit: str) -> bool:
+    """Until then the screen would take keys from a keyboard. A wired lock needs a running kernel
+    that has the relay's pin exactly when it should.
+    """
+    if unit == layout.DOOR and settings.has_wired_lock:
+        return system.has(f"/sys/class/leds/{boot.LED}") != (settings["lock.kind"] == "kernel")
+    return unit == layout.SCREEN

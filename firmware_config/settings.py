@@ -7,12 +7,13 @@ import tomllib
 from pathlib import Path
 from typing import Any, Self
 
+from firmware_config.board import Board
 from firmware_config.system import SetupError, System
 
 CONFIG = "/etc/foveagate/foveagate.toml"
 SAMPLE = Path(__file__).with_name("foveagate.toml")
 _ALLOWED: dict[str, range | tuple[str, ...]] = {
-    "lock.kind": ("kernel", "gpio", "shelly", "mqtt", "simulated"),
+    "lock.kind": ("kernel", "gpio", "shelly", "mqtt", "simulated", "none"),
     "lock.pin": range(2, 28),
     "web.port": range(1024, 65536),
 }
@@ -30,10 +31,11 @@ class Settings:
             raise SetupError(f"{CONFIG}: not valid TOML in UTF-8: {error}") from None
 
     @classmethod
-    def of(cls, system: System) -> Self:
+    def of(cls, system: System, board: Board) -> Self:
         if (system / CONFIG).exists():
             return cls((system / CONFIG).read_bytes())
-        return cls(SAMPLE.read_bytes()).having("keypad.usb", True)  # the default policy needs one
+        new = cls(SAMPLE.read_bytes()).having("keypad.usb", True).having("web.lan", True)
+        return new if board.pi else new.having("camera.kind", "none").having("lock.kind", "none")
 
     def __getitem__(self, key: str) -> Any:
         default = _parse(SAMPLE.read_text("utf-8"))[key]

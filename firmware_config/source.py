@@ -17,6 +17,11 @@ def is_bundle() -> bool:
     return (HERE / WHEELS).exists()
 
 
+def wheels(debian: str, architecture: str) -> str:
+    """Names a bundle's folder for this kind of system."""
+    return f"{WHEELS}/{debian}" + f"-{architecture}" * (architecture != "arm64")
+
+
 def is_installed() -> bool:
     return not is_bundle() and not (HERE / "pyproject.toml").exists()
 

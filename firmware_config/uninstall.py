@@ -3,13 +3,15 @@
 from argparse import Namespace
 
 from firmware_config import accounts, boot, layout, services, stores, versions
-from firmware_config.board import Board
+from firmware_config.board import CONFIG_TXT, Board
 from firmware_config.system import System
 
 
-def uninstall(system: System, _: Board, options: Namespace) -> None:
+def uninstall(system: System, board: Board, options: Namespace) -> None:
     files: dict[str, bytes | None] = dict.fromkeys(layout.PATHS)
-    services.place(system, files | {boot.CONFIG_TXT: boot.config_txt(system, [])})
+    if board.pi:
+        files[CONFIG_TXT] = boot.config_txt(system, [])
+    services.place(system, files)
     system.flag(services.RESTART_DUE, raised=False)
     accounts.delete(system, accounts.SCREEN)
     stick = system / layout.STICK_FOLDER

@@ -15,7 +15,7 @@ SETUP = "setup"  # in a version: its installer and units
 FAILED = f"{CURRENT}/failed"  # it did not start when it was new
 REBUILT = "rebuilt"  # in a version, once the door has its networks and everybody's templates
 _WHOLE = "whole"  # in a version, once nothing is missing from it
-_IMPORTS = "import evdev, lgpio, picamera2, cv2, onnx, onnxruntime, osdp"
+_IMPORTS = "import evdev, cv2, onnx, onnxruntime, osdp"
 
 
 def linked(system: System, link: str) -> Path | None:
@@ -42,14 +42,17 @@ def own(system: System, board: Board) -> Path:
 def build(system: System, board: Board, version: Path) -> None:
     if source.is_installed() or (version / _WHOLE).exists():
         return
-    wheels = source.HERE / source.WHEELS / board.debian
+    wheels = source.HERE / source.wheels(board.debian, board.architecture)
     if source.is_bundle() and not wheels.exists():
-        raise SetupError(f"this bundle has no wheels for {board.debian}; make one that has")
+        raise SetupError(
+            f"this bundle has no wheels for {board.debian} on {board.architecture}; make one with "
+            f"--release {board.debian} --architecture {board.architecture}"
+        )
     if not system.step(f"build {VERSIONS}/{version.name}"):
         return
     shutil.rmtree(version, ignore_errors=True)
     try:
-        _fill(system, version, wheels)
+        _fill(system, board, version, wheels)
     except BaseException:
         shutil.rmtree(version, ignore_errors=True)
         raise
@@ -57,7 +60,7 @@ def build(system: System, board: Board, version: Path) -> None:
     (version / _WHOLE).touch()
 
 
-def _fill(system: System, version: Path, wheels: Path) -> None:
+def _fill(system: System, board: Board, version: Path, wheels: Path) -> None:
     python = version / "bin/python"
     call(system.program("python3"), "-I", "-m", "venv", "--system-site-packages", version)
     numpy = system.ask("python3", "-I", "-c", "import numpy; print(numpy.__version__)")
@@ -72,7 +75,8 @@ def _fill(system: System, version: Path, wheels: Path) -> None:
         tested = "--constraint", source.CONSTRAINTS
         call(python, "-I", *pip, "--no-warn-conflicts", *tested, *what, f"numpy=={numpy}")
         quiet = os.environ | {"ORT_DISABLE_TELEMETRY": "1"}
-        call(python, "-I", "-c", _IMPORTS, cwd=scratch, env=quiet)  # lgpio makes a FIFO there
+        imports = _IMPORTS + ", lgpio, picamera2" * bool(board.pi)
+        call(python, "-I", "-c", imports, cwd=scratch, env=quiet)  # lgpio makes a FIFO there
     source.copy(version / SETUP, *source.INSTALLER)
 
 

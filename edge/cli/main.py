@@ -20,6 +20,7 @@ from edge.cli import (  # noqa: F401
     trying,
     undo,
     upkeep,
+    welcome,
 )
 from edge.cli.options import foveagate
 from edge.terminal import exit_status

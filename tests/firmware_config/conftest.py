@@ -18,7 +18,7 @@ FRESH = {
     "proc/device-tree/model": "Raspberry Pi 5 Model B Rev 1.0\0",
     "etc/os-release": 'ID=debian\nVERSION_CODENAME=bookworm\nNAME="Debian GNU/Linux"\n',
     "etc/passwd": "root:x:0:0::/root:/bin/sh\n",
-    "etc/group": "root:x:0:\n",
+    "etc/group": "root:x:0:\ngpio:x:993:\n",
     "boot/firmware/config.txt": "dtparam=audio=on\ndtoverlay=vc4-kms-v3d\n\n[cm4]\notg_mode=1\n",
     "boot/firmware/cmdline.txt": "console=tty1 root=PARTUUID=1-02 rootwait\n",
     "fake/architecture": "arm64\n",

@@ -30,6 +30,7 @@ def ours(pi):
 def test_a_fresh_card_becomes_a_door(pi):
     assert pi.do("install").endswith("To finish: sudo reboot\n")
     assert "recommends python3-evdev python3-lgpio python3-numpy python3-picamera2\n" in pi.log
+    assert "recommends mosquitto\nsystemctl disable --now mosquitto.service" in pi.log
     assert "--system-site-packages" in pi.log
     assert "constraints.txt " in pi.log
     assert "[osdp] numpy==1.24.2\n" in pi.log
@@ -48,10 +49,39 @@ def test_a_fresh_card_becomes_a_door(pi):
     assert pi.sql("SELECT setup FROM door") == [("networks",)]
     assert (pi / "var/lib/foveagate/networks-1/SHA256SUMS").exists()
     read_config(pi / CONFIG).require_inputs()
-    assert pi.active == []  # the kernel does not have the relay yet
+    assert read_config(pi / CONFIG).web.lan
+    assert pi.active == ["foveagate-web"]  # the kernel does not have the relay yet
     pi.reboot()
     assert pi.active == ["foveagate", "foveagate-web"]
     assert (pi / "fake/active/foveagate-reboot.path").exists()
+
+
+@pytest.mark.parametrize("computer", ["a PC", "a Pi under Debian's own kernel"])
+def test_any_other_computer_gets_nothing_of_a_pis(pi, computer):
+    if computer == "a PC":
+        shutil.rmtree(pi / "proc")
+        shutil.rmtree(pi / "boot")
+        pi.put("fake/architecture", "amd64")
+        pi.put("etc/group", "root:x:0:\n")
+    else:
+        pi.put(BOOT, "arm_64bit=1\nupstream_kernel=1\n")
+    boot = {path: data for path, data in pi.files().items() if path.startswith("boot")}
+    assert "in the console" in pi.refusal("install", "--relay-pin", 22)
+    pi.do("install")
+    assert ("picamera2" in pi.log, "lgpio" in pi.log) == (False, False)
+    config = read_config(pi / CONFIG)
+    assert (config.camera.kind, config.lock.kind) == ("none", "none")
+    assert pi.active == ["foveagate", "foveagate-web"]
+    assert "\ngpio:" in pi.text("etc/group")
+    assert {path: data for path, data in pi.files().items() if path.startswith("boot")} == boot
+    pi.do("uninstall")
+
+
+def test_a_console_that_is_closed_to_the_network_stays_so(pi):
+    pi.do("install", "--no-lan")
+    pi.new_version()
+    pi.do("install")
+    assert not read_config(pi / CONFIG).web.lan
 
 
 def test_running_it_twice_changes_nothing(pi):
@@ -60,7 +90,8 @@ def test_running_it_twice_changes_nothing(pi):
     before = pi.files()
     for folder in pi.project, pi.version() / "setup":
         assert pi.do("install", folder=folder) == "Nothing to change.\n"
-        assert (pi.log, pi.files()) == ("", before)
+        assert (pi.log.count("\n"), pi.files()) == (1, before)
+        assert pi.log.endswith(" welcome --quiet\n")
 
 
 @pytest.mark.parametrize("command", ["install", "rollback", "uninstall --purge"])
@@ -83,7 +114,6 @@ def test_a_dry_run_on_a_fresh_card_lists_the_real_steps(pi):
 @pytest.mark.parametrize(
     ("path", "content", "cause"),
     [
-        ("proc/device-tree/model", "Raspberry Pi 3 Model B Plus Rev 1.3\0", "Pi 4 or 5"),
         ("etc/os-release", "VERSION_CODENAME=bullseye\n", "this is bullseye"),
         ("fake/architecture", "armhf\n", "64-bit"),
         (CONFIG, "[lock\n", "not valid TOML"),
@@ -155,21 +185,21 @@ def test_files_saved_on_windows(pi, encoding):
 @pytest.mark.parametrize(
     ("model", "rtc", "lines"),
     [
-        (4, "ds3231", ["dtoverlay=i2c-rtc,ds3231"]),
-        (5, "ds3231", ["dtparam=rtc=off", "dtoverlay=i2c-rtc,ds3231"]),
-        (5, "pi5", []),
-        (5, "pi5-rechargeable", ["dtparam=rtc_bbat_vchg=3000000"]),
+        ("4 Model B", "ds3231", ["dtoverlay=i2c-rtc,ds3231"]),
+        ("5 Model B", "ds3231", ["dtparam=rtc=off", "dtoverlay=i2c-rtc,ds3231"]),
+        ("Compute Module 5 Lite", "pi5", []),
+        ("Compute Module 5", "pi5-rechargeable", ["dtparam=rtc_bbat_vchg=3000000"]),
     ],
 )
 def test_battery_clocks(pi, model, rtc, lines):
-    pi.put("proc/device-tree/model", f"Raspberry Pi {model} Model B Rev 1.1\0")
+    pi.put("proc/device-tree/model", f"Raspberry Pi {model} Rev 1.1\0")
     pi.do("install", "--rtc", rtc)
     assert ours(pi)[2:-2] == lines
     assert read_config(pi / CONFIG).clock.source == "rtc"
 
 
 def test_a_clock_that_cannot_work_is_refused(pi):
-    pi.put("proc/device-tree/model", "Raspberry Pi 4 Model B Rev 1.4\0")
+    pi.put("proc/device-tree/model", "Raspberry Pi Compute Module 4 Rev 1.1\0")
     assert "no clock of its own" in pi.refusal("install", "--rtc", "pi5")
     pi.put(CONFIG, "[inputs]\nexit_button = 3\n")
     assert "needs GPIO 2 and 3" in pi.refusal("install", "--rtc", "ds3231")
@@ -223,7 +253,7 @@ def test_each_kind_of_reader_and_only_osdp_gets_a_serial_port(door):
 def test_the_broker_comes_and_goes_on_request(door):
     before = door.files()
     door.do("install", "--broker")
-    assert "recommends mosquitto\nsystemctl disable --now mosquitto.service" in door.log
+    assert "apt-get" not in door.log
     assert read_config(door / CONFIG).mqtt.broker
     assert {"foveagate-bridge", "foveagate-broker"} < set(door.active)
     assert (door / "etc/foveagate/mosquitto.acl").stat().st_mode & 0o777 == 0o644
@@ -291,7 +321,8 @@ def test_the_real_program_passes_its_checks_and_refuses_a_wrong_configuration(
     shutil.copytree(state, pi / "var/lib/foveagate")
     done = pi.run("install", "--no-keypad", "--no-networks")
     assert (done.returncode, "needs a keypad" in done.stdout) == (1, True)
-    pi.do("install", "--networks-from", shared / "models")
+    shown = pi.do("install", "--networks-from", shared / "models")
+    assert ":8443/admin/setup" in shown
     with closing(Store(pi / "var/lib/foveagate")) as installed:
         assert (installed.setup(), outdated(installed, recogniser_of(installed))) == (
             "networks",
@@ -299,4 +330,4 @@ def test_the_real_program_passes_its_checks_and_refuses_a_wrong_configuration(
         )
         assert [each.person.name for each in installed.people.all()] == ["ann", "bob", "cy"]
         # The trial's templates serve, so the door is not kept waiting for a second rebuild.
-        assert installed.sql.execute("SELECT detail FROM audit").fetchall()[-1] == ("0 rebuilt",)
+        assert ("0 rebuilt",) in installed.sql.execute("SELECT detail FROM audit").fetchall()

@@ -186,10 +186,11 @@ def test_going_back_removes_the_units_that_the_earlier_version_lacks(door):
 def test_missing_fonts_do_not_stop_an_upgrade_without_the_internet(door):
     door.do("install", "--screen")
     door.put("fake/packages", door.text("fake/packages").replace("fonts-noto", "other"))
+    door.put("fake/packages", door.text("fake/packages").replace("mosquitto", "other"))
     door.put("fake/failing", "apt-get")
     door.new_version()
-    assert "fonts were not installed" in door.do("install")
-    assert "needs the internet" in door.refusal("install", "--broker")
+    assert "may show boxes" in door.do("install")
+    assert "Mosquitto is not installed" in door.refusal("install", "--broker")
 
 
 def test_going_back_to_a_version_that_fails_a_check_changes_nothing(door):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from edge.admin.actors import Actor
 from edge.admin.changes import changing_here, require_admin
@@ -24,8 +24,14 @@ CODE_SECONDS = 3600
 NOBODY = "(not logged in)"  # as an actor
 _UNMISTAKABLE = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
 _DIGEST_BYTES = 32
+_FIRST_CODE = "setup-code-first"
 
 Proof = TypeVar("Proof")
+
+
+class _Code(NamedTuple):
+    file: Path
+    owner: str  # empty for a new admin
 
 
 class RefusedError(InputError):
@@ -145,36 +151,49 @@ def new_code(store: Store, actor: Actor, name: str | None = None) -> str:
     return changing_here(store, actor, change)
 
 
+def first_code(store: Store, actor: Actor) -> str | None:
+    """Makes the code for the first admin, unless there is one. It lasts until there is, since the
+    clock of a new door may be wrong, and may jump when it finds a network.
+    """
+    require_admin(actor)
+    with store.transaction():
+        if is_set_up(store):
+            return None
+        store.audit.add(actor.name, Action.SETUP_CODE, detail="for the first admin")
+        return _write_code(store.folder / _FIRST_CODE, None)
+
+
 def write_code(folder: Path, name: str | None = None) -> str:
     """It needs no store, since the code also lets its holder restore one that is lost."""
-    code = "".join(secrets.choice(_UNMISTAKABLE) for _ in range(12))
-    with replacing(_code_file(folder, name)) as file:
-        file.write(digest(code.encode()) + (name or "").encode())
-    return "-".join([code[:4], code[4:8], code[8:]])
+    return _write_code(_code_file(folder, name), name)
 
 
 def code_matches(folder: Path, typed: str) -> bool:
-    return _code_owner(folder, typed) is not None
+    return _matching_code(folder, typed) is not None
 
 
 def set_up(store: Store, code: str, name: str, password: str, source: str, local: bool) -> Admin:
     """Spends a set-up code, and logs its holder in."""
-    name, refusal = clean_name(name), "That code is wrong, used or over an hour old."
-    _guess(store, NOBODY, source, local, refusal, lambda: code_matches(store.folder, code))
+    name, refusal = clean_name(name), "That code is wrong, used or out of date."
+
+    def matching() -> _Code | None:
+        return _matching_code(store.folder, code, first_too=not is_set_up(store))
+
+    _guess(store, NOBODY, source, local, refusal, matching)
     hashed = _hashed(password)
     with store.transaction():
-        if (owner := _code_owner(store.folder, code)) is None:
+        if not (found := matching()):
             raise RefusedError(refusal)
-        if owner and name_key(owner) != name_key(name):
-            raise InputError(f"that code is for {owner} alone")
-        if not owner and store.admins.named(name):
+        if found.owner and name_key(found.owner) != name_key(name):
+            raise InputError(f"that code is for {found.owner} alone")
+        if not found.owner and store.admins.named(name):
             raise InputError(
                 f"{name}: there is an admin of that name already. Choose another name, or to "
                 "reset that password, make the code with `foveagate admin NAME --code`"
             )
         admin = _write(store, name, name, hashed, None)
         store.audit.add(admin.name, Action.LOGIN, None, f"from {source}, with a set-up code")
-        _code_file(store.folder, owner).unlink()  # under the write lock, so it serves only once
+        found.file.unlink(missing_ok=True)  # under the write lock, so it serves only once
     store.throttles.clear_logins()
     return admin
 
@@ -226,6 +245,7 @@ def _write(store: Store, by: str, name: str, hashed: str, role: Role | None) -> 
     admin = store.admins.set(
         old.name if old else name, hashed, role or (old.role if old else Role.ADMIN)
     )
+    (store.folder / _FIRST_CODE).unlink(missing_ok=True)
     action = Action.PASSWORD_CHANGED if old else Action.ADMIN_ADDED
     store.audit.add(by, action, None, f"{admin.name}, {admin.role}")
     return admin
@@ -248,14 +268,21 @@ def _require_another_admin(store: Store, leaving: Admin) -> None:
         raise InputError(f"{leaving.name} is the only full admin; add another first")
 
 
-def _code_owner(folder: Path, typed: str) -> str | None:
-    """The name that a valid code is for, which is empty if it is for a new admin."""
+def _write_code(path: Path, name: str | None) -> str:
+    code = "".join(secrets.choice(_UNMISTAKABLE) for _ in range(12))
+    with replacing(path) as file:
+        file.write(digest(code.encode()) + (name or "").encode())
+    return "-".join([code[:4], code[4:8], code[8:]])
+
+
+def _matching_code(folder: Path, typed: str, first_too: bool = False) -> _Code | None:
     code = digest("".join(filter(str.isalnum, typed)).upper().encode())
     for file in _code_files(folder):
         with suppress(FileNotFoundError):  # it has just been used
             kept, age = file.read_bytes(), abs(time.time() - file.stat().st_mtime)
-            if age <= CODE_SECONDS and secrets.compare_digest(kept[:_DIGEST_BYTES], code):
-                return kept[_DIGEST_BYTES:].decode()
+            is_valid = first_too if file.name == _FIRST_CODE else age <= CODE_SECONDS
+            if is_valid and secrets.compare_digest(kept[:_DIGEST_BYTES], code):
+                return _Code(file, kept[_DIGEST_BYTES:].decode())
     return None
 
 
