@@ -5,6 +5,7 @@ import secrets
 import time
 from functools import partial
 
+from edge import __version__
 from edge.admin.site.doors import DoorStatus
 from edge.admin.site.orders import Order, carry_out
 from edge.bridge import protocol
@@ -49,7 +50,9 @@ class Follower:
         self._inbox = topics.to_door(member.number, member.door)
         self._nudges = topics.nudge(member.number, member.door)
         self._old_manifest = f"{topics.first_versions_list}/manifest"
-        self.status = DoorStatus(silent_since=silent_since, identity=store.identity())
+        self.status = DoorStatus(
+            silent_since=silent_since, identity=store.identity(), release=__version__
+        )
         self._replica = Replica(store, member)
         self._outcomes: dict[str, str] = store.replication.get(OUTCOMES) or {}
         self._unanswered: dict[bytes, float] = {}  # when each report was sent, by its nonce

@@ -27,19 +27,19 @@ SYNC_BYTES = 8 << 20
 @foveagate.command()
 @click.argument("file", type=PATH, required=False)
 @flag("--automatic", help="Set the passphrase of the backups on a USB stick instead.")
-def backup(file: Path | None, automatic: bool) -> None:
+@flag("--status", help="Show how those stand, and list the USB sticks.")
+@click.option("--stick", metavar="ID", help="Use this stick for them. It is named FOVEAGATE.")
+def backup(file: Path | None, automatic: bool, status: bool, stick: str | None) -> None:
     """Write an encrypted backup of the people, the logs and the settings."""
     from edge.admin.backup import saving
     from edge.admin.people import accounts
     from edge.files import replacing
     from edge.store.database import FILE_NAME
 
-    either("file", "automatic", required=True)
-    with env.store(create=automatic) as store:
+    either("file", "automatic", "status", "stick", required=True)
+    with env.store(create=automatic or bool(stick)) as store:
         if not file:
-            folder = env.config("backup").backup.folder
-            saving.set_passphrase(store, env.actor(), secret("passphrase", new=True))
-            say(f"The door keeps a backup in {folder or 'the [backup] folder, once that is set'}.")
+            _set_up_automatic(store, automatic, stick)
             return
         if not (store.folder / FILE_NAME).exists():
             raise InputError(f"{store.folder}: there is no store to back up")
@@ -50,6 +50,26 @@ def backup(file: Path | None, automatic: bool) -> None:
             pieces = saving.download(store.folder, env.actor(), config, passphrase)
             _write_with_syncs(output, progress(pieces, "parts"))
         say(f"{file}: {count(accounts.count(store), 'person', 'people')} backed up")
+
+
+def _set_up_automatic(store: Store, new_passphrase: bool, uuid: str | None) -> None:
+    from edge.admin.system import stick_backups
+    from edge.admin.system.privileged import Privileged
+
+    config, root = env.usable_config(), Privileged(env.config_path())
+    if uuid:
+        stick_backups.choose_stick(store, env.actor(), root, uuid)
+        say("The stick is chosen. Leave it plugged in.")
+        return
+    if new_passphrase:
+        stick_backups.set_passphrase(store, env.actor(), secret("passphrase", new=True))
+        say(f"The door keeps a backup in {config.backup.folder or 'the chosen USB stick'}.")
+    else:
+        say(f"Automatic backups: {stick_backups.status(store, config).text}.")
+    for stick in stick_backups.offered_sticks(env.actor(), config, root):
+        choice = f"choose it with `sudo foveagate backup --stick {stick.uuid}`"
+        advice = choice if stick.is_usable else "format it as exFAT or FAT32 on a computer first"
+        say(f"{stick.description}: {'chosen' if stick.is_ours else advice}")
 
 
 @foveagate.command()

@@ -52,6 +52,7 @@ def doors(as_json: bool) -> None:
             "mode": health and health.mode,
             "problems": view.problems,
             "waiting": view.waiting,
+            "version": view.version,
         }
         facts = [*([f"follows {primary}"] if primary else []), *view.facts, *view.problems]
         result(as_json, record, f"{view.name}: {'; '.join(facts)}")

@@ -34,6 +34,7 @@ def run() -> None:
     from edge.hardware import sockets
     from edge.hardware.cameras import camera_frames
     from edge.hardware.locks import lock_of
+    from edge.hardware.sticks import backup_folder
     from edge.recognition.recogniser import NETWORKS
 
     config = env.config()
@@ -49,8 +50,7 @@ def run() -> None:
         camera = partial(camera_frames, config.camera)
         service = Service(config, folder, camera, lock)
         service.listen(runtime)
-        if config.backup.folder:
-            service.back_up(config.backup.folder, env.config_text())
+        service.back_up(backup_folder(config.backup.folder), env.config_path())
         log = logging.getLogger(__name__)
         log.info("policy %s, %s lock", config.door.policy_text, config.lock.kind)
         run_service(service)

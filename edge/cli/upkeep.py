@@ -34,11 +34,26 @@ def doctor(offline: bool, spoof: bool, as_json: bool) -> int:
     config, status = env.config(), 0
     timer = partial(time_visit, [draw_person(1, shot) for shot in range(6)])
     with env.handed_back() as state:
-        for part, ok, text in checkup(state, config, timer, offline):
-            line = f"{'ok' if ok else 'FAULT':5} {part}: {text}"
-            result(as_json, {"part": part, "ok": ok, "text": text}, line)
-            status |= not ok
+        for finding in checkup(state, config, timer, offline):
+            result(as_json, finding._asdict(), finding.line)
+            status |= not finding.ok
     return status
+
+
+@foveagate.command()
+@click.argument("file", type=PATH)
+def support(file: Path) -> None:
+    """Write a ZIP file of the logs, Health and the settings, with no secret, name or face."""
+    from edge.admin.system.support import download
+    from edge.files import replacing
+
+    env.require_outside(file)
+    if file.exists():
+        raise UsageError(f"{file} exists already; choose another name")
+    with env.handed_back() as state, replacing(file) as output:
+        output.write(download(state, env.actor(), env.config_path(), env.running_door()))
+    file.chmod(0o644)  # or whoever used sudo could not send it
+    say(f"{file}: written")
 
 
 @foveagate.group()

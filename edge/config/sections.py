@@ -216,7 +216,7 @@ class BackupConfig(Section):
     folder: Path | None = setting(
         None,
         "Backup folder",
-        "After each change, a backup is written here, once its passphrase is set.",
+        "Backups go to a USB stick, unless you name another folder here.",
         check=FROM_TEXT,
         example="/media/foveagate",
     )

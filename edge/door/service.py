@@ -29,6 +29,7 @@ from edge.hardware.keypads import Keypads
 from edge.hardware.locks import Lock
 from edge.hardware.panel import READ_SECONDS, Panel
 from edge.hardware.readers.kinds import open_reader
+from edge.paths import BACKUP_KEY
 from edge.store.situation import read_situation
 
 TICK_SECONDS = 0.02
@@ -67,17 +68,22 @@ class Service:
             serve = partial(sockets.serve, runtime / f"{name}.sock", api)
             self._supervisor.keep_trying(f"{name} socket", serve, watched=False)
 
-    def back_up(self, folder: Path, config: str | None) -> None:
-        from edge.formats.automatic_backup import BackupWriter  # its ciphers load slowly
+    def back_up(self, folder: Path, config: Path | None) -> None:
+        """Keeps a backup in that folder, from the moment that a passphrase is set."""
 
         def follow(pause: Pause) -> None:
+            while not (self._folder / BACKUP_KEY).exists():
+                self._supervisor.report("backup", None)
+                pause(1)
+            from edge.formats.automatic_backup import BackupWriter  # its ciphers load slowly
+
+            writer = BackupWriter(folder, config)
             with open_store(self._folder) as store:
                 while True:
                     writer.update(store)
                     self._supervisor.report("backup", None)
                     pause(1)
 
-        writer = BackupWriter(folder, config)
         self._supervisor.keep_trying("backup", follow, watched=False)
 
     def run(self) -> None:

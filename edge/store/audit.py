@@ -51,6 +51,7 @@ class Action(StrEnum):
     ALARMS_ACKNOWLEDGED = auto()
     MODELS_INSTALLED = auto()
     CLOCK_SET = auto()
+    CHECKLIST_CHANGED = auto()
 
     IMPORTED = auto()
     LIST_IMPORTED = auto()
@@ -60,6 +61,8 @@ class Action(StrEnum):
     REPORT_EXPORTED = auto()
     BACKED_UP = auto()
     BACKUP_PASSPHRASE_SET = auto()
+    STICK_CHOSEN = auto()
+    SUPPORT_EXPORTED = auto()
     RESTORED = auto()
     UNDONE = auto()
 

@@ -3,6 +3,7 @@
 import secrets
 import shutil
 import tempfile
+from typing import IO
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -10,7 +11,8 @@ from flask.typing import ResponseReturnValue
 from edge.admin.backup import restoring, saving
 from edge.admin.backup.settings import restore_config
 from edge.admin.changes import require_admin
-from edge.admin.system import logins
+from edge.admin.system import logins, stick_backups
+from edge.admin.system.privileged import Privileged
 from edge.errors import InputError
 from edge.formats.backup import Backup, read_backup
 from edge.formats.encryption import MIN_PASSPHRASE
@@ -20,8 +22,8 @@ from edge.web.login import typed_twice
 from edge.web.site import (
     actor,
     by_script,
-    done,
     download,
+    go_back,
     login,
     site,
     store,
@@ -38,17 +40,26 @@ def page() -> str:
     if not by_script():  # the page refreshes itself, even while a backup is being uploaded
         login().held.pop("restore", None)  # as after Cancel
     if login().code:
-        return render_template(
-            "recover.html", restored=restoring.is_whole(site().folder), uploads=uploads
+        whole, saved = (
+            restoring.is_whole(site().folder),
+            stick_backups.on_stick(actor(), site().config),
         )
+        return render_template("recover.html", restored=whole, uploads=uploads, saved=saved)
     require_admin(actor())
-    stick = site().config.backup.folder
-    return render_template(
-        "backup.html",
-        min_length=MIN_PASSPHRASE,
-        stick=stick and saving.status(store(), stick),
-        uploads=uploads,
-    )
+    return render_template("backup.html", **stick_context())
+
+
+def stick_context() -> dict[str, object]:
+    """Gives what the parts of sticks.html show."""
+    config = site().config
+    return {
+        "min_length": MIN_PASSPHRASE,
+        "uploads": uploads,
+        "status": stick_backups.status(store(), config),
+        "sticks": stick_backups.offered_sticks(actor(), config, Privileged(site().config_path)),
+        "folder": config.backup.folder,
+        "saved": stick_backups.on_stick(actor(), config),
+    }
 
 
 @pages.post("/backup/download")
@@ -60,8 +71,17 @@ def make() -> Response:
 
 @pages.post("/backup/passphrase")
 def set_passphrase() -> ResponseReturnValue:
-    saving.set_passphrase(store(), actor(), typed_twice("passphrase"))
-    return done("The passphrase is set. Keep it somewhere safe, away from the door.", ".page")
+    stick_backups.set_passphrase(store(), actor(), typed_twice("passphrase"))
+    tell("The passphrase is set. Keep it somewhere safe, away from the door.")
+    return go_back(".page")
+
+
+@pages.post("/backup/stick")
+def choose_stick() -> ResponseReturnValue:
+    root = Privileged(site().config_path)
+    stick_backups.choose_stick(store(), actor(), root, request.form["stick"])
+    tell("The stick is chosen. Leave it plugged in.")
+    return go_back(".page")
 
 
 @pages.post("/recover")
@@ -79,9 +99,22 @@ def recover() -> ResponseReturnValue:
 def upload() -> ResponseReturnValue:
     require_admin(actor())
     [sent] = uploads.files("backup", 1)
+    return _open(sent.stream, str(sent.filename))
+
+
+@pages.post("/restore/stick")
+def open_from_stick() -> ResponseReturnValue:
+    paths = {path.name: path for path in stick_backups.on_stick(actor(), site().config)}
+    if not (path := paths.get(request.form["file"])):
+        raise InputError("that backup is no longer there; is the stick in?")
+    with path.open("rb") as file:
+        return _open(file, path.name)
+
+
+def _open(source: IO[bytes], name: str) -> ResponseReturnValue:
     file = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the login holds it
-    shutil.copyfileobj(sent.stream, file)
-    return _preview_of(read_backup(file, str(sent.filename), request.form["passphrase"]), {})
+    shutil.copyfileobj(source, file)
+    return _preview_of(read_backup(file, name, request.form["passphrase"]), {})
 
 
 @pages.get("/restore")

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from flask import abort, current_app, g, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
+from edge import __version__
 from edge.admin.site import doors
 from edge.admin.system import logins
 from edge.languages.catalogues import language
@@ -22,6 +23,7 @@ from edge.web.site import Login, by_script, site, store
 IDLE_SECONDS, MAX_SECONDS = 30 * 60, 12 * 3600
 PUBLIC = {"static", "login.log_in", "login.set_up", "backup.recover"}
 RECOVERY = {"backup.page", "backup.upload", "backup.preview", "backup.answer", "backup.restore"}
+RECOVERY |= {"backup.open_from_stick"}
 
 
 def check_host() -> None:
@@ -64,6 +66,7 @@ def page_context() -> dict[str, object]:
         "has_reader": site().config.has_reader,
         "uses_faces": site().config.door.uses_faces,
         "demo": site().demo,
+        "version": __version__,
         "languages": [language(code) for code in site().config.web.language],  # of visitors
     }
 

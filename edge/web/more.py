@@ -2,18 +2,18 @@
 
 from dataclasses import replace
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
 
 from edge.admin import undo
 from edge.admin.reports import audit, event_log
-from edge.admin.system import logins
+from edge.admin.system import logins, support
 from edge.errors import InputError
 from edge.hardware.clock import local_time
 from edge.store.admins import Role
 from edge.web.events import PAGE, older_than
 from edge.web.login import typed_twice
-from edge.web.site import actor, done, site, store
+from edge.web.site import actor, done, download, site, store, today
 
 pages = Blueprint("more", __name__)
 
@@ -21,6 +21,12 @@ pages = Blueprint("more", __name__)
 @pages.get("/more")
 def page() -> str:
     return render_template("more.html")
+
+
+@pages.get("/support.zip")
+def support_file() -> Response:
+    file = support.download(site().folder, actor(), site().config_path, site().admin)
+    return download([file], f"foveagate-support-{today()}.zip", "application/zip")
 
 
 @pages.get("/audit")

@@ -1,6 +1,7 @@
 """What every page works with: the door's site, the request's store and the admin's login."""
 
 import itertools
+import re
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -141,6 +142,12 @@ def done(text: str, endpoint: str) -> ResponseReturnValue:
     """Goes on to that page, which says what was done."""
     tell(text)
     return redirect(url_for(endpoint), 303)
+
+
+def go_back(endpoint: str) -> ResponseReturnValue:
+    """Returns to the page of the console that the form names as `back`, or else to `endpoint`."""
+    back = request.form.get("back", "")
+    return redirect(back if re.fullmatch(r"/admin[\w/#-]*", back) else url_for(endpoint), 303)
 
 
 def today() -> date:

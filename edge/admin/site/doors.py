@@ -6,6 +6,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import AfterValidator, BaseModel
 
+from edge import __version__
 from edge.access.modes import Mode
 from edge.admin.site.pairing import is_invited, site_keys
 from edge.errors import DoorDownError
@@ -49,6 +50,7 @@ class DoorStatus(BaseModel):
     warning: _Text | None = None
     warned: Moment = 0
     mismatch: _Text | None = None  # says which of the two doors to upgrade
+    release: _Text | None = None  # the version of Foveagate that it runs
     identity: _Text = ""  # of its store
     lockdown_stamp: _Text = ""  # of the last word on a lockdown that it has
     zone: _Text | None = None
@@ -119,6 +121,7 @@ class DoorView(NamedTuple):
     problems: list[str]
     waiting: list[str]
     locked_down: bool  # by the last word on it, which may still be waiting for that door
+    version: str | None
 
     @property
     def facts(self) -> list[str]:
@@ -136,7 +139,8 @@ class DoorView(NamedTuple):
                 facts.append(health.mode.replace("_", " "))
         if self.locked_down and not self.waiting:
             facts.append("lockdown")
-        return facts + [f"waiting for it: {action.replace('_', ' ')}" for action in self.waiting]
+        facts += [f"waiting for it: {action.replace('_', ' ')}" for action in self.waiting]
+        return facts + [f"version {self.version}"] * bool(self.version)
 
 
 class Place(NamedTuple):
@@ -225,6 +229,7 @@ def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
                 problems=problems,
                 waiting=list(filter(None, [awaited_mode(store, door, bridge)])),
                 locked_down=store.doors.mode(door.token).lockdown,
+                version=__version__ if door.token == own else status.release,
             )
         )
     return views

@@ -52,6 +52,7 @@ def checkup(
         with closing(Store(state, create=False)) as store:
             return recogniser_of(store)
 
+    yield diagnostics.VERSION
     yield tried("store", with_store(_store))
     yield (networks := tried("networks", lambda: _networks(recogniser())))
     if networks.ok:  # or each of these would only repeat that fault
@@ -68,7 +69,9 @@ def checkup(
     yield diagnostics.of_temperature()
     yield from diagnostics.of_bridge(state, config)
     yield from diagnostics.of_webhooks(state, config)
-    yield from _hardware(state, config)
+    yield from (parts := list(_hardware(state, config)))
+    if all(finding.part != "backup" for finding in parts):
+        yield from diagnostics.of_backup(state, config)
 
 
 def _hardware(state: Path, config: Config) -> Iterator[Finding]:
@@ -100,8 +103,8 @@ def _store(store: Store) -> str:
             tempfile.TemporaryFile(dir=store.folder).close()
         except OSError as error:
             raise FoveagateError(
-                f"{store.folder} cannot be written ({error.strerror}); use sudo, or if the card "
-                "has turned read-only, make a backup and replace it"
+                f"{store.folder} cannot be written ({error.strerror}); use sudo, or if the SD "
+                "card has turned read-only, make a backup and replace it"
             ) from None
     people = store.people.count()
     return f"{people} {'person' if people == 1 else 'people'} in {store.folder}"
@@ -118,7 +121,7 @@ def _templates(store: Store, recogniser: Recogniser) -> str:
     if damaged := templates.damaged():
         raise FoveagateError(
             f"damaged, for {_names([person.name for person in damaged])}; restart the door, which "
-            "trains them again from the faces, and replace the card if it happens again"
+            "trains them again from the faces, and replace the SD card if it happens again"
         )
     if not (missing := len(templates.missing())):
         return "intact"

@@ -7,7 +7,9 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from edge import __version__
 from edge.admin.integrations import webhooks
+from edge.admin.system import stick_backups
 from edge.config import Config
 from edge.errors import DoorDownError, FoveagateError, in_words
 from edge.hardware.board import power_fault, temperature
@@ -29,6 +31,15 @@ class Finding(NamedTuple):
     part: str
     ok: bool
     text: str  # of a fault, what to do about it too
+    warns: bool = False  # the door works, and yet there is something to do
+
+    @property
+    def line(self) -> str:
+        state = "FAULT" if not self.ok else "note" if self.warns else "ok"
+        return f"{state:5} {self.part}: {self.text}"
+
+
+VERSION = Finding("version", True, __version__)
 
 
 def overview(state: Path, config: Config, ask: Ask) -> list[Finding]:
@@ -40,7 +51,8 @@ def overview(state: Path, config: Config, ask: Ask) -> list[Finding]:
     known = {finding.part for finding in findings}
     faults = [of_power(), tried("store", lambda: _opens(state))]
     findings += [each for each in faults if not each.ok and each.part not in known]
-    return findings + of_bridge(state, config) + of_webhooks(state, config)
+    findings += of_backup(state, config) * ("backup" not in known)
+    return [*findings, *of_bridge(state, config), *of_webhooks(state, config), VERSION]
 
 
 def tried(part: str, check: Callable[[], str]) -> Finding:
@@ -85,7 +97,7 @@ def of_power() -> Finding:
 
 
 def of_service(health: Answer) -> list[Finding]:
-    """From the running door's own answer."""
+    """Reads the running door's own answer."""
     contact = {True: "open", False: "shut", None: None}[health["open"]]
     facts = health["lock"], contact, _MODES.get(health["mode"])
     findings = [Finding("door", True, ", ".join(filter(None, facts)))]
@@ -97,8 +109,17 @@ def of_service(health: Answer) -> list[Finding]:
     return findings + [Finding(part, False, fault) for part, fault in health["faults"].items()]
 
 
+def of_backup(state: Path, config: Config) -> list[Finding]:
+    """A follower needs none, since it gets its people back from its primary."""
+    with suppress(FoveagateError, sqlite3.Error), closing(Store(state, create=False)) as store:
+        status = stick_backups.status(store, config)
+        if status.has_passphrase or not store.doors.primary_name():
+            return [Finding("backup", True, status.text, bool(status.problem or not status.made))]
+    return []
+
+
 def of_bridge(state: Path, config: Config) -> list[Finding]:
-    """Nothing, for a door that does not use it."""
+    """A door that does not use it has no finding."""
 
     def check() -> str:
         with closing(Store(state, create=False)) as store:

@@ -74,11 +74,16 @@ class SetZone(_Request):
     name: str
 
 
+class AdoptStick(_Request):
+    verb: Literal["stick"] = "stick"
+    uuid: str
+
+
 class Plain(_Request):
     verb: Literal["restart", "reboot", "bridge", "journal"]
 
 
-Request = Annotated[Apply | SetClock | SetZone | Plain, Field(discriminator="verb")]
+Request = Annotated[Apply | SetClock | SetZone | AdoptStick | Plain, Field(discriminator="verb")]
 
 
 class Reply(BaseModel):
@@ -130,6 +135,10 @@ class Privileged:
     def set_zone(self, name: str) -> None:
         """Sets the system's zone, and restarts the door and the console, which have the old one."""
         self._ask(SetZone(name=name))
+
+    def adopt_stick(self, uuid: str) -> None:
+        """Gives a USB stick the label by which the system mounts it for backups."""
+        self._ask(AdoptStick(uuid=uuid))
 
     def restart(self) -> None:
         self._ask(Plain(verb="restart"))

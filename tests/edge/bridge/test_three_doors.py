@@ -9,6 +9,7 @@ from datetime import date
 import pytest
 from rig import wait_for
 
+from edge import __version__
 from edge.admin.actors import full_admin
 from edge.admin.people import accounts
 from edge.errors import DoorDownError
@@ -29,7 +30,8 @@ def doors(make_real_door, join_up):
 
 def all_is_well(front):
     doors = [json.loads(line) for line in front.command("doors", "--json").splitlines()]
-    return len(doors) == 3 and all(door["up_to_date"] and door["lock"] for door in doors)
+    well = [door["version"] for door in doors if door["up_to_date"] and door["lock"]]
+    return well == [__version__] * 3
 
 
 def log_of(store, door):

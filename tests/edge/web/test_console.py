@@ -16,7 +16,7 @@ from edge.admin.backup import restoring
 from edge.admin.people import accounts
 from edge.admin.people.terms import Terms, shown
 from edge.admin.site import groups
-from edge.config import BackupConfig, ClockConfig
+from edge.config import ClockConfig
 from edge.hardware.clock import Clock
 from edge.store import hashing
 from edge.store.doors import Door
@@ -180,13 +180,6 @@ def test_a_busy_store_is_described_without_sqlites_words(manager, store, page_of
     monkeypatch.setattr(accounts, "suspend", write)
     refusal = manager.post(f"{page_of('ann')}/suspend").json["error"]
     assert refusal == "another command is changing the store, so try again"
-
-
-def test_a_backup_folder_without_a_passphrase_is_not_being_written(manager, site, tmp_path):
-    site.config = site.config.model_copy(update={"backup": BackupConfig(folder=tmp_path)})
-    assert "Not being written" in manager.get("/admin/backup").text
-    manager.post("/backup/passphrase", passphrase="p" * 20, again="p" * 20)
-    assert "Not being written" not in manager.get("/admin/backup").text
 
 
 def test_logins_exports_and_downloads_are_in_the_audit_trail(manager, visitor, page_of):

@@ -236,7 +236,7 @@ def test_a_restore_drops_nobody_and_mends_a_deleted_store(
     console = pages.console()
     console.log_in()
     console.follow("More", "Backup")
-    console.sees("Not being written")
+    console.sees("There is no backup yet")
     console.fill({"Passphrase": PASSPHRASE, "Once more": "a slip of the hand"})
     console.press("Download")
     console.sees("passphrases differ")

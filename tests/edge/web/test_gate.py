@@ -46,7 +46,7 @@ FOR_OPERATORS = {
 FORM = {
     **dict.fromkeys(["password", "passphrase", "again"], "a long enough secret"),
     **dict.fromkeys(["first", "last", "first_day", "last_day"], "2099-03-01"),
-    **dict.fromkeys(["hours", "region", "shown", "copy", "ticket"], ""),
+    **dict.fromkeys(["hours", "region", "shown", "copy", "ticket", "stick"], ""),
     **{"name": "Zoe", "source": "pin", "role": "admin", "card": "1234", "group": "Staff"},
     **{"lockdown": "begin", "minutes": "15", "country": "none"},
 }

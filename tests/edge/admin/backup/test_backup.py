@@ -5,15 +5,12 @@ from contextlib import closing
 from datetime import date
 
 import pytest
-from backups import SECRET, accounts, contents, plan_of
+from backups import SECRET, accounts, contents
 from people import BOB, drawn, write
 
 from edge.admin.actors import full_admin
-from edge.admin.backup import saving
 from edge.admin.people.accounts import find
 from edge.admin.site import pairing
-from edge.errors import FoveagateError
-from edge.formats.automatic_backup import BackupWriter
 from edge.formats.encryption import new_key, seal
 from edge.models.installed import networks_folder
 from edge.store.admins import Role
@@ -142,30 +139,6 @@ def test_a_door_in_use_keeps_its_configuration(backup, restore, state, tmp_path)
     restore(backup, "--config", tmp_path / "door.toml")
     assert (tmp_path / "door.toml").read_text() == ""
     assert (state / "restored.toml").read_text() == "[lock]\npin = 22\n"
-
-
-def test_the_automatic_backup_tells_its_true_state(foveagate, store, tmp_path):
-    folder = tmp_path / "stick"
-    stick = BackupWriter(folder, None)
-
-    def status():
-        found = saving.status(store, folder)
-        assert found.is_current == found.text.startswith("Up to date")
-        return found.text
-
-    assert status() == "Not being written, because no passphrase has been set."
-    saving.set_passphrase(store, full_admin("me"), SECRET)
-    assert "not yet in" in status()
-    with pytest.raises(FoveagateError):
-        stick.update(store)
-    assert status().startswith("Not being written: ")
-    folder.mkdir()
-    stick.update(store)
-    assert "Up to date" in status()
-    foveagate("suspend", "ann")
-    assert "not yet in" in status()
-    stick.update(store)
-    assert plan_of(store.folder, *folder.iterdir()).preview.people == []
 
 
 def test_a_slip_overwrites_nothing(backup, foveagate, state, tmp_path, typing, photos, card):
