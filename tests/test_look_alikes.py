@@ -1,7 +1,6 @@
 """No stranger becomes certain by way of a bad enrolment or a learned face."""
 
 import shutil
-from datetime import date
 
 import cv2
 import pytest
@@ -119,14 +118,14 @@ def test_one_visit_with_a_borrowed_pin_makes_no_look_alike_certain(shared, verif
     assert (kept_together.count, certain_together.count) == (0, 0)
 
 
-@pytest.mark.parametrize(("days", "counts"), [((1, 1), False), ((1, None), False), ((1, 2), True)])
+@pytest.mark.parametrize(("times", "counts"), [((0, 0), False), ((23, 25), False), ((0, 24), True)])
 def test_a_face_that_is_only_likely_counts_once_another_day_confirms_it(
-    shared, verified, days, counts
+    shared, verified, times, counts
 ):
     own, other = (files_under(shared / "faces/faces96" / name) for name in ("p013", "p031"))
     learned = [
-        Learned(verified.extract(enrolment_face(photo, verified)), day and date(2027, 3, day))
-        for photo, day in zip(other[8:], days, strict=False)
+        Learned(verified.extract(enrolment_face(photo, verified)), hours)
+        for photo, hours in zip(other[8:], times, strict=False)
     ]
     template = verified.train(enrol(own[:5], verified).views, learned)
     match = Gallery(verified, {numbered(1): template}).match(learned[0].views[0])

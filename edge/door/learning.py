@@ -35,18 +35,22 @@ class _Visit(NamedTuple):
     view: CropMaker
     proof: str
     day: date | None
+    time: float  # monotonic
 
 
 class Learner:
+    """It times visits by how long it has run, which no wrong or changed clock can lengthen."""
+
     def __init__(self, folder: Path, recogniser: Recogniser, config: Config) -> None:
         self._folder, self._recogniser, self._door = folder, recogniser, config.door
         self._visits: queue.Queue[_Visit] = queue.Queue(MAX_WAITING)
+        self._started, self._learned_at = time.monotonic(), dict[str, float]()
 
     def offer(self, person: Person, view: CropMaker, proof: str, day: date | None) -> None:
         """A live face that `proof`, the hash of a PIN or a card, has just let in. Never waits."""
         if self._door.learn:
             with suppress(queue.Full):
-                self._visits.put_nowait(_Visit(person, view, proof, day))
+                self._visits.put_nowait(_Visit(person, view, proof, day, time.monotonic()))
 
     def drain(self) -> int:
         """Learns from what has been offered, on this thread, and says how many faces it kept."""
@@ -77,10 +81,13 @@ class Learner:
             yield store, cache(partial(gallery_cache, store, self._recogniser))
 
     def _learn(self, store: Store, gallery: GalleryCache, visit: _Visit) -> bool:
-        person, view, proof, day = visit
+        person, view, proof, day, now = visit
         if not (crop := view()):
             return False
-        if kept := learn(store, gallery.gallery(), self._door.security, person, crop, proof, day):
+        security = self._door.security
+        hours = (now - self._learned_at.get(person.token, self._started)) / 3600
+        if kept := learn(store, gallery.gallery(), security, person, crop, proof, day, hours):
+            self._learned_at[person.token] = now
             log.info("learned a face of number %d", person.number)
         return kept
 

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable
 from datetime import date
 
-from pydantic import BaseModel
+from pydantic import BaseModel, FiniteFloat
 
 from edge.store.bundles import Bundle
 from edge.store.faces import Origin, StoredFace
@@ -14,14 +14,14 @@ from edge.store.records.subjects import Digest, Subject
 class _Head(BaseModel):
     subject: Subject
     pictures: list[Digest]
-    learned: list[date | None]  # the day of each
+    learned: list[tuple[date | None, FiniteFloat]]  # the day and the running hours of each
     templates: list[str]  # the fingerprint of each
 
 
 def pack(bundle: Bundle) -> bytes:
-    days = [face.day for face in bundle.learned]
+    times = [(face.day, face.hours) for face in bundle.learned]
     pictures, templates = list(bundle.pictures), list(bundle.templates)
-    head = _Head(subject=bundle.subject, pictures=pictures, learned=days, templates=templates)
+    head = _Head(subject=bundle.subject, pictures=pictures, learned=times, templates=templates)
     parts = [head.model_dump_json().encode(), bundle.text.encode(), *bundle.pictures.values()]
     parts += [face.crop for face in bundle.learned]
     return joined(parts + [part or b"" for both in bundle.templates.values() for part in both])
@@ -37,7 +37,10 @@ def unpack(packed: bytes) -> Bundle:
         head.subject,
         text.decode(),
         {digest: next(rest) for digest in head.pictures},
-        [StoredFace(0, next(rest), day, Origin.LEARNED) for day in head.learned],
+        [
+            StoredFace(0, next(rest), day, Origin.LEARNED, hours=hours)
+            for day, hours in head.learned
+        ],
         {fingerprint: (next(rest), next(rest) or None) for fingerprint in head.templates},
     )
 

@@ -11,6 +11,7 @@ from edge.arrays import Array
 
 RIVALS = 3
 TINY, SMALL, LARGE = 4, 12, 256  # galleries, in people
+TRUST_MARGIN = 0.01  # over certain, for a learned face's support; look-alikes have reached 0.595
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Calibration:
 
     def certain_among(self, people: int, security: str) -> float:
         return self.certain[security] + self.growth * math.log2(max(1, people / LARGE))
+
+    def trusted_among(self, people: int, security: str) -> float:
+        """Gives the least support with which a learned face counts."""
+        return self.certain_among(people, security) + TRUST_MARGIN
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self), indent=2) + "\n")

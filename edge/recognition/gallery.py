@@ -84,7 +84,8 @@ class Gallery:
         self, probe: Probe, templates: Mapping[Person, bytes], security: Security, alone: bool
     ) -> Match:
         calibration, people = self.recogniser.calibration, list(templates)
-        (enrolled,), (best,) = self.recogniser.similarity([probe], list(templates.values()))
+        trusted = calibration.trusted_among(len(self), security)
+        (enrolled,), (best,) = self.recogniser.similarity([probe], [*templates.values()], trusted)
         size = 1 if alone else len(self)
         best = np.maximum(enrolled, best - calibration.learned_charge)
         enrolled, scores = calibration.scores(np.stack([enrolled, best]), size)

@@ -4,7 +4,6 @@ import hashlib
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from itertools import chain, compress
 from pathlib import Path
@@ -13,6 +12,7 @@ from typing import NamedTuple, Protocol, TypeAlias
 import cv2
 import numpy as np
 
+from edge.access.policy import Security
 from edge.access.reasons import Reason
 from edge.arrays import Array, Picture
 from edge.cmqe.vectors import quantise, unit
@@ -33,10 +33,11 @@ from edge.vision.locator import Locator
 from edge.vision.skin import load_prior
 
 EMBEDDED, NETWORKS = "embedded", "networks"  # the set-ups
-ALGORITHM = b"5"  # raise it with any change of code that alters templates
+ALGORITHM = b"6"  # raise it with any change of code that alters templates
 # Beside the verifier, CMQE counts only where it is above what a stranger reaches.
 CMQE_FLOOR, CMQE_WEIGHT = 0.2, 0.25
-TRUSTED = 0.61  # the least cosine by which a learned face counts; look-alikes have reached 0.595
+HOURS_APART = 20  # between learned faces that confirm each other: a day, less some leeway
+_SUPPORT_STEPS = 255  # in a cosine of 1, as a template holds it
 _HEADER = 3  # bytes of a template: its numbers of SOM sets and of embeddings, and its legibility
 
 
@@ -57,7 +58,7 @@ class Learned(NamedTuple):
     """A face that the door has kept from a visit."""
 
     views: Views
-    day: date | None
+    hours: float  # of the door's running time, from any start
 
 
 class Template(NamedTuple):
@@ -65,13 +66,20 @@ class Template(NamedTuple):
 
     soms: Array  # (looks, cells, units, dimensions)
     embeddings: Array  # (looks, 128); none without the networks
+    support: Array  # for each learned embedding, the best cosine of a face that confirms it
+
+    def supported(self, least: float) -> tuple[Array, Array]:
+        """Gives the SOMs and the embeddings to which no face with less support has added."""
+        if (counts := self.support >= least).all():
+            return self.soms, self.embeddings
+        return self.soms[:1], self.embeddings[[True, *counts]]
 
 
 class Similarity(NamedTuple):
     """Each is (probes, people)."""
 
     enrolled: Array  # to their enrolled faces
-    best: Array  # to their best look, learned ones included
+    best: Array  # to their best look, including the learned ones that count
 
 
 class FaceDetector(Protocol):
@@ -88,7 +96,7 @@ class StoredFace(Protocol):
     def learned(self) -> bool: ...
 
     @property
-    def day(self) -> date | None: ...
+    def hours(self) -> float: ...
 
 
 @dataclass(eq=False)
@@ -182,7 +190,7 @@ class Recogniser:
         """Describes a person's enrolled faces, and their learned ones."""
         return (
             self.extract_all([face.crop for face in faces if not face.learned]),
-            [Learned(v, f.day) for f in faces if f.learned for v in self.extract_all([f.crop])],
+            [Learned(v, f.hours) for f in faces if f.learned for v in self.extract_all([f.crop])],
         )
 
     def train(self, enrolled: Sequence[Views], learned: Sequence[Learned] = ()) -> bytes:
@@ -193,35 +201,24 @@ class Recogniser:
         legible = legible_faces(enrolled)
         enrolled = legible or enrolled
         learned = [face for face in learned if legible and face.views[0].illegibility <= 0]
-        trusted = self._trusted(learned, enrolled)
+        support = np.empty(0, np.uint8)
+        if self.verifier and learned:  # CMQE alone learns only what is certain already
+            support = (_support(learned, enrolled).clip(0, 1) * _SUPPORT_STEPS).astype(np.uint8)
+            least = self.calibration.trusted_among(1, Security.STANDARD)  # at any door
+            counts = support / _SUPPORT_STEPS >= least
+            learned, support = list(compress(learned, counts)), support[counts]
         soms = self.cmqe.train(
             [view.descriptors for views in enrolled for view in views],
-            [view.descriptors for views in trusted for view in views],
+            [view.descriptors for face in learned for view in face.views],
         )
         embeddings = np.empty(0, np.int8)
         if self.verifier:
             embeddings = self.verifier.train(
                 [view.embedding for views in enrolled for view in views],
-                [_mean_embedding(views) for views in trusted],
+                [_mean_embedding(face.views) for face in learned],
             )
         header = bytes([len(soms), len(embeddings), bool(legible)])
-        return header + soms.tobytes() + embeddings.tobytes()
-
-    def _trusted(self, learned: Sequence[Learned], enrolled: Sequence[Views]) -> list[Views]:
-        """Picks the learned faces that are certain as they are, or that another day confirms.
-
-        Otherwise one visit with a borrowed PIN would make a look-alike certain.
-        """
-        if not (learned and self.verifier):  # CMQE alone learns only what is certain already
-            return [face.views for face in learned]
-        look = _mean_embedding([view for views in enrolled for view in views])
-        seen = [(_mean_embedding(face.views), face.day) for face in learned]
-
-        def is_trusted(embedding: Array, day: date | None) -> bool:
-            others = [other for other, its_day in seen if day and its_day and its_day != day]
-            return bool(max(np.array([look, *others]) @ embedding) >= TRUSTED)
-
-        return [face.views for face, each in zip(learned, seen, strict=True) if is_trusted(*each)]
+        return header + soms.tobytes() + embeddings.tobytes() + support.tobytes()
 
     def train_stored(self, faces: Sequence[StoredFace]) -> bytes | None:
         """None if no enrolled face can be read: learned faces alone make nobody."""
@@ -233,29 +230,36 @@ class Recogniser:
         if len(template) < _HEADER or not template[0] or bool(template[1]) != self.verifies:
             return False
         soms, embeddings = template[0] * self.cmqe.model.background.size, template[1] * DIMENSIONS
-        return len(template) == _HEADER + soms + embeddings
+        return len(template) == _HEADER + soms + embeddings + max(template[1] - 1, 0)
 
     def unpack(self, template: bytes) -> Template:
         like, numbers = self.cmqe.model.background, np.frombuffer(template, np.int8, -1, _HEADER)
-        end = template[0] * like.size
-        soms, embeddings = numbers[:end], numbers[end:]
-        return Template(soms.reshape(-1, *like.shape), embeddings.reshape(-1, DIMENSIONS))
+        middle = template[0] * like.size
+        end = middle + template[1] * DIMENSIONS
+        return Template(
+            numbers[:middle].reshape(-1, *like.shape),
+            numbers[middle:end].reshape(-1, DIMENSIONS),
+            numbers[end:].view(np.uint8) / _SUPPORT_STEPS,
+        )
 
-    def similarity(self, probes: Sequence[Probe], templates: Sequence[bytes]) -> Similarity:
-        """CMQE's without the networks. With them, the cosine and whatever CMQE adds to it."""
-        soms, embeddings = zip(*map(self.unpack, templates), strict=True)
+    def similarity(
+        self, probes: Sequence[Probe], templates: Sequence[bytes], least_support: float = 0
+    ) -> Similarity:
+        """Gives CMQE's without the networks, and with them the cosine and what CMQE adds to it."""
+        looks = (self.unpack(template).supported(least_support) for template in templates)
+        soms, embeddings = zip(*looks, strict=True)
         faces = [(probe.descriptors, probe.background_cmqe) for probe in probes]
         cmqe = _by_person(self.cmqe.similarity(faces, list(chain(*soms))), soms)
         if not self.verifier:
             return Similarity(*cmqe)
-        looks = np.concatenate(embeddings)
-        cosines = self.verifier.similarity([probe.embedding for probe in probes], looks)
+        stacked = np.concatenate(embeddings)
+        cosines = self.verifier.similarity([probe.embedding for probe in probes], stacked)
         added = CMQE_WEIGHT * (cmqe - CMQE_FLOOR).clip(0)
         return Similarity(*(_by_person(cosines, embeddings) + added))
 
     def index_vector(self, template: bytes) -> bytes:
         """A short vector of int8 that stands for the template in a first, rough search."""
-        soms, embeddings = self.unpack(template)
+        soms, embeddings, _ = self.unpack(template)
         vector = unit(embeddings).sum(axis=0) if self.verifier else self.cmqe.summary(soms[-1])
         return quantise(vector).tobytes()
 
@@ -272,6 +276,18 @@ def is_legible_template(template: bytes) -> bool:
 def legible_faces(faces: Sequence[Views]) -> list[Views]:
     """Picks those of one person's faces in which they can be told from other people."""
     return list(compress(faces, legible_among([views[0].illegibility for views in faces])))
+
+
+def _support(learned: Sequence[Learned], enrolled: Sequence[Views]) -> Array:
+    """Gives each learned face's best cosine with the enrolled look, or a face of another day.
+
+    One visit with a borrowed PIN thus cannot make a look-alike certain.
+    """
+    look = _mean_embedding([view for views in enrolled for view in views])
+    faces = np.array([_mean_embedding(face.views) for face in learned])
+    hours = np.array([face.hours for face in learned])
+    are_apart = abs(hours - hours[:, None]) >= HOURS_APART
+    return np.maximum(faces @ look, (faces @ faces.T * are_apart).max(axis=1))
 
 
 def _mean_embedding(views: Views) -> Array:

@@ -18,7 +18,8 @@ from edge.store.records.repository import Records
 from edge.store.records.subjects import Face, PersonValues
 
 MAX_FACES = 100  # enrolled, for one person
-_FACES = "SELECT id, crop, day, origin, source_digest FROM faces"
+_FACES = """SELECT id, crop, day, origin, source_digest, coalesce(hours, 0)
+    FROM faces LEFT JOIN learned_hours ON face = id"""
 _LEARN = "INSERT INTO faces (person, day, origin, digest, crop) VALUES (?, ?, 'learned', ?, ?)"
 
 
@@ -35,6 +36,7 @@ class StoredFace(NamedTuple):
     day: date | None  # None where an earlier format did not record it
     origin: str
     source_digest: bytes | None = None  # the SHA-256 of the photo's file
+    hours: float = 0  # when it was learned, by the door's running time; only differences count
 
     @property
     def learned(self) -> bool:
@@ -99,7 +101,8 @@ class Faces(Repository):
                 known, source = digest(face.crop), face.source_digest
                 if face.learned:
                     row = [token, face.day and str(face.day), known, face.crop]
-                    self._sql.execute(_LEARN, row)
+                    id = self._sql.execute(_LEARN, row).lastrowid
+                    self._sql.execute("INSERT INTO learned_hours VALUES (?, ?)", [id, face.hours])
                     continue
                 record: Any = known.hex(), source and source.hex(), face.day, face.origin
                 values[FACE + self._records.stamp()] = Face(*record)
@@ -174,5 +177,5 @@ class Faces(Repository):
 
 
 def _face(row: tuple[Any, ...]) -> StoredFace:
-    id, crop, day, origin, source_digest = row
-    return StoredFace(id, crop, date.fromisoformat(day) if day else None, origin, source_digest)
+    id, crop, day, *rest = row
+    return StoredFace(id, crop, date.fromisoformat(day) if day else None, *rest)

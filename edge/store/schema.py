@@ -63,6 +63,9 @@ TABLES = {
         digest BLOB NOT NULL,
         source_digest BLOB,
         crop BLOB NOT NULL)""",
+    "learned_hours": """(
+        face INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
+        hours REAL NOT NULL)""",
     # The long column comes last, so that everybody's index vectors are read without it.
     "templates": """(
         person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,

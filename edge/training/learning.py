@@ -22,10 +22,12 @@ def learn(
     crop: bytes,
     proof: str,
     day: date | None,
+    hours_later: float = 0,
 ) -> bool:
     """Keeps this live face if it adds something, and says whether it did.
 
-    `proof` is the hash of the PIN, or the card, that showed whose it is.
+    `proof` is the hash of the PIN, or the card, that showed whose it is. At least `hours_later`
+    have passed since their last learned face.
     """
     recogniser, token = gallery.recogniser, person.token
     faces = store.faces.of(token)
@@ -42,12 +44,13 @@ def learn(
     enrolled, learned = recogniser.extract_stored([f for f in faces if f not in displaced])
     if not enrolled:
         return False
-    template = recogniser.train(enrolled, [*learned, Learned(views, day)])
+    hours = max(face.hours for face in faces) + hours_later
+    template = recogniser.train(enrolled, [*learned, Learned(views, hours)])
     with store.transaction():
         if not _still_holds(store, token, proof, faces):
             return False
         store.faces.drop_learned(token, [face.id for face in displaced])
-        store.faces.add(token, [StoredFace(0, crop, day, Origin.LEARNED)])
+        store.faces.add(token, [StoredFace(0, crop, day, Origin.LEARNED, hours=hours)])
         keep_template(store, recogniser, token, template)
     return True
 

@@ -4,7 +4,6 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import date
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +41,7 @@ class Door:
         self, store: Store, people: Mapping[str, Enrolled], recogniser: Recogniser
     ) -> None:
         self.store, self.people = store, dict[str, Person]()
-        self._enrolled, self._days = people, map(date.fromordinal, count(1))
+        self._enrolled = people
         self.config = DoorConfig(
             policy=frozenset([Policy.FACE if recogniser.liveness else Policy.CMQE])
         )
@@ -58,9 +57,9 @@ class Door:
         self.gallery = gallery_cache(store, recogniser).gallery
 
     def learn(self, name: str, crop: bytes) -> bool:
-        """Takes each visit to be on a day of its own."""
-        security, person, day = self.config.security, self.people[name], next(self._days)
-        return learn(self.store, self.gallery(), security, person, crop, _PROOF, day)
+        """Takes each visit to be a day after the last."""
+        security, person = self.config.security, self.people[name]
+        return learn(self.store, self.gallery(), security, person, crop, _PROOF, None, 24)
 
     def forget(self, name: str) -> None:
         token = self.people[name].token

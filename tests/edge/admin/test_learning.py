@@ -1,6 +1,7 @@
 import threading
 from dataclasses import replace
 from datetime import date, timedelta
+from unittest.mock import Mock
 
 import pytest
 from people import ANN, BOB, STRANGER, drawn
@@ -131,6 +132,28 @@ def test_offering_never_waits_and_can_be_turned_off(store, ann, eager, setting, 
     for _ in range(MAX_WAITING + 1):
         learner.offer(ann, lambda: sole_face(drawn(ANN, 10), eager), "pin", TODAY)
     assert learner.drain() == kept
+
+
+def test_visits_are_timed_by_the_running_door_whatever_its_clock_says(
+    store, ann, eager, monkeypatch
+):
+    monkeypatch.setattr("edge.door.learning.time", running := Mock())
+
+    def started(hour):
+        running.monotonic.return_value = hour * 3600
+        return Learner(store.folder, eager, Config())
+
+    def visit(learner, hour, shot, day):
+        running.monotonic.return_value = hour * 3600
+        learner.offer(ann, lambda: sole_face(drawn(ANN, shot), eager), "pin", day)
+        assert learner.drain()
+
+    learner = started(100)
+    visit(learner, 100, 10, TODAY)
+    visit(learner, 101, 11, TODAY + timedelta(30))
+    visit(learner, 125, 12, None)
+    visit(started(0), 2, 13, None)
+    assert [face.hours for face in store.faces.learned(ann.token)] == [0, 1, 25, 27]
 
 
 def test_the_worker_learns_mends_and_outlives_a_failure(store, ann, eager, learned, monkeypatch):

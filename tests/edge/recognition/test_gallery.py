@@ -1,5 +1,4 @@
 from dataclasses import replace
-from datetime import date
 
 import numpy as np
 import pytest
@@ -36,9 +35,9 @@ def bench(recogniser, probe):
     class Bench:
         visitor = probe._replace(embedding=AXES[0])
 
-        def template(self, cosine, axis=0, learned=(), **more):
-            days = [Learned(face(c, 9), date(2027, 3, day)) for c in learned for day in (1, 2)]
-            return scorer.train([face(cosine, axis, **more)], days)
+        def template(self, cosine, axis=0, learned=(), days=2, **more):
+            visits = [Learned(face(c, 9), 24 * day) for c in learned for day in range(days)]
+            return scorer.train([face(cosine, axis, **more)], visits)
 
         def gallery(self, *cosines):
             return Gallery(
@@ -120,6 +119,22 @@ def test_a_learned_look_makes_certain_and_is_no_second_way_to_a_pin(
     gallery = bench.gallery()
     gallery.put(numbered(0), bench.template(enrolled, learned=[0.1, learned]))
     assert bench.match(gallery) == expected
+
+
+@pytest.mark.parametrize(
+    ("people", "security", "counts"),
+    [(256, "standard", True), (1024, "standard", False), (1, "strict", False)],
+)
+def test_a_learned_face_needs_more_support_wherever_certain_is_higher(
+    bench, people, security, counts
+):
+    gallery = bench.gallery()
+    other = bench.template(0)
+    for number in range(1, people):
+        gallery.put(numbered(number), other)
+    gallery.put(numbered(0), bench.template(0.63, learned=[1], days=1))
+    score = gallery.match(bench.visitor, security).candidates[0].score
+    assert score == pytest.approx(0.85 if counts else 0.63, abs=0.01)
 
 
 def test_a_probe_that_is_not_a_number_names_nobody(bench):

@@ -47,7 +47,7 @@ def test_a_new_sd_card_gets_groups_cards_settings_admins_learned_faces_and_both_
         assert foveagate(*command).status == 0
     bob = find(store, "bob").person.token
     crop = store.faces.of(bob)[0].crop + b" "
-    store.faces.add(bob, [StoredFace(0, crop, date.today(), Origin.LEARNED)])
+    store.faces.add(bob, [StoredFace(0, crop, date.today(), Origin.LEARNED, hours=30)])
     store.doors.set_mode(lockdown=True)
     store.admins.set("Desk", "hash", Role.OPERATOR)
     store.events.add([Event(1.25, True, "card", bob, 2)], 9)
