@@ -20,7 +20,7 @@ _BY_PIN = Reason.FACE_AND_PIN, Reason.CARD_AND_PIN, Reason.PIN_ALONE
 
 @dataclass(frozen=True)
 class Situation:
-    """All that a decision rests on, besides the visitor."""
+    """This is all that a decision rests on, besides the visitor."""
 
     policy: frozenset[Policy]
     moment: datetime | None = None  # in the door's zone; None while the clock is not trusted
@@ -41,7 +41,7 @@ class Situation:
 
     @property
     def in_unlock_hours(self) -> bool:
-        """A span counts unless it began on a day off, or an admin has ended it."""
+        """A span of the unlock hours counts unless it began on a day off, or an admin ended it."""
         if not (self.unlock_hours and self.moment):
             return False
         ended = self.unlock_hours.starts(self.unlock_hours_ended) if self.unlock_hours_ended else []
@@ -54,7 +54,7 @@ class Situation:
 
 
 class Claim(NamedTuple):
-    """What a visitor has shown, with the accounts that it points to, as they are now."""
+    """This is what a visitor has shown, with the accounts that it points to as they are now."""
 
     time: float
     accounts: tuple[Account, ...]  # one, unless all that was shown is a likely face
@@ -64,7 +64,7 @@ class Claim(NamedTuple):
 
 
 class Request(NamedTuple):
-    """To unlock with no credential. `reason` is what the grant would be logged as."""
+    """This asks to unlock with no credential. `reason` is what the grant would be logged as."""
 
     time: float
     reason: Reason
@@ -113,7 +113,7 @@ def _answer(request: Request, situation: Situation) -> Reason:
 
 
 def _ask_likely_face(accounts: tuple[Account, ...], situation: Situation) -> Reason:
-    """It may be a stranger's, so the answer tells nothing of anybody's rules."""
+    """The face may be a stranger's, so the answer tells nothing of anybody's rules."""
     if situation.lockdown:
         return Reason.LOCKED_DOWN
     if not situation.policy & FACE_FIRST:

@@ -15,7 +15,7 @@ _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+")
 
 
 class Notation(StrEnum):
-    """What a card's digits mean, where they do not say so themselves."""
+    """This says what a card's digits mean, where they do not say so themselves."""
 
     DECIMAL = "decimal"
     HEXADECIMAL = "hexadecimal"
@@ -96,7 +96,7 @@ def with_bytes_reversed(card: str, bits: int | None = None) -> str:
 
 
 class Mismatch(StrEnum):
-    """How a reader's number for a card can differ from a list's."""
+    """These are the ways in which a reader's number for a card can differ from a list's."""
 
     REVERSED = "reversed"
     HEXADECIMAL = "hexadecimal"  # the reader's digits were taken for decimal ones
@@ -137,7 +137,7 @@ def _formats(text: str) -> list[Notation]:
 
 
 def _is_26_bit(pair: str) -> bool:
-    """True for 123:306 and 123,00306, as the commonest cards are printed."""
+    """Says whether a pair is printed as on the commonest cards, like 123:306 or 123,00306."""
     facility, separator, number = re.split("([,:/])", pair.replace(" ", ""))
     return (
         int(facility) < 1 << 8 and int(number) < 1 << 16 and (separator != "," or len(number) == 5)

@@ -10,7 +10,7 @@ from edge.access.reasons import Reason, Result
 
 @dataclass(frozen=True)
 class Decision:
-    """The one record that drives the lock, the screen and the log."""
+    """This is the one record that drives the lock, the screen and the log."""
 
     time: float  # of what it rests on, on the monotonic clock
     reason: Reason
@@ -32,7 +32,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Alarm:
-    """An alarm, the end of one, or the bell. None of these moves the lock."""
+    """This is an alarm, the end of one, or the bell. None of these moves the lock."""
 
     reason: Reason
     detail: str = ""

@@ -172,7 +172,7 @@ class Enrolment:
         return not is_busy and now - max(self.since, last_sign) >= seconds
 
     def view(self, prompt: View | None) -> View:
-        """`prompt` is for the pose that is due."""
+        """Gives what the screen shows at this step. `prompt` is for the pose that is due."""
         match self.step:
             case Step.CONSENT:
                 question, *notice = self.notice

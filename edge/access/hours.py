@@ -28,9 +28,9 @@ class Hours:
         return bool(self.starts(moment))
 
     def starts(self, moment: datetime) -> list[datetime]:
-        """When each span that covers `moment` began.
+        """Gives the time at which each span that covers `moment` began.
 
-        By the clock on the wall, so that 08:00 is 08:00 in summer and in winter.
+        Spans go by the clock on the wall, so that 08:00 is 08:00 in summer and in winter.
         """
         wall = moment.replace(second=0, microsecond=0, tzinfo=None)
         minute = wall.weekday() * DAY + wall.hour * 60 + wall.minute
@@ -61,17 +61,17 @@ def parse_hours(typed: str) -> Hours:
 
 
 def means_no_limit(typed: str) -> bool:
-    """Wherever hours, a date or a group can be typed."""
+    """Says whether this word lifts a limit, wherever hours, a date or a group can be typed."""
     return typed.strip().lower() in ("none", "always")
 
 
 def parse_hours_or_none(typed: str) -> Hours | None:
-    """For an option, where an empty text is a slip that must lift no limit."""
+    """Reads the hours of an option, where an empty text is a slip that must lift no limit."""
     return None if means_no_limit(typed) else parse_hours(typed)
 
 
 def parse_optional_hours(typed: str) -> Hours | None:
-    """For a cell or a field, which may be left empty."""
+    """Reads the hours of a cell or a field, which may be left empty."""
     return parse_hours_or_none(typed) if typed.strip() else None
 
 
@@ -114,7 +114,7 @@ def _parse(typed: str, strict: bool) -> Hours:
 
 
 def _is_unclear(start: str, end: str, span: _Span, earlier: list[_Span]) -> bool:
-    """Whether a time that was meant for the afternoon could be taken for one at night."""
+    """Says whether a time that was meant for the afternoon could be taken for one at night."""
     if start.endswith("m") or end.endswith("m"):
         return start.endswith("m") != end.endswith("m")
     if not _ON_EITHER_CLOCK.fullmatch(start):

@@ -44,7 +44,7 @@ class LockState:
         return started
 
     def hold(self, grant: Decision, now: float) -> bool:
-        """Until `relock`."""
+        """Unlocks until `relock` if this is a fresh grant, and says whether it did."""
         if started := grant.granted and is_fresh(grant.time, now):
             self.state, self.until = State.HELD, math.inf
         return started

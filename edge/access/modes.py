@@ -25,7 +25,7 @@ class Mode(StrEnum):
 
 
 class HoursState(StrEnum):
-    """Where the door's unlock hours stand at present."""
+    """This says where the door's unlock hours stand at present."""
 
     OUTSIDE = "outside"
     WAITING = "waiting"  # for the first person

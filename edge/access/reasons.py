@@ -26,7 +26,7 @@ _NOTE = Result.NOTE, None
 
 
 class Reason(StrEnum):
-    """The value is what logs and JSON hold."""
+    """This is why something happened at the door. Logs and JSON hold its value."""
 
     result: Result
     cue: Cue | None  # what the visitor is shown

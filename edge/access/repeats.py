@@ -48,7 +48,10 @@ class Repeats:
 
 
 class Faults:
-    """What is wrong now. A part that flaps is logged once a minute, and always ends as it is."""
+    """Keeps what is wrong now.
+
+    A part that flaps is logged once a minute, and always ends as it is.
+    """
 
     def __init__(self) -> None:
         self.causes: dict[str, str | None] = {}

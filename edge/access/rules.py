@@ -67,15 +67,15 @@ class Account(NamedTuple):
 
     @property
     def relies_on_pin(self) -> bool:
-        """Whatever the policy."""
+        """Says whether this person needs a PIN, whatever the policy."""
         return self.rules.pin_alone or bool(self.person.twin)
 
     def may_use(self, door: str) -> bool:
-        """At some time."""
+        """Says whether their groups let them use this door at some time."""
         return not self.groups or any(group.holds_at(door) for group in self.groups)
 
     def would_lose_faces(self, new: Rules, before: date) -> bool:
-        """Whether this last day, perhaps with a wrong year, has them erased at once."""
+        """Says whether a new last day, perhaps with a wrong year, erases their faces at once."""
         changed = new.last_day != self.rules.last_day
         return bool(self.faces and changed and new.last_day and new.last_day < before)
 
@@ -93,9 +93,10 @@ def bar_to_enrolment(account: Account, moment: datetime, door: str) -> Reason | 
 def refusal(
     account: Account, moment: datetime | None, calendar: Calendar, door: str
 ) -> Reason | None:
-    """`moment` is in the door's time zone, or None while the clock is not trusted.
+    """Gives the reason for which this person may not enter now, if there is one.
 
-    A person's own rules always bind. If they have groups, one of these must allow it too.
+    `moment` is in the door's time zone, or None while the clock is not trusted. A person's own
+    rules always bind. If they have groups, one of these must allow it too.
     """
     if account.rules.suspended:
         return Reason.SUSPENDED
@@ -150,5 +151,5 @@ def parse_day(typed: str) -> date:
 
 
 def day_and_time(day: date | None, at: time | None) -> str:
-    """A first or last day as it is written. It is empty if there is none."""
+    """Writes a first or last day with its time, or gives an empty text if there is none."""
     return f"{day} {at:%H:%M}" if at else str(day or "")

@@ -9,13 +9,16 @@ BUDGET, REFILL_SECONDS = 20, 300.0  # guesses for everybody together, and the ti
 
 
 class Misses(NamedTuple):
-    """Wrong guesses so far."""
+    """This counts the wrong guesses so far."""
 
     number: float = 0
     last: float = 0  # on the monotonic clock
 
     def delay(self, now: float) -> float:
-        """Left for one secret: it doubles with each miss, up to a cap."""
+        """Gives the seconds left to wait for one secret.
+
+        The delay doubles with each miss, up to a cap.
+        """
         if self.number < FREE_GUESSES:
             return 0
         full = FIRST_DELAY * 2 ** min(self.number - FREE_GUESSES, 20)
@@ -25,11 +28,11 @@ class Misses(NamedTuple):
         return Misses(max(0, self.number - (now - self.last) // FORGET_SECONDS) + 1, now)
 
     def budget_delay(self, now: float) -> float:
-        """Left for everybody, when these are everybody's misses."""
+        """Gives the seconds that everybody must wait, when these are everybody's misses."""
         return max(0, self._spent(now) + 1 - BUDGET) * REFILL_SECONDS
 
     def drawn(self, now: float) -> "Misses":
-        """Everybody's misses after one more."""
+        """Gives everybody's misses after one more has drawn on the budget."""
         return Misses(min(self._spent(now) + 1, BUDGET), now)
 
     def _spent(self, now: float) -> float:
