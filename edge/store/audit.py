@@ -140,7 +140,7 @@ class Audit(Log):
         return self._select(wanted, {"log.id < ?": before}, "DESC", limit)
 
     def all(self, wanted: AuditFilter = _EVERYTHING) -> Iterator[Entry]:
-        """The oldest first, in batches, so that a slow reader holds nothing open."""
+        """Gives the rows, the oldest first, in batches so that a slow reader holds nothing open."""
         after = 0
         while batch := self._select(wanted, {"log.id > ?": after}, "ASC", BATCH):
             yield from batch

@@ -21,7 +21,10 @@ class Bundle(NamedTuple):
 def bundle_of(
     store: Store, subject: str, text: str, learned: bool, held: Container[str] = ()
 ) -> Bundle:
-    """It leaves out the pictures that the reader has `held`. Read it inside one snapshot."""
+    """Gives a subject's bundle, without the pictures that the reader has `held`.
+
+    Call it inside one snapshot.
+    """
     if kind_of(subject) is not PersonValues:
         return Bundle(subject, text, {}, [], {})
     token = token_of(subject)

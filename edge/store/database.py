@@ -24,7 +24,7 @@ _CAUSES = {
 
 
 def exists(folder: Path) -> bool:
-    """Whether the folder has a store. One that it has lost is an error, not an empty door."""
+    """Says whether the folder has a store. A lost store is an error, not an empty door."""
     path = folder / FILE_NAME
     if folder.is_file():
         raise UsageError(f"{folder} is a file; the state is a folder")
@@ -48,7 +48,7 @@ def open_file(folder: Path, found: bool, writable: bool, timeout: float) -> sqli
 
 
 def _create_file(folder: Path) -> None:
-    """It appears whole, so that a file of no bytes can only be damage."""
+    """The file appears whole, so that one of no bytes can only be damage."""
     folder.mkdir(0o700, parents=True, exist_ok=True)
     draft = folder / f".{FILE_NAME}.{os.urandom(4).hex()}"
     try:

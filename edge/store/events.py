@@ -64,7 +64,7 @@ class Filter:
 
 
 class DayCount(NamedTuple):
-    """Of one person's events, or of those that are nobody's."""
+    """This counts one day's events of one person, or those that are nobody's."""
 
     person: str | None
     number: int | None
@@ -159,7 +159,7 @@ class Events(Log):
         return [(event, times) for last, times in kinds if (event := self.get(last))]
 
     def after(self, id: int, limit: int) -> list[Event]:
-        """This door's own, the oldest first."""
+        """Gives this door's own events after `id`, the oldest first."""
         return self._select("door IS NULL AND log.id > ?", [id], "log.id", limit)
 
     def following(self, cursor: str | None, limit: int) -> list[Event]:
@@ -179,7 +179,7 @@ class Events(Log):
         return next(iter(self._select("true", [], "log.id", 1)), None)
 
     def count_by_reason(self, wanted: Filter) -> list[tuple[str, int, int]]:
-        """Each reason, its events, and how many of those had an untrusted clock."""
+        """Counts the events of each reason, and how many of those had an untrusted clock."""
         where, values = self._where(wanted)
         query = f"""SELECT reason, count(*), sum(NOT clock_trusted) FROM events WHERE {where}
             GROUP BY reason ORDER BY min(id)"""
@@ -200,7 +200,7 @@ class Events(Log):
         ]
 
     def all(self, wanted: Filter) -> Iterator[Event]:
-        """The oldest first, in batches, so that a slow reader holds nothing open."""
+        """Gives the events, the oldest first, in batches so a slow reader holds nothing open."""
         last = None
         while batch := self._page(wanted, last, BATCH):
             yield from batch
@@ -254,7 +254,7 @@ class Events(Log):
 
 @lru_cache(1)
 def utc_offset(quarter: int, zone_name: str | None) -> int:
-    """In seconds, for SQL. Every zone changes its offset on a quarter hour."""
+    """Gives SQL a zone's offset in seconds. Every zone changes its offset on a quarter hour."""
     zone = ZoneInfo(zone_name) if zone_name else None
     offset = datetime.fromtimestamp(quarter * 900, zone).astimezone(zone).utcoffset()
     return int(offset.total_seconds()) if offset else 0
@@ -265,7 +265,7 @@ def _zone_name(zone: tzinfo | None) -> str | None:
 
 
 def _by_minute(hours: Hours) -> bytearray:
-    """For each minute of the week, 1 if it is covered."""
+    """Gives a byte for each minute of the week, which is 1 if the hours cover it."""
     covered = bytearray(WEEK)
     for start, length in hours.spans:
         for minute in range(start, start + length):

@@ -52,7 +52,7 @@ class Groups(Repository):
             self._records.decide(GroupValues.subject(token), {"name": None})
 
     def rename_doubles(self, arrived: set[str]) -> list[Group]:
-        """After a merge, numbers the name of each group that has arrived with one that is taken."""
+        """Numbers the name of each group that a merge has brought in with one that is taken."""
         taken, renamed = set[str](), []
         for group in sorted(self.all(), key=lambda group: group.token in arrived):
             if name_key(group.name) in taken:

@@ -27,5 +27,5 @@ def require_own_kind(stored: str) -> str:
 
 
 def secret_bytes(secret: str) -> bytes:
-    """The same from every keyboard."""
+    """Encodes a secret so that it is the same from every keyboard."""
     return unicodedata.normalize("NFKC", secret).encode(errors="backslashreplace")

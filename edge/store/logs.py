@@ -18,7 +18,7 @@ OWNER_NUMBER = """CASE WHEN people.token NOT NULL THEN people.number
 
 
 class Span(NamedTuple):
-    """A run of a log's rows, with a summary by which the same rows are known without reading."""
+    """This is a run of a log's rows, with a summary by which they are known without reading."""
 
     first_id: int
     last_id: int

@@ -24,7 +24,7 @@ _PLAIN = str.maketrans(
 @lru_cache(64)  # one name is cleaned several times on its way into the store
 @lru_cache(1)  # writing one person checks their name three times
 def clean_name(name: str) -> str:
-    """One spelling for a name, however it was typed or which file system held it."""
+    """Gives one spelling for a name, however it was typed or whichever file system held it."""
     cleaned = " ".join(unicodedata.normalize("NFC", name.translate(_PASTED)).split())
     visible = any(unicodedata.category(character)[0] in "LNPS" for character in cleaned)
     if not visible or len(cleaned) > MAX_NAME:
@@ -38,30 +38,30 @@ def clean_name(name: str) -> str:
 
 @lru_cache(64)
 def name_key(name: str) -> str:
-    """Equal for names that differ only in case, or in the apostrophe that a phone types."""
+    """Makes names equal that differ only in case, or in the apostrophe that a phone types."""
     return clean_name(name).casefold().translate(_ALIKE)
 
 
 def free_name(name: str, is_taken: Callable[[str], object]) -> str:
-    """The name, with a number after it if need be."""
+    """Gives the name, with a number after it if it is taken."""
     numbered = (f"{name[: MAX_NAME - 6]} {number}" for number in itertools.count(2))
     return next(itertools.filterfalse(is_taken, itertools.chain([name], numbered)))
 
 
 def search_key(text: str) -> str:
-    """Without case, accents or punctuation, for searching and sorting."""
+    """Drops case, accents and punctuation, for searching and sorting."""
     letters = unicodedata.normalize("NFKD", text.translate(_PASTED).casefold())
     plain = "".join(each for each in letters if not unicodedata.combining(each))
     return " ".join(plain.translate(_PLAIN).split())
 
 
 def member_key(member_id: str) -> str:
-    """Equal for ids that differ only in case, or in the zeros that a spreadsheet drops."""
+    """Makes ids equal that differ only in case, or in the zeros that a spreadsheet drops."""
     return member_id.strip().casefold().lstrip("0")
 
 
 def name_digests(name: str) -> list[bytes]:
-    """That of its key first, then of the spellings that earlier formats may have hashed."""
+    """Gives the digests of a name's key, then of spellings that earlier formats may have used."""
     key = name_key(name)
     spellings = [key, key.replace("'", _CURLY), " ".join(name.split()).casefold()]
     return [digest(each.encode()) for each in dict.fromkeys(spellings)]

@@ -65,7 +65,7 @@ class People(Repository):
         return self._one("token = (SELECT person FROM cards WHERE token = ?)", card_token(card))
 
     def with_member_id(self, member_id: str) -> list[Account]:
-        """Two can have one id if they were added on two SD cards that have since been merged."""
+        """Two people can have one id if they were added on two SD cards that were then merged."""
         return self._where("member_key = ?", member_key(member_id))
 
     def all(self) -> list[Account]:
@@ -87,7 +87,7 @@ class People(Repository):
         return self._where("twin AND twin = ?", twin)
 
     def without_pin(self) -> list[Account]:
-        """It leaves out guests who have used up a one-time PIN."""
+        """Finds the people who have no PIN, apart from guests who have used up a one-time PIN."""
         return self._where("pin_hash IS NULL AND NOT (pin_once AND pin_alone)")
 
     def ended_before(self, day: date) -> list[Account]:
@@ -193,7 +193,7 @@ class People(Repository):
             self._records.decide(PersonValues.subject(token), values)
 
     def finish_removals(self) -> None:
-        """After a merge, erases the cards that one store gave to somebody whom another removed."""
+        """Erases the cards that one merged store gave to somebody whom another had removed."""
         query = "SELECT DISTINCT person FROM cards WHERE person NOT IN (SELECT token FROM people)"
         for token in self._column(query):
             if self.values(token).removed:
@@ -205,7 +205,7 @@ class People(Repository):
         self._sql.execute("UPDATE store SET last_number = max(last_number, ?)", [last])
 
     def renumber_doubles(self) -> list[Person]:
-        """After a merge, gives a new number to whoever has arrived with one that is taken."""
+        """Gives a new number to whoever a merge has brought in with one that is taken."""
         doubles = self._where(
             """EXISTS (SELECT 1 FROM people AS first
             WHERE first.number = people.number AND first.rowid < people.rowid)"""

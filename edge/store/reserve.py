@@ -28,7 +28,7 @@ def top_up(folder: Path) -> None:
 
 
 def fault(folder: Path) -> str | None:
-    """What to tell the owner while the disk is too full for the reserve."""
+    """Gives the words to tell the owner while the disk is too full for the reserve."""
     if shutil.disk_usage(folder).free + _size(folder / FILE_NAME) >= SIZE + STEP:
         return None
     return "the disk is full, so free some space; PINs and revocations work from a small reserve"

@@ -38,7 +38,7 @@ def setup_of(folder: Path) -> str:
 
 
 def copy_store(source: Path, target: Path) -> None:
-    """From one state folder to a new one, in its own format, even while the door runs."""
+    """Copies a store to a new state folder, in its own format, even while the door runs."""
     target.mkdir(0o700, parents=True, exist_ok=True)
     draft = target / "draft"
     draft.unlink(missing_ok=True)

@@ -24,7 +24,7 @@ class Templates(Repository):
         return self._store.setup()
 
     def changes(self, since: int) -> tuple[list[tuple[Person, bytes | None]], list[str]]:
-        """Who has changed, with their index vector if it is sound, and who has gone."""
+        """Gives who has changed, with their index vector if it is sound, and who has gone."""
         with self._store.snapshot():
             rows = self._sql.execute(
                 f"""SELECT {_PERSON}, index_vector, vector_checksum FROM people
@@ -41,7 +41,7 @@ class Templates(Repository):
         return changed, gone
 
     def template(self, token: str) -> bytes | None:
-        """None if there is none, or if it is damaged."""
+        """Gives a person's template, or None if it is missing or damaged."""
         query = "SELECT template, checksum FROM templates WHERE person = ? AND fingerprint = ?"
         rows = self._sql.execute(query, [token, self.fingerprint]).fetchall()
         return _if_sound(*rows[0]) if rows else None
@@ -50,7 +50,7 @@ class Templates(Repository):
         return self._store.faces.of(token)
 
     def put(self, token: str, template: bytes, index_vector: bytes | None) -> None:
-        """It must have been trained from the faces that the person has in this transaction."""
+        """Stores a template, which must be of the faces that they have in this transaction."""
         with self._store.transaction():
             self._store.faces.touch(token)
             vector_checksum = zlib.crc32(index_vector) if index_vector else None
@@ -67,7 +67,7 @@ class Templates(Repository):
             )
 
     def missing(self) -> list[Person]:
-        """Those who have faces and no template."""
+        """Finds those who have faces and no template."""
         rows = self._sql.execute(
             f"""SELECT {_PERSON} FROM people WHERE token IN (SELECT person FROM faces)
             AND token NOT IN (SELECT person FROM templates WHERE fingerprint = ?)
@@ -77,7 +77,7 @@ class Templates(Repository):
         return [Person(*row) for row in rows]
 
     def damaged(self) -> list[Person]:
-        """Reads every template."""
+        """Finds those whose templates are damaged, which means reading every template."""
         rows = self._sql.execute(
             f"""SELECT {_PERSON}, template, checksum, index_vector, vector_checksum
             FROM templates JOIN people ON token = person WHERE fingerprint = ?""",
@@ -95,7 +95,7 @@ class Templates(Repository):
 
 
 def templates_of(store: Store, token: str) -> dict[str, tuple[bytes, bytes | None]]:
-    """Each sound template of a person with its index vector, by fingerprint."""
+    """Gives each sound template of a person with its index vector, by fingerprint."""
     rows = store.sql.execute(
         """SELECT fingerprint, template, checksum, index_vector, vector_checksum
         FROM templates WHERE person = ?""",

@@ -43,7 +43,7 @@ class Throttles:
         return Throttle(self, secrets, budget, exempt)
 
     def rebase(self, now: float) -> None:
-        """After a boot, so that an old miss does not come due when the new clock reaches it."""
+        """Forgets the times of an earlier boot, or a miss would come due again by the new clock."""
         self.change(lambda sql: sql.execute("UPDATE misses SET last = 0 WHERE last > ?", [now]))
 
     def clear_logins(self) -> None:
@@ -87,7 +87,7 @@ class Throttles:
 
 
 class Throttle:
-    """Of one guess, at one secret or several. It also draws on a budget that others share."""
+    """Throttles one guess at one secret or several, and draws on a budget that others share."""
 
     def __init__(
         self, throttles: Throttles, secrets: Sequence[str], budget: str, exempt: bool
@@ -97,14 +97,15 @@ class Throttle:
         self._before: dict[str, Misses] = {}
 
     def wait(self, now: float) -> float:
-        """The seconds until the next guess would be admitted. It counts nothing."""
+        """Gives the seconds until the next guess would be admitted, and counts nothing."""
         shared = 0 if self._exempt else self._read(self._budget, now).budget_delay(now)
         return max([shared, *(self._read(secret, now).delay(now) for secret in self._secrets)])
 
     def admit(self, now: float) -> float:
-        """The seconds still to wait. At 0, the guess is already counted as wrong.
+        """Gives the seconds still to wait.
 
-        Counting first means that cutting the power during the check refunds nothing.
+        At 0, the guess is already counted as wrong. Counting first means that cutting the power
+        during the check refunds nothing.
         """
 
         def count(_: sqlite3.Connection) -> float:

@@ -43,7 +43,10 @@ def read_ledger(folder: Path, door: str) -> Iterator[tuple[str, Fields]]:
 
 
 def converted(revocations: Iterable[Revocation], door: str = "") -> Subjects:
-    """Give them the oldest first, since a subject's last limits are the ones that count."""
+    """Converts old revocations, which must be given the oldest first.
+
+    A subject's last limits are the ones that count.
+    """
     subjects, kept = Subjects(dict), {}
     for mark, kind, token, limits, tombstones in revocations:
         # Format 2 did not say whose a tombstone was, so somebody without a name stands in.

@@ -63,7 +63,7 @@ class Records(Repository):
         return list(dict.fromkeys(each for mark in marks for each in self._column(query, mark)))
 
     def has_people_apart_from(self, subjects: Container[str]) -> bool:
-        """Those who were removed count too."""
+        """Says whether there are other people than these, counting those who were removed."""
         query = "SELECT subject FROM records WHERE digest AND subject GLOB 'person:*'"
         return any(subject not in subjects for [subject] in self._sql.execute(query))
 

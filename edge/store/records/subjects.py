@@ -177,7 +177,7 @@ class PersonValues(Values):
 
     @property
     def has_withdrawn(self) -> bool:
-        """Their consent was withdrawn, and no admin has recorded it again."""
+        """Says whether their consent was withdrawn, and no admin has recorded it again."""
         return bool(self.withdrawn and not (self.consent or self.faces))
 
     @property
