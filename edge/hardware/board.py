@@ -11,12 +11,15 @@ MIN_UPTIME_SECONDS = 3600
 
 
 def system_path(path: str) -> Path:
-    """A file of the kernel or the system. $FOVEAGATE_ROOT stands for / where there is no board."""
+    """Finds a file of the kernel or the system.
+
+    $FOVEAGATE_ROOT stands for / where there is no board.
+    """
     return Path(os.environ.get("FOVEAGATE_ROOT", "/"), path.lstrip("/"))
 
 
 def power_fault() -> str | None:
-    """The firmware's alarm, which the kernel shows for two seconds after each dip."""
+    """Reads the firmware's under-voltage alarm, which the kernel shows for 2 s after each dip."""
     for sensor in system_path("/sys/class/hwmon").glob("*"):
         with suppress(OSError):
             is_supply = (sensor / "name").read_text().strip() == "rpi_volt"
@@ -37,7 +40,7 @@ def ask_for_reboot() -> None:
 
 
 def temperature() -> float | None:
-    """Of the processor in degrees Celsius, if it has a sensor."""
+    """Gives the processor's temperature in degrees Celsius, if it has a sensor."""
     try:
         return int(system_path("/sys/class/thermal/thermal_zone0/temp").read_text()) / 1000
     except OSError:

@@ -20,7 +20,7 @@ _stable_paths: dict[int, str] = {}  # of the USB camera that first had each numb
 
 
 def camera_frames(config: CameraConfig, stops: Callable[[], float] = lambda: 0) -> Frames:
-    """Until the camera fails. A Pi camera adds `stops` to its own exposure."""
+    """Gives frames until the camera fails. A Pi camera adds `stops` to its own exposure."""
     if config.kind == "none":
         raise HardwareError("no camera has been chosen; choose one in the console's settings")
     if config.path:
@@ -43,7 +43,7 @@ def _device(config: CameraConfig) -> Device:
 
 
 def _stream(config: CameraConfig) -> str | None:
-    """The address with its password, which goes to the camera's process through a pipe."""
+    """Gives the address with its password, which goes to the camera's process through a pipe."""
     if not (config.url and config.password_file):
         return config.url
     try:

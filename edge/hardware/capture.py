@@ -64,7 +64,10 @@ def captured_frames(device: Device, stops: Callable[[], float]) -> Frames:
 
 
 def _spawn(*handles: int) -> subprocess.Popen[bytes]:
-    """Not by multiprocessing, which would load the main module again and add a third process."""
+    """Starts the camera's process without multiprocessing.
+
+    That would load the main module again and add a third process.
+    """
     command = [sys.executable, "-P", "-m", __name__, *map(str, handles)]
     return subprocess.Popen(
         command,

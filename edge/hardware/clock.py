@@ -29,7 +29,7 @@ class Clock:
         return local_now(self.zone) if self.authority() else None
 
     def authority(self) -> str | None:
-        """What vouches for the time, if anything does."""
+        """Says what vouches for the time, if anything does."""
         if time.time() < MIN_TIME:
             return None
         if system_path(_SYNCHRONISED).exists():
@@ -57,7 +57,10 @@ def system_zone() -> str | None:
 
 
 def parse_moment(typed: str, zone: tzinfo | None) -> datetime:
-    """Without an offset, it is in `zone`; a date alone is its midnight. Far years are drawn in."""
+    """Reads a time, which is in `zone` unless it has an offset.
+
+    A date alone means its midnight, and far years are drawn in.
+    """
     if typed == "now":
         return local_now(zone)
     try:
@@ -97,8 +100,10 @@ def _timedatectl(*arguments: str) -> str:
 
 
 def _rtc_agrees() -> bool:
-    """One with a flat battery cannot be read, or lags the time that was saved before this boot.
-    It may have set the system's clock itself, so agreeing with that is not enough.
+    """Says whether the battery clock can be trusted.
+
+    One with a flat battery cannot be read, or lags the time that was saved before this boot. It may
+    have set the system's clock itself, so agreeing with that is not enough.
     """
     saved = system_path(_SAVED_TIME)
     try:

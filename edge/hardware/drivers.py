@@ -20,7 +20,7 @@ _VIDIOC_S_CTRL, _V4L2_CID_WIDE_DYNAMIC_RANGE = 0xC008561C, 0x009A0915
 
 
 class Device(NamedTuple):
-    """What a driver needs of the configuration, without the memory that loading it takes."""
+    """This is what a driver needs of the configuration, which takes much memory to load."""
 
     kind: str
     source: int | str  # the camera's number, a USB camera's path, or a stream's whole address
@@ -40,7 +40,7 @@ class Device(NamedTuple):
 
 
 def load_driver(device: Device) -> Callable[[Callable[[], float]], Frames]:
-    """The slow part: from an SD card, picamera2 can take 15 s to import."""
+    """Imports the camera's driver, which is slow: from an SD card, picamera2 can take 15 s."""
     if device.kind == "rtsp":
         from edge.hardware.rtsp import stream_frames
 
@@ -74,8 +74,9 @@ def _open_pi_camera(picamera: Any, device: Device) -> Any:
 
 
 def _set_sensor_hdr(wanted: bool) -> None:
-    """Off as well as on, since the sensor remembers. picamera2's own way would start libcamera
-    before it has been given the tuning.
+    """Turns the sensor's HDR off as well as on, since the sensor remembers.
+
+    picamera2's own way would start libcamera before it has been given the tuning.
     """
     import fcntl
 
@@ -110,8 +111,10 @@ def _pi_frames(camera: Any, device: Device, stops: Callable[[], float]) -> Frame
 
 
 def sensor_mode(modes: list[dict[str, Any]], width: int) -> dict[str, object]:
-    """Left to itself, picamera2 would crop the view or skip lines. This takes the smallest fast
-    mode that shows everything and has twice the width, or else the one that comes nearest.
+    """Picks the smallest fast mode that shows everything and has twice the width.
+
+    Failing that, it takes the one that comes nearest. Left to itself, picamera2 would crop the view
+    or skip lines.
     """
     if not (modes := [mode for mode in modes if "crop_limits" in mode]):  # a webcam has none
         return {}
@@ -129,7 +132,7 @@ def sensor_mode(modes: list[dict[str, Any]], width: int) -> dict[str, object]:
 
 
 def _control(camera: Any, controls: dict[str, float]) -> None:
-    """Those that this camera has; any other would be an error."""
+    """Sets only the controls that this camera has, since any other would be an error."""
     camera.set_controls({key: controls[key] for key in controls.keys() & camera.camera_controls})
 
 

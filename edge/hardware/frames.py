@@ -20,7 +20,7 @@ Frames: TypeAlias = Generator[Frame, None, None]  # closing it releases the devi
 
 
 class Region(NamedTuple):
-    """A part of a picture, by its edges as percentages of the width and the height."""
+    """This is a part of a picture, by its edges as percentages of the width and the height."""
 
     left: float = 0
     top: float = 0
@@ -28,7 +28,7 @@ class Region(NamedTuple):
     bottom: float = 100
 
     def before_turning(self, degrees: int) -> "Region":
-        """Where this part was before the picture was turned clockwise."""
+        """Gives the place of this part before the picture was turned clockwise."""
         if not degrees:
             return self
         turned_back = Region(self.top, 100 - self.right, self.bottom, 100 - self.left)

@@ -67,7 +67,7 @@ class Keypads:
         return len(self._devices)
 
     def keys(self, seconds: float) -> Iterator[str]:
-        """Those pressed by now, or else within `seconds`."""
+        """Gives the keys that have been pressed by now, or else within `seconds`."""
         for device in select.select(list(self._devices.values()), [], [], seconds)[0]:
             try:
                 events = [each for each in device.read() if each.type == self._evdev.ecodes.EV_KEY]

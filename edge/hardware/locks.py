@@ -42,7 +42,7 @@ class Lock(Protocol):
 
 
 class SimulatedLock:
-    """It has no timer, so that it can follow a simulated clock. The door ends each pulse."""
+    """This lock has no timer, so it can follow a simulated clock. The door ends each pulse."""
 
     can_hold = True
 
@@ -187,7 +187,7 @@ def lock_of(config: Config) -> Lock:
 
 
 def arm_kernel_timer(seconds: float) -> None:
-    """As root. The service may then start and end pulses, but never lengthen one."""
+    """Sets the timer, as root. The service may then start and end pulses, but not lengthen one."""
     with _led() as led:
         for name, value in _timer_settings(seconds).items():
             (led / name).write_text(value)
@@ -196,7 +196,7 @@ def arm_kernel_timer(seconds: float) -> None:
 
 
 def require_kernel_timer(seconds: float) -> None:
-    """With another state, the end of a pulse would leave the relay on."""
+    """Refuses a timer with other settings, with which a pulse's end could leave the relay on."""
     with _led() as led:
         for name, value in _timer_settings(seconds).items():
             # `trigger` lists every choice, with the present one in brackets.
@@ -208,8 +208,10 @@ def require_kernel_timer(seconds: float) -> None:
 
 
 def _write_each(handle: int, *values: bytes) -> None:
-    """Microseconds apart, which a relay does not notice. Between two calls of `os.write`, another
-    thread could take the GIL for milliseconds; PyDLL keeps it, and `map` runs no Python.
+    """Writes the values microseconds apart, which a relay does not notice.
+
+    Between two calls of `os.write`, another thread could take the GIL for milliseconds; PyDLL keeps
+    it, and `map` runs no Python.
     """
     write = partial(ctypes.PyDLL(None, use_errno=True).write, handle)
     if -1 in list(map(write, values, map(len, values))):

@@ -45,7 +45,7 @@ class Account:
 
 
 class Connected(NamedTuple):
-    """The start of a session, in which nothing is subscribed to yet."""
+    """A session has started, in which nothing is subscribed to yet."""
 
 
 class Message(NamedTuple):
@@ -114,7 +114,7 @@ class Connection:
         return self._client.socket() is not None and self._client.is_connected()
 
     def receive(self, seconds: float) -> list[Input]:
-        """Waits that long at most."""
+        """Gives the events that have come, and waits `seconds` at most for one."""
         if self._attempt.is_alive():
             self._attempt.join(seconds)
         elif self._client.socket() is None and time.monotonic() < self._next_try:
@@ -139,7 +139,10 @@ class Connection:
             self._client.publish(topic, payload, retain=retain, properties=limits)
 
     def subscribe(self, topics: str) -> None:
-        """To what is published from now on. A message for retaining is still marked as such."""
+        """Subscribes to what is published from now on.
+
+        A message for retaining is still marked as such.
+        """
         self._client.subscribe(topics, options=_LIVE_ONLY)
 
     def fetch(self, topics: str) -> None:
@@ -148,7 +151,7 @@ class Connection:
         self._fetches[self._client.unsubscribe(topics)[1]] = topics
 
     def close(self) -> None:
-        """The broker then publishes the will."""
+        """Drops the connection without a goodbye, so that the broker publishes the will."""
         if self._attempt.is_alive():
             self._attempt.join()
         if link := self._client.socket():

@@ -26,7 +26,7 @@ def recorded_frames(path: Path) -> Frames:
 
 
 def in_real_time(frames: Frames) -> Frames:
-    """A recording at its own pace, stamped as a camera would stamp it."""
+    """Plays a recording at its own pace, stamped as a camera would stamp it."""
     start = time.monotonic()
     for frame in frames:
         time.sleep(max(0, start + frame.time - time.monotonic()))

@@ -42,7 +42,7 @@ class StreamClock:
         self._recent: deque[tuple[float, float]] = deque()  # arrivals, each with the offset by then
 
     def taken(self, stream_time: float, arrival: float) -> float | None:
-        """None until the stream has kept pace for a second."""
+        """Gives the time at which a frame was taken, once the stream has kept pace for a second."""
         drift, self._last_arrival = MAX_DRIFT * (arrival - self._last_arrival), arrival
         self._offset = min(self._offset + drift, arrival - stream_time)
         recent = self._recent

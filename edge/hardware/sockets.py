@@ -22,7 +22,7 @@ Ask: TypeAlias = Callable[..., Answer]  # a verb, and its arguments by name
 
 
 def runtime_folder(state: Path) -> Path:
-    """Where the sockets of the door with this state folder lie."""
+    """Gives the folder for the sockets of the door that has this state folder."""
     if state.resolve() == SYSTEM_STATE.resolve():
         return SYSTEM_RUNTIME
     key = hashlib.sha256(os.fsencode(state.resolve())).hexdigest()[:16]
@@ -31,7 +31,7 @@ def runtime_folder(state: Path) -> Path:
 
 @contextmanager
 def claim(state: Path) -> Iterator[Path]:
-    """The runtime folder, for one service alone."""
+    """Claims the runtime folder for one service alone."""
     import fcntl
 
     folder = runtime_folder(state)
@@ -51,7 +51,7 @@ def claim(state: Path) -> Iterator[Path]:
 
 
 def serve(path: Path, answer: Ask, pause: Callable[[float], None]) -> None:
-    """One caller at a time, until `pause` raises."""
+    """Answers one caller at a time, until `pause` raises."""
     path.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind(str(path))

@@ -22,7 +22,7 @@ class Watchdog:
         self._status = ""
 
     def feed(self, now: float, status: str) -> None:
-        """The first time, this says that the service is ready."""
+        """Feeds systemd's watchdog. The first call says that the service is ready."""
         if self._fed is None or now - self._fed > self.timeout / 4:
             notify("READY=1" if self._fed is None else "WATCHDOG=1")
             self._fed = now
