@@ -79,5 +79,5 @@ def _read_back(file: BinaryIO) -> bytes:
 
 
 def _stamp(path: Path) -> float | None:
-    """The time of the file differs on another stick."""
+    """Gives the time of the file, which differs on another stick."""
     return path.stat().st_mtime if path.exists() else None

@@ -28,7 +28,7 @@ def pack(bundle: Bundle) -> bytes:
 
 
 def unpack(packed: bytes) -> Bundle:
-    """It raises a ValueError if the bytes are damaged, but does not check the records."""
+    """Reads a bundle without checking its records. Damaged bytes raise a ValueError."""
     first, text, *blobs = split(packed)
     head, rest = _Head.model_validate_json(first), iter(blobs)
     if len(blobs) != len(head.pictures) + len(head.learned) + 2 * len(head.templates):

@@ -35,7 +35,7 @@ def new_key(passphrase: str) -> Key:
 
 
 def seal(pieces: Iterable[bytes], key: Key) -> Iterator[bytes]:
-    """The file's bytes, in pieces."""
+    """Gives the bytes of the encrypted file, in pieces."""
     head = b"%s%d\n" % (TITLE, FORMAT) + key.salt + secrets.token_bytes(SALT)
     yield head
     cipher = _cipher(key, head)

@@ -91,7 +91,7 @@ class Archive:
 
     @property
     def made(self) -> str:
-        """By the clock of the computer that wrote it."""
+        """Says when the gallery was made, by the clock of the computer that wrote it."""
         return "{}-{:02}-{:02} at {:02}:{:02}".format(*self._zip.getinfo(_MANIFEST).date_time)
 
     def __len__(self) -> int:
@@ -99,7 +99,7 @@ class Archive:
 
     @property
     def fingerprint(self) -> str:
-        """Of the recogniser that the templates are for."""
+        """Gives the fingerprint of the recogniser that the templates are for."""
         return self._manifest.fingerprint
 
     def person(self, index: int) -> Trained:

@@ -66,7 +66,7 @@ _HARMLESS_WORDS = re.compile(
 
 
 class _Claim(IntEnum):
-    """Why a column has a meaning. The first reason is the strongest."""
+    """This says why a column has a meaning. The first reason is the strongest."""
 
     SAID = 0
     REMEMBERED = 1
@@ -84,7 +84,7 @@ class Column:
 
     @property
     def values(self) -> list[str]:
-        """Each different cell that is not empty."""
+        """Gives the text of each cell that is not empty, without repeats."""
         return list(dict.fromkeys(filter(None, self.cells.values())))
 
     def place_of(self, text: str) -> str:
@@ -111,7 +111,7 @@ def usual_meaning(heading: str) -> Meaning | None:
 
 
 def heads_leavers(text: str) -> bool:
-    """True for a line such as "Former members", below which people keep those who have gone."""
+    """Says whether a line, such as "Former members", heads a list of those who have gone."""
     words = re.sub(r"\b(members?|staff|employees|people|users)\b|\W", " ", text.lower())
     return folded(words) in _OUT | {"ex", "past", "old", "leavers"}
 

@@ -25,7 +25,7 @@ LIKE_A_DATE = re.compile(
 
 
 class Limit(NamedTuple):
-    """A first or last day, perhaps narrowed to a time."""
+    """This is a first or last day, perhaps narrowed to a time."""
 
     day: date | None = None
     at: time | None = None

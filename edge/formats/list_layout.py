@@ -42,7 +42,7 @@ def folded(text: str) -> str:
 
 @dataclass(frozen=True)
 class Question:
-    """One decision about a list. It is open while it has no answer."""
+    """This is one decision about a list. It is open while it has no answer."""
 
     topic: Topic
     text: str
@@ -59,7 +59,7 @@ class Question:
 
 
 class ListLayout(BaseModel):
-    """What an admin has said about a list. What they have not said comes from the file itself."""
+    """This is what an admin has said about a list. The rest comes from the file itself."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 

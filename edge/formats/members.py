@@ -60,7 +60,7 @@ class MemberList(NamedTuple):
 
 @dataclass
 class Reading:
-    """How a list was read, and what came of it."""
+    """This says how a list was read, and what came of it."""
 
     source: str
     layout: ListLayout  # to remember for the next list

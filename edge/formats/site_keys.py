@@ -46,7 +46,7 @@ def unseal(key: bytes, purpose: str, sealed: bytes) -> bytes:
 
 
 class SiteKeys:
-    """What only the primary can compute."""
+    """These are the keys that only the primary can compute."""
 
     def __init__(self, secret: bytes) -> None:
         self._secret = secret
@@ -54,18 +54,21 @@ class SiteKeys:
         self.public_key = key.public_key().public_bytes_raw()  # it names the site's topics
 
     def door_key(self, door: str) -> bytes:
-        """One follower has this key too."""
+        """Gives the key that the primary shares with one follower."""
         return derive(self._secret, f"door {door}")
 
     def receipt_key(self) -> bytes:
-        """No follower has this key."""
+        """Gives the key for receipts, which no follower has."""
         return derive(self._secret, "receipts")
 
     def broker_password(self, number: int) -> bytes:
         return derive(self._secret, f"account {number}", _PASSWORD)
 
     def broker_identity(self) -> tuple[str, str]:
-        """Its key and certificate, as PEM. Ed25519 signs alike each time, so they never change."""
+        """Gives the broker's key and certificate, as PEM.
+
+        Ed25519 signs alike each time, so they never change.
+        """
         from cryptography import x509  # slow, and only the primary's own broker needs it
 
         key = Ed25519PrivateKey.from_private_bytes(derive(self._secret, "broker"))
@@ -84,7 +87,10 @@ def certificate_digest(certificate: str) -> bytes:
 
 
 class Code(NamedTuple):
-    """The last two are empty unless the primary runs the broker."""
+    """This code lets a door join.
+
+    Its last two fields are empty unless the primary runs the broker.
+    """
 
     number: int
     secret: bytes

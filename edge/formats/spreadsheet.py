@@ -23,7 +23,7 @@ _MARKDOWN_RULE = re.compile(r"^(?=.*\|)(?=.*---)[ |:-]+$", re.MULTILINE)
 
 @dataclass
 class Table:
-    """A sheet, or a text split at one separator. Rows and columns are counted from 0."""
+    """This is a sheet, or a text split at one separator. Rows and columns count from 0."""
 
     rows: list[list[str]]
     name: str = ""  # only a workbook's sheets have one
