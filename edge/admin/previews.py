@@ -36,7 +36,10 @@ class Preview(NamedTuple):
 
 
 def preview(store: Store, outcome: Mapping[str, Fields]) -> Preview:
-    """`outcome` has the records that each subject will have, in place of the store's."""
+    """Says in words what would change.
+
+    `outcome` has the records that each subject will have, in place of the store's.
+    """
     view = _View(store, outcome)
     parts: dict[str, list[str]] = defaultdict(list)
     others, gained = list[str](), 0

@@ -47,7 +47,7 @@ class Doubt(InputError):  # noqa: N818 (it is an opinion, which the admin may ov
         super().__init__(self.naming(f"give --{override.replace('_', '-')}"))
 
     def naming(self, action: str) -> str:
-        """The message, with this way to overrule it."""
+        """Gives the message, with this way to overrule it."""
         return f"{self.cause}; {_REMEDIES[self.override].format(action)}"
 
 
@@ -66,7 +66,7 @@ class Options:
 
 
 class Prepared(NamedTuple):
-    """Checked and trained, and not yet written."""
+    """This person has been checked and trained, and is not yet written."""
 
     account: Account | None  # None for a new person
     key: str  # their token, or a stand-in for it until they are written
@@ -228,7 +228,7 @@ class Batch:
     def _unseen(
         self, faces: Sequence[NewFace], stored: list[StoredFace], owner: Account | None
     ) -> list[NewFace]:
-        """Each photo once, without those that are stored or that were removed from `owner`."""
+        """Gives each photo once, without those that are stored or were removed from `owner`."""
         seen = {each for face in stored for each in (digest(face.crop), face.source_digest)}
         unseen = []
         for face in faces:
@@ -275,7 +275,7 @@ def write_faces(
 def of_one_person(
     name: str, faces: list[NewFace], known: list[Views], recogniser: Recogniser
 ) -> tuple[list[NewFace], list[InputError]]:
-    """The faces that are this person's, and a doubt about each of the others."""
+    """Gives the faces that are this person's, and a doubt about each of the others."""
     odd = odd_ones_out([face.views for face in faces], known, recogniser)
     if len(odd) == len(faces):
         raise Doubt(f"{name}: {_ANOTHER_PERSON if known else _SEVERAL_PEOPLE}", "same_person")
@@ -305,9 +305,10 @@ def require_folders_agree(name: str, faces: list[NewFace], recogniser: Recognise
 def _require_same_person(
     name: str, faces: list[NewFace], known: list[Views], recogniser: Recogniser, options: Options
 ) -> None:
-    """Stricter than `of_one_person`, which is enough once an admin has chosen the person.
+    """Refuses faces that may be another person's, more strictly than `of_one_person` does.
 
-    But that compares with how alike their own faces are, so it needs two of those.
+    That one is enough once an admin has chosen the person. But it compares with how alike their own
+    faces are, so it needs two of those.
     """
     if options.token and not options.bulk and len(known) > 1:
         return

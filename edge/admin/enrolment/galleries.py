@@ -24,7 +24,7 @@ from edge.training.intake import NewFace, Offer
 def train_people(
     offers: Iterable[Offer], recogniser: Recogniser, refuse: Callable[[InputError], None]
 ) -> Iterator[Trained]:
-    """For a new gallery. It leaves out whoever has no usable face."""
+    """Trains people for a new gallery, and leaves out whoever has no usable face."""
 
     def train(offer: Offer) -> tuple[Trained | None, list[InputError]]:
         if not (distinct := list({face.crop: face for face in offer.faces}.values())):
@@ -59,7 +59,7 @@ def checked_name(archive: Archive, index: int) -> str:
 def import_people(
     actor: Actor, batch: Batch, archive: Archive, options: Options
 ) -> Iterator[Enrolled | InputError]:
-    """Each person whole or not at all."""
+    """Enrols each person of a gallery whole or not at all."""
     require_admin(actor)
     recogniser = batch.recogniser
 

@@ -46,7 +46,10 @@ def delivering(folder: Path, zone: tzinfo | None) -> Iterator[None]:
 
 
 def _deliver(folder: Path, id: str, zone: tzinfo | None, stopping: threading.Event) -> None:
-    """It ends when the webhook is removed or the store fails, and the watcher then looks again."""
+    """Delivers events until the webhook is removed or the store fails.
+
+    The watcher then looks again.
+    """
     from edge.admin.integrations import sending  # a door without a webhook needs no HTTP client
 
     with (

@@ -33,7 +33,7 @@ class UndeliveredError(InputError):
 
 
 def client() -> httpx.Client:
-    """It uses no proxy and follows no redirect, since either could lead off the local network."""
+    """The client uses no proxy and follows no redirect, which could lead off the local network."""
     return httpx.Client(verify=tls_context(), trust_env=False, timeout=TIMEOUT_SECONDS)
 
 
@@ -63,7 +63,7 @@ def locate(typed: str) -> tuple[httpx.URL, list[str]]:
 
 
 def send(client: httpx.Client, webhook: WebhookValues, id: str, message: Message) -> None:
-    """It connects to an address that it has just checked, since a name's addresses can change."""
+    """Connects to an address that it has just checked, since a name's addresses can change."""
     url, addresses = locate(webhook.url)
     body, now = message.model_dump_json(), datetime.now(UTC)
     headers = {

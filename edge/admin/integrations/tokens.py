@@ -90,7 +90,10 @@ def in_words(token: TokenValues, today: date | None = None) -> str:
 
 
 def ids_named(among: Mapping[str, TokenValues | WebhookValues], name: str) -> list[str]:
-    """Two can have one name if a restore has brought them together."""
+    """Gives the ids of those with this name.
+
+    Two can share one if a restore brought them together.
+    """
     return [id for id, each in among.items() if name_key(each.name) == name_key(name)]
 
 

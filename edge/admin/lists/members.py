@@ -173,7 +173,10 @@ def examine(store: Store, data: bytes, source: str, said: ListLayout = NOTHING_S
 def preview(
     store: Store, config: Config, today: date, reading: Reading, answers: Mapping[str, str] = {}
 ) -> ListImport:
-    """`answers` say who is meant by the rows that the door asks about."""
+    """Compares the list with the door's people, and changes nothing.
+
+    `answers` say who is meant by the rows that the door asks about.
+    """
     members, source, revision = reading.members(), reading.source, store.revision()
     found = compare(store, members, source, today, config.retention.erases_before(today), answers)
     titles, layout = namesake_titles(store), reading.layout

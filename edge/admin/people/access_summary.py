@@ -49,10 +49,11 @@ class AccessSummary(NamedTuple):
 def summariser(
     store: Store, config: Config, now: datetime | None
 ) -> Callable[[Account], AccessSummary]:
-    """`now` is None while the clock is not trusted.
+    """Gives a function that sums up how and when a person gets in.
 
-    A lockdown is left out, since it is about the door and not about a person. Each answer is cached
-    by what decides it, because most people on a long list are alike.
+    `now` is None while the clock is not trusted. A lockdown is left out, since it is about the door
+    and not about a person. Each answer is cached by what decides it, because most people on a long
+    list are alike.
     """
     situation = replace(read_situation(store, config, now), lockdown=False)
 
@@ -146,7 +147,7 @@ def somebody_awaits_a_pin(store: Store, config: Config) -> bool:
 
 
 def consent_text(config: Config) -> str:
-    """What a person agrees to when their face is enrolled."""
+    """Gives the words that a person agrees to when their face is enrolled."""
     text = "They agree that this door keeps pictures of their face, to recognise them."
     if config.door.learn:
         text += " It also keeps a few pictures from their own visits, to know them in other light."

@@ -36,7 +36,7 @@ class Issued(NamedTuple):
 
     @property
     def entry(self) -> str:
-        """All that they type before Enter, if they have no face or card to say who they are."""
+        """Gives all that they type before Enter, if no face or card says who they are."""
         return f"{self.account.person.number} {self.pin}"
 
 
@@ -107,7 +107,7 @@ def faces_of(store: Store, token: str) -> list[StoredFace]:
 
 
 def face_of(store: Store, token: str, face_id: int | None) -> StoredFace | None:
-    """Without an id it gives their first enrolled face, which serves as their portrait."""
+    """Gives a face by its id, or else their first enrolled one, which is their portrait."""
     if face_id is None:
         return next(iter(store.faces.enrolled(token)), None)
     return store.faces.get(token, face_id)
@@ -119,13 +119,13 @@ def erasure_is_pending(store: Store) -> bool:
 
 
 def search(store: Store, text: str, limit: int, offset: int = 0) -> tuple[list[Account], int]:
-    """A page of those who match, and how many do in all."""
+    """Gives a page of the people who match, and how many do in all."""
     with store.snapshot():
         return store.people.search(text, limit, offset), store.people.count(text)
 
 
 def add(store: Store, actor: Actor, name: str, terms: Terms, once: bool = False) -> Issued:
-    """A guest, who enters by number and PIN alone unless `terms` say otherwise."""
+    """Adds a guest, who enters by number and PIN alone unless `terms` say otherwise."""
     pin, pin_hash = make_pin()
     with editing(store, actor):
         token = write_person(store, actor, name, Terms(pin_alone=True) | terms)
@@ -157,7 +157,10 @@ def set_terms(
     erases_before: date | None,
     shown: str | None = None,
 ) -> Account:
-    """`shown` is `terms.shown` of the account as the admin saw it."""
+    """Changes a person's terms, unless they have changed since the admin saw them.
+
+    `shown` is `terms.shown` of the account as the admin saw it.
+    """
 
     def change() -> Account:
         account = account_of(store, token)
@@ -190,7 +193,7 @@ def make_pin(chosen: str | None = None) -> tuple[str, str]:
 def new_pin(
     store: Store, actor: Actor, token: str, once: bool | None = None, chosen: str | None = None
 ) -> Issued:
-    """Without `once`, it is of the same kind as the PIN that it replaces."""
+    """Gives a person a new PIN. Without `once`, it is of the same kind as the old one."""
     pin, pin_hash = make_pin(chosen)
     return Issued(
         revoking(store, actor, lambda: write_pin(store, actor, token, pin_hash, once)), pin
@@ -249,7 +252,7 @@ def remove(store: Store, actor: Actor, token: str) -> None:
 
 
 def remove_named(store: Store, actor: Actor, name: str) -> None:
-    """It also erases somebody of whom only the logs still have the name."""
+    """Erases whoever has this name, even if only the logs still have it."""
 
     def change() -> None:
         former = [] if find_or_none(store, name) else store.people.marked(marks.of_name(name))

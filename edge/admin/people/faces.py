@@ -23,7 +23,7 @@ def enrolment_fault(store: Store, token: str) -> str | None:
 def remove_face(
     store: Store, actor: Actor, token: str, face_id: int, recogniser: Recogniser
 ) -> Account:
-    """No folder, gallery or restore gives it back to them."""
+    """Erases one face, which no folder, gallery or restore then gives back to them."""
     require_admin(actor)
     if not (face := store.faces.get(token, face_id)):
         raise InputError("they have no such face; it may have been removed already")
@@ -43,7 +43,7 @@ def remove_face(
 
 
 def remove_learned(store: Store, actor: Actor, token: str, recogniser: Recogniser) -> Account:
-    """At a primary, this also has every follower drop what it has learned of them."""
+    """Erases their learned faces. At a primary, it has every follower drop its own too."""
 
     def erase() -> None:
         learned = store.faces.learned(token)

@@ -31,7 +31,7 @@ class Resemblance(NamedTuple):
 
 
 class Question(NamedTuple):
-    """Without an answer, the newcomer is left out."""
+    """This asks who a newcomer is. Without an answer, the newcomer is left out."""
 
     key: str
     text: str
@@ -99,7 +99,7 @@ def chosen(asked: Question, found: list[Resemblance]) -> str | None:
 
 @about("answer")
 def require_answer(asked: Question) -> None:
-    """This is for a caller that is shown no preview."""
+    """Refuses a question that has no answer, for a caller that is shown no preview."""
     if not asked.answer:
         raise UnansweredError(asked)
 

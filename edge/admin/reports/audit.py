@@ -44,7 +44,7 @@ def audit_filter(
     since: str | None = None,
     until: str | None = None,
 ) -> AuditFilter:
-    """The filter is made from what a full admin typed."""
+    """Makes a filter for the audit trail from what a full admin typed."""
     require_admin(actor)
     return AuditFilter(
         token_of(store, person) if person else None,

@@ -22,7 +22,7 @@ _FONT = cv2.FONT_HERSHEY_SIMPLEX
 def diagram(
     picture: Picture, sighting: Sighting | None, template: bytes | None, recogniser: Recogniser
 ) -> bytes:
-    """As a PNG file. `template` is the best candidate's."""
+    """Draws the stages of recognition as a PNG file. `template` is the best candidate's."""
     panels = [_captioned(_photo(picture, sighting), "The face and its landmarks")]
     panels.append(_captioned(_skin(picture, recogniser.skin_prior), "Skin mask"))
     if sighting:
@@ -40,7 +40,7 @@ def diagram(
 
 
 def _cell_errors(sighting: Sighting, template: bytes, recogniser: Recogniser) -> Array:
-    """(cells,): the quantisation error in this person's SOMs, over that in the background's."""
+    """Gives (cells,): the quantisation error in this person's SOMs over the background's."""
     masks = Masks([recogniser.unpack(template).soms[-1], recogniser.cmqe.model.background])
     errors = masks.quantisation_errors(sighting.probe.descriptors).sum(axis=2)
     return errors[:, 0] / errors[:, 1]

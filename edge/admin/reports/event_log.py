@@ -42,7 +42,10 @@ def event_filter(
     hours: str | None = None,
     door: str | None = None,
 ) -> Filter:
-    """From what somebody typed. `person` may be an admin, if nobody enrolled has that name."""
+    """Makes a filter for the event log from what somebody typed.
+
+    `person` may be an admin, if nobody enrolled has that name.
+    """
     if person and not admin and not find_or_none(store, person) and _acting_as(store, person):
         person, admin = None, person
     start, end = period(since, until, zone)
@@ -97,7 +100,7 @@ def period(
 
 
 def token_of(store: Store, typed: str) -> str:
-    """A part of a name will do, if only one has it, and so will a number."""
+    """Finds a person's token by their number, their name, or a part that only one name has."""
     number = int(typed) if typed.isdecimal() and len(typed) < 10 else 0
     if account := find_or_none(store, typed) or store.people.numbered(number):
         return account.person.token
@@ -117,7 +120,7 @@ def actor_named(store: Store, typed: str) -> str:
 
 
 def _acting_as(store: Store, typed: str) -> str | None:
-    """An admin of the console, past or present, or else a user of the command line."""
+    """Finds an admin of the console, past or present, or else a user of the command line."""
     if admin := store.admins.named(typed):
         return admin.name
     for actor in typed.strip(), typed.strip() + COMMAND_LINE:
@@ -133,14 +136,14 @@ def newest(store: Store, wanted: Filter, limit: int, before: int | None = None) 
 
 
 def all_events(store: Store, wanted: Filter, limit: int | None = None) -> Iterable[Event]:
-    """The oldest first. `limit` keeps only the last so many."""
+    """Gives the events, the oldest first. `limit` keeps only the last so many."""
     if limit is not None:
         return store.events.newest(wanted, limit)[::-1]
     return store.events.all(wanted)
 
 
 def event_record(event: Event, zone: tzinfo | None, here: str | None = None) -> dict[str, Any]:
-    """`here` is this door's name. With that, the record names the event's door."""
+    """Gives an event's fields. With `here`, this door's name, they name the event's door too."""
     record = {
         "id": event.id,
         "time": stamp(event.time, zone),
@@ -161,14 +164,14 @@ def as_line(event: Event, zone: tzinfo | None, here: str | None) -> str:
 
 
 def stamp(time: float, zone: tzinfo | None) -> str:
-    """As in 2027-03-31T18:00:05+02:00."""
+    """Writes a time in the form 2027-03-31T18:00:05+02:00."""
     quarter, seconds = divmod(int(time), 900)
     start, minute, offset = _quarter(quarter, zone)
     return f"{start}{minute + seconds // 60:02}:{seconds % 60:02}{offset}"
 
 
 def plain_time(stamped: str) -> str:
-    """As in 2027-03-31 18:00:05, which a spreadsheet takes for a time in every language."""
+    """Writes a stamp as 2027-03-31 18:00:05, which spreadsheets in every language understand."""
     return stamped[:19].replace("T", " ")
 
 
@@ -184,7 +187,7 @@ def zone_name(zone: tzinfo | None) -> str:
 
 
 def whose(row: Event | Entry | DayCount) -> str:
-    """The person whom an event or an audit row is about."""
+    """Names the person whom an event or an audit row is about."""
     if row.name or not (row.person or row.number):
         return row.name or ""
     return f"number {row.number}, since erased" if row.number else "somebody since erased"

@@ -88,7 +88,7 @@ class Explanation(NamedTuple):
     named: tuple[Person, ...] = ()  # whose face it is, or is likely to be
 
     def is_current(self, store: Store) -> bool:
-        """False once one of its people, or their faces, have been erased."""
+        """An explanation is outdated once one of its people, or their faces, have been erased."""
         return sum(bool(each.faces) for each in store.people.among(self.people)) == len(self.people)
 
 
@@ -160,7 +160,7 @@ def _decide(
 
 
 def _in_words(reason: Reason, account: Account | None, match: Match) -> tuple[str, str, str]:
-    """The verdict, its cause and what to do."""
+    """Gives the verdict, its cause and what to do."""
     name = account.person.name if account else ""
     if reason is Reason.RECOGNISED:
         return f"Recognised as {name}. The door would open.", "", ""
@@ -189,7 +189,7 @@ def _turned(degrees: int, rotation: int | None) -> tuple[str, str]:
 
 
 def _difference(crop: bytes, nearest: Person, store: Store) -> str:
-    """What sets this view apart from the nearest person's enrolled faces."""
+    """Says what sets this view apart from the nearest person's enrolled faces."""
     lights = []
     for face in store.faces.enrolled(nearest.token):
         with suppress(InputError):
@@ -208,7 +208,7 @@ def _difference(crop: bytes, nearest: Person, store: Store) -> str:
 
 
 def _light(crop: bytes) -> tuple[float, float]:
-    """The face's mean level, and that of its brighter half over the other's."""
+    """Gives the face's mean level, and that of its brighter half over the other's."""
     middle = slice(SIDE // 3, 2 * SIDE // 3)
     grey = cv2.cvtColor(read_crop(crop), cv2.COLOR_BGR2GRAY)[middle, middle]
     dim, bright = sorted(float(half.mean()) + 1 for half in np.hsplit(grey, 2))

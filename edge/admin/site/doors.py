@@ -144,7 +144,7 @@ class DoorView(NamedTuple):
 
 
 class Place(NamedTuple):
-    """This door's place among the doors of its site."""
+    """This is the door's place among the doors of its site."""
 
     name: str | None  # None while there is no other door to tell it from
     primary: str | None  # the name of the door that it follows
@@ -171,7 +171,7 @@ def health_of(door: Ask, verb: str) -> Health | None:
 
 
 def last_status(store: Store) -> BridgeStatus:
-    """As the bridge left it, but that nobody has been heard since."""
+    """Gives the status that the bridge left, with every door marked as silent since then."""
     status = BridgeStatus.model_validate(store.replication.get(STATUS) or {})
     for door in status.doors.values():
         door.silent_since = door.silent_since or status.time
@@ -196,7 +196,7 @@ def awaited_mode(store: Store, door: Door, bridge: BridgeStatus) -> str | None:
 
 
 def overview(store: Store, here: Ask, zone: tzinfo | None) -> list[DoorView]:
-    """A primary and its followers, or a follower alone. A door on its own has none."""
+    """Gives a primary and its followers, or a follower alone. A door on its own gives none."""
     bridge, own = bridge_status(store), store.doors.own()
     statuses = bridge.doors
     doors = [door for door in store.doors.all() if not door.expelled]

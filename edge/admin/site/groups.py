@@ -21,7 +21,7 @@ MAX_CLOSURES = 200
 
 
 class GroupTerms(TypedDict, total=False):
-    """Only what is to change."""
+    """These are the terms of a group that are to change."""
 
     name: str
     hours: Hours | None
@@ -101,7 +101,7 @@ def remove_group(store: Store, actor: Actor, name: str) -> None:
 
 
 def door_names(store: Store, group: Group) -> list[str] | None:
-    """None if it holds at every door."""
+    """Names the doors at which the group holds, or gives None if it holds at every door."""
     if group.doors is None:
         return None
     names = {store.doors.own(): "this door"}
@@ -121,7 +121,7 @@ def group_in_words(store: Store, group: Group) -> str:
 
 
 def set_country(store: Store, actor: Actor, country: str | None, region: str | None) -> Calendar:
-    """Whose public holidays count. None is nobody's."""
+    """Sets the country whose public holidays count. With None, there are no holidays."""
     country, region = _code(country), _code(region)
     if region and not country:
         raise MistypedError("a region needs its country")
@@ -155,7 +155,7 @@ def close(store: Store, actor: Actor, first: date, last: date) -> Calendar:
 
 
 def reopen(store: Store, actor: Actor, first: date, last: date) -> Calendar:
-    """Only these days, even if they are part of a longer closure."""
+    """Opens only these days again, even if they are part of a longer closure."""
     days = _days(first, last)
 
     def without(old: Calendar) -> Calendar:
@@ -167,7 +167,7 @@ def reopen(store: Store, actor: Actor, first: date, last: date) -> Calendar:
 
 
 def coming_holidays(calendar: Calendar, today: date) -> dict[date, str]:
-    """Those of the next twelve months."""
+    """Gives the public holidays of the next twelve months."""
     both = {**calendar.holidays(today.year), **calendar.holidays(today.year + 1)}
     return {day: name for day, name in both.items() if 0 <= (day - today).days < 365}
 

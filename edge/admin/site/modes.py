@@ -28,7 +28,7 @@ def stored(store: Store) -> StoredModes:
 
 
 def health(ask: Ask) -> Answer:
-    """Empty if the door is not running."""
+    """Gives the door's report on its health, which is empty if the door is not running."""
     with suppress(DoorDownError):
         return ask("health")
     return {}
@@ -40,7 +40,7 @@ def unlock(store: Store, actor: Actor, ask: Ask) -> None:
 
 
 def hold(store: Store, actor: Actor, ask: Ask, seconds: float) -> None:
-    """It takes the place of any hold that is running."""
+    """Keeps the door unlocked for this long, in place of any hold that is running."""
     require_admin(actor)
     if not 1 <= seconds <= MAX_HOLD_SECONDS:
         raise MistypedError(f"a hold lasts between one second and {MAX_HOLD_SECONDS // 3600} hours")
@@ -65,7 +65,7 @@ def release(store: Store, actor: Actor, ask: Ask) -> None:
 
 
 def set_lockdown(store: Store, actor: Actor, on: bool) -> None:
-    """It is stored, so it holds whether or not the door is running."""
+    """A lockdown is stored, so it holds whether or not the door is running."""
 
     def change() -> None:
         if is_locked_down(store) != on:
@@ -76,7 +76,7 @@ def set_lockdown(store: Store, actor: Actor, on: bool) -> None:
 
 
 def set_faces_off(store: Store, actor: Actor, off: bool) -> None:
-    """While they are off, this door judges no face. That outlasts a restart."""
+    """While faces are off, this door judges none. That outlasts a restart."""
 
     def change() -> None:
         if are_faces_off(store) != off:
@@ -87,7 +87,7 @@ def set_faces_off(store: Store, actor: Actor, off: bool) -> None:
 
 
 def set_unlock_hours(store: Store, actor: Actor, config: Config, text: str | None) -> Hours | None:
-    """Each door has its own. Setting them again undoes a `release`."""
+    """Each door has its own unlock hours. Setting them again undoes a `release`."""
     hours = parse_hours(text) if text and text.strip() else None
     if hours and not lock_of(config).can_hold:
         raise FoveagateError(NEEDS_TIMER)

@@ -63,7 +63,7 @@ def unlock(store: Store, actor: Actor, name: str, here: Ask) -> str:
 
 
 def set_lockdown(store: Store, actor: Actor, name: str | None, on: bool) -> Outcome:
-    """Without a name it is for every door of the site.
+    """Begins or ends a lockdown at the named door, or else at every door of the site.
 
     A lockdown is on record, so it reaches a door that is cut off as soon as that is back.
     """

@@ -42,7 +42,7 @@ class Invitation(NamedTuple):
 
 
 def site_keys(store: Store) -> SiteKeys | None:
-    """None unless this door is a primary."""
+    """Gives the site's keys, or None unless this door is a primary."""
     secret = store.doors.secret()
     return SiteKeys(bytes.fromhex(secret)) if secret else None
 
@@ -52,7 +52,7 @@ def invitation_key(number: int) -> str:
 
 
 def invite(store: Store, actor: Actor, config: MqttConfig, name: str) -> str:
-    """The command to run at the new door. The first invitation makes this door a primary."""
+    """Gives the command to run at the new door. The first invitation makes this door a primary."""
     require_admin(actor)
     require_primary(store, "do this there")
     if not (config.host or config.broker):
@@ -152,13 +152,13 @@ def invitation_of(store: Store, door: Door) -> Invitation | None:
 
 
 def is_invited(store: Store, door: Door) -> bool:
-    """And has not joined yet."""
+    """Says whether this door has been invited and has not joined yet."""
     invitation = invitation_of(store, door)
     return invitation is not None and not invitation.used_by
 
 
 def _door_to_invite(store: Store, name: str) -> Door:
-    """A new one takes the place of its expelled namesakes in every group."""
+    """A new door takes the place of its expelled namesakes in every group."""
     doors = store.doors.all()
     namesakes = [door for door in doors if name_key(door.name) == name_key(name)]
     if door := next((door for door in namesakes if not door.expelled), None):
