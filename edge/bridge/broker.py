@@ -45,7 +45,7 @@ def write_files(state: Path, keys: SiteKeys, doors: Collection[Door]) -> None:
 
 
 def _entry(keys: SiteKeys, number: int) -> str:
-    """A line as mosquitto_passwd writes it."""
+    """Gives a door's line of the password file, as mosquitto_passwd writes it."""
     password = keys.broker_password(number)
     salt = derive(password, "salt", 12)
     digest = hashlib.pbkdf2_hmac("sha512", password.hex().encode(), salt, _ROUNDS)

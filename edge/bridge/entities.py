@@ -9,7 +9,7 @@ EVENT_TYPES = ["unlocked", "refused", "alarm"]
 
 
 class Command(StrEnum):
-    """Each is a payload of the one command topic."""
+    """Each of these is a payload of the one command topic."""
 
     UNLOCK = "UNLOCK"
     OPEN = "OPEN"

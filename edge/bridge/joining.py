@@ -88,7 +88,10 @@ def ask_to_join(config: MqttConfig, code: Code, host: str | None) -> Membership:
 
 
 def answer(store: Store, keys: SiteKeys, request: Message, identities: list[str]) -> Message | None:
-    """At the primary. It answers again only to the door that used the code first."""
+    """Answers a door that asks to join this primary.
+
+    It answers again only to the door that used the code first.
+    """
     *_, account, visit = request.topic.split("/")
     key = invitation_key(number := int(account.removeprefix("door")))
     if not (found := store.replication.get(key)):

@@ -10,7 +10,7 @@ from edge.store.records.subjects import CardValues, kind_of
 
 
 class Receipts:
-    """Only the primary can make and read them."""
+    """Makes and reads receipts, which only the primary can do."""
 
     def __init__(self, keys: SiteKeys) -> None:
         self._key, self._hash_key = keys.receipt_key(), derive(keys.receipt_key(), "hashes")

@@ -32,7 +32,7 @@ class Replica:
             self._note(label, receipt=digest)
 
     def manifest(self) -> int:
-        """It is made from the store itself, so that any difference from the primary shows."""
+        """The manifest is made from the store itself, so any difference from the primary shows."""
         if (revision := self._store.revision()) != self._revision:
             for subject, digest in self._store.records.digests(self._revision).items():
                 if protocol.is_shared(subject):
@@ -59,7 +59,7 @@ class Replica:
         return found
 
     def take(self, receipts: Mapping[str, Receipt], bundles: Mapping[str, Bundle]) -> None:
-        """Both are by label. It forgets each subject that comes without a bundle."""
+        """Takes receipts and bundles by label, and forgets each subject that has no bundle."""
         store, member = self._store, self._member
 
         def change() -> None:

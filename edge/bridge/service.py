@@ -98,7 +98,7 @@ class Bridge:
         self._accounts: object = None
 
     def step(self) -> bool:
-        """False once this door's role has changed."""
+        """Does one round of work, and gives False once this door's role has changed."""
         self._write_accounts()
         seconds = TICK_SECONDS
         for part, link in self._links.items():
