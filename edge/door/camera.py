@@ -45,12 +45,15 @@ class FrameGrabber:
         return None
 
     def rate(self) -> float:
-        """Frames looked at in a second, of late."""
+        """Gives the number of frames that have lately been looked at in a second."""
         times = list(self._taken)
         return len(times) / max(time.monotonic() - times[0], 0.1) if times else 0
 
     def open(self) -> None:
-        """Not before something can judge the frames, or a recording would play to nobody."""
+        """Starts the camera.
+
+        Call it only once something can judge the frames, or a recording would play to nobody.
+        """
         if not self._opened:
             self._opened = True
             self._supervisor.start("camera", self._capture)

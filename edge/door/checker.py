@@ -44,8 +44,11 @@ class Checked(NamedTuple):
 
 
 class _Candidates(NamedTuple):
-    """Whose PIN this should be. Each `kind` is counted apart, so that no guess made in one way
-    delays somebody who comes in another."""
+    """These are the people whose PIN this should be.
+
+    Each `kind` is counted apart, so that no guess made in one way delays somebody who comes in
+    another.
+    """
 
     kind: str  # "face" (a certain one), "likely", "card", "number" or "prompt"
     accounts: Sequence[Account]
@@ -104,7 +107,7 @@ class Checker:
         return Checked(attempt, decision, attempt.card)
 
     def _check_invitation(self, store: Store, attempt: Attempt, code: str) -> Checked:
-        """Its guesses have a budget of their own, so that they delay nobody's PIN."""
+        """Guesses at an invitation have a budget of their own, so they delay nobody's PIN."""
 
         def answer(reason: Reason, account: Account | None = None, detail: str = "") -> Checked:
             message = Message.WRONG_CODE if reason is Reason.WRONG_INVITATION else None
@@ -170,7 +173,7 @@ class Checker:
         return self._guess(store, attempt, shown, None)
 
     def _pin_came_first(self) -> Decision:
-        """It is nobody's PIN, so it is no guess."""
+        """Answers a PIN that came before any face or card. It is nobody's, so it is no guess."""
         if self._config.door.faces_first:
             return Decision(self._now(), Reason.FACE_NEEDED, message=Message.FACE_FIRST)
         return Decision(self._now(), Reason.CARD_NEEDED, message=Message.CARD_FIRST)

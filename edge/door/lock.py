@@ -43,12 +43,12 @@ class LockController:
 
     @property
     def unlocked(self) -> bool:
-        """True from the lock's confirmation until the door locks again."""
+        """The door is unlocked from the lock's confirmation until it locks again."""
         return self._lock.unlocked and self._is_confirmed
 
     @property
     def at_rest(self) -> bool:
-        """Whether a grant would start a pulse now."""
+        """Says whether a grant would start a pulse now."""
         return self._lock.state is State.LOCKED and not self._unanswered
 
     def has_time_for_entry(self, now: float) -> bool:
@@ -94,7 +94,7 @@ class LockController:
         return True
 
     def end_holds(self, reasons: Sequence[Reason], now: float, actor: str = "") -> None:
-        """The door locks once none is left."""
+        """Ends the holds that have these reasons. The door locks once none is left."""
         was_held = self.modes.hold
         self.modes.end(*reasons)
         if was_held and not self.modes.hold:

@@ -87,7 +87,7 @@ class Service:
         self._supervisor.keep_trying("backup", follow, watched=False)
 
     def run(self) -> None:
-        """Until it is stopped, the frames end or anything fails. It leaves the door locked."""
+        """Runs until it is stopped, frames end or anything fails, and leaves the door locked."""
         running = self._folder / RUNNING_FILE
         try:
             with suppress(OSError):  # a disk that cannot be written has a fault of its own
@@ -108,7 +108,7 @@ class Service:
     # For other threads.
 
     def stop(self) -> None:
-        """Safe in a signal handler."""
+        """Asks the service to stop. It is safe to call this in a signal handler."""
         self._stopping = True
 
     def post(self, event: Input) -> None:

@@ -62,7 +62,7 @@ class Supervisor:
     def keep_trying(
         self, part: str, work: Callable[[Pause], None], *, watched: bool = True
     ) -> None:
-        """Like `start`, but a failure with a known cause is reported, and the work begins again."""
+        """Starts a worker whose failures of a known cause are reported, and which begins again."""
 
         def persist(pause: Pause) -> None:
             while True:
@@ -75,7 +75,7 @@ class Supervisor:
         self.start(part, persist, watched=watched)
 
     def allow(self, name: str, seconds: float) -> None:
-        """More time for the one step that a worker is about to take."""
+        """Allows more time for the one step that a worker is about to take."""
         self._progress[name] = time.monotonic() + seconds
 
     def report(self, part: str, fault: Exception | str | None) -> None:
@@ -108,14 +108,14 @@ def cause_of(fault: Exception | str) -> str:
 
 
 def open_store(folder: Path, clock: WallClock = lambda: None) -> closing[Store]:
-    """For one worker. A store that has gone is a fault, not an empty one."""
+    """Opens the store for one worker. A store that has gone is a fault, not an empty one."""
     if not database.exists(folder):
         raise DamagedStoreError(f"{folder}: the store is missing; run `foveagate restore`")
     return closing(Store(folder, timeout=STORE_SECONDS, clock=clock))
 
 
 class SharedStore:
-    """A connection that is kept open for whoever must answer at once, and renewed after a fault."""
+    """Keeps a connection open for whoever must answer at once, and renews it after a fault."""
 
     def __init__(self, folder: Path) -> None:
         self._folder, self._turn = folder, threading.Lock()

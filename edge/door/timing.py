@@ -18,7 +18,7 @@ _VISITOR = Person("test visitor", 0, "")
 
 
 def time_visit(pictures: Sequence[Picture], gallery: Gallery) -> list[float]:
-    """The seconds of each frame until the face is recognised, in the median visit.
+    """Gives the seconds of each frame until the face is recognised, in the median visit.
 
     The person of the first picture joins `gallery`, in memory, and visits with the others.
     """
