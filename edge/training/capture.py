@@ -97,7 +97,7 @@ class Guide:
         self.taken: list[NewFace] = []
 
     def cancel(self) -> None:
-        """From any thread."""
+        """Stops the capture. Any thread may call this."""
         self._cancelled.set()
 
     def capture(self, frames: Frames) -> list[NewFace]:
@@ -164,7 +164,7 @@ class Guide:
 
 
 def borrowed_frames(ask: Ask, prompt: Callable[[], str | None]) -> Frames:
-    """From the running door. While its screen shows a prompt, it judges no face."""
+    """Gives the running door's frames. While its screen shows a prompt, it judges no face."""
     last, heard = None, time.monotonic()
     while time.monotonic() - heard < 3:
         answer = ask("frame", prompt=prompt())

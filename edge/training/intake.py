@@ -50,7 +50,7 @@ class NewFace(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """What one person's photos gave."""
+    """This is what one person's photos gave."""
 
     name: str
     faces: list[NewFace]
@@ -100,7 +100,7 @@ def with_embedded_digest(face: NewFace, embedded: Recogniser) -> NewFace:
 
 
 def faces_of(people: Collection[tuple[str, list[Path]]], recogniser: Recogniser) -> Iterator[Offer]:
-    """An offer for each of `people`, in order, made on every core."""
+    """Makes an offer for each of `people`, in order, on every core."""
 
     def attempt(photo: Path) -> NewFace | InputError:
         try:
@@ -150,7 +150,7 @@ def require_few_enough(name: str, faces: int) -> None:
 
 
 def unused_entries(folder: Path, people: Mapping[str, list[Path]]) -> list[str]:
-    """A line for each thing in a folder of people that is not one of them."""
+    """Gives a line for each thing in a folder of people that is not one of them."""
     return [
         f"{path}: left out, since it is not a sub-folder with photos"
         for path in entries(folder)

@@ -56,7 +56,7 @@ def learn(
 
 
 def age_out(store: Store, recogniser: Recogniser, today: date) -> None:
-    """One person at a time, each retrained at once, so that the door is never left to do it."""
+    """Drops old learned faces, and retrains each person at once so that the door never has to."""
     aged: dict[str, list[int]] = {}
     for token, id in store.faces.learned_before(today - timedelta(MAX_AGE_DAYS)):
         aged.setdefault(token, []).append(id)

@@ -35,7 +35,7 @@ class _Trained(NamedTuple):
 
 
 def recogniser_of(store: Store) -> Recogniser:
-    """The store says which; the files that are present do not."""
+    """Gives the recogniser that the store names, whichever files are present."""
     if (setup := store.setup()) == EMBEDDED:
         return Recogniser.embedded()
     if setup == NETWORKS:
@@ -49,12 +49,12 @@ def gallery_cache(store: Store, recogniser: Recogniser | None = None) -> Gallery
 
 
 def keep_template(store: Store, recogniser: Recogniser, token: str, template: bytes) -> None:
-    """With its index vector, without which every start would have to read the whole template."""
+    """Stores a template with its index vector, or every start would have to read it whole."""
     Templates(store, recogniser.fingerprint).put(token, template, recogniser.index_vector(template))
 
 
 def outdated(store: Store, recogniser: Recogniser, damaged_too: bool = False) -> list[Person]:
-    """The people who have no template for this recogniser. Finding damage reads every template."""
+    """Finds who has no template for this recogniser. Looking for damage reads every template."""
     templates = Templates(store, recogniser.fingerprint)
     return templates.missing() + (templates.damaged() if damaged_too else [])
 
