@@ -19,7 +19,7 @@ _YAW, _PITCH = 1.5, 1.0
 
 
 class Head(NamedTuple):
-    """A generic head on the aligned square; all in distances between the eyes."""
+    """This is a generic head on the aligned square, measured in distances between the eyes."""
 
     x: Array
     y: Array
@@ -45,7 +45,7 @@ def displace(aligned: Array, span: float, dx: Array, dy: Array) -> Array:
 
 
 def align(grey: Grey, face: Face, side: int, span: float) -> Grey:
-    """A square of `side` pixels that covers `span` distances between the eyes."""
+    """Cuts out the face as a square of `side` pixels, `span` distances between the eyes wide."""
     wanted = (_LANDMARKS - (0, _CENTRE_Y)) * side / span + (side - 1) / 2
     matrix = similarity(face.landmarks, wanted)
     error = (face.moved(matrix).landmarks - wanted) * span / side

@@ -10,7 +10,7 @@ _NOISE = 9.0  # the variance below which a flat region is left flat
 
 
 def local_contrast(grey: Grey, reach: int) -> Array:
-    """Each pixel against the mean and spread of the `reach` x `reach` square round it."""
+    """Sets each pixel against the mean and spread of the `reach` x `reach` square round it."""
     levels = cv2.LUT(grey, _ROOT)
     detail = levels - cv2.blur(levels, (reach, reach))
     return detail / np.sqrt(cv2.blur(detail * detail, (reach, reach)) + _NOISE)

@@ -47,7 +47,10 @@ class Exposure:
 
 
 def _silhouette_moved(before: Grey, after: Grey) -> bool:
-    """Whether a large dark shape has moved over something bright. A lamp going out is none."""
+    """Says whether a large dark shape has moved over something bright.
+
+    A lamp that goes out does not count.
+    """
     dark = after < SILHOUETTE
     covered = dark & (before > 2 * SILHOUETTE)
     backlit = np.mean(after > 3 * SILHOUETTE) > MIN_SILHOUETTE_SHARE

@@ -25,23 +25,23 @@ class Face:
 
     @property
     def box(self) -> Array:
-        """x, y, width, height."""
+        """Gives the face's box as x, y, width and height."""
         return np.concatenate([self.centre - self.extent / 2, self.extent])
 
     @cached_property
     def roll(self) -> float:
-        """The tilt of the eyes and mouth, in radians."""
+        """Gives the tilt of the eyes and mouth, in radians."""
         dx, dy = _LEFT_TO_RIGHT @ self.landmarks
         return math.atan2(dy, dx)
 
     @property
     def turn(self) -> float:
-        """How far the nose lies to one side, in face sizes: 0 when facing the camera."""
+        """Says how far the nose lies to one side, in face sizes. It is 0 when facing the camera."""
         right, down = NOSE_OFFSET @ self.landmarks
         return float(right * math.cos(self.roll) + down * math.sin(self.roll)) / self.size
 
     def box_within(self, picture: Array) -> Array:
-        """The part of the box that lies in `picture`."""
+        """Gives the part of the box that lies in `picture`."""
         start, end = (
             (self.centre + sign * self.extent / 2).clip(0, picture.shape[1::-1]) for sign in (-1, 1)
         )
@@ -52,7 +52,7 @@ class Face:
         return bool(abs(x) < width / 2 and abs(y) < height / 2)
 
     def moved(self, matrix: Array) -> "Face":
-        """This face after the 2x3 similarity `matrix`, which may mirror it."""
+        """Gives this face after the 2x3 similarity `matrix`, which may mirror it."""
         (a, b, _), (c, d, _) = matrix.tolist()
         linear, shift, determinant = matrix[:, :2], matrix[:, 2], a * d - b * c
         landmarks = self.landmarks[MIRRORED_LANDMARKS] if determinant < 0 else self.landmarks

@@ -30,7 +30,7 @@ def finder_input(grey: Grey) -> Array:
 
 
 def propose(finder: Network, grey: Grey) -> list[Proposal]:
-    """The peaks of the finder's response to `grey` at each level."""
+    """Gives the peaks of the finder's response to `grey` at each level."""
     proposals = []
     for scale, margin in LEVELS:
         if _SMALLEST * scale > max(_SMALLEST, min(grey.shape)):

@@ -17,7 +17,7 @@ class FrozenFrameDetector:
         self._thumbnails = np.empty((0, *_THUMBNAIL[::-1]), np.int16)
 
     def is_new(self, picture: Picture, face: Face) -> bool:
-        """Only where the face is counts, and a change of brightness does not."""
+        """Says whether the picture is new where the face is. A change of brightness is not."""
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         thumbnail = resize(grey, _THUMBNAIL)[None]
         scale = np.array(_THUMBNAIL * 2) / (grey.shape[::-1] * 2)

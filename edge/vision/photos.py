@@ -25,12 +25,12 @@ Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is checked instead, with a plainer m
 
 
 def read_photo(path: Path) -> Picture:
-    """The photo upright, and shrunk if it is large."""
+    """Gives the photo upright, and shrunk if it is large."""
     return read_photo_and_scale(path)[0]
 
 
 def read_photo_and_scale(path: Path) -> tuple[Picture, float]:
-    """The photo, and how many of the file's pixels one of its pixels spans."""
+    """Gives the photo, and how many of the file's pixels one of its pixels spans."""
     try:
         if path.exists() and not (path.is_file() or path.is_dir()):  # a pipe could wait for ever
             raise InputError("not a file")
@@ -80,7 +80,7 @@ def _as_rgb(image: Image.Image) -> Image.Image:
 
 
 def entries(folder: Path) -> list[Path]:
-    """What a person put in `folder`, by name, without what their file manager added."""
+    """Lists what a person put in `folder`, by name, without what their file manager added."""
     try:
         paths = sorted(folder.iterdir())
     except OSError as error:
@@ -97,7 +97,7 @@ def files_under(folder: Path) -> list[Path]:
 
 
 def people_in(folder: Path) -> dict[str, list[Path]]:
-    """Each sub-folder's name and its files. Empty sub-folders are left out."""
+    """Gives each sub-folder's name and its files. Empty sub-folders are left out."""
     people = {path.name: files_under(path) for path in entries(folder) if path.is_dir()}
     if not any(people.values()):
         raise InputError(f"{folder}: no photos in sub-folders; make one sub-folder for each person")

@@ -21,13 +21,16 @@ _NOISE_FILTER = np.outer([1, -2, 1], [1, -2, 1]) / 6  # Immerkær's: smooth shad
 
 
 def brightness(inner: Picture, skin_prior: Array) -> float:
-    """Of the face's skin, whatever is behind it. Where no colour says skin, of the whole face."""
+    """Measures the light on the face's skin, whatever is behind it.
+
+    Where no colour says skin, it measures the whole face.
+    """
     weights = (skin_map(inner, skin_prior) + 0.05).ravel()
     return float(reduce(cv2.max, cv2.split(inner)).ravel() @ weights / weights.sum())
 
 
 def is_overexposed(picture: Picture, face: Face) -> bool:
-    """Such a face is still judged; this only explains why it failed."""
+    """An overexposed face is still judged, so this only explains why it failed."""
     return bool(np.mean(inner_face(picture, face).max(axis=2) >= 250) > MAX_BURNT_SHARE)
 
 
@@ -48,7 +51,7 @@ def is_grainy(picture: Picture, face: Face) -> bool:
 
 
 def sharpness(inner: Picture) -> float:
-    """Fine detail over coarse, in the worse direction, so that a smear counts as well."""
+    """Gives fine detail over coarse, in the worse direction, so that a smear counts as well."""
     grey = cv2.cvtColor(inner, cv2.COLOR_BGR2GRAY)
     fine = np.sqrt(grey.astype(np.float32) + 4)
     coarse = cv2.GaussianBlur(fine, (0, 0), 2.5)

@@ -24,7 +24,7 @@ def refiner_input(square: Grey) -> Array:
 
 
 def encode(face: Face) -> Array:
-    """The 14 numbers that the network should give for a face in its window."""
+    """Gives the 14 numbers that the network should give for a face in its window."""
     points = np.vstack([face.centre, face.landmarks]) - _MIDDLE
     return np.concatenate([face.extent - SIDE / SPAN, points.ravel()]) / _UNIT
 
@@ -37,7 +37,7 @@ def decode(numbers: Array) -> Face:
 def refine(
     refiner: Network, grey: Grey, centre: Array, size: float, roll: float = 0, both: bool = False
 ) -> tuple[float, Face]:
-    """The logit that a window holds a face, and that face. `both` averages in its mirror."""
+    """Gives the logit that a window holds a face, and that face. `both` averages in its mirror."""
     windows = [refiner_window(centre, size, roll, mirror) for mirror in (False, True)[: 1 + both]]
     square = refiner_input(glimpse(grey, windows[0], SIDE))
     outputs = refiner(np.array([square, square[..., ::-1]][: len(windows)])).reshape(

@@ -38,7 +38,7 @@ class Scenery:
         self._spots: list[_Spot] = []  # the oldest first
 
     def seconds_still(self, picture: Picture, faces: list[Face], now: float) -> list[float]:
-        """For each of the faces in this frame."""
+        """Says for how many seconds each of the faces in this frame has been still."""
         spots = [self._spot(picture, face, now) for face in faces]
         hidden = [
             spot
@@ -58,7 +58,7 @@ class Scenery:
 
 
 def _thumbnail(picture: Picture, face: Face) -> Array:
-    """A unit vector of the pixels in the face's box, whatever the exposure."""
+    """Gives a unit vector of the pixels in the face's box, whatever the exposure."""
     x, y, width, height = face.box_within(picture).astype(int).tolist()
     side = min(int(face.size / _MIN_CELL) + 1, _MAX_SIDE)
     if not (width and height):

@@ -19,18 +19,18 @@ def load_prior(parameters: Path) -> Array:
 
 
 def hrsl(picture: Picture) -> tuple[Array, Array, Array]:
-    """The Hr, saturation and lightness planes, each 0 to 255, with red at Hr 128."""
+    """Gives the Hr, saturation and lightness planes, each 0 to 255, with red at Hr 128."""
     hue, lightness, saturation = cv2.split(cv2.cvtColor(picture, cv2.COLOR_BGR2HLS_FULL))
     return hue + np.uint8(128), saturation, lightness
 
 
 def colour_bins(hr: Array, saturation: Array) -> Array:
-    """Each pixel's index in the flattened colour prior."""
+    """Gives each pixel's index in the flattened colour prior."""
     return (hr >> 3).astype(np.intp) * PRIOR_SHAPE[1] + (saturation >> 4)
 
 
 def hue_clusters(hr: Array) -> Array:
-    """Each pixel's cluster: k-means on the plane's histogram, which is all that it depends on."""
+    """Gives each pixel's cluster, by k-means on the plane's histogram, which alone decides it."""
     counts = np.bincount(hr.ravel(), minlength=256)
     masses, totals = [0, *counts.cumsum().tolist()], [0, *(counts * _HUES).cumsum().tolist()]
     centres, starts = [255 * (cluster + 0.5) / CLUSTERS for cluster in range(CLUSTERS)], [0]
@@ -48,7 +48,10 @@ def hue_clusters(hr: Array) -> Array:
 
 
 def skin_map(picture: Picture, prior: Array) -> Array:
-    """How much each pixel looks like skin, from 0 to 1: the prior, within the winning cluster."""
+    """Says how much each pixel looks like skin, from 0 to 1.
+
+    That is the prior, within the winning cluster.
+    """
     hr, saturation, _ = hrsl(picture)
     belief = prior.take(colour_bins(hr, saturation))
     clusters = hue_clusters(hr)
@@ -58,7 +61,7 @@ def skin_map(picture: Picture, prior: Array) -> Array:
 
 
 def skin_region(skin: Array) -> tuple[Array, float]:
-    """The centre and size of the one face that would give this map."""
+    """Gives the centre and size of the one face that would give this map."""
     moments = cv2.moments(skin.astype(float) + 1e-6)  # two columns of float32 would be a contour
     centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
     # Each side of a filled box is the root of 12 times its variance.

@@ -30,7 +30,10 @@ def similarity(points: Array, wanted: Array) -> Array:
 
 
 def cut(picture: Array, matrix: Array, side: int) -> Array:
-    """The square that `matrix` maps to, without aliasing. Past an edge, the edge is repeated."""
+    """Cuts out the square that `matrix` maps to, without aliasing.
+
+    Past an edge, the edge is repeated.
+    """
     surplus = max(1, round(1 / math.hypot(*matrix[0, :2]) + 0.25))
     larger = matrix * surplus
     larger[:, 2] += (surplus - 1) / 2
@@ -43,7 +46,7 @@ def cut(picture: Array, matrix: Array, side: int) -> Array:
 
 
 def glimpse(picture: Array, matrix: Array, side: int) -> Array:
-    """As `cut`, in a third of the time. Its slight aliasing does not disturb a locator."""
+    """Does what `cut` does in a third of the time, with aliasing too slight to upset a locator."""
     if math.hypot(*matrix[0, :2]) > 1 / _MAX_SKIP:
         return cv2.warpAffine(picture, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
     height, width = picture.shape[:2]
@@ -54,13 +57,13 @@ def glimpse(picture: Array, matrix: Array, side: int) -> Array:
 
 
 def shrink(picture: Array, factor: float) -> Array:
-    """The picture resized by `factor`, without aliasing."""
+    """Resizes the picture by `factor`, without aliasing."""
     height, width = picture.shape[:2]
     return resize(picture, (max(1, round(width * factor)), max(1, round(height * factor))))
 
 
 def resize(picture: Array, size: tuple[int, int]) -> Array:
-    """The picture at this width and height, without aliasing."""
+    """Resizes the picture to this width and height, without aliasing."""
     height, width = picture.shape[:2]
     # Halving is ten times as fast as any other mean over areas.
     while width >= 2 * size[0] and height >= 2 * size[1] and not (width % 2 or height % 2):
