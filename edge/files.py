@@ -30,7 +30,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _sync(folder: Path) -> None:
-    """Or a power cut may undo the renaming."""
+    """Writes the folder's entries to the disk, or a power cut may undo a renaming."""
     if os.name == "posix":
         handle = os.open(folder, os.O_RDONLY)
         try:

@@ -13,7 +13,7 @@ _AVX512_VNNI = 23  # OpenCV's number for it
 
 
 class Network:
-    """A network with one input and one output, on one core."""
+    """Runs a network with one input and one output, on one core."""
 
     def __init__(self, path: Path) -> None:
         options = onnxruntime.SessionOptions()
