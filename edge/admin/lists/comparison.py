@@ -1,80 +1,22 @@
 """What a members' list would change. Nothing here writes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cached_property, lru_cache
 
-from edge.access.person import Person
 from edge.access.rules import Account, Rules
+from edge.admin.lists.entry import Entry
+from edge.admin.lists.matching import Matcher
 from edge.admin.people import identity
-from edge.admin.people.access_summary import when
 from edge.admin.people.cards import require_few_cards
 from edge.admin.people.identity import Newcomer, Question, Resemblance
-from edge.admin.people.terms import Terms, past_day, rules_under, withdraws_consent
+from edge.admin.people.terms import Terms, past_day, rules_under
 from edge.admin.site.groups import group_name
 from edge.errors import ConflictError, InputError, about
 from edge.formats.members import Member, MemberList, refuse_rows
 from edge.store.names import clean_name, member_key, name_key
-from edge.store.records import marks
 from edge.store.store import Store
-
-
-@dataclass
-class Entry:
-    """This is one row, beside what the door has of that person."""
-
-    member: Member
-    account: Account | None  # None for a new person
-    terms: Terms
-    rules: Rules  # as they will be
-    groups: list[str] | None  # by name, since some may be new; None if they stay as they are
-    gained_cards: list[str]
-    lost_cards: list[str]
-    unmarked_cards: list[str]  # theirs already, and on the list for the first time
-    joins_list: bool  # no list has governed them before, and this one does
-
-    @property
-    def new_name(self) -> str | None:
-        """Another case or apostrophe is no new name."""
-        account, name = self.account, self.member.name
-        return name if account and name_key(account.person.name) != name_key(name) else None
-
-    @property
-    def new_id(self) -> str | None:
-        new, old = self.member.id, self.account and self.account.member_id
-        is_same = new and old and member_key(new) == member_key(old)
-        return new if new and self.account and not is_same else None
-
-    @cached_property
-    def changes(self) -> list[str]:
-        return list(self._changes())
-
-    def _changes(self) -> Iterator[str]:
-        account, rules = self.account, self.rules
-        old = account.rules if account else Rules()
-        if account and self.new_name:
-            yield f"renamed from {account.person.name}"
-        if self.new_id:
-            yield f"gets the id {self.new_id}"
-        if rules.lapsed != old.lapsed:
-            yield "lapses" if rules.lapsed else "is a member again"
-        if rules.pin_alone != old.pin_alone:
-            yield f"may {'' if rules.pin_alone else 'no longer '}enter by number and PIN alone"
-        if rules.limits != old.limits:
-            yield in_words(rules) + (f" (it was: {in_words(old)})" if account else "")
-        if self.groups is not None:
-            were = account and (", ".join(group.name for group in account.groups) or "none")
-            now = f"in {', '.join(self.groups)}" if self.groups else "in no group, so on any day"
-            yield now + (f" (it was: {were})" if were else "")
-        yield from (f"gets the card {card}" for card in self.gained_cards)
-        yield from (f"loses the card {card}" for card in self.lost_cards)
-        if consent := self.terms.get("consent_day"):
-            yield f"consent given on {consent}"
-        elif withdraws_consent(self.terms):
-            has_faces = bool(account and account.faces)
-            yield "withdraws their consent" + ", so their faces are erased for good" * has_faces
 
 
 @dataclass
@@ -87,12 +29,6 @@ class Comparison:
     replaced: list[Account] = field(default_factory=list)  # whose id now is somebody else's
     remarks: list[str] = field(default_factory=list)
     members: int = 0  # whom the door has from earlier lists, and who have not lapsed
-
-
-@lru_cache(1024)
-def in_words(rules: Rules) -> str:
-    text = when(Account(Person("", 0, ""), rules))
-    return text[:1].lower() + text[1:] if not rules.hours else text
 
 
 def compare(
@@ -139,15 +75,13 @@ class _Comparer:
         self._store, self._columns, self._answers = store, columns, answers
         self._today, self._erases_before = today, erases_before
         self._accounts = {each.person.token: each for each in accounts}
-        self._by_id: dict[str, list[Account]] = defaultdict(list)
-        for each in self._accounts.values():
-            if each.member_id:
-                self._by_id[member_key(each.member_id)].append(each)
         without_id = (each for each in self._accounts.values() if not each.member_id)
         self._names_without_id = Counter(name_key(each.person.name) for each in without_id)
         self._holders = {card: each for each in self._accounts.values() for card in each.cards}
         self._listed = store.people.listed(self._accounts)
         self._listed_cards = store.credentials.listed_cards(self._accounts)
+        governed_cards = self._listed_cards if "card" in columns else set()
+        self._matcher = Matcher(store, list(self._accounts.values()), governed_cards)
         self._knows_somebody = store.records.has_people_apart_from(())
         groups = store.groups.all()
         self._groups = {name_key(group.name): group.name for group in groups}
@@ -166,7 +100,7 @@ class _Comparer:
                 cleaned.append(member if name == member.name else replace(member, name=name))
             except InputError as error:
                 problems[member.row] = error
-        matched = self._match(cleaned)
+        matched = self._matcher.match(cleaned)
         self._matched = {account.person.token for account in matched.values()}
         for member in cleaned:
             try:
@@ -196,48 +130,6 @@ class _Comparer:
                 if (holder := self._holders.get(card)) and holder.person.token not in present:
                     self._found.handed_on[card] = holder
 
-    def _match(self, members: list[Member]) -> dict[int, Account]:
-        """Gives the person of each row that leaves no doubt: by its id, or else by its name."""
-        matched, by_name = {}, defaultdict(list)
-        for member in members:
-            match self._by_id.get(member_key(member.id), []) if member.id else []:
-                case [account] if not self._may_have_passed_on(member, account):
-                    matched[member.row] = account
-        claimed = {account.person.token for account in matched.values()}
-        for token, account in self._accounts.items():
-            if token not in claimed:
-                by_name[name_key(account.person.name)].append(account)
-        rest = [each for each in members if each.row not in matched]
-        rows_named = Counter(name_key(each.name) for each in rest)
-        for member in rest:
-            name = name_key(member.name)
-            if len(named := by_name.get(name, [])) == rows_named[name] == 1 and not (
-                (member.id and (named[0].member_id or member_key(member.id) in self._by_id))
-                or self._may_be_a_namesake(member, named[0])
-            ):
-                matched[member.row] = named[0]
-        return matched
-
-    def _may_be_a_namesake(self, member: Member, account: Account) -> bool:
-        """The row has the id or a card of somebody else who has, or once had, this name."""
-        if not (member.id or set(member.cards) - set(account.cards)):
-            return False
-        others = set(self._store.people.marked(marks.of_name(member.name))) - {account.person.token}
-        newcomer = Newcomer(member.name, member.id, member.cards)
-        found = identity.resemblances(self._store, newcomer) if others else []
-        return any(each.sign != "name" and each.token in others for each in found)
-
-    def _may_have_passed_on(self, member: Member, account: Account) -> bool:
-        """If the id is now a newcomer's, its old owner's credentials would go on working."""
-        if name_key(member.name) == name_key(account.person.name):
-            return False
-        kept = set(account.cards) - set(member.cards)
-        kept -= self._listed_cards if "card" in self._columns else set()
-        known_so = account.person.token in self._store.people.marked(marks.of_name(member.name))
-        invited = self._store.people.values(account.person.token).invitation
-        has_something = account.faces or account.pin_hash or account.consent_day or kept or invited
-        return bool(has_something) and not known_so
-
     def _take(self, member: Member, account: Account | None) -> None:
         if member.id:
             self._require_once("id", member_key(member.id), member.id, member.row)
@@ -259,9 +151,8 @@ class _Comparer:
             return
         if account:
             self._require_once("person", account.person.token, account.person.name, member.row)
-        if member.id:
-            with_id = self._by_id.get(member_key(member.id), [])
-            self._found.replaced += [each for each in with_id if each is not account]
+        with_id = self._matcher.with_id(member.id)
+        self._found.replaced += [each for each in with_id if each is not account]
         terms, rules = self._terms(member, account)
         held, is_member = account.cards if account else (), "lapsed" in terms
         cards = self._cards(member, account)

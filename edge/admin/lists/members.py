@@ -16,7 +16,8 @@ from edge.admin.changes import (
     require_primary,
 )
 from edge.admin.enrolment.batch import Prepared, write_faces
-from edge.admin.lists.comparison import Comparison, Entry, compare
+from edge.admin.lists.comparison import Comparison, compare
+from edge.admin.lists.entry import Entry
 from edge.admin.people.accounts import (
     Issued,
     namesake_titles,
