@@ -1,1 +1,1 @@
-"""From evidence to a decision, and the state of the door. Pure: time is an argument."""
+"""From evidence to a decision, and the state of the door. Time is always an argument."""

@@ -1,1 +1,1 @@
-"""From an aligned face to a CMQE. Arrays in, arrays out."""
+"""From an aligned face to a CMQE. Everything here takes arrays and gives arrays."""
