@@ -39,7 +39,10 @@ class Credentials(Repository):
             self._people.set(token, pin=Pin(pin_hash, once))
 
     def spend_pin(self, account: Account) -> bool:
-        """Uses up a one-time PIN, durably and without the write lock. False if it was used."""
+        """Uses up a one-time PIN, durably and without the write lock.
+
+        It gives False if the PIN had been used already.
+        """
         return self._throttles.spend(account.pin_hash or "")
 
     def spent_pins(self) -> dict[str, str]:
