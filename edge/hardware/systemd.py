@@ -6,7 +6,10 @@ from contextlib import suppress
 
 
 def notify(message: str) -> None:
-    """Tells systemd, if it started this process. Never waits: the caller may hold the door open."""
+    """Tells systemd, if it started this process.
+
+    It never waits, since the caller may hold the door open.
+    """
     if address := os.environ.get("NOTIFY_SOCKET"):
         if address.startswith("@"):
             address = "\0" + address[1:]
