@@ -9,7 +9,7 @@ from edge.cmqe.vectors import lengths
 
 
 class Masks:
-    """People's SOMs, laid out so that all their BMU look-ups are one matrix product a cell."""
+    """Lays out people's SOMs so that all their BMU look-ups are one matrix product a cell."""
 
     def __init__(self, templates: Sequence[Array]) -> None:
         """Each template is (cells, units, dimensions), and there is at least one."""
@@ -19,7 +19,7 @@ class Masks:
         self._weights, self._scales = weights, 1 / lengths(weights)[..., None]
 
     def quantisation_errors(self, descriptors: Array) -> Array:
-        """(cells, people, points): each descriptor's distance to its BMU in each person's SOM."""
+        """Gives (cells, people, points): each descriptor's distance to its BMU in each SOM."""
         cells, points, _ = descriptors.shape
         cosines = self._weights @ np.ascontiguousarray(descriptors.swapaxes(1, 2))
         cosines *= self._scales
@@ -27,5 +27,5 @@ class Masks:
         return np.sqrt((2 - 2 * best).clip(0))
 
     def cmqe(self, descriptors: Array) -> Array:
-        """(people,): the sum of each person's activation matrices."""
+        """Gives (people,): the sum of each person's activation matrices."""
         return self.quantisation_errors(descriptors).sum(axis=(0, 2))

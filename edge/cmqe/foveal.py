@@ -18,13 +18,13 @@ _SLOPE = (_OCTAVES / (_OCTAVES @ _OCTAVES)).astype(np.float32)
 
 
 def holder_exponent(profiles: Array) -> Array:
-    """(16, n) profiles to (n,) least-squares slopes of log |coefficient| against log scale."""
+    """Turns (16, n) profiles into (n,) least-squares slopes of log |coefficient| on log scale."""
     odd, even = np.square(_WAVELETS.reshape(-1, len(_TAPS)) @ profiles).reshape(2, len(_SCALES), -1)
     return _SLOPE @ np.log(odd + even + 1e-8) / 2
 
 
 def holder_exponents(face: Array, across: Array) -> Array:
-    """(side, side): each pixel's exponent, along its direction in `across` (radians)."""
+    """Gives (side, side): each pixel's exponent, along its direction in `across` (radians)."""
     side, margin = len(face), len(_TAPS) // 2 + 1  # so that no tap takes OpenCV's slow way
     padded = cv2.copyMakeBorder(face, *[margin] * 4, cv2.BORDER_REPLICATE)
     rows, columns = np.indices(face.shape, np.float32) + margin

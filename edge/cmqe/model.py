@@ -25,7 +25,7 @@ class MaskModel:
         return self.projection(rfds) if self.projection else rfds
 
     def train(self, faces: list[Array]) -> Array:
-        """The SOMs of these faces' descriptors: int8 (cells, units, dimensions)."""
+        """Trains SOMs on these faces' descriptors, and gives int8 (cells, units, dimensions)."""
         return quantise(train_soms(np.stack(faces), self.settings.som_side))
 
     def save(self, path: Path) -> None:

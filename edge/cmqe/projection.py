@@ -13,7 +13,7 @@ class Projection:
     modes: Array  # (n, cells x points x dimensions): how whole photos differ, whoever is in them
 
     def __call__(self, rfds: Array) -> Array:
-        """(cells, points, 384) to (cells, points, dimensions), of unit length."""
+        """Projects (cells, points, 384) to (cells, points, dimensions), of unit length."""
         local = unit(rfds @ self.axes - self.origin)
         common = (self.modes @ local.ravel()) @ self.modes
         return unit(local - common.reshape(local.shape))

@@ -23,7 +23,7 @@ def smoothed(aligned: Grey) -> Array:
 
 
 def describe(aligned: Grey, settings: Settings) -> Array:
-    """(cells, points, 384): the RFD at each salient point, of unit length."""
+    """Gives (cells, points, 384): the RFD at each salient point, of unit length."""
     face = smoothed(aligned)
     rows, columns = salient_points(face, settings)
     region = settings.patch // REGIONS
@@ -35,7 +35,7 @@ def describe(aligned: Grey, settings: Settings) -> Array:
 
 
 def _tile_histograms(face: Array, settings: Settings, tile: int) -> Array:
-    """(side / tile, side / tile, 24): the joint histogram of each square of `tile` pixels."""
+    """Gives (side / tile, side / tile, 24): the joint histogram of each square of `tile` pixels."""
     dx, dy = (cv2.Sobel(face, cv2.CV_32F, *axis, ksize=1) for axis in [(1, 0), (0, 1)])
     contrast, across = cv2.cartToPolar(dx, dy)
     orientation = across.ravel() * (ORIENTATIONS / (2 * np.pi if settings.signed else np.pi))
@@ -56,13 +56,13 @@ def _tile_histograms(face: Array, settings: Settings, tile: int) -> Array:
 
 @cache
 def _tile_starts(side: int, tile: int) -> Array:
-    """For each pixel, where its tile's histogram begins."""
+    """Gives, for each pixel, the place where its tile's histogram begins."""
     rows, columns = np.indices((side, side)).reshape(2, -1) // tile
     return (rows * (side // tile) + columns) * _BINS
 
 
 def _neighbours(position: Array, highest: float = np.inf) -> tuple[Array, Array]:
-    """Each (2, n): the bins on either side of each position, and their shares of its vote."""
+    """Gives the bins on either side of each position, and their shares of its vote, as (2, n)."""
     below = np.minimum(np.floor(position), highest)
     beyond = position - below
     return below.astype(np.intp) + np.array([[0], [1]]), np.stack([1 - beyond, beyond])

@@ -16,7 +16,7 @@ _HAAR = np.stack([_APPROXIMATION, *_DETAILS]).reshape(4, 4)
 
 
 def saliency(face: Array) -> Array:
-    """(side, side): each pixel's sum of its ancestors' normalised Haar detail magnitudes."""
+    """Gives (side, side): each pixel's sum of its ancestors' normalised Haar detail magnitudes."""
     magnitudes, level = [], face
     for _ in range(LEVELS):
         half = len(level) // 2
@@ -31,7 +31,10 @@ def saliency(face: Array) -> Array:
 
 
 def salient_points(face: Array, settings: Settings) -> tuple[Array, Array]:
-    """Rows and columns, each (cells, points): the most salient pixels of each block of a cell."""
+    """Finds the most salient pixels of each block of a cell.
+
+    It gives their rows and their columns, each as (cells, points).
+    """
     pixels, count = _pixels_by_block(settings), settings.points_per_block
     values = saliency(face).take(pixels)
     ranks = (
@@ -44,7 +47,7 @@ def salient_points(face: Array, settings: Settings) -> tuple[Array, Array]:
 
 @cache
 def _pixels_by_block(settings: Settings) -> Array:
-    """(blocks of every cell, pixels): indices into the flattened face."""
+    """Gives (blocks of every cell, pixels): indices into the flattened face."""
     grid, blocks = settings.grid, settings.blocks
     block = settings.side // (grid * blocks)
     pixels = np.arange(settings.side**2).reshape(grid, blocks, block, grid, blocks, block)

@@ -9,12 +9,15 @@ _WIDTHS = np.geomspace(1.2, 0.25, 12)  # of the neighbourhood, in lattice steps,
 
 
 def best_matching_units(descriptors: Array, units: Array) -> Array:
-    """(cells, n) indices. Between unit vectors, the nearest has the largest dot product."""
+    """Gives (cells, n) indices. Between unit vectors, the nearest has the largest dot product."""
     return (descriptors @ units.swapaxes(1, 2)).argmax(axis=-1)
 
 
 def train_soms(descriptors: Array, side: int) -> Array:
-    """(faces, cells, points, dimensions) to (cells, side x side, dimensions), without chance."""
+    """Trains a SOM for each cell, without chance.
+
+    It takes (faces, cells, points, dimensions), and gives (cells, side x side, dimensions).
+    """
     samples = np.concatenate(list(descriptors), axis=1)
     lattice = np.indices((side, side)).reshape(2, -1).T
     apart = ((lattice[:, None] - lattice) ** 2).sum(axis=-1)

@@ -6,17 +6,20 @@ from edge.arrays import Array
 
 
 def unit(vectors: Array) -> Array:
-    """Each vector of the last axis at length 1. A zero vector stays zero and matches nothing."""
+    """Scales each vector of the last axis to length 1.
+
+    A zero vector stays zero and matches nothing.
+    """
     vectors = vectors.astype(np.float32, copy=False)
     return vectors / lengths(vectors)[..., None]
 
 
 def lengths(vectors: Array) -> Array:
-    """Never quite 0."""
+    """Gives the length of each vector, which is never quite 0."""
     return np.sqrt(np.einsum("...d,...d->...", vectors, vectors) + np.float32(1e-12))
 
 
 def quantise(vectors: Array) -> Array:
-    """Each vector's direction as int8; `unit` gives it back."""
+    """Gives each vector's direction as int8, from which `unit` gives it back."""
     largest = abs(vectors).max(axis=-1, keepdims=True) + 1e-12
     return np.ascontiguousarray((vectors * 127 / largest).round(), np.int8)
