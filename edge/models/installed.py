@@ -28,7 +28,7 @@ def checksums(folder: Path) -> dict[str, str]:
 
 
 def listing(sums: dict[str, str]) -> bytes:
-    """The contents of SUMS."""
+    """Gives the contents of the file SUMS."""
     lines = [f"# recipe {recipe()}", *(f"{digest}  {name}" for name, digest in sums.items())]
     return "".join(f"{line}\n" for line in lines).encode()
 

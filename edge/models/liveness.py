@@ -44,7 +44,7 @@ class Liveness:
 
 
 def lacks_colour(picture: Picture, face: Face) -> bool:
-    """Whether liveness cannot be judged here, as under infrared."""
+    """Says whether the face has too little colour for liveness to be judged, as in infrared."""
     square = _balanced(_surroundings(picture, face, 2.7)).astype(np.float32)
     tints = cv2.transform(square, np.eye(3) - 1 / 3)  # each channel, less grey
     return bool(cv2.norm(tints, cv2.NORM_L1) < MIN_COLOUR * tints.size)
@@ -67,6 +67,6 @@ def _surroundings(picture: Picture, face: Face, growth: float, smooth: bool = Fa
 
 
 def _balanced(picture: Picture) -> Picture:
-    """Grey on average. Left as it is, a warm light makes a print look alive."""
+    """Makes the picture grey on average, since a warm light makes a print look alive."""
     means = np.array(cv2.mean(picture)[:3]) + 1
     return cv2.transform(picture, np.diag(means.mean() / means))

@@ -10,7 +10,7 @@ _STAGES = ("conv_23", "conv_3", 4), ("conv_34", "conv_4", 6), ("conv_45", "conv_
 
 
 def _widened(weights: Array, *axes: int) -> Array:
-    """With idle channels up to a multiple of 4, without which onnxruntime takes a slow path."""
+    """Adds idle channels up to a multiple of 4, without which onnxruntime takes a slow path."""
     lacking = [(0, -length % 4 * (axis in axes)) for axis, length in enumerate(weights.shape)]
     return np.pad(weights, lacking)
 
@@ -20,7 +20,7 @@ class _Builder:
         self.graph, self.weights = Graph(), weights
 
     def folded(self, layer: str, norm: str) -> tuple[Array, Array]:
-        """A layer's weights and bias, with its batch norm folded in."""
+        """Gives a layer's weights and bias, with its batch norm folded in."""
         gain, shift, mean, variance = (
             self.weights[f"{norm}.{part}"]
             for part in ("weight", "bias", "running_mean", "running_var")
@@ -39,7 +39,7 @@ class _Builder:
         return x if slopes is None else self.leak(x, _widened(slopes / (1 - slopes), 0))
 
     def leak(self, x: str, shares: Array) -> str:
-        """relu(x) + shares x, which is PReLU once x has been scaled by 1 - slope.
+        """Computes relu(x) + shares x, which is PReLU once x has been scaled by 1 - slope.
 
         onnxruntime's own PRelu goes a number at a time, and takes twice as long as all the
         convolutions. A batch norm is the scaling that it runs in the convolutions' layout.

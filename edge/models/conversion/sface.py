@@ -15,7 +15,7 @@ _ONE, _ZERO = np.array(1, np.float32), np.array(128, np.uint8)  # every activati
 
 
 class Unit(NamedTuple):
-    """A convolution with its batch norm folded in, and a PReLU."""
+    """This is a convolution with its batch norm folded in, and a PReLU."""
 
     filters: Array
     bias: Array
@@ -51,7 +51,7 @@ def read(data: bytes) -> Weights:
         return ((blocks - zeros) * scales).reshape(arrays[f"{name}_shape"])
 
     def norm(name: str) -> tuple[Array, Array]:
-        """A batch norm's scale and shift."""
+        """Gives a batch norm's scale and shift."""
         parts = "gamma", "beta", "moving_mean", "moving_var"
         gain, shift, mean, variance = (arrays[f"{name}_{part}"] for part in parts)
         scale = gain / np.sqrt(variance + np.float32(attributes[name]["epsilon"]))
@@ -72,7 +72,7 @@ def read(data: bytes) -> Weights:
 
 
 def in_floats(weights: Weights) -> bytes:
-    """Its output is the embedding, and then the extreme of each channel of each unit."""
+    """Builds a network that gives the embedding, and then each channel's extreme in each unit."""
     graph, extremes = Graph(), []
     x = graph.add("Sub", INPUT, np.array(127.5, np.float32))
     for unit in weights.units:
@@ -125,7 +125,7 @@ def _convolve(graph: Graph, x: str, filters: Array, bias: Array, layout: dict[st
 
 
 def _quantised(weights: Array) -> tuple[Array, Array]:
-    """As int8, with the step of each output."""
+    """Gives the weights as int8, with the step of each output."""
     rows = weights.reshape(len(weights), -1)
     steps = np.maximum(abs(rows).max(axis=1) / 127, 1e-6).astype(np.float32)
     exact = rows / steps[:, None]
