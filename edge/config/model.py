@@ -75,13 +75,13 @@ class Config(Section):
 
     @property
     def asks_for_pins(self) -> bool:
-        """True if the door asks everybody for a PIN, at some hours at least."""
+        """Says whether the door asks everybody for a PIN, at some hours at least."""
         policy = self.door.policy
         return bool(policy & WITH_PIN or (policy & WITH_LIVENESS and self.camera.noir))
 
     @property
     def takes_pins(self) -> bool:
-        """True with a keypad, and also where the policy cannot run without one."""
+        """The door takes PINs if it has a keypad, or if its policy cannot run without one."""
         return self.has_keypad or self.asks_for_pins
 
     def require_inputs(self) -> None:
