@@ -23,7 +23,10 @@ def install_networks(
     originals: Path | None,
     progress: Callable[[list[Person]], Iterable[Person]] = iter,
 ) -> tuple[int, list[str]]:
-    """Switches the store to this version's networks. Gives the number rebuilt, and any doubts."""
+    """Switches the store to this version's networks.
+
+    It gives the number rebuilt, and any doubts.
+    """
     require_admin(actor)
     from edge.models.install import install  # its libraries are slow to import
 

@@ -93,7 +93,7 @@ class Reply(BaseModel):
 
 
 class Privileged:
-    """The requests of the door that has this configuration file. It checks no role."""
+    """Makes the requests of the door that has this configuration file. It checks no role."""
 
     def __init__(self, config: Path | None) -> None:
         self._config = config and config.resolve()

@@ -14,7 +14,7 @@ _BLACK, _WHITE, _GREEN = (0, 0, 0), (255, 255, 255), (0, 255, 0)
 
 
 def ruled_picture(camera: CameraConfig) -> bytes:
-    """The camera's whole view as a JPEG, ruled in percent, with the present region outlined."""
+    """Gives the camera's whole view as a JPEG, ruled in percent, with the region outlined."""
     if camera.kind != "rtsp":
         raise UsageError('only a network camera has a region; set kind = "rtsp" under [camera]')
     whole = {"region": WHOLE_PICTURE, "width": _SHORT_SIDE, "height": _SHORT_SIDE}
