@@ -15,14 +15,14 @@ log = logging.getLogger(__name__)
 
 
 class TemplateSource(Protocol):
-    """The stored templates of one fingerprint."""
+    """This gives the stored templates of one fingerprint."""
 
     def revision(self) -> int: ...
 
     def setup(self) -> str: ...
 
     def changes(self, since: int) -> tuple[Iterable[tuple[Person, bytes | None]], Iterable[str]]:
-        """Who has changed, each with their index vector; and the tokens of those removed."""
+        """Gives who has changed, with their index vectors, and the tokens of those removed."""
 
     def template(self, token: str) -> bytes | None: ...
 
@@ -62,7 +62,7 @@ class _StoredGallery(Gallery):
             limit = limit and limit - 1
 
     def _template(self, person: Person) -> bytes | None:
-        """Their stored template, or else one that is trained from their faces and kept here."""
+        """Gives their stored template, or else trains one from their faces and keeps it here."""
         stored = self._source.template(person.token)
         if stored and self.recogniser.is_template(stored):
             return stored
@@ -85,7 +85,7 @@ class GalleryCache:
         self._gallery.train(None)
 
     def gallery(self) -> Gallery:
-        """Those who are enrolled at this moment. It serves only while the store is open."""
+        """Gives those who are enrolled at this moment, for use while the store is open."""
         # Read first, so that a change that comes meanwhile is taken twice, and never missed.
         if (revision := self._source.revision()) != self._revision:
             if self._source.setup() != self.recogniser.setup:

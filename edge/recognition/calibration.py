@@ -30,7 +30,7 @@ class Calibration:
     surcharge: float = 0  # up to TINY people, where too few rivals show the light; none at SMALL
 
     def scores(self, similarity: Array, people: int = 0) -> Array:
-        """(..., people): similarity, less what the light accounts for, as the runners-up show it.
+        """Gives (..., people): similarity, less what the runners-up show the light to account for.
 
         If `similarity` holds only the best of a gallery, `people` is its size.
         """

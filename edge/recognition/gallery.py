@@ -65,7 +65,10 @@ class Gallery:
         among: Person | None = None,
         shortlist: int = SHORTLIST,
     ) -> Match:
-        """With `among`, only whether the face is likely that person's; nobody is then certain."""
+        """Finds whom the face is most like.
+
+        With `among`, it says only whether the face is likely that person's, and nobody is certain.
+        """
         if among:
             people = [person] if (person := self._index.get(among.token)) else []
         else:

@@ -49,7 +49,7 @@ class Index:
         self._row(len(self))[:] = 0
 
     def nearest(self, query_vector: Array, count: int) -> list[Person]:
-        """The `count` people whose vectors are nearest, in no order."""
+        """Finds the `count` people whose vectors are nearest, in no order."""
         if count >= len(self):
             return list(self._people)
         blocks = (self._blocks[at // BLOCK][: len(self) - at] for at in range(0, len(self), BLOCK))

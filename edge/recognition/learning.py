@@ -18,7 +18,7 @@ Learned = TypeVar("Learned")
 def is_worth_learning(
     probe: Probe, person: Person, template: bytes, gallery: Gallery, security: Security
 ) -> bool:
-    """Whether this view is plainly of `person`, whose template is given, and adds something.
+    """Says whether this view is plainly of `person`, and adds something to their template.
 
     It is held against their enrolled faces alone, so that no chain of learned ones can lead away.
     """
@@ -37,5 +37,5 @@ def is_worth_learning(
 
 
 def room_for_one_more(learned: Sequence[Learned]) -> Sequence[Learned]:
-    """Those that stay, of learned faces that are given oldest first."""
+    """Takes learned faces, the oldest first, and gives those that stay when one is added."""
     return learned[-(MAX_LEARNED - 1) :]

@@ -23,23 +23,23 @@ class CmqeMatcher:
         self._background = Masks([self.model.background])
 
     def describe(self, picture: Picture, face: Face) -> tuple[Array, float]:
-        """The face's descriptors, and their CMQE in the SOMs of nobody in particular."""
+        """Gives the face's descriptors, and their CMQE in the SOMs of nobody in particular."""
         grey, settings = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), self.model.settings
         descriptors = self.model.describe(align(grey, face, settings.side, settings.span))
         return descriptors, float(self._background.cmqe(descriptors)[0])
 
     def train(self, enrolled: list[Array], learned: list[Array]) -> Array:
-        """(looks, cells, units, dimensions): SOMs of the enrolled faces, then of all the faces."""
+        """Gives (looks, cells, units, dimensions): SOMs of the enrolled faces, then of all."""
         looks = [enrolled, enrolled + learned] if learned else [enrolled]
         return np.stack([self.model.train(faces) for faces in looks])
 
     def similarity(self, faces: Sequence[tuple[Array, float]], soms: Sequence[Array]) -> Array:
-        """(faces, sets of SOMs): the share by which the CMQE is less than the background's."""
+        """Gives (faces, sets of SOMs): the share by which the CMQE is below the background's."""
         masks = Masks(soms)
         return np.array([1 - masks.cmqe(face) / background for face, background in faces])
 
     def summary(self, vectors: Array) -> Array:
-        """Each cell's mean direction, of SOM units or descriptors, as one short vector."""
+        """Gives each cell's mean direction, of SOM units or descriptors, as one short vector."""
         return unit(unit(vectors)[..., :_INDEX_DIMENSIONS].sum(axis=1)).ravel()
 
 
@@ -52,7 +52,7 @@ class EmbeddingMatcher:
         return unit(unit(self._verifier(picture, face)) - self._centre)
 
     def train(self, enrolled: list[Array], learned: list[Array]) -> Array:
-        """(looks, dimensions): the enrolled faces' mean, then a look for each learned face.
+        """Gives (looks, dimensions): the enrolled faces' mean, then a look for each learned face.
 
         A learned look lies halfway to the enrolled one, or it would favour anybody in its light.
         """
@@ -60,5 +60,5 @@ class EmbeddingMatcher:
         return quantise(np.stack([mean, *(mean + embedding for embedding in learned)]))
 
     def similarity(self, embeddings: Sequence[Array], looks: Array) -> Array:
-        """(embeddings, looks): their cosines."""
+        """Gives (embeddings, looks): the cosine of each pair."""
         return np.array(embeddings) @ unit(looks).T

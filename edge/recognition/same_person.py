@@ -16,7 +16,10 @@ _USUAL = 0.3  # CMQE's similarity within one sitting; a lone pair cannot show wh
 
 
 def odd_ones_out(new: list[Views], known: list[Views], recogniser: Recogniser) -> set[int]:
-    """The places in `new` of the faces that are not this person's; all, if nothing says who is."""
+    """Gives the places in `new` of the faces that are not this person's.
+
+    If nothing says who the person is, it gives them all.
+    """
     if not new or len(known) + len(new) < 2:
         return set()
     similarity, calibration = _similarity(known + new, recogniser), recogniser.calibration
@@ -34,14 +37,14 @@ def odd_ones_out(new: list[Views], known: list[Views], recogniser: Recogniser) -
 
 
 def same_person(new: list[Views], known: list[Views], recogniser: Recogniser) -> bool:
-    """Whether `new`, which are of one person, are of whoever was enrolled from `known`."""
+    """Says whether the `new` faces, all of one person, are of whoever `known` shows."""
     template = recogniser.train(known)
     similarities = recogniser.similarity([views[0] for views in new], [template]).enrolled
     return bool(np.median(similarities) >= recogniser.calibration.likely[Security.STANDARD])
 
 
 def doubles(faces: Sequence[Views], gallery: Gallery) -> list[Person]:
-    """The enrolled people whom the door would take at least half of these faces for."""
+    """Finds the enrolled people whom the door would take at least half of these faces for."""
     bar = gallery.recogniser.calibration.certain_among(len(gallery), Security.STANDARD)
     matches = [gallery.match(views[0]) for views in faces]
     taken_for = Counter(c.person for match in matches for c in match.candidates if c.score >= bar)
@@ -49,9 +52,10 @@ def doubles(faces: Sequence[Views], gallery: Gallery) -> list[Person]:
 
 
 def _groups(similarity: Array, joined: int, threshold: float) -> Array:
-    """Each face's group. The first `joined` faces begin as one, and then the closest groups merge.
+    """Gives each face's group.
 
-    Their best pair counts as much as their mean, since one person's poses can form a chain.
+    The first `joined` faces begin as one, and then the closest groups merge. Their best pair counts
+    as much as their mean, since one person's poses can form a chain.
     """
     groups = np.arange(len(similarity))
     groups[:joined] = 0
@@ -71,7 +75,7 @@ def _groups(similarity: Array, joined: int, threshold: float) -> Array:
 
 
 def _similarity(faces: list[Views], recogniser: Recogniser) -> Array:
-    """(faces, faces), symmetrical, with no face like itself."""
+    """Gives (faces, faces): symmetrical similarities, in which no face is like itself."""
     templates = list(on_every_core(recogniser.train, ([views] for views in faces)))
     similarity = recogniser.similarity([views[0] for views in faces], templates).enrolled
     np.fill_diagonal(similarity, -np.inf)

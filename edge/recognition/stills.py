@@ -34,7 +34,10 @@ class Sighting(NamedTuple):
 
 
 def read_in_turn(photo: Path) -> tuple[Picture, float]:
-    """For any thread. Only a JPEG shrinks as it is decoded; large others would fill a Pi."""
+    """Reads a photo on any thread, but large ones only one at a time.
+
+    Only a JPEG shrinks as it is decoded, and several large others would fill a Pi.
+    """
     try:
         large = photo.suffix.lower() not in (".jpg", ".jpeg") and photo.stat().st_size > 1 << 20
     except (OSError, ValueError):
@@ -44,7 +47,7 @@ def read_in_turn(photo: Path) -> tuple[Picture, float]:
 
 
 def faces_in_photo(picture: Picture, detector: FaceDetector) -> list[Face]:
-    """The largest first. Where there is no near face, it looks again for far ones."""
+    """Finds the faces, the largest first. Where none is near, it looks again for far ones."""
     faces = detector.faces(picture) or detector.faces(picture, closer=6)
     return [face for face in faces if face.size >= MIN_SIZE]
 
