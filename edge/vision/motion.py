@@ -139,7 +139,7 @@ class Motion:
 
 
 class _Basis:
-    """Least squares on the rows of `images`."""
+    """Fits the rows of `images` by least squares."""
 
     def __init__(self, images: Array) -> None:
         self.images, gram = images, (images @ images.T).astype(float)
@@ -154,7 +154,7 @@ class _Basis:
 
 
 class _Band:
-    """One band of a reference view's detail, to which other views are fitted."""
+    """This is one band of a reference view's detail, to which other views are fitted."""
 
     def __init__(self, view: Array, sigmas: tuple[float, float]) -> None:
         self._sigmas, detail = sigmas, _detail(view, sigmas)
@@ -170,7 +170,7 @@ class _Band:
         self.flat = _Basis(np.array([*homography, *lighting, *focus]))
 
     def fit(self, view: Array) -> tuple[Array, Array | None]:
-        """The best homography, and the misfit that it leaves if the search for it settles."""
+        """Gives the best homography, and the misfit that it leaves if the search settles."""
         detail, homography = _detail(view, self._sigmas), np.eye(3)
         for _ in range(MAX_STEPS):
             difference = _warped(detail, homography)[_OVAL] - self._pixels
@@ -185,7 +185,7 @@ class _Band:
 
 
 class _Reference:
-    """Its bases are made when first needed, since a visit's last view never is."""
+    """A reference's bases are made when first needed, since a visit's last view needs none."""
 
     def __init__(self, view: _View) -> None:
         self.view = view
@@ -209,7 +209,7 @@ class _Reference:
         return float((signal - NOISE_WEIGHT * noise) / (slope + 1e-6)), start @ rest
 
     def wholeness(self, view: _View, homography: Array) -> float:
-        """1 if the face's points have all moved by whole pixels of the picture, and 0 by chance."""
+        """Gives 1 if the face's points have all moved by whole pixels, and 0 for chance."""
         onwards = view.to_patch @ _TO_PIXELS @ homography @ _FROM_PIXELS
         start = cv2.perspectiveTransform(_GRID, self.view.to_patch).round()
         guess = cv2.perspectiveTransform(start, onwards @ np.linalg.inv(self.view.to_patch))
@@ -222,7 +222,7 @@ class _Reference:
 
     @cached_property
     def _bases(self) -> tuple[_Band, _Band, _Basis]:
-        """The last is how smooth flows change the view, less all that a flat picture can do."""
+        """The last basis is how smooth flows change the view, less all that a flat picture does."""
         coarse, fine = _Band(self.view.pixels, _COARSE), _Band(self.view.pixels, _FINE)
         flows = np.vstack([_BUMPS * gradient for gradient in fine.gradients])
         return coarse, fine, _Basis(flows - fine.flat.fitted(flows))
@@ -239,7 +239,7 @@ def _view(picture: Picture, face: Face) -> _View:
 
 
 def _texture(patch: Picture) -> Array:
-    """Its finest detail, whatever the exposure, as bytes."""
+    """Gives the patch's finest detail as bytes, whatever the exposure."""
     levels = cv2.LUT(cv2.cvtColor(patch, cv2.COLOR_BGR2GRAY), _LOG)
     detail = cv2.GaussianBlur(levels, (0, 0), 0.6) - cv2.GaussianBlur(levels, (0, 0), 2)
     return (128 + 500 * detail).clip(0, 255).astype(np.uint8)

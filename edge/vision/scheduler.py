@@ -23,9 +23,10 @@ class DetectionScheduler:
         self._stirred = self._scanned = -math.inf
 
     def faces(self, picture: Picture, now: float, glance: bool = False) -> list[Face]:
-        """The nearer faces, the largest first. It never rests while there is one.
+        """Finds the nearer faces, the largest first.
 
-        If a `glance` will do, a full scan follows only where it shows no face, or several.
+        It never rests while there is one. If a `glance` will do, a full scan follows only where it
+        shows no face, or several.
         """
         if glance and len(faces := self._scan(picture, GLANCE)) == 1:
             return faces
@@ -38,7 +39,7 @@ class DetectionScheduler:
         return faces
 
     def allow_rest(self) -> None:
-        """The last faces are only scenery."""
+        """Lets scanning rest, since the last faces are only scenery."""
         self._occupied = False
 
     def _scene_changed(self, picture: Picture) -> bool:

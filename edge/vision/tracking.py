@@ -17,7 +17,7 @@ STEP_SECONDS = 0.09  # over less, the landmarks' jitter would hide the speed
 
 
 class Track:
-    """One face, for as long as it cannot be somebody else's."""
+    """Follows one face for as long as it cannot be somebody else's."""
 
     def __init__(self, number: int, face: Face, now: float) -> None:
         self.number, self.face, self.seen = number, face, now
@@ -25,7 +25,10 @@ class Track:
 
     @property
     def passing(self) -> bool:
-        """Whether the face keeps moving to one side, or is too new to tell. Swaying is not."""
+        """Says whether the face keeps moving to one side, or is too new to tell.
+
+        Swaying does not count.
+        """
         if len(self._path) < 3:
             return True
         seconds, pixels = np.diff(self._path, axis=0).T
@@ -33,7 +36,10 @@ class Track:
         return bool(speeds.min() > PASSING_SPEED or speeds.max() < -PASSING_SPEED)
 
     def step_to(self, face: Face) -> float:
-        """In face sizes; infinite if it is too much larger or smaller to be this face."""
+        """Gives the distance to `face` in face sizes.
+
+        It is infinite if that is too much larger or smaller to be this face.
+        """
         if not 1 / MAX_GROWTH < face.size / self.face.size < MAX_GROWTH:
             return math.inf
         return float(np.linalg.norm(face.centre - self.face.centre)) / self.face.size
@@ -51,7 +57,7 @@ class Tracker:
         self._tracks: list[Track] = []  # the nearest first
 
     def follow(self, faces: list[Face], now: float) -> list[Track]:
-        """The tracks of `faces`, the nearest first.
+        """Gives the tracks of `faces`, the nearest first.
 
         Of two that are about as near, the one that was first stays so, or neither would get in.
         """
