@@ -47,7 +47,10 @@ class Learner:
         self._started, self._learned_at = time.monotonic(), dict[str, float]()
 
     def offer(self, person: Person, view: CropMaker, proof: str, day: date | None) -> None:
-        """A live face that `proof`, the hash of a PIN or a card, has just let in. Never waits."""
+        """Offers a live face that has just been let in, and never waits.
+
+        `proof` is the hash of the PIN or the card that let it in.
+        """
         if self._door.learn:
             with suppress(queue.Full):
                 self._visits.put_nowait(_Visit(person, view, proof, day, time.monotonic()))
