@@ -15,7 +15,7 @@ FILE_NAME = "tls.pem"  # in the state folder: the key, and then the certificate
 
 
 def certificate_in(folder: Path) -> Path:
-    """Made once, so that a browser that has accepted it notices any other."""
+    """The certificate is made once, so that a browser that has accepted it notices any other."""
     path = folder / FILE_NAME
     if not path.exists():
         with replacing(path) as file:

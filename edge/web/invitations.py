@@ -29,7 +29,7 @@ def page() -> str:
 
 @pages.post("/invitations")
 def invite() -> ResponseReturnValue:
-    """Without a person, it invites everybody who has no way in."""
+    """Invites the chosen people, or else everybody who has no way in."""
     tokens = request.form.getlist("person") or [
         each.person.token for each in invitations.awaiting(store())
     ]

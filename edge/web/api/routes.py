@@ -34,7 +34,7 @@ class Input(BaseModel):
 
 
 def _drop_defaults(schema: dict[str, Any]) -> None:
-    """A generated client would send them, and so change what its caller had left out."""
+    """Drops the defaults, or a generated client would send them and change what was left out."""
     for each in schema["properties"].values():
         each.pop("default", None)
 
