@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
 from edge.cli import env
-from edge.cli.asking import ask, go_ahead, report_unanswered, secret
+from edge.cli.asking import agrees, ask, go_ahead, report_unanswered, secret
 from edge.cli.options import PATH, answer_option, dry_run_option, either, flag, foveagate
+from edge.cli.settings import apply
 from edge.cli.undo import lines_of, tell_how_to_undo
-from edge.errors import InputError
+from edge.errors import DamagedStoreError, FoveagateError, InputError, UsageError
 from edge.terminal import Problems, count, note, progress, say
 
 if TYPE_CHECKING:
     from edge.admin.backup.restoring import Plan
+    from edge.admin.settings import plans
     from edge.store.store import Store
 
 SYNC_BYTES = 8 << 20
@@ -76,10 +79,17 @@ def _set_up_automatic(store: Store, new_passphrase: bool, uuid: str | None) -> N
 @click.argument("file", type=PATH)
 @dry_run_option
 @answer_option
-def restore(file: Path, dry_run: bool, answers: dict[str, str]) -> int:
+@click.option(
+    "--settings",
+    "wanted",
+    metavar="TOPICS",
+    help="Take the backup's settings: all, none, or the topics that the preview names. "
+    "By default a door with nobody enrolled takes all but the console's, and any other takes none.",
+)
+def restore(file: Path, dry_run: bool, answers: dict[str, str], wanted: str | None) -> int:
     """Bring back what a backup has, and this door lacks."""
     from edge.admin.backup import restoring
-    from edge.admin.backup.settings import restore_config
+    from edge.admin.backup.settings import create_config
     from edge.formats.backup import read_backup
 
     problems = Problems()
@@ -94,19 +104,77 @@ def restore(file: Path, dry_run: bool, answers: dict[str, str]) -> int:
         plan = restoring.plan(folder, env.actor(), backup, present, answers)
         if more := {} if dry_run else ask(plan.incoming.questions):
             plan = restoring.plan(folder, env.actor(), backup, present, answers | more)
-        target = None if plan.present and present is not None else path  # a door keeps its policy
-        config = backup.cover.config if backup.cover.config != present else None
-        _show(plan, target if config else None)
+        _show(plan)
         report_unanswered(plan.incoming.questions, problems)
+        whole = backup.cover.config if path and present is None and not wanted else None
+        typed: dict[str, str] = {}
+        if whole:
+            say(f"The backup's configuration, with its policy, becomes {path}.")
+            topics = [topic.name for topic in plan.settings.by_topic]
+        else:
+            topics, typed = _chosen_settings(plan, wanted, asks=not dry_run and present is not None)
+        for line in plan.settings.notes(topics, typed):
+            say(line)
+        change = None if whole else _planned(plan.settings.request(topics, typed), problems)
         if dry_run:
             return problems.status
         go_ahead("Restore this?")
-        notes, change = restoring.restore(folder, env.actor(), plan, env.clock(), progress)
-        for line in [*notes, restore_config(config, target, folder)] if config else notes:
+        notes, undoable = restoring.restore(folder, env.actor(), plan, env.clock(), progress)
+        for line in notes:
             note(line)
-    tell_how_to_undo(change)
-    say("Restored.")
+        tell_how_to_undo(undoable)
+        say("Restored.")
+        if path and whole:
+            create_config(path, whole)
+        elif change and change.differences:
+            apply(change)
     return problems.status
+
+
+def _chosen_settings(
+    plan: Plan, wanted: str | None, asks: bool
+) -> tuple[list[str], dict[str, str]]:
+    """Gives the topics to take from the backup, and the passwords that were typed for them."""
+    from edge.admin.settings.topics import TOPICS
+
+    differing, asks = plan.settings.by_topic, asks and sys.stdin.isatty()
+    topics = plan.settings.suggested(plan.present) if env.config_path() else []
+    if wanted:
+        named = {"all": list(TOPICS), "none": []}.get(wanted, wanted.replace(",", " ").split())
+        if unknown := set(named) - set(TOPICS):
+            raise UsageError(f"{min(unknown)}: give all, none, or some of {', '.join(TOPICS)}")
+        topics = [topic.name for topic in differing if topic.name in named]
+    elif asks:
+        question = "{}: take the backup's settings?"
+        topics = [t.name for t in differing if agrees(question.format(t.title), t.name in topics)]
+    if topics:
+        say(f"This door takes the backup's settings for: {', '.join(topics)}.")
+    prompt = "{}, which no backup holds (Enter skips it)"
+    return topics, {
+        key.name: click.prompt(
+            prompt.format(key.about.label), "", True, show_default=False, err=True
+        )
+        for key in plan.settings.lacking(topics)
+        if asks and key.about.secret
+    }
+
+
+def _planned(request: plans.Request, problems: Problems) -> plans.Plan | None:
+    """Settings that this door cannot take do not keep its people from being restored."""
+    from edge.admin.settings import changing, plans
+
+    if not request.typed:
+        return None
+    try:
+        change = plans.plan(env.actor(), env.config_path(), request)
+        with suppress(DamagedStoreError), env.store() as store:
+            changing.require_possible(store, change)
+    except FoveagateError as error:
+        problems.report(InputError(f"The settings are left as they are, because {error}"))
+        return None
+    if change.weakens:
+        say("Those settings can weaken the door, so check them above.")
+    return change
 
 
 @foveagate.group()
@@ -149,16 +217,13 @@ def _write_with_syncs(file: BinaryIO, pieces: Iterable[bytes]) -> None:
             synced = file.tell()
 
 
-def _show(plan: Plan, replaced_config: Path | None) -> None:
+def _show(plan: Plan) -> None:
     from edge.hardware.clock import local_time
 
     say(f"Made on {local_time(plan.backup.cover.made, None):%Y-%m-%d at %H:%M %Z}.")
-    for line in plan.differences:
-        say(line)
-    if replaced_config:
-        say(f"The backup's configuration, with its policy, replaces {replaced_config}.")
-    elif plan.differences:
-        say("This door keeps its own configuration, so change that if it should be the same.")
+    for topic, differences in plan.settings.by_topic.items():
+        changes = "; ".join(each.text for each in differences)
+        say(f"The backup's settings for {topic.name} would change {changes}.")
     for line in *plan.warnings, *lines_of(plan.preview):
         say(line)
     others = f"Nothing changes for {'the others' if plan.preview.people else 'anybody'}"

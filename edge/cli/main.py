@@ -17,6 +17,7 @@ from edge.cli import (  # noqa: F401
     invitations,
     logs,
     people,
+    settings,
     trying,
     undo,
     upkeep,

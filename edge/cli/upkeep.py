@@ -1,6 +1,5 @@
 """The commands that check the door, and set its networks, clock and logins."""
 
-from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
@@ -11,8 +10,6 @@ from edge.cli.asking import secret
 from edge.cli.options import PATH, either, flag, foveagate, json_option
 from edge.errors import DamagedStoreError, UsageError
 from edge.terminal import count, note, progress, result, say
-
-MAX_LEAP = timedelta(days=30)
 
 
 @foveagate.command()
@@ -103,11 +100,8 @@ def set_clock(time: tuple[str, ...], sure: bool) -> None:
 
     zone = env.config("clock").clock.zone
     moment = parse_moment(" ".join(time), zone)
-    if (leap := moment - local_now(zone)) > MAX_LEAP and not sure:
-        raise UsageError(
-            f"that is {leap.days} days ahead of the clock, and a date too late erases old events "
-            "and the faces of people whose access has ended; if it is right, add --sure"
-        )
+    if (leap := clock.leap_warning(moment - local_now(zone))) and not sure:
+        raise UsageError(f"{leap}; if it is right, add --sure")
     with env.handed_back() as state:
         clock.set_time(state, env.actor(), moment)
     _show_clock()

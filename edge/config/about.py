@@ -15,6 +15,7 @@ class Weakens(Enum):
     RAISING = auto()  # which for a switch is turning it on
     LOWERING = auto()
     ADDING = auto()  # a value or an item that was not there
+    REPLACING = auto()  # a value that was set
     NEVER = auto()
 
     def by(self, old: Any, new: Any) -> bool:
@@ -27,6 +28,8 @@ class Weakens(Enum):
                 return not set(new) <= set(old)
             case Weakens.ADDING:
                 return new is not None and new != old
+            case Weakens.REPLACING:
+                return old is not None and new != old
         return self is Weakens.ALWAYS and new != old
 
 
@@ -38,6 +41,7 @@ class About:
     choices: Mapping[Any, str] = field(default_factory=dict)  # a label for each value
     kinds: tuple[str, ...] = ()  # of its section, if it applies only to those
     required: bool = False  # by those kinds
+    exclusive: bool = False  # it is refused with other kinds, as the kind may have been forgotten
     example: Any = None  # for a key that has no default
     file: str | None = None  # beside the configuration, in which the console keeps what is typed
     secret: bool = False  # is what that file holds
@@ -75,21 +79,13 @@ class Section(BaseModel):
         return {name: each for name, found in described for each in found if type(each) is About}
 
     @model_validator(mode="after")
-    def _has_what_its_kind_requires(self) -> Self:
-        values = dict(self)
+    def _fits_its_kind(self) -> Self:
+        values, fields = dict(self), type(self).model_fields
         for name, about in self.abouts().items():
-            if about.required and values["kind"] in about.kinds and values[name] is None:
+            fits, is_set = values.get("kind") in about.kinds, values[name] != fields[name].default
+            if about.required and fits and not is_set:
                 raise KeyMisfitError(name, f'it must be set for the kind "{values["kind"]}"')
-        return self
-
-    def refuse_strays(self, *names: str) -> None:
-        """Refuses these keys with another kind, since then the kind may have been forgotten."""
-        values = dict(self)
-        for name in names:
-            kinds = self.abouts()[name].kinds
-            if (
-                values["kind"] not in kinds
-                and values[name] != type(self).model_fields[name].default
-            ):
-                named = " or ".join(f'"{kind}"' for kind in kinds)
+            if about.exclusive and is_set and not fits:
+                named = " or ".join(f'"{kind}"' for kind in about.kinds)
                 raise KeyMisfitError(name, f"it goes only with the kind {named}")
+        return self

@@ -52,6 +52,7 @@ class CameraConfig(Section):
         "The door plays this video, or this folder of frames.",
         check=FROM_TEXT,
         kinds=("recording",),
+        exclusive=True,
         required=True,
         example="/srv/visit.mp4",
     )
@@ -61,6 +62,7 @@ class CameraConfig(Section):
         "Give the camera's main stream, with the user's name but without the password.",
         check={"repr": False},
         kinds=_RTSP,
+        exclusive=True,
         required=True,
         recipient=True,
         example=values.STREAM,
@@ -80,6 +82,7 @@ class CameraConfig(Section):
         "The door sees only this part of the upright picture. Give its left, top, right and bottom "
         "edges, as percentages of the picture's width and height.",
         kinds=_RTSP,
+        exclusive=True,
     )
     rotation: Literal[0, 90, 180, 270] = setting(
         0,
@@ -134,8 +137,7 @@ class CameraConfig(Section):
     )
 
     @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        self.refuse_strays("url", "region", "path")
+    def _has_a_user_for_its_password(self) -> Self:
         if self.password_file and not urlsplit(self.url or "").username:
             raise KeyMisfitError(
                 "url", f'a password needs a user\'s name here, like "{values.STREAM}"'
@@ -179,6 +181,7 @@ class LockConfig(Section):
         "Shelly's address",
         "It may end in a colon and a port.",
         kinds=_SHELLY,
+        exclusive=True,
         required=True,
         recipient=True,
         example="192.168.1.30",
@@ -204,6 +207,7 @@ class LockConfig(Section):
         "Topic",
         "Each unlock sends one message to this topic, through your MQTT broker.",
         kinds=_MQTT,
+        exclusive=True,
         required=True,
         example="nuki/12345678/unlock",
     )
@@ -235,11 +239,6 @@ class LockConfig(Section):
             f"GPIO {self.pin} can switch this relay on while the Pi starts. "
             f"Move it to GPIO {better}."
         )
-
-    @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        self.refuse_strays("host", "topic")
-        return self
 
 
 class KeypadConfig(Section):
@@ -294,6 +293,7 @@ class ReaderConfig(Section):
         "Visitors can then type their PINs on it.",
         weakens=Weakens.RAISING,
         kinds=_WIEGAND + _OSDP,
+        exclusive=True,
     )
     reverse_bytes: bool = setting(
         False,
@@ -331,11 +331,6 @@ class ReaderConfig(Section):
         file="reader.key",
         secret=True,
     )
-
-    @model_validator(mode="after")
-    def _fits_its_kind(self) -> Self:
-        self.refuse_strays("keypad")
-        return self
 
 
 class InputsConfig(Section):

@@ -83,6 +83,7 @@ class Key:
             Weakens.RAISING: "Turning it on" if switch else "Raising it",
             Weakens.LOWERING: "Turning it off" if switch else "Lowering it",
             Weakens.ADDING: "Anything but removing",
+            Weakens.REPLACING: "Any change, once it is set",
             Weakens.NEVER: "",
         }[self.about.weakens]
 
@@ -96,6 +97,9 @@ class Key:
     def applies(self, kind: str | None) -> bool:
         """True if the key means something while its section is of this kind."""
         return not self.about.kinds or kind in self.about.kinds
+
+    def applies_to(self, config: Config) -> bool:
+        return self.applies(getattr(getattr(config, self.section), "kind", None))
 
     def parse(self, typed: str) -> Any:
         """Turns what a user has typed into a value for the file. The model checks that."""
@@ -126,7 +130,7 @@ class Key:
 
     def _number(self, typed: str) -> float:
         try:
-            number = float(typed)
+            number = float(re.sub(r",(?=\d{3}\b)", "", typed).replace(",", "."))  # 1,000 or 0,5
         except ValueError:
             raise MistypedError(f'{self.name}: "{typed}" is not a number') from None
         return int(number) if number.is_integer() else number

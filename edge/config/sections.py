@@ -108,6 +108,7 @@ class ClockConfig(Section):
         None,
         "Time zone",
         "Without one, the door goes by the system's time zone.",
+        weakens=Weakens.REPLACING,
         example="Europe/Rome",
     )
     source: Literal["network", "rtc", "system"] = setting(
@@ -179,8 +180,8 @@ class WebConfig(Section):
     lan: bool = setting(
         False,
         "Open the console to the local network",
-        "It is then served over TLS to your local network, a direct cable or the Pi's own hotspot.",
-        weakens=Weakens.RAISING,
+        "It is then served over TLS to your local network, a direct cable or the Pi's own hotspot. "
+        "Once it is closed, only the door's own computer can open it again.",
     )
     lan_port: int = setting(
         8443,

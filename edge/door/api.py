@@ -147,6 +147,7 @@ def _health(door: RunningDoor) -> Answer:
         "faults": dict(status.faults),
         "uses_camera": door.uses_camera,
         "frame_rate": round(door.camera.rate(), 1),
+        "wanted_rotation": door.camera.wanted_rotation,
         "lock": "unlocked" if status.unlocked else "locked",
         "open": status.is_open,
         "mode": status.mode,

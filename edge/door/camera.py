@@ -33,6 +33,7 @@ class FrameGrabber:
         self.exposure = Exposure()
         self.latest: Frame | None = None
         self.view_fault: str | None = None  # what is wrong with the frames, though they come
+        self.wanted_rotation: int | None = None  # while the picture is turned
         self._opened = self.ended = False  # a recording ends
         self._unjudged: SimpleQueue[Frame] = SimpleQueue()
         self._taken: deque[float] = deque(maxlen=30)

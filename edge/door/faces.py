@@ -63,6 +63,7 @@ class FaceWorker:
                     if frame:
                         watch.follow(frame.picture, frame.time)
                         self._camera.view_fault = watch.fault
+                        self._camera.wanted_rotation = watch.wanted_rotation
             self.ended = True
 
     def _poses(

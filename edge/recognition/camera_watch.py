@@ -33,6 +33,11 @@ class CameraWatch:
         return len(self._turns) == LOOKS_TO_AGREE and len(set(self._turns)) == 1
 
     @property
+    def wanted_rotation(self) -> int | None:
+        """Gives the setting that would make the picture upright, if it is turned."""
+        return (self._rotation + self._turns[0]) % 360 if self.is_turned else None
+
+    @property
     def fault(self) -> str | None:
         if self._blank_since is not None and self._looked - self._blank_since > BLANK_HOURS * 3600:
             return f"the picture has shown nothing for over {BLANK_HOURS} hours; {BLANK}"
@@ -64,7 +69,7 @@ class CameraWatch:
 def turned_fault(degrees: int, rotation: int) -> str:
     return (
         f"the picture is {turn_in_words(degrees)}; set rotation = {(rotation + degrees) % 360} "
-        "under [camera], and restart the door"
+        "in the camera's settings"
     )
 
 

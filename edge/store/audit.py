@@ -3,7 +3,7 @@
 import json
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -52,6 +52,9 @@ class Action(StrEnum):
     MODELS_INSTALLED = auto()
     CLOCK_SET = auto()
     CHECKLIST_CHANGED = auto()
+    SETTINGS_CHANGED = auto()
+    SETTINGS_TAKEN_BACK = auto()
+    REBOOTED = auto()
 
     IMPORTED = auto()
     LIST_IMPORTED = auto()
@@ -136,6 +139,10 @@ class Audit(Log):
         """The first row of a change says what it was."""
         return next(iter(self._select(_EVERYTHING, {"change = ?": change}, "ASC", 1)), None)
 
+    def latest_of(self, *actions: Action) -> Entry | None:
+        among = {"action IN (SELECT value FROM json_each(?))": json.dumps(actions)}
+        return next(iter(self._select(_EVERYTHING, among, "DESC", 1)), None)
+
     def newest(self, wanted: AuditFilter, limit: int, before: int | None = None) -> list[Entry]:
         return self._select(wanted, {"log.id < ?": before}, "DESC", limit)
 
@@ -147,7 +154,7 @@ class Audit(Log):
             after = batch[-1].id
 
     def _select(
-        self, wanted: AuditFilter, bound: dict[str, int | None], order: str, limit: int
+        self, wanted: AuditFilter, bound: Mapping[str, object], order: str, limit: int
     ) -> list[Entry]:
         ids = None if wanted.ids is None else json.dumps(wanted.ids)
         where, values = conditions(

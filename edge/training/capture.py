@@ -147,7 +147,7 @@ class Guide:
             if degrees := turn_needed(frame.picture, self._recogniser.detector):
                 raise InputError(
                     f"the camera's picture is {turn_in_words(degrees)}; add {degrees} to rotation "
-                    "under [camera], and restart the door"
+                    "in the camera's settings"
                 )
 
     def _choose(self, frame: Frame, faces: list[Face]) -> Face | str:

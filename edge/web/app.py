@@ -21,6 +21,7 @@ from edge.web import (
     attendance,
     backup,
     cards,
+    confirming,
     door,
     doors,
     enrolment,
@@ -34,15 +35,17 @@ from edge.web import (
     more,
     people,
     screen,
+    settings,
     ticked,
     undo,
     uploads,
     why,
 )
+from edge.web.settings_form import with_labels
 from edge.web.site import Site, by_script, close_store
 
 API = "/api/v1"
-_EVERYDAY = login, door, people, enrolment, events, why, backup, more, undo
+_EVERYDAY = login, door, people, enrolment, events, why, backup, more, undo, settings, confirming
 _WORKPLACE = members, ticked, groups, cards, attendance, doors, integrations, invitations
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -59,7 +62,8 @@ _STATUSES = {NotAllowedError: 403, RefusedError: 403, ThrottledError: 429, Input
 def create_app(served: Site, *, local: bool) -> Flask:
     """Only the app on loopback has the screen, whose video needs no login."""
     app = Flask("edge.web")
-    app.secret_key = secrets.token_bytes(32)
+    app.secret_key = secrets.token_hex(32)
+    app.session_interface = gate.TimelessSessions()
     app.config.update(
         LOCAL=local,
         MAX_FORM_PARTS=uploads.MAX_PARTS,
@@ -109,6 +113,7 @@ def with_code(text: str | Exception) -> Markup:
 
 def _refuse(error: Exception) -> ResponseReturnValue:
     status, text = _in_words(error)
+    text = with_labels(text)
     if by_script() or request.blueprint == "screen":
         # No other site can read the token, with which the script sends the form again.
         fresh = {"csrf_token": generate_csrf()} if isinstance(error, CSRFError) else {}

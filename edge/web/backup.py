@@ -3,22 +3,26 @@
 import secrets
 import shutil
 import tempfile
+from functools import partial
 from typing import IO
 
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from edge.admin.backup import restoring, saving
-from edge.admin.backup.settings import restore_config
 from edge.admin.changes import require_admin
+from edge.admin.settings import changing, plans
 from edge.admin.system import logins, stick_backups
 from edge.admin.system.privileged import Privileged
-from edge.errors import InputError
+from edge.errors import FoveagateError, InputError
 from edge.formats.backup import Backup, read_backup
 from edge.formats.encryption import MIN_PASSPHRASE
 from edge.hardware.clock import Clock, local_time
 from edge.web import gate, uploads
+from edge.web.confirming import Pending, after_password
 from edge.web.login import typed_twice
+from edge.web.settings import applied
+from edge.web.settings_form import with_labels
 from edge.web.site import (
     actor,
     by_script,
@@ -121,7 +125,13 @@ def _open(source: IO[bytes], name: str) -> ResponseReturnValue:
 def preview() -> str:
     plan, ticket = _held()
     made = local_time(plan.backup.cover.made, site().config.clock.zone)
-    return render_template("restore.html", plan=plan, made=made, ticket=ticket)
+    return render_template(
+        "restore.html",
+        plan=plan,
+        made=made,
+        ticket=ticket,
+        can_apply=site().config_path and not login().code,
+    )
 
 
 @pages.post("/restore/answers")
@@ -131,9 +141,23 @@ def answer() -> ResponseReturnValue:
 
 @pages.post("/restore")
 def restore() -> ResponseReturnValue:
-    plan = _shown()
-    if plan.differences and "differences" not in request.form:
-        raise InputError("the settings differ from the backup's; tick the box to restore anyway")
+    plan, back = _shown(), url_for(".preview")
+    topics = [] if login().code else request.form.getlist("topic")  # a code is not a password
+    change = None
+    if (wanted := plan.settings.request(topics, request.form)).typed:
+        change = plans.plan(actor(), site().config_path, wanted)
+        changing.require_possible(store(), change)
+    act = partial(_restore, plan, change, plan.settings.notes(topics, request.form))
+    if change and change.weakens:
+        return after_password(
+            Pending("Restore, with these settings?", act, back, change.differences)
+        )
+    return act()
+
+
+def _restore(
+    plan: restoring.Plan, change: plans.Plan | None, notes: list[str]
+) -> ResponseReturnValue:
     try:
         result = restoring.restore(site().folder, actor(), plan, Clock(site().config.clock))
     except restoring.StalePlanError:
@@ -143,18 +167,21 @@ def restore() -> ResponseReturnValue:
         )
         return _preview_of(plan.backup, {})
     login().held.pop("restore", None)
-    notes, config = [*plan.differences, *result.notes], plan.backup.cover.config
-    if config and config != site().config_text():
-        notes.append(restore_config(config, None, site().folder))
+    notes, onward = [*map(with_labels, notes), *result.notes], url_for("backup.page")
     text = "\n".join(["The people are restored.", *notes])
     tell(text, "warning" if notes else "done", result.change)
-    return redirect(url_for(".page"), 303)
+    try:
+        if change and change.differences:
+            return applied(change, onward, onward, confirmed=True)
+    except FoveagateError as error:
+        tell(f"The settings were not restored: {with_labels(str(error))}", "problem")
+    return redirect(onward, 303)
 
 
 def _preview_of(backup: Backup, answers: dict[str, str]) -> ResponseReturnValue:
     plan = restoring.plan(site().folder, actor(), backup, site().config_text(), answers)
     login().held["restore"] = plan, secrets.token_hex()
-    return redirect(url_for(".preview"), 303)
+    return redirect(url_for("backup.preview"), 303)
 
 
 def _held() -> tuple[restoring.Plan, str]:

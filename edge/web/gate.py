@@ -7,10 +7,13 @@ import ipaddress
 import secrets
 import socket
 import time
+from typing import Any
 from urllib.parse import urlsplit
 
-from flask import abort, current_app, g, redirect, request, session, url_for
+from flask import Flask, abort, current_app, g, redirect, request, session, url_for
+from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
+from itsdangerous import URLSafeSerializer
 
 from edge import __version__
 from edge.admin.site import doors
@@ -26,6 +29,13 @@ RECOVERY = {"backup.page", "backup.upload", "backup.preview", "backup.answer", "
 RECOVERY |= {"backup.open_from_stick"}
 
 
+class TimelessSessions(SecureCookieSessionInterface):
+    """Flask dates its cookie, so setting the clock would end the login of whoever set it."""
+
+    def get_signing_serializer(self, app: Flask) -> Any:
+        return URLSafeSerializer(str(app.secret_key), self.salt, self.serializer)
+
+
 def check_host() -> None:
     """A foreign name may be a web page's trick for reaching this one. An address cannot be."""
     try:
@@ -39,7 +49,7 @@ def check_host() -> None:
     except ValueError:
         known = host in map(str.lower, names)
     if not known:
-        abort(400, "This door does not go by that name; add it to names under [web].")
+        abort(400, "This door does not go by that name; add it to web.names in the settings.")
 
 
 def admit() -> ResponseReturnValue | None:

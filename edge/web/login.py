@@ -15,7 +15,7 @@ pages = Blueprint("login", __name__)
 def log_in() -> ResponseReturnValue:
     if request.method == "POST":
         form = request.form
-        return gate.begin(logins.log_in(store(), form["name"], form["password"], *_source()))
+        return gate.begin(logins.log_in(store(), form["name"], form["password"], *source()))
     if not logins.is_set_up(store()):
         return redirect(url_for(".set_up"), 303)
     return render_template("login.html")
@@ -26,7 +26,7 @@ def set_up() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("setup.html", min_length=logins.MIN_PASSWORD)
     code, name = request.form["code"], request.form["name"]
-    return gate.begin(logins.set_up(store(), code, name, typed_twice("password"), *_source()))
+    return gate.begin(logins.set_up(store(), code, name, typed_twice("password"), *source()))
 
 
 @pages.route("/password", methods=["GET", "POST"])
@@ -34,7 +34,7 @@ def password() -> ResponseReturnValue:
     if request.method != "POST":
         return render_template("password.html", min_length=logins.MIN_PASSWORD)
     old, new = request.form["old"], typed_twice("password")
-    login().admin = logins.change_password(store(), actor(), old, new, *_source())
+    login().admin = logins.change_password(store(), actor(), old, new, *source())
     return done("Your password is changed, and your other logins have ended.", "more.page")
 
 
@@ -51,6 +51,6 @@ def typed_twice(field: str) -> str:
     return request.form[field]
 
 
-def _source() -> tuple[str, bool]:
-    """The caller's address, and whether they are at the door's own computer."""
+def source() -> tuple[str, bool]:
+    """Gives the caller's address, and whether they are at the door's own computer."""
     return str(request.remote_addr), current_app.config["LOCAL"]

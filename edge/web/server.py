@@ -11,6 +11,7 @@ from cheroot.wsgi import Server
 from edge.errors import FoveagateError
 from edge.web.app import create_app
 from edge.web.certificate import certificate_in, fingerprint
+from edge.web.handover import hand_over, take_over
 from edge.web.site import Site
 
 THREADS = 8
@@ -21,7 +22,8 @@ log = logging.getLogger(__name__)
 def serving(site: Site, port: int, *, local: bool) -> Iterator[int]:
     """Gives the port, which the system chooses if it is 0."""
     address = "127.0.0.1" if local else "0.0.0.0"
-    server = Server((address, port), create_app(site, local=local), THREADS, "Foveagate", THREADS)
+    take_over(app := create_app(site, local=local), site)
+    server = Server((address, port), app, THREADS, "Foveagate", THREADS)
     server.max_request_header_size, server.shutdown_timeout = 32 << 10, 1
     server.request_queue_size = 64
     if not local:
@@ -37,3 +39,4 @@ def serving(site: Site, port: int, *, local: bool) -> Iterator[int]:
         yield int(server.bind_addr[1])
     finally:
         server.stop()
+        hand_over(app, site)

@@ -48,15 +48,16 @@ def test_a_new_card_lets_the_old_doors_people_in(
         console.set_up(foveagate("--state", new_state, "admin", "--code").out.split(":")[0])
         console.follow("More", "Backup")
         console.upload_backup(saved, PASSPHRASE)
-        for difference in "time zone is Asia/Kathmandu", "policy is cmqe", "level is strict":
+        for difference in "Asia/Kathmandu", "even in a photograph", "The backup: Strict":
             expect(console.find("#differences")).to_contain_text(difference)
         console.sees("anybody who has lost access since then")
         expect(console.find("#changes li")).to_have_text(
             [f"{name} will be added." for name in ("ann", "bob", "cy")]
         )
-        console.field("Restore anyway").check()
+        for topic in console.find("[name=topic]").all():
+            topic.uncheck()
         console.press("Restore")
-        expect(console.find(".notice.warning")).to_contain_text("Asia/Kathmandu")
+        expect(console.find(".notice.warning")).to_contain_text("keeps its own settings")
 
         screen = Screen(browser, f"http://127.0.0.1:{port}")
         rig.show("ann")

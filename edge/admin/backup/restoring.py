@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.admin.actors import Actor
-from edge.admin.backup import settings
 from edge.admin.backup.incoming import (
     Incoming,
     Saved,
@@ -20,6 +19,7 @@ from edge.admin.backup.incoming import (
     revived,
     saved_device,
 )
+from edge.admin.backup.settings import Comparison, compare
 from edge.admin.changes import Progress, no_progress, require_admin, require_primary, settle_doubles
 from edge.admin.previews import Preview, preview
 from edge.admin.undo import last_change
@@ -65,12 +65,12 @@ class StalePlanError(InputError):
 
 @dataclass(frozen=True)
 class Plan:
-    """This is what a restore will do. Show `differences` and `warnings` before the preview."""
+    """This is what a restore will do. Show `settings` and `warnings` before the preview."""
 
     backup: Backup
     saved: Saved
     answers: Mapping[str, str]
-    differences: list[str]  # of time zone, policy and security level
+    settings: Comparison
     warnings: list[str]
     incoming: Incoming
     preview: Preview
@@ -132,9 +132,10 @@ def plan(
             warnings += [_OTHER_SITE] * is_other_site
             present, version = shown.people.count(), None if is_damaged else _version(store)
     warnings += [_NO_NETWORKS] * (cover.setup == NETWORKS and not networks_folder(folder).exists())
-    differences = settings.differences(cover, config, system_zone())
+    settings = compare(cover, config, system_zone())
+    warnings += [settings.problem] if settings.problem else []
     return Plan(
-        backup, saved, answers, differences, warnings, found, lines, present, is_damaged, version
+        backup, saved, answers, settings, warnings, found, lines, present, is_damaged, version
     )
 
 

@@ -1,52 +1,98 @@
-"""A backup's configuration: how it differs from this door's, and putting it back."""
+"""Compares a backup's settings with this door's, and asks for those that an admin chooses."""
 
-import shutil
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import NamedTuple
+from zoneinfo import ZoneInfo, available_timezones
 
-from edge.config import parse_config
-from edge.errors import FoveagateError, UsageError
+from edge.admin.settings.plans import Difference, Request, changed_recipient
+from edge.admin.settings.topics import TOPICS, Topic, topic_of
+from edge.config import Config, parse_config
+from edge.config.keys import KEYS, Key, as_typed
+from edge.errors import UsageError
 from edge.files import replacing
 from edge.formats.backup import Cover
 
 
-def differences(cover: Cover, config: str | None, zone: str | None) -> list[str]:
-    """Compares the settings that decide who gets in when, which are not in the store."""
-    here, there = _decisive(config, zone), _decisive(cover.config, cover.zone)
-    if cover.config is None:
-        there = {key: value for key, value in there.items() if key == "time zone"}
-    return [
-        f"The backup's {what} is {value}, but this door's is {here.get(what) or 'not known'}."
-        for what, value in there.items()
-        if value and value != here.get(what)
-    ]
+class Comparison(NamedTuple):
+    """Each difference goes from this door's value to the backup's."""
+
+    differences: list[Difference]
+    problem: str | None = None  # why the two could not be compared
+
+    @property
+    def by_topic(self) -> dict[Topic, list[Difference]]:
+        found = {t: [d for d in self.differences if topic_of(d.key) == t] for t in TOPICS.values()}
+        return {topic: differences for topic, differences in found.items() if differences}
+
+    def suggested(self, people: int) -> list[str]:
+        """A door in use keeps its settings. An empty one takes the backup's, except for those that
+        could shut the admin out of the console.
+        """
+        return [topic.name for topic in self.by_topic if not people and topic.name != "console"]
+
+    def lacking(self, topics: Collection[str]) -> list[Key]:
+        """Gives the passwords and keys that these topics need. A backup never holds them."""
+        return [each.key for each in self._of(topics) if each.key.about.file and each.new]
+
+    def request(self, topics: Collection[str], typed: Mapping[str, str]) -> Request:
+        """The door does without a password that is not in `typed`, and never reuses its own."""
+        return Request(
+            {
+                key.name: typed.get(key.name, "") if key.about.file else as_typed(new)
+                for key, _, new, _ in self._of(topics)
+            }
+        )
+
+    def notes(self, topics: Collection[str], typed: Mapping[str, str]) -> list[str]:
+        """Says what is left to do once these topics have been taken."""
+        kept = [topic.title for topic in self.by_topic if topic.name not in topics]
+        return [f"This door keeps its own settings for: {'; '.join(kept)}."] * bool(kept) + [
+            f"A backup does not hold {key.name}, so give it again in the settings"
+            f"{', or pair the reader again' * key.about.required}."
+            for key in self.lacking(topics)
+            if not typed.get(key.name)
+        ]
+
+    def _of(self, topics: Collection[str]) -> list[Difference]:
+        return [each for each in self.differences if topic_of(each.key).name in topics]
 
 
-def _decisive(config: str | None, zone: str | None) -> dict[str, str | None]:
-    found = {"time zone": zone}
-    with suppress(UsageError):
-        if named := parse_config(config or "", "", "clock").clock.zone:
-            found["time zone"] = named.key
-    with suppress(UsageError):
-        door = parse_config(config or "", "", "door").door
-        hours = door.face_alone_hours
-        found["policy"] = door.policy_text
-        found["time for a face alone"] = hours.text if hours else "not set"
-        found["security level"] = str(door.security)
-    return found
+def compare(cover: Cover, config: str | None, zone: str | None) -> Comparison:
+    """`zone` is the system's. A backup without a configuration knows only its zone."""
+    try:
+        here = parse_config(config or "", "this door's")
+        there = here if cover.config is None else parse_config(cover.config, "the backup's")
+    except UsageError as error:
+        return Comparison([], f"The settings cannot be compared, because of a fault in {error}.")
+    here = _in_zone(here, zone)
+    there = _in_zone(there, cover.zone or str(here.clock.zone))
+    return Comparison(
+        [
+            Difference(key, key.value(here), key.value(there), key.weakens(here, there))
+            for key in KEYS.values()
+            if key.applies_to(there) and _differs(key, here, there)
+        ]
+    )
 
 
-def restore_config(text: str, path: Path | None, folder: Path) -> str:
-    """Writes it to `path` if it can, or else into the state folder, and says what comes next."""
-    with suppress(OSError, FoveagateError):
-        parse_config(text, "")
-        if path:
-            if path.exists():
-                shutil.copyfile(path, path.with_name(f"{path.name}.before-restore"))
-            with replacing(path) as file:
-                file.write(text.encode())
-            path.chmod(0o644)
-            return f"{path} is restored; run the installer again and reboot, to put it to use."
-    with replacing(folder / "restored.toml") as file:
+def create_config(path: Path, text: str) -> None:
+    """A door that has no configuration file yet gets the backup's, with its comments."""
+    with replacing(path) as file:
         file.write(text.encode())
-    return f"The backup's configuration is not in use; it is saved as {folder / 'restored.toml'}."
+    path.chmod(0o644)
+
+
+def _differs(key: Key, here: Config, there: Config) -> bool:
+    """This door's own file serves as long as the same party gets it."""
+    old, new = key.value(here), key.value(there)
+    return (
+        bool(changed_recipient(key, here, there)) if key.about.file and old and new else old != new
+    )
+
+
+def _in_zone(config: Config, zone: str | None) -> Config:
+    if config.clock.zone or zone not in available_timezones():
+        return config
+    clock = config.clock.model_copy(update={"zone": ZoneInfo(str(zone))})
+    return config.model_copy(update={"clock": clock})

@@ -16,7 +16,7 @@ from edge.config import Config
 from edge.store.situation import read_situation
 from edge.store.store import Store
 
-SET_CLOCK = "Connect the door to a network, or ask the installer to set the clock."
+SET_CLOCK = "Connect the door to a network, or have an admin set the clock."
 # Waiting does not end these.
 _OBSTACLES = {
     Reason.SUSPENDED: "They are suspended.",
@@ -44,6 +44,10 @@ class AccessSummary(NamedTuple):
     when: str
     obstacle: str | None  # why they have no way in, with what to do
     not_today: str | None  # why they cannot enter today, and when they next can
+
+    @property
+    def needs_clock(self) -> bool:
+        return self.obstacle is _OBSTACLES[Reason.CLOCK_UNSET]
 
 
 def summariser(

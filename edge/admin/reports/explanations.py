@@ -185,7 +185,7 @@ def _turned(degrees: int, rotation: int | None) -> tuple[str, str]:
     if rotation is None:
         return cause, f"Turn it {degrees} degrees clockwise."
     wanted = (rotation + degrees) % 360
-    return cause, f"Set rotation = {wanted} under [camera], and restart the door."
+    return cause, f"Set rotation = {wanted} in the camera's settings."
 
 
 def _difference(crop: bytes, nearest: Person, store: Store) -> str:

@@ -1,5 +1,6 @@
 """Which doors belong to a site: inviting, joining, leaving and expelling."""
 
+import re
 import secrets
 import socket
 import time
@@ -57,8 +58,7 @@ def invite(store: Store, actor: Actor, config: MqttConfig, name: str) -> str:
     require_primary(store, "do this there")
     if not (config.host or config.broker):
         raise UsageError(
-            "several doors need a broker. Run the installer again with --broker, or set host "
-            "under [mqtt] in the configuration"
+            "several doors need a broker; turn on mqtt.broker in the settings, or set mqtt.host"
         )
     name, secret = clean_name(name), secrets.token_bytes(CODE_SECRET)
     with store.transaction():
@@ -86,6 +86,13 @@ def expel(store: Store, actor: Actor, name: str) -> None:
             raise InputError(f"{door.name} is the primary, which cannot be expelled")
         store.doors.put(door._replace(expelled=True))
         store.audit.add(actor.name, Action.DOOR_EXPELLED, None, door.name)
+
+
+def read_invitation(pasted: str) -> tuple[Code, str | None]:
+    """Gives the code, and any primary's address, from the command that `invite` gave."""
+    # A phone may have turned the two hyphens into a dash.
+    code, *host = re.split(r"(?:--|[\u2013\u2014])primary[\s=]+", pasted.split("doors join")[-1])
+    return Code.parse(code), next(iter("".join(host).split()), None)
 
 
 def require_free_to_join(store: Store, replace_people: bool) -> None:

@@ -73,7 +73,7 @@ def of_clock(config: Config) -> Finding:
         "clock",
         False,
         f"{now}, but nothing has set it since boot, so whoever has hours or dates is refused; "
-        'connect a network, fit a battery clock, or run `sudo foveagate clock set "DATE TIME"`',
+        "set it in the console or with `sudo foveagate clock set`, or connect a network",
     )
 
 

@@ -51,6 +51,12 @@ def log_in(store: Store, name: str, password: str, source: str, local: bool) -> 
     return admin
 
 
+def confirm(store: Store, actor: Actor, password: str, source: str, local: bool) -> None:
+    """Checks an admin's password again. A wrong one counts as a failed login does."""
+    require_admin(actor)
+    _with_password(store, actor.name, password, source, local, "That password is wrong.")
+
+
 def admins(store: Store, actor: Actor) -> list[Admin]:
     require_admin(actor)
     return store.admins.all()

@@ -9,7 +9,7 @@ function reloadWithDrafts() {
   location.reload();
 }
 
-// Gives the console's answer: `next`, `saved`, `error`, `reload`, or the ticket of a `capture`.
+// Gives the console's answer: `next`, `saved`, `said`, `error`, `reload`, or the ticket of a `capture`.
 async function ask(action, method, body, again = true) {
   const query = method === "get" ? `?${new URLSearchParams(body)}` : "";
   const response = await fetch(action + query, { method, headers, body: query ? null : body });
@@ -74,12 +74,20 @@ function objection(form) {
 async function send(form, button) {
   const action = button?.getAttribute("formaction") ?? form.getAttribute("action");
   const body = new FormData(form, button);
+  if ("clock" in form.dataset) {
+    body.set("now", new Date().toISOString());
+    body.set("zone", Intl.DateTimeFormat().resolvedOptions().timeZone);
+  }
   const captures = dialog && body.get("source") === "camera";
   form.inert = true;
   try {
-    const { next, saved, error, reload } = await (captures ? capture(action, body) : ask(action, form.method, body));
+    const { next, saved, said, error, reload } = await (captures ? capture(action, body) : ask(action, form.method, body));
     if (reload) reloadWithDrafts();
     if (saved && form.method === "post") form.reset();
+    if (said) {
+      const note = Object.assign(document.createElement("p"), { className: "notice earlier", role: "status", textContent: said });
+      form.appendChild(note).scrollIntoView({ block: "nearest" });
+    }
     if (next) {
       keepDrafts(form);
       location.assign(next);
@@ -134,5 +142,6 @@ while (received.size) {
     if (!fresh || contents(fresh) === before) continue;
     received.set(id, contents(fresh));
     document.getElementById(id)?.replaceWith(fresh);
+    if (fresh.querySelector("[data-reload]")) location.reload();
   }
 }

@@ -57,7 +57,7 @@ def test_a_camera_on_its_side_is_found_with_the_rotation_that_mends_it(rig, doct
     write(rig.folder / "turned", [np.rot90(picture).copy() for picture in visit(ANN)])
     rig.configure()
     rig.show(rig.folder / "turned")
-    mend = "the picture is on its side; set rotation = 90 under [camera], and restart the door"
+    mend = "the picture is on its side; set rotation = 90 in the camera's settings"
     assert doctor()["camera"] == mend
     rig.run()
     wait_for(lambda: rig.admin("health")["faults"].get("camera") == mend)

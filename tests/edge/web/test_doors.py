@@ -23,7 +23,7 @@ def action(page, verb, number=0):
 
 
 def test_a_door_on_its_own_is_told_how_to_begin(manager):
-    assert "--broker" in manager.get("/admin/doors").text
+    assert "Turn the broker on" in manager.get("/admin/doors").text
     assert manager.post("/doors/invite", name="Back").status_code >= 400
 
 

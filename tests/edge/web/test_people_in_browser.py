@@ -52,7 +52,7 @@ def test_people_are_found_and_those_with_no_way_in_are_marked(pages, store, page
         expect(console.find(".rows a")).to_have_count(1)
         expect(console.find(".rows a")).to_contain_text(name)
     console.follow("dee")
-    expect(console.find("#summary")).to_contain_text("ask the installer to set the clock")
+    expect(console.find("#summary")).to_contain_text("Set the clock and zone from this device")
 
 
 def test_a_guest_gets_in_with_what_the_box_says_and_slips_are_corrected(pages, rig, tmp_path):

@@ -28,7 +28,7 @@ def test_a_new_sd_card_gets_people_rules_and_configuration(
     assert done.status == 0
     assert "guest will be added (let in by number and PIN alone; last day: 2031-01-01)." in done.out
     assert "Remove, suspend or limit again" in done.out
-    assert f"its policy, replaces {tmp_path / 'new.toml'}" in done.out
+    assert f"its policy, becomes {tmp_path / 'new.toml'}" in done.out
     assert contents(card[1]) == contents(state)
     assert (tmp_path / "new.toml").read_text() == "[lock]\npin = 22\n"
     [photo] = write(tmp_path / "p", [drawn(BOB, 10)])
@@ -134,11 +134,11 @@ def test_faces_that_were_erased_by_age_stay_erased(backup, restore, store, state
     assert (restore(backup).status, accounts(state)["ann"].faces) == (0, 0)
 
 
-def test_a_door_in_use_keeps_its_configuration(backup, restore, state, tmp_path):
+def test_a_door_in_use_keeps_its_configuration(backup, restore, tmp_path):
     (tmp_path / "door.toml").write_text("")
-    restore(backup, "--config", tmp_path / "door.toml")
+    done = restore(backup, "--config", tmp_path / "door.toml")
     assert (tmp_path / "door.toml").read_text() == ""
-    assert (state / "restored.toml").read_text() == "[lock]\npin = 22\n"
+    assert "lock.pin from 17 to 22" in done.out and "keeps its own settings for: Lock" in done.out
 
 
 def test_a_slip_overwrites_nothing(backup, foveagate, state, tmp_path, typing, photos, card):

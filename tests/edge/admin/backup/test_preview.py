@@ -21,13 +21,14 @@ def test_the_differences_of_zone_policy_and_security_come_first(
     monkeypatch.setenv("TZ", "Europe/Rome")
     file = back_up("b", "--config", tmp_path / "old.toml")
     plan = plan_of(tmp_path / "card", file, '[clock]\nzone = "Asia/Tokyo"\n')
-    assert plan.differences == [
-        "The backup's time zone is Europe/Rome, but this door's is Asia/Tokyo.",
-        "The backup's policy is face, but this door's is face+pin.",
-        "The backup's security level is strict, but this door's is standard.",
+    assert [each.text for each in plan.settings.differences] == [
+        "door.policy from face+pin to face",
+        "door.security from standard to strict",
+        "clock.zone from Asia/Tokyo to Europe/Rome",
     ]
-    assert restore(file, flags=["--dry-run"]).out.splitlines()[1:3] == plan.differences[1:]
-    assert plan_of(tmp_path / "card", file, (tmp_path / "old.toml").read_text()).differences == []
+    assert "door.policy from face+pin" in restore(file, flags=["--dry-run"]).out.splitlines()[1]
+    same = plan_of(tmp_path / "card", file, (tmp_path / "old.toml").read_text())
+    assert same.settings.differences == []
 
 
 def test_the_preview_has_one_true_line_for_each_person(

@@ -1,0 +1,1 @@
+"""These operations show and change the settings in the configuration file."""
