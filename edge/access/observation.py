@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from typing import TypeAlias
 
 from edge.access.person import Person
@@ -9,6 +10,14 @@ from edge.access.reasons import Reason
 
 # It makes the crop to learn from, or gives None if a second face has come near since.
 CropMaker: TypeAlias = Callable[[], bytes | None]
+
+
+class Need(Enum):
+    """What the door needs of the face in view, which says whether following it will do."""
+
+    PROOF = auto()  # a decision waits, so the whole pipeline must judge the next frame
+    BEST = auto()  # the best credential that more frames could give it
+    NOTHING = auto()  # its person has been let in
 
 
 @dataclass(frozen=True)
@@ -30,3 +39,6 @@ class Observation:
     track: int | None  # None when nobody is in view; scenery does not count
     issue: Reason | None  # why there is no credential
     face: FaceCredential | None = None
+    followed: FaceCredential | None = None  # an earlier one, whose face seems to be there still
+    replaced: FaceCredential | None = None  # an earlier one, whose place another face has taken
+    is_unsettled: bool = False  # the next frame that is judged may show such a swap

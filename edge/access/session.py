@@ -73,6 +73,7 @@ class Owner:
     card: str | None = None  # once it is known to be somebody's
     holder: Person | None = None
     last_shown: float = NEVER  # a face or a card
+    followed: float = NEVER  # when the face was last followed, which keeps it in view
 
 
 @dataclass

@@ -8,8 +8,9 @@ from edge.access.decision import Decision
 from edge.access.enrolment import AWAY_SECONDS, Enrolment
 from edge.access.entries import RecentEntries
 from edge.access.keypad import CANCEL, CLEAR, ENTER, NUMBER, PIN_DIGITS, Pad
+from edge.access.lock import is_fresh
 from edge.access.messages import Message
-from edge.access.observation import FaceCredential, Observation
+from edge.access.observation import FaceCredential, Need, Observation
 from edge.access.person import Person
 from edge.access.reasons import Reason
 from edge.access.session import (
@@ -43,6 +44,8 @@ class Sessions:
         self._entries = RecentEntries()
         self._seen = Observation(NEVER, None, None)  # the latest that had somebody in it
         self._face: FaceCredential | None = None  # the latest, whoever's it was
+        self._replaced: FaceCredential | None = None  # the latest whose place was taken
+        self._unsettled = NEVER  # the time of the latest frame, if the next may show a swap
         self._door_in_use = self._held = False
         self._last_unlocked = self._last_refusal = NEVER
         self._last_arrival = NEVER  # in front of a camera that had seen nobody for a while
@@ -88,15 +91,30 @@ class Sessions:
     # The camera.
 
     def see(self, seen: Observation, now: float) -> None:
-        assert seen.track is not None
+        self._unsettled = seen.time if seen.is_unsettled else NEVER
+        self._replaced = seen.replaced or self._replaced
+        if seen.track is None:
+            return
         self._watch_invitee(seen.track, now)
         owner, pad = self.current.owner, self.current.pad
         if owner.track is None and now - pad.last_key < TYPING_SECONDS:
             owner.track = seen.track
+        if seen.followed and self._is_owners(seen.followed):
+            owner.last_shown = owner.followed = seen.time
         if now - self._seen.time >= STRANGER_SECONDS:
             self._last_arrival = now
         self._seen = seen
         self._entries.see(seen.track)
+
+    def need(self, now: float) -> Need:
+        """Following will do for a face that the door has let in, or whose PIN it would take."""
+        session = self.current
+        if not self._face or session.is_checking:
+            return Need.PROOF
+        if self.has_admitted(self._face):
+            return Need.NOTHING
+        may_type = session.state is State.WANTS_PIN and now >= session.pad.paused_until
+        return Need.BEST if may_type and self._is_owners(self._face) else Need.PROOF
 
     def sees_entrant(self, now: float) -> bool:
         """Says whether the face in view is expected to fail, as its owner got in without it."""
@@ -191,19 +209,26 @@ class Sessions:
         return Attempt(now, session.number, face, card, tapped=True)
 
     def awaits_face(self, attempt: Attempt, now: float) -> bool:
-        """Says whether this PIN should wait for a face, which may turn out to be the typist's."""
+        """Says whether this attempt should wait for the next frames.
+
+        They may show that its face has been swapped, or whose face is typing its PIN.
+        """
+        unsettled = bool(attempt.face) and is_fresh(self._unsettled, now)
         judging = self._seen.issue is Reason.TOO_FEW_FRAMES and self._track(now) is not None
         is_pin = len(attempt.digits or "") == PIN_DIGITS
-        return is_pin and judging and now - attempt.time < JUDGING_SECONDS
+        return (unsettled or (is_pin and judging)) and now - attempt.time < JUDGING_SECONDS
 
     def complete(self, attempt: Attempt, now: float) -> Attempt:
         """Adds what has been learned since the attempt was made, as its check begins."""
         session = self.current
-        if attempt.session != session.number or attempt.digits is None:
-            return attempt._replace(time=now)
+        attempt = attempt._replace(time=now, face=self._unless_replaced(attempt.face))
+        if attempt.session != session.number:
+            return attempt
+        if attempt.digits is None:
+            return attempt._replace(face=attempt.face and self._face_in_view(now))
         face = attempt.face or self._face_in_view(now)
         card = attempt.card or session.owner.card  # a PIN can be typed before its card is answered
-        return attempt._replace(time=now, face=face, card=card, newcomer=self._newcomer(now))
+        return attempt._replace(face=face, card=card, newcomer=self._newcomer(now))
 
     # Answers.
 
@@ -341,12 +366,24 @@ class Sessions:
         return self._seen.track if now - self._seen.time <= TYPING_SECONDS else None
 
     def _face_in_view(self, now: float) -> FaceCredential | None:
-        face = self.current.owner.face
-        return face if face and now - face.time < TYPING_SECONDS else None
+        owner = self.current.owner
+        if not (face := self._unless_replaced(owner.face)):
+            return None
+        return face if now - max(face.time, owner.followed) < TYPING_SECONDS else None
+
+    def _unless_replaced(self, face: FaceCredential | None) -> FaceCredential | None:
+        gone = self._replaced
+        return (
+            None if face and gone and face.track == gone.track and face.time <= gone.time else face
+        )
+
+    def _is_owners(self, face: FaceCredential) -> bool:
+        own = self.current.owner.face
+        return bool(own and (own.track, own.time) == (face.track, face.time))
 
     def _newcomer(self, now: float) -> FaceCredential | None:
         """Returns the face of somebody else who has stepped up since the owner was last seen."""
-        face, session = self._face, self.current
+        face, session = self._unless_replaced(self._face), self.current
         if not face or now - face.time > STRANGER_SECONDS or self._entries.may_hold_door(face):
             return None
         is_new = face.time >= session.owner.last_shown and not session.is_owner(face)

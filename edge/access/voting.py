@@ -51,6 +51,10 @@ class VoteTally:
             self._last_named = now
         return tuple(person for person in people if self._votes.get(person) == FRAMES_TO_AGREE)
 
+    def keep(self, now: float) -> None:
+        """Stops the votes from lapsing, and adds none."""
+        self._last_named = now
+
 
 class RateLimiter:
     """A door-wide allowance of time spent failing, so that trying for long buys little."""
@@ -100,6 +104,11 @@ class FrameVoter:
             return Vote(issue=Reason.TOO_MANY_ATTEMPTS if paused else Reason.TOO_FEW_FRAMES)
         live = self._live_frames >= FRAMES_TO_AGREE
         return Vote(certain[0] if certain else None, likely or certain, live=live)
+
+    def keep(self, now: float) -> None:
+        """Takes a frame in which the face was only followed."""
+        self._certain.keep(now)
+        self._likely.keep(now)
 
     def _start(self, track: int | None) -> None:
         self._track, self._certain, self._likely = track, VoteTally(), VoteTally()

@@ -14,7 +14,7 @@ from edge.access.keypad import CANCEL, CLEAR, ENTER
 from edge.access.lock import is_fresh
 from edge.access.messages import Message
 from edge.access.modes import HoursState, Mode
-from edge.access.observation import FaceCredential, Observation
+from edge.access.observation import FaceCredential, Need, Observation
 from edge.access.person import Person
 from edge.access.policy import Policy
 from edge.access.reasons import Reason
@@ -82,6 +82,7 @@ class Status:
     wants_faces: bool
     shows_video: bool
     holder: Person | None  # of the card that waits for a face
+    need: Need
     rang: float  # when the bell last did
     posing_since: float | None  # of somebody who has agreed to have their face enrolled
 
@@ -149,6 +150,7 @@ class Controller:
             wants_faces=bool(wants_faces) and not (faces_off or self._display.capturing(now)),
             shows_video=scanning or bool(holder) or self._display.capturing(now),
             holder=holder,
+            need=Need.PROOF if self._queued or holder else self._sessions.need(now),
             rang=self._rang,
             posing_since=enrolment.since if enrolment and enrolment.step is Step.POSING else None,
         )
@@ -218,9 +220,11 @@ class Controller:
             self._record(Alarm(Reason.HOLD_ENDED))
 
     def _observe(self, seen: Observation, now: float) -> None:
-        if seen.track is None:
-            return
         self._sessions.see(seen, now)
+        if seen.followed and self._sessions.has_admitted(seen.followed):
+            self._display.hint(Reason.ALREADY_ADMITTED, now)
+        if seen.track is None or seen.followed:
+            return
         if seen.issue not in _UNFIT:
             self._unfit.reasons.clear()
         face, holder = seen.face, self._sessions.current.owner.holder

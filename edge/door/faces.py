@@ -56,7 +56,7 @@ class FaceWorker:
                         frames = self._poses(guide, lambda: status().posing_since, post, pause)
                         post(guide.pose(began, frames, gallery))
                     elif frame and door.wants_faces:
-                        seen = pipeline.observe(frame, time.monotonic(), door.holder)
+                        seen = pipeline.observe(frame, time.monotonic(), door.holder, door.need)
                         if not (watch.is_turned and seen.issue):  # no hint would help them
                             post(seen)
                         self._camera.exposure.follow(frame.picture, pipeline.face, frame.time)

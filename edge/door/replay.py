@@ -1,4 +1,4 @@
-"""A recorded visit, through the real controller, on a simulated clock and lock."""
+"""Plays a recorded visit through the real controller, on a simulated clock and lock."""
 
 from collections import Counter, deque
 from collections.abc import Iterable
@@ -7,6 +7,7 @@ from typing import NamedTuple
 from edge.access.cues import Cue
 from edge.access.decision import Decision
 from edge.access.keypad import ENTER
+from edge.access.observation import Observation
 from edge.access.reasons import Reason
 from edge.access.session import Attempt
 from edge.config import Config, InputsConfig, KeypadConfig
@@ -49,15 +50,14 @@ def replay(
     pin: str | None = None,
     card: str | None = None,
 ) -> Outcome:
-    """From a fresh start, until the door has opened and locked again or the frames end.
+    """Plays from a fresh start, until the door has opened and locked again or the frames end.
 
     The card is shown as the visit begins, and the PIN is typed once, when it is asked for.
     The store is left as it is.
     """
     keypad = KeypadConfig(usb=True) if pin else config.keypad
     config = config.model_copy(update={"inputs": InputsConfig(), "keypad": keypad})
-    pipeline = FacePipeline(config, cache.recogniser, cache.gallery)
-    door = _SimulatedDoor(config, store, clock)
+    door = SimulatedDoor(config, store, cache, clock)
     issues: Counter[Reason] = Counter()
     count = 0
     for count, frame in enumerate(frames, 1):
@@ -65,9 +65,10 @@ def replay(
         if card:
             door.take(CardRead(card, frame.time))
             card = None
-        if not door.lock.unlocked and (status := door.controller.status(door.now)).wants_faces:
-            door.take(seen := pipeline.observe(frame, door.now, status.holder))
-            issues[seen.issue or Reason.UNKNOWN] += 1  # an answer to the face counts before this
+        if not door.lock.unlocked and (seen := door.observe(frame)):
+            door.take(seen)
+            if not seen.followed:
+                issues[seen.issue or Reason.UNKNOWN] += 1  # an answer to the face counts first
         if pin and door.controller.status(door.now).view.cue is Cue.PIN:
             for key in [*pin, ENTER]:
                 door.take(key)
@@ -81,11 +82,13 @@ def replay(
     return Outcome(Decision(door.now, _explain(door.answers, issues)), count, [])
 
 
-class _SimulatedDoor:
-    """The service's wiring, on one thread."""
+class SimulatedDoor:
+    """Wires the door's parts together as the service does, but on one thread."""
 
-    def __init__(self, config: Config, store: Store, clock: WallClock) -> None:
-        self.now = 0.0
+    def __init__(
+        self, config: Config, store: Store, cache: GalleryCache, clock: WallClock = local_now
+    ) -> None:
+        self.now, self._pipeline = 0.0, FacePipeline(config, cache.recogniser, cache.gallery)
         self.answers: list[Checked] = []
         self.lock = SimulatedLock(lambda: self.now)
         self._attempts: deque[Attempt] = deque()
@@ -93,6 +96,13 @@ class _SimulatedDoor:
             config, Relay(self.lock), self._attempts.append, lambda _: None
         )
         self._store, self._checker = store, Checker(config, clock, lambda: self.now, dry_run=True)
+
+    def observe(self, frame: Frame) -> Observation | None:
+        """Puts a frame through the pipeline, if the door wants faces."""
+        self.now, status = frame.time, self.controller.status(frame.time)
+        if not status.wants_faces:
+            return None
+        return self._pipeline.observe(frame, self.now, status.holder, status.need)
 
     def take(self, event: Input) -> None:
         self.controller.take(event, self.now)
@@ -107,7 +117,7 @@ class _SimulatedDoor:
 
 
 def _explain(answers: list[Checked], issues: Counter[Reason]) -> Reason:
-    """The answer to a PIN or a card, or else the commonest thing that held the visitor up."""
+    """Gives the answer to a PIN or a card, or else the commonest thing that held the visitor up."""
     asking = Reason.PIN_NEEDED, Reason.FACE_NEEDED
     for attempt, decision, *_ in reversed(answers):
         if attempt.digits or (attempt.tapped and decision.reason not in asking):

@@ -9,6 +9,7 @@ import numpy as np
 from edge.arrays import Array, Picture
 from edge.inference import Network
 from edge.vision.face import Face, mean_face
+from edge.vision.scheduler import GLANCE
 from edge.vision.warps import glimpse, shrink, window
 
 SCAN_PIXELS = 192 * 144
@@ -22,10 +23,18 @@ class Detector:
         self._network = Network(path)
 
     def faces(self, picture: Picture, closer: float = 1) -> list[Face]:
-        """The nearer faces, the largest first.
+        """Finds the nearer faces, and gives the largest first.
 
         `closer` multiplies the pixels scanned. Below 1 it is a glance, with rougher landmarks.
         """
+        faces = [
+            self._look(picture, face.centre, face.size, face.roll, both=closer >= 1)
+            for face in self.glance(picture, closer)
+        ]
+        return sorted(faces, key=lambda face: -face.size)
+
+    def glance(self, picture: Picture, closer: float = GLANCE) -> list[Face]:
+        """Finds roughly where the nearer faces are."""
         height, width = picture.shape[:2]
         small = shrink(picture, (closer * SCAN_PIXELS / (height * width)) ** 0.5)
         scale = (height * width / small[..., 0].size) ** 0.5
@@ -33,12 +42,7 @@ class Detector:
         rough = [face.moved(back) for face in self.scan(small)[:3]]
         # A far face beside a much larger one never matters. A near one does: that may be a poster.
         least = min(rough[0].size / 2, FAR * min(height, width)) if rough else 0
-        faces = [
-            self._look(picture, face.centre, face.size, face.roll, both=closer >= 1)
-            for face in rough
-            if face.size >= least
-        ]
-        return sorted(faces, key=lambda face: -face.size)
+        return [face for face in rough if face.size >= least]
 
     def face_near(self, picture: Picture, centre: Array, size: float) -> Face:
         """The landmarks of a face that is known to be there."""

@@ -26,15 +26,16 @@ class _Verified(NamedTuple):
 
     track: Track
     time: float
-    mask: Masks  # its descriptors stand in for a SOM's units
+    probe: Probe
     match: Match
     gallery: Gallery
     revision: int  # the gallery's
     frames_left: int = MAX_FRAMES
 
     def stands_for(self, descriptors: Array, background_cmqe: float, gallery: Gallery) -> bool:
-        """Whether this is the same face, among the same people."""
-        resemblance = 1 - float(self.mask.cmqe(descriptors)[0]) / background_cmqe
+        """Says whether this is the same face, among the same people."""
+        mask = Masks([self.probe.descriptors])  # they stand in for a SOM's units
+        resemblance = 1 - float(mask.cmqe(descriptors)[0]) / background_cmqe
         unchanged = gallery is self.gallery and gallery.revision == self.revision
         return unchanged and resemblance >= MIN_RESEMBLANCE
 
@@ -46,18 +47,21 @@ class FrameMatcher:
         self._recogniser, self._gallery, self._security = recogniser, gallery, security
         self._verified: _Verified | None = None
 
-    def match(self, picture: Picture, track: Track, now: float, holder: Person | None) -> Match:
+    def match(
+        self, picture: Picture, track: Track, now: float, holder: Person | None
+    ) -> tuple[Match, Probe]:
         """`holder` is likely if the face is likely theirs, though the search may miss them."""
         cmqe, verifier, face = self._recogniser.cmqe, self._recogniser.verifier, track.face
         verified = self._verified if self.is_following(now) else None
         self.forget()
         if not verifier:
-            return self._search(self._recogniser.describe(picture, face), self._gallery(), holder)
+            probe = self._recogniser.describe(picture, face)
+            return self._search(probe, self._gallery(), holder), probe
         if verified and verified.track is track:
             described = cmqe.describe(picture, face)
             if verified.stands_for(*described, self._gallery()):
                 self._verified = verified._replace(frames_left=verified.frames_left - 1)
-                return verified.match
+                return verified.match, Probe(*described, verified.probe.embedding)
             probe = Probe(*described, verifier.describe(picture, face))
         else:
             embedding = in_background(verifier.describe, picture, face)
@@ -65,9 +69,8 @@ class FrameMatcher:
         gallery = self._gallery()  # read last, so that someone removed a moment ago is not named
         match = self._search(probe, gallery, holder)
         if match.clearance >= MIN_CLEARANCE:
-            mask = Masks([probe.descriptors])
-            self._verified = _Verified(track, now, mask, match, gallery, gallery.revision)
-        return match
+            self._verified = _Verified(track, now, probe, match, gallery, gallery.revision)
+        return match, probe
 
     def name(self, picture: Picture, face: Face) -> Person | None:
         """Gives the likeliest person for one view, apart from the frames round it."""
@@ -75,7 +78,7 @@ class FrameMatcher:
         return match.likely[0] if match.likely else None
 
     def is_following(self, now: float) -> bool:
-        """Whether the next frame may go without the verifier."""
+        """Says whether the next frame may go without the verifier."""
         verified = self._verified
         return bool(verified and verified.frames_left and now - verified.time <= MAX_SECONDS)
 

@@ -29,22 +29,30 @@ def keep_to_one_core() -> None:
     _thread.alone = True
 
 
+def _is_alone() -> bool:
+    return getattr(_thread, "alone", False) or cores() == 1
+
+
 def in_background(
     work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
 ) -> Future[Result]:
-    """Starts one stage of a frame on another core."""
-    return _background.submit(work, *args, **kwargs)
+    """Starts one stage of a frame on another core, or does it now if there is none to spare."""
+    if not _is_alone():
+        return _background.submit(work, *args, **kwargs)
+    done: Future[Result] = Future()
+    done.set_result(work(*args, **kwargs))
+    return done
 
 
 def on_every_core(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    """`map`, in order, and only a little ahead of its reader.
+    """Works as `map` does, in order, and only a little ahead of its reader.
 
     `items` are taken on the reader's thread, so they may come from the store.
     """
-    workers = cores()
-    if workers == 1 or getattr(_thread, "alone", False):
+    if _is_alone():
         yield from map(work, items)
         return
+    workers = cores()
     pool = ThreadPoolExecutor(workers, "bulk-worker", keep_to_one_core)
     ahead: deque[Future[Result]] = deque()
     try:

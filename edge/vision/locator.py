@@ -10,6 +10,7 @@ from edge.inference import Network
 from edge.vision.face import Face
 from edge.vision.finder import Proposal, propose
 from edge.vision.refiner import refine
+from edge.vision.scheduler import GLANCE
 from edge.vision.skin import load_prior, skin_map, skin_region
 from edge.vision.warps import shrink
 
@@ -40,6 +41,10 @@ class Locator:
                 if logit > FACE_LOGIT:
                     faces.append(face)
         return sorted(faces, key=lambda face: -face.size)
+
+    def glance(self, picture: Picture) -> list[Face]:
+        """Finds roughly where the nearer faces are."""
+        return self.faces(picture, GLANCE)
 
     def face_near(self, picture: Picture, centre: Array, size: float) -> Face:
         """The landmarks of a face that is known to be there."""

@@ -21,12 +21,14 @@ from tools.benchmark import (
     search,
     service,
     visits,
+    whole_visits,
     yardstick,
 )
 from tools.benchmark.bench import Bench
 
 PARTS = {
     "visits": visits.time_visits,
+    "whole_visits": whole_visits.time_whole_visits,
     "identify": identify.time_identify,
     "yardstick": yardstick.time_yunet,
     "scenes": scenes.time_scenes,
@@ -50,7 +52,7 @@ def benchmark(arguments: Namespace) -> int:
         bench = Bench(arguments, work)
         stack.callback(bench.close)
         for part in arguments.parts:
-            say(f"\n{part.capitalize()}")
+            say(f"\n{part.capitalize().replace('_', ' ')}")
             PARTS[part](bench)
     return 0
 

@@ -18,7 +18,7 @@ Work = Callable[[], bool]  # says whether it saw a face
 Peer = Callable[[str], Work]  # prepares a task, which is not timed
 
 # The layer lists of Q-engineering's pipeline, with each one's input size.
-_NATIVE = {
+NATIVE = {
     "retinaface": (240, 320),
     "mobilefacenet": (112, 112),
     "liveness-1": (80, 80),
@@ -65,13 +65,13 @@ def opencv_peer(people: int, models: str) -> Peer:
     return lambda file: partial(work, cv2.resize(cv2.imread(file), (320, 240)))
 
 
-def native_peer(people: int, layers: str) -> Peer:
-    """Its four networks alone, with empty weights. Leaving out the rest favours it."""
+def native_peer(people: int, layers: str, *names: str) -> Peer:
+    """Runs only its networks, or those named, with empty weights, which favours it."""
     import ncnn
 
     networks = []
-    for name, size in _NATIVE.items():
-        network, pixels = ncnn.Net(), np.zeros((3, *size), np.float32)
+    for name in names or NATIVE:
+        network, pixels = ncnn.Net(), np.zeros((3, *NATIVE[name]), np.float32)
         network.opt.num_threads = 1
         network.load_param(str(Path(layers, f"{name}.param")))
         network.load_model(ncnn.DataReaderFromEmpty())

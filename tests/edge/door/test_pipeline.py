@@ -190,6 +190,12 @@ def test_a_poster_does_not_hide_somebody_who_must_come_closer(pipeline):
     assert (Reason.TOO_FAR in issues[:4], issues[-1]) == (False, Reason.TOO_FAR)
 
 
+def test_a_followed_face_gives_no_credential_and_the_next_resident_is_soon_judged(pipeline):
+    seen = watch(pipeline, visit(ANN, 9) + visit(BOB, 6))
+    assert [each.followed for each in seen[3:9]] == [seen[2].face] * 6
+    assert [each.face.certain.name for each in seen if each.face] == ["ann", "bob"]
+
+
 def test_a_poster_becomes_scenery_and_stays_so_after_someone_has_hidden_it(pipeline):
     wall = list(forgeries.shaken([drawn(STRANGER, 0)] * 22, np.random.default_rng(0)))
     frames = timed(chain(wall, visit(ANN, 3), wall[:2]), rate=2)

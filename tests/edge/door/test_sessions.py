@@ -1,6 +1,7 @@
 """What a visitor is told, and what is logged of them."""
 
 import itertools
+from functools import partial
 
 import pytest
 from hypothesis import given
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from edge.access.cues import Cue, signals
 from edge.access.keypad import KEYS
+from edge.access.observation import Need
 from edge.access.reasons import Reason
 from edge.door.controller import BellConnected, Capture
 from edge.hardware.panel import Switch
@@ -334,3 +336,15 @@ def test_somebody_leaving_does_not_make_the_last_entrant_count_as_admitted_again
     door.take(Switch("exit_button", True))
     door.see("ann", 2, seconds=3)
     assert door.events() == ["recognised ann", "exit_button", "recognised ann"]
+
+
+def test_following_does_only_while_a_pin_is_typed_or_its_owner_has_been_let_in(bench):
+    door = bench()
+    needs = [door.status().need]
+    for step in partial(door.see, "ann"), partial(door.type, "111111"), partial(door.see, "bob", 2):
+        step()
+        needs.append(door.status().need)
+    assert needs == [Need.PROOF, Need.BEST, Need.NOTHING, Need.BEST]
+    for _ in range(6):
+        door.type("999999")
+    assert door.status().need is Need.PROOF  # a face that turns certain would end the wait

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from people import timed
 
+from edge.access.observation import Need
 from edge.access.reasons import Reason
 from edge.config import Config, DoorConfig
 from edge.door.pipeline import FacePipeline
@@ -43,7 +44,7 @@ def watch(verified, gallery, monkeypatch):
             if frame is frames[-1]:
                 before_last()
             calls.clear()
-            seen.append(pipeline.observe(frame, frame.time))
+            seen.append(pipeline.observe(frame, frame.time, need=Need.PROOF))
             verifications.append(len(calls))
         return seen, verifications
 
