@@ -1,59 +1,61 @@
-"""`python3 -m firmware_config`. Commands are imported once the machine is known to suit them."""
+"""`python3 -m firmware_config` starts under Debian's bare Python, which lacks the configuration's
+model. So it builds the version's venv, and goes on inside that.
+"""
 
 import os
-import pkgutil
-import signal
+import subprocess
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from firmware_config.board import DEBIANS, identify
-from firmware_config.options import build_parser
+from firmware_config import command
+from firmware_config.board import Board
 from firmware_config.system import SetupError, System
 
 
 def main(argv: Sequence[str]) -> int:
-    options = build_parser().parse_args(argv)
+    return command.run(argv, _begin)
+
+
+def _begin(system: System, board: Board, options: Namespace) -> None:
+    """Its imports wait until the machine is known to suit them."""
+    from firmware_config import versions
+    from firmware_config.prepare import prepare
+    from firmware_config.uninstall import uninstall
+
+    if options.command == "uninstall":  # which must work even if no venv does
+        uninstall(system, board, options)
+        return
+    if options.command == "rollback" and not versions.linked(system, versions.PREVIOUS):
+        raise SetupError("there is no earlier version to go back to")
+    if options.command == "install" and not prepare(system, board, options):
+        with TemporaryDirectory() as scratch:
+            sys.exit(_finish_dry_run(system, board, Path(scratch)))
+    words, environment = _inside(versions.own(system, board))
+    sys.stdout.flush()
+    os.execve(words[0], words, environment)
+
+
+def _finish_dry_run(system: System, board: Board, scratch: Path) -> int:
+    from firmware_config import versions
+
     try:
-        if options.command == "bundle":
-            from firmware_config.bundle import bundle
-
-            debians = [options.release] if options.release else list(DEBIANS)
-            bundle(options.folder, debians, options.architecture, options.networks_from)
-        else:
-            _on_the_door(options)
-    except (SetupError, OSError) as error:
-        print(f"foveagate-setup: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        print("foveagate-setup: interrupted; run it again to finish", file=sys.stderr)
-        return 130
-    return 0
+        versions.build_for_dry_run(system, board, scratch)
+    except SetupError:
+        print("would check the configuration, write the door's files, and start its units")
+        print("To list those steps, a dry run needs python3-venv, and the internet or a bundle.")
+        return 0
+    words, environment = _inside(scratch)
+    return subprocess.run(words, env=environment).returncode
 
 
-def _on_the_door(options: Namespace) -> None:
-    import fcntl
+def _inside(venv: Path) -> tuple[list[str], dict[str, str]]:
+    from firmware_config.source import HERE
 
-    system = System(options.root, options.dry_run)
-    board = identify(system)
-    if system.root == Path("/") and os.geteuid():
-        raise SetupError("this needs root; run it with sudo")
-    command = pkgutil.resolve_name(f"firmware_config.{options.command}:{options.command}")
-    from firmware_config.services import REBOOT_DUE
-
-    os.umask(0o022)  # the door's user has to read what is installed
-    for number in signal.SIGHUP, signal.SIGTERM:  # a lost connection ends it as Ctrl-C does
-        signal.signal(number, signal.default_int_handler)
-    try:
-        fcntl.flock(os.open(system / "/opt", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise SetupError("the installer is already running; wait for it") from None
-    command(system, board, options)
-    if not system.steps:
-        print("Nothing to change.")
-    if system.has(REBOOT_DUE) and not system.dry:
-        print("To finish: sudo reboot")
+    words = [str(venv / "bin/python"), "-BPsm", "firmware_config.inside", *sys.argv[1:]]
+    return words, os.environ | {"PYTHONPATH": str(HERE)}
 
 
 if __name__ == "__main__":

@@ -1,11 +1,16 @@
 """The installer's part of the boot partition's two files."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from firmware_config.board import CONFIG_TXT, Board
 from firmware_config.choices import Choices
-from firmware_config.settings import Settings
 from firmware_config.system import SetupError, System
+
+if TYPE_CHECKING:  # `uninstall` runs without the model
+    from edge.config import Config, LockConfig
 
 CMDLINE_TXT = "/boot/firmware/cmdline.txt"
 LED = "foveagate-door"
@@ -13,43 +18,42 @@ _BEGIN, _END = "# Foveagate begins. Its installer rewrites these lines.", "# Fov
 _MEMORY = b"cgroup_enable=memory"  # a Pi's kernel ignores MemoryMax= without it
 
 
-def files(system: System, board: Board, settings: Settings, choices: Choices) -> dict[str, bytes]:
+def files(system: System, board: Board, config: Config, choices: Choices) -> dict[str, bytes]:
     if not board.pi:
         return {}
-    ours = _lines(board, settings, choices)
+    ours = [
+        "dtparam=strict_gpiod",  # a pin whose program has died becomes an input again
+        *_clock(board, config, choices.rtc),
+        *_former_relays(system, config),
+        *_relay(config.lock),
+    ]
     return {CONFIG_TXT: config_txt(system, ours), CMDLINE_TXT: _cmdline_txt(system)}
 
 
-def _lines(board: Board, settings: Settings, choices: Choices) -> list[str]:
-    # A pin whose program has died becomes an input again, instead of keeping its level.
-    return ["dtparam=strict_gpiod", *_clock(board, settings, choices.rtc), *_relay(settings)]
+def _relay(lock: LockConfig) -> list[str]:
+    idle = f"gpio={lock.pin}=op,{'dl' if lock.active_high else 'dh'}"
+    overlay = f"dtoverlay=gpio-led,gpio={lock.pin},label={LED}"
+    overlay += ",active_low=1" * (not lock.active_high)
+    return {"kernel": [idle, overlay], "gpio": [idle]}.get(lock.kind, [])
 
 
-def _relay(settings: Settings) -> list[str]:
-    kind, pin, high = settings["lock.kind"], settings["lock.pin"], settings["lock.active_high"]
-    idle = f"gpio={pin}=op,{'dl' if high else 'dh'}"
-    overlay = f"dtoverlay=gpio-led,gpio={pin},label={LED}{'' if high else ',active_low=1'}"
-    return {"kernel": [idle, overlay], "gpio": [idle]}.get(kind, [])
+def _former_relays(system: System, config: Config) -> list[str]:
+    """A relay may still be wired to its former pin, which stays at rest until it has a new job."""
+    text = _read(system, CONFIG_TXT).decode("latin-1")
+    ours = text.partition(_BEGIN)[2].partition(_END)[0]
+    held = re.finditer(r"(?m)^gpio=(\d+)=op,d[lh]", ours)
+    return [line[0] for line in held if int(line[1]) not in config.pins]
 
 
-def _clock(board: Board, settings: Settings, rtc: str) -> list[str]:
+def _clock(board: Board, config: Config, rtc: str) -> list[str]:
     if rtc == "ds3231":
-        if 2 in settings.pins or 3 in settings.pins:
+        if {2, 3} & config.pins.keys():
             raise SetupError("a DS3231 needs GPIO 2 and 3, and the configuration uses one of them")
         # Only rtc0 sets the time at boot, and a Pi 5's own clock would take that name.
         return ["dtparam=rtc=off"] * (board.pi == 5) + ["dtoverlay=i2c-rtc,ds3231"]
     if rtc != "none" and board.pi != 5:
         raise SetupError("a Pi 4 has no clock of its own; fit a DS3231, and use --rtc ds3231")
     return ["dtparam=rtc_bbat_vchg=3000000"] * (rtc == "pi5-rechargeable")
-
-
-def pull_warning(settings: Settings) -> str | None:
-    """Until the firmware reads config.txt, GPIO 2 to 8 are pulled high and the others low."""
-    pin, high = settings["lock.pin"], settings["lock.active_high"]
-    if not settings.has_wired_lock or (high != (pin <= 8) and pin not in (14, 15)):
-        return None
-    better = "17, 22 to 25 or 27" if high else "5 or 6"
-    return f"GPIO {pin} can switch this relay on while the Pi starts. Move it to GPIO {better}."
 
 
 def config_txt(system: System, ours: list[str]) -> bytes:

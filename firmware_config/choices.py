@@ -1,7 +1,8 @@
 """What the owner asked of the installer and the configuration has no key for. It is remembered."""
 
 import json
-from dataclasses import asdict, dataclass
+from argparse import Namespace
+from dataclasses import asdict, dataclass, replace
 from typing import Self
 
 from firmware_config.options import ROTATIONS, RTCS
@@ -28,6 +29,10 @@ class Choices:
         except (TypeError, ValueError) as error:
             raise SetupError(f"{CHOICES}: {error}; delete it, and give the options again") from None
         return choices
+
+    def having(self, options: Namespace) -> Self:
+        given = {name: getattr(options, name) for name in asdict(self)}
+        return replace(self, **{name: value for name, value in given.items() if value is not None})
 
     @property
     def data(self) -> bytes:

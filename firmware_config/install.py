@@ -5,36 +5,38 @@ the door uses changes before the checks have passed, and the door is never left 
 """
 
 import os
-import re
-import secrets
 import shutil
 import sys
 from argparse import Namespace
 from contextlib import ExitStack
-from dataclasses import fields, replace
 from pathlib import Path
 
-from firmware_config import accounts, boot, layout, packages, services, source, stores, versions
+from edge.admin.system.safe_changes import require_place
+from edge.config import parse_config
+from edge.config.editing import edit_config
+from edge.config.reading import decode_config
+from edge.paths import SYSTEM_CONFIG
+from firmware_config import accounts, layout, packages, services, source, stores, versions
 from firmware_config.board import Board
 from firmware_config.choices import Choices
-from firmware_config.settings import CONFIG, Settings
-from firmware_config.system import SetupError, System
+from firmware_config.settings import Settings
+from firmware_config.system import CONFIG, RESTART_DUE, SetupError, System
 from firmware_config.trial import Trial, trial
 
-READER_KEY = "/etc/foveagate/reader.key"
-# These numbers move. A keypad that took a USB reader's would let anybody type a card's number.
-_NUMBERED_DEVICE = r"/dev/(input/event|ttyUSB|ttyACM)\d+"
+SAMPLE = Path(__file__).with_name("foveagate.toml")
 
 
 def install(system: System, board: Board, options: Namespace) -> None:
-    settings, choices = _settings(system, board, options), _choices(system, board, options)
-    originals = _originals(options.networks_from)
+    settings, choices = _settings(system, board, options), Choices.of(system).having(options)
+    settings.config.require_inputs()
+    if settings.config.mqtt.broker and not system.dry:
+        packages.require_broker(system)
     version = versions.wanted(system, board)
     setup = version / versions.SETUP if source.is_installed() else source.HERE
-    files = layout.files(system, board, setup, settings, choices)
-
-    _prepare(system, board, settings, choices)
-    versions.build(system, board, version)
+    files = {
+        **settings.new_reader_key(system),
+        **layout.files(system, board, setup, settings, choices),
+    }
     rebuilt = f"{versions.VERSIONS}/{version.name}/{versions.REBUILT}"
     is_new = version != versions.linked(system, versions.CURRENT)
     rebuild_due = is_new or (choices.networks and not system.has(rebuilt))
@@ -44,7 +46,9 @@ def install(system: System, board: Board, options: Namespace) -> None:
         if (rebuild_due or has_changes) and system.step("check on a copy of the store"):
             tried = stack.enter_context(trial(system, versions.own(system, board), version))
             networks |= tried.uses_networks
-            _check(tried, settings, networks, originals)
+            _check(tried, settings, networks, options.networks_from or _bundled_networks())
+        if is_new or has_changes:  # so that no change of the console's is taken back over this
+            system.remove(layout.CHANGES)
         if is_new:
             _switch(system, version)
         if not source.is_installed():
@@ -60,7 +64,7 @@ def install(system: System, board: Board, options: Namespace) -> None:
     system.remove(versions.FAILED)
     versions.prune(system)
     system.remove(stores.TRIAL)
-    if warning := boot.pull_warning(settings):
+    if warning := settings.config.lock.power_on_hazard:
         print(f"WARNING: {warning}")
     if not system.dry and version == versions.own(
         system, board
@@ -80,80 +84,47 @@ def _welcome(system: System, version: Path) -> None:
 
 
 def _settings(system: System, board: Board, options: Namespace) -> Settings:
-    """Only a key that an option names is changed."""
-    settings, device, keypad = (
-        Settings.of(system, board),
-        options.reader_device,
-        options.reader_keypad,
-    )
-    if (
-        options.reader in ("usb", "osdp")
-        and options.reader != settings["reader.kind"]
-        and not device
-    ):
-        raise SetupError(f"--reader {options.reader} needs --reader-device PATH")
-    if device and (not device.startswith("/dev/") or re.fullmatch(_NUMBERED_DEVICE, device)):
-        raise SetupError(
-            f"{device} may not be the reader after a reboot; give its whole path in "
-            "/dev/input/by-id, /dev/input/by-path or /dev/serial/by-id"
-        )
-    if options.reader in ("none", "usb") and keypad is None and settings["reader.keypad"]:
-        keypad = False  # it has gone with the former reader
-    for key, value in {
+    """Of a configuration that is there, only a key that an option names is changed."""
+    changes: dict[str, object] = {}
+    if (data := system.read(CONFIG)) is None:
+        data = SAMPLE.read_bytes()
+        changes = {"keypad.usb": True, "web.lan": True}  # the default policy needs a keypad
+        changes |= {} if board.pi else {"camera.kind": "none", "lock.kind": "none"}
+    given = {
         "web.lan": options.lan,
         "lock.pin": options.relay_pin,
         "lock.active_high": options.relay and options.relay == "active-high",
         "keypad.usb": options.keypad,
         "keypad.screen": options.screen,
         "clock.source": options.rtc and ("network" if options.rtc == "none" else "rtc"),
-        "reader.kind": options.reader,
-        "reader.device": device,
-        "reader.keypad": keypad,
+        "reader.keypad": options.reader_keypad,
         "mqtt.broker": options.broker,
-    }.items():
-        if value is not None:
-            settings = settings.having(key, value)
-    if options.reader == "osdp" and not settings.get("reader.key_file"):
-        settings = settings.having("reader.key_file", READER_KEY)
-    return settings
+    }
+    changes |= _reader(data, options.reader, options.reader_device)
+    changes |= {key: value for key, value in given.items() if value is not None}
+    return Settings.parse(edit_config(data, changes, CONFIG) if changes else data)
 
 
-def _choices(system: System, board: Board, options: Namespace) -> Choices:
-    given = {field.name: getattr(options, field.name) for field in fields(Choices)}
-    choices = replace(Choices.of(system), **{k: v for k, v in given.items() if v is not None})
-    if options.screen_rotation and not choices.screen:
-        raise SetupError("--screen-rotation goes with --screen")
-    if not board.pi and (choices.rtc != "none" or options.relay or options.relay_pin):
-        raise SetupError(
-            "--rtc, --relay and --relay-pin are for a Pi 4 or 5 under Raspberry Pi OS; on this "
-            "computer, choose the clock and the lock in the console"
-        )
-    if choices.screen and (system / f"{layout.UNIT_FOLDER}/display-manager.service").is_symlink():
-        raise SetupError("a desktop has the screen; use a system without one, or --no-screen")
-    return choices
+def _reader(data: bytes, kind: str | None, device: str | None) -> dict[str, object]:
+    changes: dict[str, object] = {}
+    if device:
+        require_place("reader.device", device, SYSTEM_CONFIG.parent)
+        changes["reader.device"] = device
+    if not kind:
+        return changes
+    old = parse_config(decode_config(data, CONFIG), CONFIG, only="reader").reader
+    if kind in ("usb", "osdp") and kind != old.kind and not device:
+        raise SetupError(f"--reader {kind} needs --reader-device PATH")
+    if kind in ("none", "usb") and old.keypad:
+        changes["reader.keypad"] = False  # it has gone with the former reader
+    if kind == "osdp" and not old.key_file:
+        changes["reader.key_file"] = layout.READER_KEY
+    return changes | {"reader.kind": kind}
 
 
-def _originals(given: Path | None) -> Path | None:
-    if given and not given.is_dir():
-        raise SetupError(f"{given} is not a folder")
+def _bundled_networks() -> Path | None:
     bundled = source.HERE / source.NETWORKS
-    return given or (bundled if source.is_bundle() and bundled.exists() else None)
-
-
-def _prepare(system: System, board: Board, settings: Settings, choices: Choices) -> None:
-    packages.install(system, board, choices.screen, is_first=not system.has(CONFIG))
-    if settings["mqtt.broker"] and not system.dry:
-        packages.require_broker(system)
-    accounts.add_group(system, "gpio")  # the door's unit names it, and only a Pi comes with it
-    for name in [accounts.DOOR] + [accounts.SCREEN] * choices.screen:
-        accounts.add(system, name)
-    stores.make_folder(system)
-    if settings.get("reader.key_file") == READER_KEY and not system.has(READER_KEY):
-        group = 0 if system.dry else accounts.door_ids(system)[1]
-        system.write(READER_KEY, f"{secrets.token_hex(16)}\n".encode(), secret_of=group)
-    # It is root's, so with no stick in, a backup fails instead of landing on the SD card.
-    if not (system / layout.STICK_FOLDER).exists() and system.step(f"make {layout.STICK_FOLDER}"):
-        (system / layout.STICK_FOLDER).mkdir(parents=True)
+    return bundled if source.is_bundle() and bundled.exists() else None
 
 
 def _check(tried: Trial, settings: Settings, networks: bool, originals: Path | None) -> None:
@@ -179,11 +150,13 @@ def _adopt_templates(system: System, version: Path) -> None:
 
 def _start(system: System, settings: Settings, is_new: bool) -> None:
     try:
-        services.start(system, settings)
-    except SetupError:
-        if is_new:
-            system.write(versions.FAILED, b"")
-        raise
+        services.start(system, settings.config)
+    except SetupError as error:
+        if not is_new:
+            raise
+        system.write(versions.FAILED, b"")
+        way_back = ". After an upgrade, `sudo foveagate-setup rollback` goes back"
+        raise SetupError(f"{error}{way_back}") from None
 
 
 def _switch(system: System, version: Path) -> None:
@@ -197,5 +170,5 @@ def _switch(system: System, version: Path) -> None:
                 shutil.rmtree(system / stores.KEPT, ignore_errors=True)
             stores.snapshot(system, version, stores.STATE, "take", stores.KEPT)
         system.link(versions.PREVIOUS, old)
-    system.flag(services.RESTART_DUE)
+    system.flag(RESTART_DUE)
     system.link(versions.CURRENT, version)

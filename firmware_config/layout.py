@@ -1,20 +1,28 @@
 """Every file that the installer writes outside its own folder, and what each should hold."""
 
+from __future__ import annotations
+
 import json
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from firmware_config import boot, network, versions
 from firmware_config.board import Board
 from firmware_config.choices import CHOICES, Choices
-from firmware_config.settings import CONFIG, Settings
-from firmware_config.system import System
+from firmware_config.system import CONFIG, System
+
+if TYPE_CHECKING:  # `uninstall` runs without the model
+    from firmware_config.settings import Settings
 
 UNIT_FOLDER = "/etc/systemd/system"
 DOOR, WEB, SCREEN = "foveagate.service", "foveagate-web.service", "foveagate-screen.service"
 BRIDGE, REBOOT = "foveagate-bridge.service", "foveagate-reboot.path"
 BROKER, BROKER_WATCH = "foveagate-broker.service", "foveagate-broker.path"
+ROOT, SETTLE = "foveagate-root.socket", "foveagate-settle.service"
 STICK, STICK_FOLDER = "media-foveagate.mount", "/media/foveagate"
 COMMAND, SETUP_COMMAND = "/usr/local/bin/foveagate", "/usr/local/sbin/foveagate-setup"
+READER_KEY = "/etc/foveagate/reader.key"
+CHANGES = "/var/lib/foveagate-root"  # what became of the console's latest change, and its way back
 AT_BOOT = {
     "/etc/modules-load.d/foveagate.conf": "modules.conf",
     "/etc/systemd/journald.conf.d/foveagate.conf": "journald.conf",
@@ -28,7 +36,8 @@ SERIAL = f"{UNIT_FOLDER}/{DOOR}.d/serial.conf"
 BROKER_CONFIG = "/etc/foveagate/mosquitto.conf"
 _BROKER_FILES = {BROKER_CONFIG: "mosquitto.conf", "/etc/foveagate/mosquitto.acl": "mosquitto.acl"}
 _BROKER_UNITS = (BROKER_WATCH, BROKER, "foveagate-broker-restart.service")
-_EVERY_DOORS_UNITS = (DOOR, WEB, BRIDGE, REBOOT, "foveagate-reboot.service", STICK)
+_ROOTS_UNITS = (ROOT, "foveagate-root@.service", SETTLE, REBOOT, "foveagate-reboot.service")
+_EVERY_DOORS_UNITS = (*_ROOTS_UNITS, DOOR, WEB, BRIDGE, STICK)
 UNITS = {f"{UNIT_FOLDER}/{name}": name for name in (*_EVERY_DOORS_UNITS, SCREEN, *_BROKER_UNITS)}
 # Those that are the installer's alone.
 PATHS = [*UNITS, *AT_BOOT, *_BROKER_FILES, SERIAL, TOUCH_RULES, SCREEN_ARGUMENTS, POLICY]
@@ -43,24 +52,25 @@ def files(
     system: System, board: Board, setup: Path, settings: Settings, choices: Choices
 ) -> dict[str, bytes | None]:
     """None for a file that must not be there. The units are those in the folder `setup`."""
-    broker = settings["mqtt.broker"]
+    config = settings.config
+    broker = config.mqtt.broker
     names = _EVERY_DOORS_UNITS + (SCREEN,) * choices.screen + _BROKER_UNITS * broker
     units = {f"{UNIT_FOLDER}/{name}": setup / "systemd" / name for name in names}
     wanted = {path: _read(unit) for path, unit in units.items() if unit.exists()}
     copied = AT_BOOT | (_BROKER_FILES if broker else {})
-    if settings["reader.kind"] == "osdp":
+    if config.reader.kind == "osdp":
         copied[SERIAL] = "serial.conf"
     wanted |= {path: _read(_FILES / name) for path, name in copied.items()}
-    wanted |= network.files(system, settings)
+    wanted |= network.files(system, config)
     if broker:
-        listener = f"listener {settings['mqtt.primary_port']}"
+        listener = f"listener {config.mqtt.primary_port}"
         wanted[BROKER_CONFIG] = wanted[BROKER_CONFIG].replace("listener 8883", listener)
     if choices.screen:
-        wanted |= _screen(settings["web.port"], choices.screen_rotation)
+        wanted |= _screen(config.web.port, choices.screen_rotation)
     return {
         CONFIG: settings.data,
         CHOICES: choices.data,
-        **boot.files(system, board, settings, choices),
+        **boot.files(system, board, config, choices),
         **{path: wanted[path].encode() if path in wanted else None for path in PATHS},
     }
 

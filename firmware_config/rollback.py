@@ -6,7 +6,7 @@ from firmware_config import layout, services, stores, versions
 from firmware_config.board import Board
 from firmware_config.choices import Choices
 from firmware_config.settings import Settings
-from firmware_config.system import SetupError, System
+from firmware_config.system import RESTART_DUE, SetupError, System
 from firmware_config.trial import trial
 
 _UNREADABLE = (
@@ -18,9 +18,8 @@ _UNREADABLE = (
 
 def rollback(system: System, board: Board, _: Namespace) -> None:
     version = versions.linked(system, versions.PREVIOUS)
-    if not version:
-        raise SetupError("there is no earlier version to go back to")
-    settings = Settings.of(system, board)
+    assert version  # or the installer would not have got here
+    settings = Settings.of(system)
     files = layout.files(system, board, version / versions.SETUP, settings, Choices.of(system))
     if system.step("check on a copy of the store"):
         with trial(system, versions.own(system, board), version) as tried:
@@ -28,10 +27,11 @@ def rollback(system: System, board: Board, _: Namespace) -> None:
                 raise SetupError(_UNREADABLE)
             tried.check(settings)
     try:
-        system.flag(services.RESTART_DUE)
+        system.remove(layout.CHANGES)
+        system.flag(RESTART_DUE)
         system.link(versions.CURRENT, version)
         services.place(system, files)
     finally:
-        services.start(system, settings)
+        services.start(system, settings.config)
     system.remove(stores.KEPT)
     system.remove(versions.PREVIOUS)

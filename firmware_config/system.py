@@ -6,8 +6,14 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+
+CONFIG = "/etc/foveagate/foveagate.toml"
+# What is still owed after a run that was cut off. A reboot settles both, and clears /run.
+RESTART_DUE, REBOOT_DUE = "/run/foveagate-restart-due", "/run/foveagate-reboot-due"
 
 
 class SetupError(Exception):
@@ -18,6 +24,23 @@ class System:
     def __init__(self, root: Path, dry: bool) -> None:
         self.root, self.dry, self.steps = root.resolve(), dry, 0
         self._planned: dict[str, bool] = {}  # whether a path would exist, but for the dry run
+        self.search_path = os.pathsep.join(str(self / each) for each in ("/usr/sbin", "/usr/bin"))
+
+    @contextmanager
+    def locked(self, wait: bool = False) -> Iterator[None]:
+        """The installer and the console's requests take turns. Dry runs may overlap."""
+        import fcntl
+
+        handle = os.open(self / "/opt", os.O_RDONLY)
+        try:
+            kind = fcntl.LOCK_SH if self.dry else fcntl.LOCK_EX
+            fcntl.flock(handle, kind | fcntl.LOCK_NB * (not wait))
+        except BlockingIOError:
+            raise SetupError("the installer or a change is already running; wait for it") from None
+        else:
+            yield
+        finally:
+            os.close(handle)
 
     def __truediv__(self, path: str) -> Path:
         return self.root / path.lstrip("/")
@@ -30,15 +53,15 @@ class System:
 
     def program(self, name: str) -> str:
         """Never from $PATH: under a scratch root, the real apt-get must be out of reach."""
-        folders = os.pathsep.join(str(self / each) for each in ("/usr/sbin", "/usr/bin"))
-        if found := shutil.which(name, path=folders):
+        if found := shutil.which(name, path=self.search_path):
             return found
-        raise SetupError(f"{name} is not in {folders}")
+        raise SetupError(f"{name} is not in {self.search_path}")
 
     def ask(self, name: str, *arguments: str) -> str:
         """What a program that changes nothing prints, whatever its exit status."""
         command = [self.program(name), *arguments]
-        return subprocess.run(command, capture_output=True, text=True).stdout.strip()
+        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        return done.stdout.decode(errors="replace").strip()
 
     def run(self, name: str, *arguments: str) -> None:
         if self.step(f"run {shlex.join([name, *arguments])}"):
@@ -55,12 +78,15 @@ class System:
         elif not self.dry:
             (self / path).unlink(missing_ok=True)
 
+    def read(self, path: str) -> bytes | None:
+        return (self / path).read_bytes() if (self / path).exists() else None
+
     def holds(self, path: str, data: bytes | None) -> bool:
-        return ((self / path).read_bytes() if (self / path).exists() else None) == data
+        return self.read(path) == data
 
     def write(self, path: str, data: bytes, secret_of: int | None = None) -> None:
-        """Whole or not at all. A file keeps its mode, and a new script is executable. A secret is
-        for root and one group.
+        """Writes a file whole or not at all. A secret is for root and one group. Any other file
+        keeps its mode and group, and a new script is executable.
         """
         self._planned[path] = True
         if self.holds(path, data) or not self.step(f"write {path}"):
@@ -76,7 +102,10 @@ class System:
         if secret_of is not None:
             os.chown(draft, -1, secret_of)
             mode = 0o640
-        mode = target.stat().st_mode if target.exists() else mode
+        elif target.exists():
+            mode = target.stat().st_mode
+            if draft.stat().st_gid != target.stat().st_gid:  # the door may read it by its group
+                os.chown(draft, -1, target.stat().st_gid)
         if (draft.stat().st_mode ^ mode) & 0o777:  # the boot partition has no modes to set
             draft.chmod(mode)
         put(draft, target)

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from firmware_config import accounts, boot, layout, services, stores, versions
 from firmware_config.board import CONFIG_TXT, Board
-from firmware_config.system import System
+from firmware_config.system import RESTART_DUE, System
 
 
 def uninstall(system: System, board: Board, options: Namespace) -> None:
@@ -12,12 +12,12 @@ def uninstall(system: System, board: Board, options: Namespace) -> None:
     if board.pi:
         files[CONFIG_TXT] = boot.config_txt(system, [])
     services.place(system, files)
-    system.flag(services.RESTART_DUE, raised=False)
+    system.flag(RESTART_DUE, raised=False)
     accounts.delete(system, accounts.SCREEN)
     stick = system / layout.STICK_FOLDER
     if stick.exists() and not stick.is_mount() and not any(stick.iterdir()):
         system.remove(layout.STICK_FOLDER)
-    for path in stores.KEPT, stores.TRIAL, layout.COMMAND:
+    for path in stores.KEPT, stores.TRIAL, layout.CHANGES, layout.COMMAND:
         system.remove(path)
     if options.purge:
         system.remove(stores.STATE)

@@ -15,6 +15,7 @@ SETUP = "setup"  # in a version: its installer and units
 FAILED = f"{CURRENT}/failed"  # it did not start when it was new
 REBUILT = "rebuilt"  # in a version, once the door has its networks and everybody's templates
 _WHOLE = "whole"  # in a version, once nothing is missing from it
+_PIP = "-m", "pip", "install", "--no-cache-dir", "--only-binary=:all:"
 _IMPORTS = "import evdev, cv2, onnx, onnxruntime, osdp"
 
 
@@ -39,9 +40,10 @@ def own(system: System, board: Board) -> Path:
     return version if (version / _WHOLE).exists() else (system / CURRENT).resolve()
 
 
-def build(system: System, board: Board, version: Path) -> None:
+def build(system: System, board: Board, version: Path) -> bool:
+    """Says whether the version is there now."""
     if source.is_installed() or (version / _WHOLE).exists():
-        return
+        return True
     wheels = source.HERE / source.wheels(board.debian, board.architecture)
     if source.is_bundle() and not wheels.exists():
         raise SetupError(
@@ -49,7 +51,7 @@ def build(system: System, board: Board, version: Path) -> None:
             f"--release {board.debian} --architecture {board.architecture}"
         )
     if not system.step(f"build {VERSIONS}/{version.name}"):
-        return
+        return False
     shutil.rmtree(version, ignore_errors=True)
     try:
         _fill(system, board, version, wheels)
@@ -58,6 +60,18 @@ def build(system: System, board: Board, version: Path) -> None:
         raise
     call(system.program("sync"), "--file-system", version)
     (version / _WHOLE).touch()
+    return True
+
+
+def build_for_dry_run(system: System, board: Board, scratch: Path) -> None:
+    """Makes a venv that has only what the configuration's model needs."""
+    call(system.program("python3"), "-I", "-m", "venv", scratch, capture=True)
+    pip: list[str | Path] = [scratch / "bin/python", "-I", *_PIP, "--quiet", "--retries=0"]
+    if source.is_bundle():
+        wheels = source.HERE / source.wheels(board.debian, board.architecture)
+        pip += ["--no-index", "--find-links", wheels.as_uri()]
+        call(*pip, "--no-deps", "foveagate")
+    call(*pip, "--constraint", source.CONSTRAINTS, "pydantic", "tomlkit", "tzdata")
 
 
 def _fill(system: System, board: Board, version: Path, wheels: Path) -> None:
@@ -71,7 +85,7 @@ def _fill(system: System, board: Board, version: Path, wheels: Path) -> None:
             source.copy(Path(scratch), *source.PROJECT)  # or root's files litter the checkout
             what = [scratch + source.EXTRAS]
         # apt's picamera2 breaks under any other numpy. Nothing else may rest on a copy of apt's.
-        pip = "-m", "pip", "install", "--no-cache-dir", "--only-binary=:all:", "--ignore-installed"
+        pip = *_PIP, "--ignore-installed"
         tested = "--constraint", source.CONSTRAINTS
         call(python, "-I", *pip, "--no-warn-conflicts", *tested, *what, f"numpy=={numpy}")
         quiet = os.environ | {"ORT_DISABLE_TELEMETRY": "1"}

@@ -10,7 +10,7 @@ import pytest
 from edge.cli.main import main
 from edge.parameters import SHIPPED
 from firmware_config.layout import UNITS
-from firmware_config.settings import CONFIG
+from firmware_config.system import CONFIG
 
 WATCH_IMPORT = """
 import os, sys
@@ -61,8 +61,10 @@ def test_telemetry_is_off_before_onnxruntime_is_imported(root, module):
 )
 @pytest.mark.parametrize("name", UNITS.values())
 def test_systemd_accepts_the_unit(root, tmp_path, name):
-    text, unit = (root / "systemd" / name).read_text(), tmp_path / name
-    unit.write_text(re.sub(r"/\S+/bin/(foveagate|python3)", sys.executable, text))
+    for each in (root / "systemd").iterdir():  # a socket needs its service
+        runnable = re.sub(r"/\S+/bin/(foveagate|python3)", sys.executable, each.read_text())
+        (tmp_path / each.name).write_text(runnable)
+    text = (unit := tmp_path / name).read_text()
     assert run("systemd-analyze", "verify", "--recursive-errors=no", unit) == ""
     if unit.suffix == ".service" and "Type=oneshot" not in text:
         assert "OK" in run("systemd-analyze", "security", "--offline=true", "--threshold=25", unit)

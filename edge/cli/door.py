@@ -63,6 +63,7 @@ def web() -> None:
 
     from edge.admin.integrations.delivery import delivering
     from edge.hardware.sockets import asker
+    from edge.hardware.systemd import notify
     from edge.web.server import serving
     from edge.web.site import Site
 
@@ -81,6 +82,7 @@ def web() -> None:
             port = stack.enter_context(serving(site, config.web.lan_port, local=False))
             note(f"The console is on the network too: https, port {port}.")
         stack.enter_context(delivering(folder, config.clock.zone))
+        notify("READY=1")
         signal.pause()
 
 

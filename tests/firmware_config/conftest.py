@@ -1,5 +1,6 @@
-"""A scratch root that looks like a fresh card, and the installer as a process of its own."""
+"""A scratch root that looks like a fresh SD card, and the installer as a process of its own."""
 
+import json
 import os
 import shutil
 import sqlite3
@@ -13,7 +14,10 @@ import pytest
 from firmware_config import source
 
 FAKES = Path(__file__).with_name("fakes")
-TOOLS = "apt-get dpkg dpkg-query getent groupadd groupdel python3 sync systemctl useradd userdel"
+TOOLS = (
+    "apt-get dpkg dpkg-query getent groupadd groupdel journalctl python3 sync systemctl "
+    "timedatectl useradd userdel"
+)
 FRESH = {
     "proc/device-tree/model": "Raspberry Pi 5 Model B Rev 1.0\0",
     "etc/os-release": 'ID=debian\nVERSION_CODENAME=bookworm\nNAME="Debian GNU/Linux"\n',
@@ -25,23 +29,11 @@ FRESH = {
     "fake/packages": "python3-venv installed\npython3-evdev config-files\n",
     "fake/log": "",
 }
-# Ends the installer as a power cut would, with no cleaning up, before its nth change.
-CUT_OFF = """
-import os, runpy, sys
-left = int(sys.argv.pop(1))
-def count(event, arguments):
-    global left
-    if event in ("os.rename", "shutil.rmtree", "subprocess.Popen"):
-        if not (left := left - 1):
-            os._exit(9)
-sys.addaudithook(count)
-runpy.run_module("firmware_config", run_name="__main__")
-"""
 
 
 class Pi:
-    def __init__(self, root, project):
-        self.root, self.project = root, project
+    def __init__(self, root, project, forker):
+        self.root, self.project, self._forker = root, project, forker
 
     def __truediv__(self, path):
         return self.root / path
@@ -54,12 +46,18 @@ class Pi:
         return (self / path).read_bytes().decode()
 
     def run(self, *arguments, folder=None, cut_at=None):
-        start = ["-c", CUT_OFF, str(cut_at)] if cut_at else ["-m", "firmware_config"]
-        command = [sys.executable, "-ES", *start, *map(str, arguments), "--root", self.root]
         self.put("fake/log", "")
-        path = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
-        options = {"cwd": folder or self.project, "env": os.environ | path}
-        return subprocess.run(command, capture_output=True, text=True, **options)
+        words = [*map(str, arguments), "--root", str(self.root)]
+        self.begin("firmware_config", words, folder or self.project, cut_at)
+        return self.end()
+
+    def begin(self, module, words, folder, cut_at=None, socket=None):
+        job = [module, words, str(folder), str(self.root), cut_at, socket]
+        print(json.dumps(job), file=self._forker.stdin, flush=True)
+
+    def end(self):
+        status = int(self._forker.stdout.readline())
+        return subprocess.CompletedProcess([], status, self.text("fake/out"), self.text("fake/err"))
 
     def do(self, *arguments, **options):
         done = self.run(*arguments, **options)
@@ -77,6 +75,7 @@ class Pi:
             shutil.rmtree(self / folder, ignore_errors=True)
         (self / "run").mkdir()
         shutil.copytree(self / "fake/enabled", self / "fake/active")
+        (self / "fake/active/foveagate-settle.service").unlink(missing_ok=True)  # it soon ends
         if "label=foveagate-door" in self.text("boot/firmware/config.txt"):
             (self / "sys/class/leds/foveagate-door").mkdir(parents=True)
 
@@ -118,9 +117,20 @@ class Pi:
         return sorted(unit.stem for unit in (self / "fake/active").glob("*.service"))
 
 
+@pytest.fixture(scope="session")
+def forker():
+    command = [sys.executable, Path(__file__).with_name("forker.py"), source.HERE]
+    path = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, text=True, env=os.environ | path, **pipes) as process:
+        yield process
+
+
 @pytest.fixture
-def pi(tmp_path):
-    pi = Pi(tmp_path / "a card", tmp_path / "project")
+def pi(tmp_path, forker):
+    pi = Pi(tmp_path / "an SD card", tmp_path / "project", forker)
+    pi.put("fake/real-python", f"{sys.executable}\n")
+    pi.put("fake/site", f"{source.HERE}\n")
     source.copy(pi.project, *source.INSTALLER, "pyproject.toml", "edge/models/catalogue.py")
     for path, text in FRESH.items():
         pi.put(path, text)

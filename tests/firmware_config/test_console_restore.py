@@ -57,7 +57,7 @@ def test_a_new_card_lets_the_old_doors_people_in(
         for topic in console.find("[name=topic]").all():
             topic.uncheck()
         console.press("Restore")
-        expect(console.find(".notice.warning")).to_contain_text("keeps its own settings")
+        expect(console.find(".notice.earlier")).to_contain_text("keeps its own settings")
 
         screen = Screen(browser, f"http://127.0.0.1:{port}")
         rig.show("ann")

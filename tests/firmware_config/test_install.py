@@ -3,10 +3,12 @@ import json
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tomllib
 from contextlib import closing
 from fnmatch import fnmatch
+from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
@@ -116,12 +118,6 @@ def test_a_dry_run_on_a_fresh_card_lists_the_real_steps(pi):
     [
         ("etc/os-release", "VERSION_CODENAME=bullseye\n", "this is bullseye"),
         ("fake/architecture", "armhf\n", "64-bit"),
-        (CONFIG, "[lock\n", "not valid TOML"),
-        (CONFIG, b"# caf\xe9\n", "UTF-8"),
-        (CONFIG, "[lock]\npin = 40\n", "lock.pin cannot be 40"),
-        (CONFIG, '[lock]\nactive_high = "false"\n', "lock.active_high cannot be 'false'"),
-        (BOOT, "arm_64bit=1\n".encode("utf-16"), "UTF-16"),
-        (BOOT, "gpio=17=op,dl\n# Foveagate ends.\n", "must each be there once"),
         ("etc/foveagate/installer.json", '{"rtc": "sundial"}', "give the options again"),
     ],
 )
@@ -130,6 +126,45 @@ def test_what_it_cannot_work_with_is_refused_before_any_change(pi, path, content
     before = pi.files()
     assert cause in pi.refusal("install")
     assert (pi.log, pi.files()) == ("", before)
+
+
+@pytest.mark.parametrize(
+    ("path", "content", "cause"),
+    [
+        (CONFIG, "[lock\n", "not valid TOML"),
+        (CONFIG, b"# caf\xe9\n", "UTF-8"),
+        (CONFIG, "[lock]\npin = 40\n", "lock.pin: "),
+        (CONFIG, '[lock]\nactive_high = "false"\n', "lock.active_high: "),
+        (CONFIG, "[keypad]\nusb = false\n", "needs a keypad"),
+        (BOOT, "arm_64bit=1\n".encode("utf-16"), "UTF-16"),
+        (BOOT, "gpio=17=op,dl\n# Foveagate ends.\n", "must each be there once"),
+    ],
+)
+def test_a_wrong_file_is_refused_and_the_door_is_left_alone(door, path, content, cause):
+    door.put(path, content)
+    before = door.files()
+    assert cause in door.refusal("install")
+    assert (door.log, door.files()) == ("", before)
+
+
+def test_it_starts_under_a_bare_python_and_uninstalls_without_a_venv(pi):
+    def bare(*words):
+        command = [sys.executable, "-ES", "-m", "firmware_config", *words, "--root", pi.root]
+        path = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
+        options = {"cwd": pi.project, "env": os.environ | path, "stdin": subprocess.DEVNULL}
+        subprocess.run(command, check=True, **options)
+
+    shutil.rmtree(pi.project / "edge")  # so that the model is the venv's
+    bare("install", "--no-networks")
+    assert "foveagate-web" in pi.active
+    (pi.version() / "bin/python").unlink()
+    bare("uninstall")
+    assert pi.active == []
+
+
+def test_a_dry_run_that_cannot_fetch_the_model_says_what_it_leaves_out(pi):
+    pi.put("fake/failing", "pip install")
+    assert "To list those steps" in pi.do("install", "--dry-run")
 
 
 def test_a_scratch_root_never_reaches_the_real_programs(pi):
@@ -154,12 +189,13 @@ def test_config_txt_follows_the_owners_edits_which_stay(door):
     assert door.text(CONFIG) == edited
     assert door.text(BOOT).endswith("ends.\ndtparam=spi=on\n")
     assert ours(door)[2:] == [
+        "gpio=17=op,dl",  # the relay may still be there
         "gpio=5=op,dh",
         "dtoverlay=gpio-led,gpio=5,label=foveagate-door,active_low=1",
     ]
     door.put(CONFIG, edited + 'kind = "gpio"\n')
     door.do("install")
-    assert ours(door)[2:] == ["gpio=5=op,dh"]
+    assert ours(door)[2:] == ["gpio=17=op,dl", "gpio=5=op,dh"]
 
 
 @pytest.mark.parametrize("options", ["--relay active-low", "--relay-pin 5", "--relay-pin 14"])
@@ -201,7 +237,7 @@ def test_battery_clocks(pi, model, rtc, lines):
 def test_a_clock_that_cannot_work_is_refused(pi):
     pi.put("proc/device-tree/model", "Raspberry Pi Compute Module 4 Rev 1.1\0")
     assert "no clock of its own" in pi.refusal("install", "--rtc", "pi5")
-    pi.put(CONFIG, "[inputs]\nexit_button = 3\n")
+    pi.put(CONFIG, "[keypad]\nusb = true\n[inputs]\nexit_button = 3\n")
     assert "needs GPIO 2 and 3" in pi.refusal("install", "--rtc", "ds3231")
 
 
@@ -269,7 +305,7 @@ def test_a_bridge_that_is_switched_on_runs_the_new_version(door, by):
     if by == "joining":
         door.put("fake/enabled/foveagate-bridge.service", "")
     else:
-        door.put(CONFIG, door.text(CONFIG).replace("# host =", "host ="))
+        door.put(CONFIG, "keypad.usb = true\nmqtt.host = 'home.local'")
     door.new_version()
     door.do("install")
     assert "foveagate-bridge" in door.active
@@ -319,8 +355,10 @@ def test_the_real_program_passes_its_checks_and_refuses_a_wrong_configuration(
     program = f'#!/bin/sh\nPYTHONPATH="{root}" exec "{sys.executable}" -m edge "$@"\n'
     pi.put("fake/foveagate", program)
     shutil.copytree(state, pi / "var/lib/foveagate")
-    done = pi.run("install", "--no-keypad", "--no-networks")
-    assert (done.returncode, "needs a keypad" in done.stdout) == (1, True)
+    pi.put(CONFIG, "door.policy = 'face'")
+    done = pi.run("install", "--no-networks")
+    assert (done.returncode, "needs the networks" in done.stdout) == (1, True)
+    (pi / CONFIG).unlink()
     shown = pi.do("install", "--networks-from", shared / "models")
     assert ":8443/admin/setup" in shown
     with closing(Store(pi / "var/lib/foveagate")) as installed:

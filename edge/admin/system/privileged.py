@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from edge.admin.system.safe_changes import SECRET_FILES, require_safe, secret_paths
-from edge.config import Config, parse_config, read_config
+from edge.config import config_text, parse_config
 from edge.config.reading import MAX_FILE
 from edge.errors import FoveagateError, NotInstalledError, UsageError, about
 from edge.files import replacing
@@ -19,6 +19,7 @@ from edge.hardware.board import system_path
 from edge.paths import SYSTEM_CONFIG
 
 SOCKET, OUTCOME = "/run/foveagate-root.sock", "/var/lib/foveagate-root/outcome.json"
+_UNIT = "/etc/systemd/system/foveagate-root.socket"
 TIMEOUT_SECONDS = 120
 _MADE_BY_ROOT = "reader.key_file"
 
@@ -46,14 +47,18 @@ class Apply(_Request):
     text: str
     secrets: dict[str, str] = {}
 
-    def checked(self, old: Config, folder: Path, root: Path = Path("/")) -> Config:
-        """Gives the new configuration, or refuses it. `folder` lies under `root`."""
+    def secret_files(
+        self, old: str, folder: Path, root: Path = Path("/")
+    ) -> dict[Path, bytes | None]:
+        """Checks the request against the present configuration, and gives each secret to write, or
+        None for one that is no longer used. They lie in `folder`, and that lies under `root`.
+        """
         for text in self.text, *self.secrets.values():
             if not text.strip() or len(text.encode()) > MAX_FILE:
                 raise UsageError(f"settings and passwords need 1 to {MAX_FILE} bytes")
-        new = parse_config(self.text, "the settings")
-        require_safe(old, new, folder)
-        named, before = secret_paths(new), secret_paths(old)
+        was, new = parse_config(old, "the present settings"), parse_config(self.text, "")
+        require_safe(was, new, folder)
+        named, before = secret_paths(new), secret_paths(was)
         for key in self.secrets:
             if key not in named or named[key] != folder / SECRET_FILES[key]:
                 raise UsageError(f"a secret was given for {key}, which does not name its file")
@@ -61,7 +66,10 @@ class Apply(_Request):
             if named[key] != before.get(key) and not (root / named[key].relative_to("/")).exists():
                 with about(key):
                     raise UsageError(f"{key}: this door does not have that file; give it again")
-        return new
+        ours = {folder / name for key, name in SECRET_FILES.items() if key != _MADE_BY_ROOT}
+        unused = (ours & {*before.values()}) - {*named.values()}
+        given = {named[key]: secret.encode() for key, secret in self.secrets.items()}
+        return {**dict.fromkeys(unused), **given}
 
 
 class SetClock(_Request):
@@ -98,7 +106,7 @@ class Privileged:
     def __init__(self, config: Path | None) -> None:
         self._config = config and config.resolve()
         is_systems = self._config == system_path(str(SYSTEM_CONFIG)).resolve()
-        self.is_installed = is_systems and system_path(SOCKET).exists()
+        self.is_installed = is_systems and system_path(_UNIT).exists()
 
     def secret_file(self, key: str) -> Path:
         """Gives the value that a key such as "mqtt.password_file" must have for a new secret."""
@@ -114,11 +122,17 @@ class Privileged:
             self._ask(request, wait)
             return self.outcome() or Outcome(state=State.APPLYING)
         config = self._file()
-        request.checked(read_config(config), config.parent)
-        files = {self.secret_file(key): secret for key, secret in secrets.items()}
-        for path, content in (files | {config: text}).items():
+        files, mode = (
+            request.secret_files(config_text(config), config.parent),
+            config.stat().st_mode,
+        )
+        for path, data in (files | {config: text.encode()}).items():
+            if data is None:
+                path.unlink(missing_ok=True)
+                continue
             with replacing(path) as file:
-                file.write(content.encode())
+                file.write(data)
+        config.chmod(mode)
         return Outcome(state=State.SAVED)
 
     def outcome(self) -> Outcome | None:
@@ -162,19 +176,25 @@ class Privileged:
         if not self.is_installed:
             raise NotInstalledError("this works only on a door that the installer has set up")
         try:
-            with socket.socket(socket.AF_UNIX) as root, root.makefile("rb") as reader:
+            with _connect() as root, root.makefile("rb") as reader:
                 root.settimeout(None if wait else TIMEOUT_SECONDS)
-                root.connect(str(system_path(SOCKET)))
                 root.sendall(request.model_dump_json().encode() + b"\n")
                 reply = Reply.model_validate_json(reader.readline())
                 if wait:
                     reader.read()  # the connection ends with the work
         except (OSError, ValueError):
             raise FoveagateError(
-                "the system's helper did not answer; `journalctl -u 'foveagate-root*'` says why"
+                "root's unit did not answer; `journalctl -u 'foveagate-root*'` says why"
             ) from None
         if reply.error:
             refusal = UsageError(reply.error)
             refusal.field = reply.field
             raise refusal
         return reply.text
+
+
+def _connect() -> socket.socket:
+    connection = socket.socket(socket.AF_UNIX)
+    connection.settimeout(TIMEOUT_SECONDS)
+    connection.connect(str(system_path(SOCKET)))
+    return connection
