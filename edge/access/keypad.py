@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 PIN_DIGITS = 6
 MAX_DIGITS = PIN_DIGITS + 9  # of a number with a PIN
@@ -14,6 +15,7 @@ NUMBER = "number"  # opens the screen's pad for a number and a PIN
 KEYS = {*"0123456789", ENTER, DELETE, CLEAR, CANCEL, NUMBER}
 IDLE_SECONDS = 15.0  # without a key, after which a visitor is taken to have left
 DIGITS_SECONDS = 20.0  # the same in the middle of an entry
+TEST_DIGITS, TEST_SECONDS = "1234567890", 60.0
 
 _PATTERNS = r"(...)\1|(.)(.)(.)\4\3\2|(.)\5(.)\6(.)\7|.0.0.0"  # 481481, 481184, 448811, 102030
 _LINES = "123", "456", "789", "147", "258", "369", "159", "357"  # on a keypad
@@ -47,6 +49,38 @@ class Pad:
             self.digits = (self.digits + key)[:CODE_DIGITS]
         elif key in (DELETE, CLEAR):
             self.digits = self.digits[:-1] if key == DELETE else ""
+
+
+class KeyTestResult(NamedTuple):
+    """It holds no digits, because somebody may type their PIN during the test."""
+
+    running: bool
+    passed: bool
+    typed: int  # digits since the last Enter
+    wrong_length: int | None  # of the last entry that was not TEST_DIGITS
+
+
+class KeyTest:
+    """While an admin tries the keypad, its keys come here, and none is taken for a PIN."""
+
+    def __init__(self, began: float) -> None:
+        self._pad, self._until = Pad(), began + TEST_SECONDS
+        self._passed = False
+        self._wrong_length: int | None = None
+
+    def is_running(self, now: float) -> bool:
+        """An entry that has begun may be finished, or its tail would count as a wrong PIN."""
+        return not self._passed and now < self._until + DIGITS_SECONDS * bool(self._pad.digits)
+
+    def press(self, key: str) -> None:
+        self._pad.edit(key)
+        if key == ENTER:
+            digits, self._pad.digits = self._pad.digits, ""
+            self._passed, self._wrong_length = digits == TEST_DIGITS, len(digits)
+
+    def result(self, now: float) -> KeyTestResult:
+        typed = len(self._pad.digits)
+        return KeyTestResult(self.is_running(now), self._passed, typed, self._wrong_length)
 
 
 def split_entry(digits: str) -> tuple[int | None, str]:

@@ -15,8 +15,14 @@ from edge.terminal import count, note, progress, result, say
 @foveagate.command()
 @flag("--offline", help="Leave out the hardware and the clock.")
 @flag("--spoof", help="Try a print and a phone video at the door's camera instead.")
+@click.option(
+    "--try",
+    "part",
+    type=click.Choice(["camera", "keypad"]),
+    help="Try this part of the running door instead, while you stand at it.",
+)
 @json_option
-def doctor(offline: bool, spoof: bool, as_json: bool) -> int:
+def doctor(offline: bool, spoof: bool, part: str | None, as_json: bool) -> int:
     """Check each part, and say what to do about a fault.
 
     It also times a drawn person's visit on this computer.
@@ -26,6 +32,8 @@ def doctor(offline: bool, spoof: bool, as_json: bool) -> int:
     from edge.demo.drawing import draw_person
     from edge.door.timing import time_visit
 
+    if part:
+        return _try(part, as_json)
     if spoof:
         return spoof_check(as_json)
     config, status = env.config(), 0
@@ -35,6 +43,50 @@ def doctor(offline: bool, spoof: bool, as_json: bool) -> int:
             result(as_json, finding._asdict(), finding.line)
             status |= not finding.ok
     return status
+
+
+@foveagate.command()
+@click.option("--tick", multiple=True, metavar="ITEM", help="Tick this item off, in your name.")
+@click.option("--untick", multiple=True, metavar="ITEM", help="Take its tick away.")
+@json_option
+def checklist(tick: tuple[str, ...], untick: tuple[str, ...], as_json: bool) -> None:
+    """Show the commissioning checklist, with who ticked each item and when."""
+    from edge.admin.commissioning import checklist as admin
+
+    config = env.config()
+    with env.store(create=bool(tick)) as store:
+        if wanted := dict.fromkeys(tick, True) | dict.fromkeys(untick, False):
+            admin.tick(store, env.actor(), config, wanted)
+        for item in admin.items(store, env.actor(), config):
+            when = item.time and item.time.isoformat(timespec="seconds")
+            ticked = f" ({item.by}, {item.time:%Y-%m-%d %H:%M})" if item.by else ""
+            line = f"[{'x' if item.by else ' '}] {item.key}: {item.text}{ticked}"
+            result(as_json, item._asdict() | {"time": when}, line)
+
+
+def _try(part: str, as_json: bool) -> int:
+    import time
+
+    from edge.admin.commissioning import trials
+    from edge.training.setups import recogniser_of
+
+    door = env.running_door()
+    if part == "camera":
+        note("Stand where a visitor would, and look at the camera.")
+        with env.store() as store:
+            tried = trials.try_camera(env.actor(), door, env.config(), recogniser_of(store))
+    else:
+        trials.start_keypad(env.actor(), door)
+        said = None
+        while (tried := trials.keypad_so_far(door)).passed is None:
+            if said != (said := tried.text):
+                note(said)
+            time.sleep(0.5)
+    turn = f" Set camera.rotation to {tried.rotation}." * (tried.rotation is not None)
+    result(
+        as_json, {"part": part, "ok": tried.passed, "text": tried.text + turn}, tried.text + turn
+    )
+    return int(not tried.passed)
 
 
 @foveagate.command()

@@ -17,7 +17,7 @@ from edge.access.modes import MAX_HOLD_SECONDS, NEEDS_TIMER, Mode
 from edge.access.reasons import Reason
 from edge.config import Config
 from edge.door.camera import FrameGrabber
-from edge.door.controller import BellConnected, Capture, Input, ReadCard, Release, Status
+from edge.door.controller import BellConnected, Capture, Input, ReadCard, Release, Status, TestKeys
 from edge.hardware.frames import Frame
 from edge.hardware.panel import Switch
 from edge.hardware.readers import Misread
@@ -103,7 +103,12 @@ def admin_api(door: RunningDoor) -> Ask:
             {"card": None, "misread": read.cause} if isinstance(read, Misread) else {"card": read}
         )
 
-    return _api(health, frame, unlock, hold, release, read_card)
+    def test_keys(start: bool = False) -> Answer:
+        if start:
+            door.ask(TestKeys())
+        return door.status.key_test._asdict()
+
+    return _api(health, frame, unlock, hold, release, read_card, test_keys)
 
 
 def bridge_api(config: Config, door: RunningDoor) -> Ask:

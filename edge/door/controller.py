@@ -10,7 +10,7 @@ from edge.access.authorise import HOLDS, Request, Situation, may_be
 from edge.access.cues import Cue, View
 from edge.access.decision import Alarm, Decision, Fault
 from edge.access.enrolment import Enrolment, Invitee, Posed, Saved, Shown, Step
-from edge.access.keypad import CANCEL, CLEAR, ENTER
+from edge.access.keypad import CANCEL, CLEAR, ENTER, KeyTest, KeyTestResult
 from edge.access.lock import is_fresh
 from edge.access.messages import Message
 from edge.access.modes import HoursState, Mode
@@ -55,11 +55,15 @@ class ReadCard(NamedTuple):
     listener: str = ""
 
 
+class TestKeys(NamedTuple):
+    """Begins a test of the keypad. Faces and cards go on working."""
+
+
 class BellConnected(NamedTuple):
     """The bridge is running and has its broker, so Home Assistant would hear the bell."""
 
 
-Command: TypeAlias = Request | Release | Capture | ReadCard | BellConnected
+Command: TypeAlias = Request | Release | Capture | ReadCard | TestKeys | BellConnected
 Sensed: TypeAlias = Observation | CardRead | Misread | Switch | str  # the last is a key
 Input: TypeAlias = Command | Sensed | Checked | Shown | Posed | Saved | Situation | Fault
 Loggable: TypeAlias = Decision | Alarm | Fault
@@ -85,6 +89,7 @@ class Status:
     need: Need
     rang: float  # when the bell last did
     posing_since: float | None  # of somebody who has agreed to have their face enrolled
+    key_test: KeyTestResult
 
 
 class Controller:
@@ -113,7 +118,7 @@ class Controller:
         self._read_until = NEVER
         self._listener: str | None = None  # who waits for a card
         self._card_read: str | Misread | None = None
-        self._now = NEVER
+        self._now, self._key_test = NEVER, KeyTest(NEVER)
 
     @property
     def at_rest(self) -> bool:
@@ -134,6 +139,7 @@ class Controller:
             scanning=scanning,
             faces_failed="camera" in faults or "faces" in faults or faces_off,
             reading_card=now < self._read_until,
+            key_test=self._key_test.result(now),
         )
         holder = session.owner.holder if Policy.CARD_AND_FACE in self._config.door.policy else None
         wants_faces = holder or (self._faces_first and scanning and not self._lock.modes.hold)
@@ -153,6 +159,7 @@ class Controller:
             need=Need.PROOF if self._queued or holder else self._sessions.need(now),
             rang=self._rang,
             posing_since=enrolment.since if enrolment and enrolment.step is Step.POSING else None,
+            key_test=door.key_test,
         )
 
     def advance(self, now: float) -> None:
@@ -205,6 +212,8 @@ class Controller:
                 self._faults.causes[event.part] = event.cause
             case Capture():
                 self._display.capture(event.text, now)
+            case TestKeys():
+                self._key_test = KeyTest(now)
             case BellConnected():
                 self._connected_until = now + CONNECTED_SECONDS
             case ReadCard():
@@ -250,6 +259,8 @@ class Controller:
         self._display.key(now)
         if enrolment := self._sessions.current.enrolment:
             self._press_in(enrolment, key, now)
+        elif self._key_test.is_running(now):
+            self._key_test.press(key)
         elif attempt := self._sessions.press(key, now):
             self._queued.append(attempt)
 

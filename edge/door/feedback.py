@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from edge.access.cues import Cue, View, signals
 from edge.access.decision import Decision
+from edge.access.keypad import KeyTestResult
 from edge.access.messages import Message
 from edge.access.reasons import Reason
 from edge.access.session import NEVER, Session, State
@@ -31,6 +32,7 @@ class DoorState(NamedTuple):
     scanning: bool
     faces_failed: bool
     reading_card: bool
+    key_test: KeyTestResult
 
 
 class _Timed(NamedTuple):
@@ -106,8 +108,8 @@ class Display:
         if view.cue is not self._cue or self._since == NEVER:
             self._cue, self._since = view.cue, now
         led, buzzer = signals(view.cue, now - self._since)
-        digits, lamp = len(session.pad.digits), now < self._lamp_until
-        view = view._replace(digits=digits, session=session.number, lamp=lamp)
+        digits = door.key_test.typed if door.key_test.running else len(session.pad.digits)
+        view = view._replace(digits=digits, session=session.number, lamp=now < self._lamp_until)
         return view, led, buzzer or now - self._last_key < CLICK_SECONDS
 
     def _choose(self, now: float, session: Session, door: DoorState) -> View:
@@ -119,6 +121,7 @@ class Display:
         is_own_entry = door.unlocked and session.state is State.ADMITTED
         at_keys = session.pad.by_number or (session.pad.digits and not is_own_entry)
         in_order = (
+            door.key_test.running and View(Cue.NUMBER),  # which shows a touch screen's pad
             at_keys and asked,  # somebody else's entry does not interrupt them
             door.unlocked and self._name.at(now),
             self._capture.at(now),

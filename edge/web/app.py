@@ -28,6 +28,7 @@ from edge.web import (
     events,
     gate,
     groups,
+    guide,
     integrations,
     invitations,
     login,
@@ -45,7 +46,8 @@ from edge.web.settings_form import with_labels
 from edge.web.site import Site, by_script, close_store
 
 API = "/api/v1"
-_EVERYDAY = login, door, people, enrolment, events, why, backup, more, undo, settings, confirming
+_EVERYDAY = login, door, people, enrolment, events, why, backup, more, undo
+_SETTING_UP = guide, settings, confirming
 _WORKPLACE = members, ticked, groups, cards, attendance, doors, integrations, invitations
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
@@ -77,7 +79,7 @@ def create_app(served: Site, *, local: bool) -> Flask:
     app.before_request(gate.check_host)
     app.before_request(gate.admit)
     csrf = CSRFProtect(app)  # after the gate, so that a stranger's upload is never parsed
-    for part in *_EVERYDAY, *_WORKPLACE:
+    for part in *_EVERYDAY, *_SETTING_UP, *_WORKPLACE:
         app.register_blueprint(part.pages, url_prefix="/admin")
     if local:
         app.register_blueprint(csrf.exempt(screen.pages(served)))  # it takes JSON alone

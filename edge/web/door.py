@@ -6,6 +6,7 @@ from flask import Blueprint, Response, redirect, render_template, request, url_f
 from flask.typing import ResponseReturnValue
 
 from edge.access.modes import Mode
+from edge.admin.commissioning import progress
 from edge.admin.reports import alarms
 from edge.admin.site import doors, modes
 from edge.admin.system import diagnostics
@@ -30,6 +31,7 @@ def overview() -> str:
         findings=diagnostics.overview(site().folder, site().config, site().admin),
         events=latest(Filter()),
         health=health,
+        is_new=progress.is_open(store()) and not site().demo,
         others=[
             door
             for door in doors.overview(store(), site().admin, site().config.clock.zone)

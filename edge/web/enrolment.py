@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Sequence
 
-from flask import Blueprint, Response, jsonify, render_template, request
+from flask import Blueprint, Response, jsonify, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
@@ -19,7 +19,7 @@ from edge.training.capture import POSES, Guide, borrowed_frames
 from edge.training.intake import NewFace, sort_out, uploaded_face
 from edge.web import uploads
 from edge.web.people import PERSON, account_of, back_to, erases_before, show_once, typed_terms
-from edge.web.site import actor, login, site, store, tell, today
+from edge.web.site import actor, by_script, login, site, store, tell, today
 
 pages = Blueprint("enrolment", __name__)
 _BOXES = {
@@ -37,6 +37,11 @@ def form() -> str:
 
 @pages.post("/people/new")
 def add() -> ResponseReturnValue:
+    return back_to(add_from_form())
+
+
+def add_from_form() -> str:
+    """Gives the new person's token."""
     name, source = clean_name(request.form["name"]), request.form["source"]
     typed = typed_terms(pin_alone=source == "pin", groups=request.form.getlist("groups"))
     # Both are checked again as they are written. Here it spares somebody a capture in vain.
@@ -54,7 +59,7 @@ def add() -> ResponseReturnValue:
         require_consent()
         account = _enrol_from_form(name, None, typed).account
     tell(f"{name} is added.")
-    return back_to(account.person.token)
+    return account.person.token
 
 
 @pages.post(f"{PERSON}/faces")
@@ -164,7 +169,9 @@ def _captured(recogniser: Recogniser) -> list[NewFace]:
     finally:
         login().guide = None
     login().held["capture"] = (ticket := secrets.token_hex()), faces
-    raise HTTPException(response=jsonify(capture=ticket))
+    if by_script():
+        raise HTTPException(response=jsonify(capture=ticket))
+    raise HTTPException(response=make_response(render_template("captured.html", ticket=ticket)))
 
 
 def in_words(error: InputError) -> str:

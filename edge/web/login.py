@@ -1,12 +1,14 @@
 """Logging in and out, and each admin's own password."""
 
-from flask import Blueprint, current_app, redirect, render_template, request, url_for
+from flask import Blueprint, current_app, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.admin.commissioning import progress
 from edge.admin.system import logins
 from edge.errors import InputError
+from edge.store.admins import Role
 from edge.web import gate
-from edge.web.site import actor, done, login, store
+from edge.web.site import actor, done, login, site, store
 
 pages = Blueprint("login", __name__)
 
@@ -24,9 +26,13 @@ def log_in() -> ResponseReturnValue:
 @pages.route("/setup", methods=["GET", "POST"])
 def set_up() -> ResponseReturnValue:
     if request.method != "POST":
-        return render_template("setup.html", min_length=logins.MIN_PASSWORD)
+        is_first = not logins.is_set_up(store())
+        return render_template("setup.html", min_length=logins.MIN_PASSWORD, is_first=is_first)
     code, name = request.form["code"], request.form["name"]
-    return gate.begin(logins.set_up(store(), code, name, typed_twice("password"), *source()))
+    admin = logins.set_up(store(), code, name, typed_twice("password"), *source())
+    if admin.role == Role.ADMIN and progress.is_open(store()) and not site().demo:
+        session["wanted"] = url_for("guide.resume")
+    return gate.begin(admin)
 
 
 @pages.route("/password", methods=["GET", "POST"])

@@ -12,7 +12,7 @@ RULES = (
     f"Too large. One upload may have {MAX_PHOTOS} photos of {PHOTOS >> 20} MB together, or a "
     f"backup of {BACKUP >> 20} MB, and only while you are logged in."
 )
-_LIMITS = {"enrolment": PHOTOS, "why": PHOTOS, "members": PHOTOS, "backup": BACKUP}
+_LIMITS = dict.fromkeys(["enrolment", "guide", "why", "members"], PHOTOS) | {"backup": BACKUP}
 
 
 def limit(logged_in: bool) -> None:

@@ -36,7 +36,7 @@ from edge.store.store import Store
 MAX_ROWS = 2000  # of each log
 _MEASUREMENTS = {"version", "clock", "disk", "temperature"}  # whose texts quote nothing
 _STATES = {"door", "camera", "bridge"}  # the same, while they are well
-_JOURNAL_LINE = re.compile(r"([\d-]{10}T[\d:.+-]+) \S+ (\S+?)\[(\d+)\]: (.*)")
+_JOURNAL_LINE = re.compile(r"([\d-]{10}T[\d:.+-]+) ([\w.-]+)\[(\d+)\]: (.*)")
 _README = f"""This file is meant for whoever helps you with your Foveagate door.
 
 It holds no name, face, card, PIN, password or address. A message keeps only the program's own

@@ -90,7 +90,9 @@ async function send(form, button) {
     }
     if (next) {
       keepDrafts(form);
+      const here = location.pathname + location.search;
       location.assign(next);
+      if (next.startsWith(`${here}#`)) location.reload(); // or the browser would only scroll
     }
     return error;
   } catch {

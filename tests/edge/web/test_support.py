@@ -60,9 +60,10 @@ def private(site, store, foveagate, tmp_path, monkeypatch):
     store.events.add([Event(1e9, True, "Peregrine")], 999)
     health = site.admin("health") | {"faults": {"camera": " ".join(said)}}
     site.admin = lambda verb: health
-    lines = [f"2027-01-02T10:00:00+0000 Zebedee foveagate[71]: {text}" for text in said]
+    lines = [f"2027-01-02T10:00:00+0000 foveagate[71]: {text}" for text in said]
+    lines += ["2027-01-02T10:00:00+0000 foveagate[71]: systemd[1]: Grace"]
     lines += [*said, '  File "/home/Grace/edge/door/api.py", line 12, in unlock']
-    lines += ["2027-01-02T10:00:01+0000 Zebedee systemd[1]: foveagate.service: Watchdog timeout"]
+    lines += ["2027-01-02T10:00:01+0000 systemd[1]: foveagate.service: Watchdog timeout"]
     monkeypatch.setattr(privileged.Privileged, "journal", lambda self: "\n".join(lines))
     return found
 
