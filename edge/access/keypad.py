@@ -23,7 +23,7 @@ _LINES = "123", "456", "789", "147", "258", "369", "159", "357"  # on a keypad
 
 @dataclass
 class Pad:
-    """One visitor's use of the keys."""
+    """This is the state of one visitor's use of the keys."""
 
     digits: str = ""
     by_number: bool = False  # nobody asked for a PIN, so the digits should begin with a number

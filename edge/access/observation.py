@@ -22,7 +22,7 @@ class Need(Enum):
 
 @dataclass(frozen=True)
 class FaceCredential:
-    """Whom several frames of one tracked face agree on."""
+    """This says whom several frames of one tracked face agree on."""
 
     time: float  # of the last of those frames, on the monotonic clock
     track: int

@@ -42,7 +42,7 @@ PROMPTS = {
 
 
 class Attempt(NamedTuple):
-    """Credentials that are yet to be checked against the store."""
+    """These credentials are yet to be checked against the store."""
 
     time: float
     session: int | None  # None for a face that is not the owner's
@@ -66,7 +66,7 @@ class Attempt(NamedTuple):
 
 @dataclass
 class Owner:
-    """All that says whose session it is."""
+    """This is all that says whose session it is."""
 
     track: int | None = None
     face: FaceCredential | None = None

@@ -17,7 +17,7 @@ MAX_FRAME_SECONDS = 0.1
 
 
 class Vote(NamedTuple):
-    """Whom one frame names, or whom several agree on."""
+    """This says whom one frame names, or whom several agree on."""
 
     certain: Person | None = None
     likely: tuple[Person, ...] = ()  # it includes the certain one
@@ -57,7 +57,7 @@ class VoteTally:
 
 
 class RateLimiter:
-    """A door-wide allowance of time spent failing, so that trying for long buys little."""
+    """Limits the time that the whole door spends failing, so that trying for long buys little."""
 
     def __init__(self) -> None:
         self._left = ALLOWANCE_SECONDS

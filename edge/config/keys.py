@@ -95,7 +95,7 @@ class Key:
         return self.about.weakens.by(self._checked(old), self._checked(new))
 
     def applies(self, kind: str | None) -> bool:
-        """True if the key means something while its section is of this kind."""
+        """Says whether the key means something while its section is of this kind."""
         return not self.about.kinds or kind in self.about.kinds
 
     def applies_to(self, config: Config) -> bool:

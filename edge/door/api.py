@@ -81,7 +81,7 @@ def admin_api(door: RunningDoor) -> Ask:
         return _health(door)
 
     def frame(prompt: str | None = None) -> Answer:
-        """With a prompt, the screen shows it, and for a moment no face is judged."""
+        """Gives the latest frame. The screen shows any prompt, and for a moment judges no face."""
         if prompt is not None:
             door.post(Capture(str(prompt)))
         return _picture(door.camera.latest, None, 97)

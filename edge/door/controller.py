@@ -71,7 +71,7 @@ Loggable: TypeAlias = Decision | Alarm | Fault
 
 @dataclass(frozen=True)
 class Status:
-    """All that other threads may know of the door."""
+    """This is all that other threads may know of the door."""
 
     view: View
     led: bool
@@ -122,7 +122,7 @@ class Controller:
 
     @property
     def at_rest(self) -> bool:
-        """True while nobody is in the middle of anything."""
+        """Says whether the door is idle, with nobody in the middle of anything."""
         busy = self._queued or self._checking or self._mismatches.reasons
         return self._lock.at_rest and not (busy or self._sessions.current.in_progress)
 

@@ -97,7 +97,7 @@ class FaceWorker:
 
     @contextmanager
     def _learning(self, recogniser: Recogniser) -> Iterator[None]:
-        """A learner for as long as this store and this recogniser serve."""
+        """Runs a learner for as long as this store and this recogniser serve."""
         learner, stop = Learner(self._folder, recogniser, self._config), threading.Event()
         self.recogniser, self.learner = recogniser, learner
         self._supervisor.report("learning", None)

@@ -24,7 +24,7 @@ HINT_SECONDS, CLICK_SECONDS, CAPTURE_SECONDS = 1.5, 0.05, 1.5
 
 
 class DoorState(NamedTuple):
-    """What the door itself is doing, as far as a visitor needs to know."""
+    """This is what the door itself is doing, as far as a visitor needs to know."""
 
     unlocked: bool
     mode: Cue | None  # the fire alarm, a lockdown or a hold

@@ -22,7 +22,7 @@ MAX_SECONDS = 1.0
 
 
 class _Verified(NamedTuple):
-    """A view in which the verifier was certain, with room to spare."""
+    """In this view the verifier was certain, with room to spare."""
 
     track: Track
     time: float
@@ -83,7 +83,7 @@ class FrameMatcher:
         return bool(verified and verified.frames_left and now - verified.time <= MAX_SECONDS)
 
     def forget(self) -> None:
-        """The next frame must be verified, as after one that was not live."""
+        """Has the next frame verified, as it must be after one that was not live."""
         self._verified = None
 
     def _search(self, probe: Probe, gallery: Gallery, holder: Person | None) -> Match:

@@ -42,7 +42,7 @@ _HEADER = 3  # bytes of a template: its numbers of SOM sets and of embeddings, a
 
 
 class Probe(NamedTuple):
-    """One view of one face."""
+    """This describes one view of one face."""
 
     descriptors: Array  # (cells, points, dimensions)
     background_cmqe: float
@@ -55,14 +55,17 @@ LivenessCheck: TypeAlias = Callable[[Picture, Face], bool]
 
 
 class Learned(NamedTuple):
-    """A face that the door has kept from a visit."""
+    """The door has kept this face from a visit."""
 
     views: Views
     hours: float  # of the door's running time, from any start
 
 
 class Template(NamedTuple):
-    """A person's looks, as int8. The first of each kind is of their enrolled faces alone."""
+    """These are a person's looks, as int8.
+
+    The first of each kind is of their enrolled faces alone.
+    """
 
     soms: Array  # (looks, cells, units, dimensions)
     embeddings: Array  # (looks, 128); none without the networks
@@ -76,7 +79,7 @@ class Template(NamedTuple):
 
 
 class Similarity(NamedTuple):
-    """Each is (probes, people)."""
+    """Each of these arrays is (probes, people)."""
 
     enrolled: Array  # to their enrolled faces
     best: Array  # to their best look, including the learned ones that count
@@ -133,7 +136,7 @@ class Recogniser:
 
     @property
     def verifies(self) -> bool:
-        """Whether it can tell two people from one person in two lights."""
+        """Says whether this recogniser can tell two people from one person in two lights."""
         return self.verifier is not None
 
     @property
@@ -142,7 +145,7 @@ class Recogniser:
 
     @cached_property
     def calibration(self) -> Calibration:
-        """Read when first needed, since fitting it takes a recogniser."""
+        """The calibration is read when it is first needed, since fitting it takes a recogniser."""
         return Calibration.load(self.parameters / f"{self.setup}.json")
 
     @cached_property
@@ -151,11 +154,11 @@ class Recogniser:
 
     @cached_property
     def index_size(self) -> int:
-        """The bytes of an index vector."""
+        """Gives the number of bytes in an index vector."""
         return DIMENSIONS if self.verifier else self.cmqe.summary(self.cmqe.model.background).size
 
     def quality_issue(self, picture: Picture, face: Face) -> Reason | None:
-        """Why this view of the face is not fit to be judged, if it is not."""
+        """Says why this view of the face is not fit to be judged, if it is not."""
         inner = quality.inner_face(picture, face)
         if quality.brightness(inner, self.skin_prior) < quality.MIN_BRIGHTNESS:
             return Reason.TOO_DARK
@@ -178,7 +181,7 @@ class Recogniser:
         return views
 
     def extract_all(self, stored: Sequence[bytes]) -> list[Views]:
-        """Those that can still be read, so that one damaged face locks nobody out."""
+        """Describes the faces that can still be read, so that a damaged one locks nobody out."""
 
         def extract(crop: bytes) -> Views:
             try:
@@ -223,12 +226,12 @@ class Recogniser:
         return header + soms.tobytes() + embeddings.tobytes() + support.tobytes()
 
     def train_stored(self, faces: Sequence[StoredFace]) -> bytes | None:
-        """None if no enrolled face can be read: learned faces alone make nobody."""
+        """Trains a template if an enrolled face can be read. Learned faces alone make nobody."""
         enrolled, learned = self.extract_stored(faces)
         return self.train(enrolled, learned) if enrolled else None
 
     def is_template(self, template: bytes) -> bool:
-        """Whether these bytes have the shape of one of this recogniser's."""
+        """Says whether these bytes have the shape of one of this recogniser's templates."""
         if len(template) < _HEADER or not template[0] or bool(template[1]) != self.verifies:
             return False
         soms, embeddings = template[0] * self.cmqe.model.background.size, template[1] * DIMENSIONS
@@ -260,7 +263,7 @@ class Recogniser:
         return Similarity(*(_by_person(cosines, embeddings) + added))
 
     def index_vector(self, template: bytes) -> bytes:
-        """A short vector of int8 that stands for the template in a first, rough search."""
+        """Gives a short vector of int8 that stands for the template in a first, rough search."""
         soms, embeddings, _ = self.unpack(template)
         vector = unit(embeddings).sum(axis=0) if self.verifier else self.cmqe.summary(soms[-1])
         return quantise(vector).tobytes()
@@ -297,7 +300,7 @@ def _mean_embedding(views: Views) -> Array:
 
 
 def _by_person(similarities: Array, looks: Sequence[Array]) -> Array:
-    """From (probes, looks) to (2, probes, people): each person's first, and their best."""
+    """Turns (probes, looks) into (2, probes, people): each person's first, and their best."""
     starts = np.cumsum([0, *map(len, looks[:-1])])
     return np.stack([similarities[:, starts], np.maximum.reduceat(similarities, starts, axis=1)])
 

@@ -28,7 +28,7 @@ class Locator:
         self._skin_prior = load_prior(parameters)
 
     def faces(self, picture: Picture, closer: float = 1) -> list[Face]:
-        """The nearer faces, the largest first. `closer` multiplies the pixels scanned."""
+        """Finds the nearer faces, the largest first. `closer` multiplies the pixels scanned."""
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         faces: list[Face] = []
         for centre, size, promise in self._places(picture, grey, closer * SCAN_PIXELS):
@@ -47,7 +47,7 @@ class Locator:
         return self.faces(picture, GLANCE)
 
     def face_near(self, picture: Picture, centre: Array, size: float) -> Face:
-        """The landmarks of a face that is known to be there."""
+        """Finds the landmarks of a face that is known to be there."""
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
         _, rough = refine(self._refiner, grey, centre, size)
         return self._second_look(grey, rough)[1]
@@ -57,7 +57,7 @@ class Locator:
         return refine(self._refiner, grey, rough.centre, rough.size, rough.roll, both=True)
 
     def _places(self, picture: Picture, grey: Grey, scan_pixels: float) -> list[Proposal]:
-        """Where to look, the most promising first."""
+        """Gives the places to look at, the most promising first."""
         small = shrink(grey, (scan_pixels / grey.size) ** 0.5)
         best = self._with_skin(propose(self._finder, small), picture, small.shape)
         scale = np.array(grey.shape[::-1]) / small.shape[::-1]
@@ -69,7 +69,7 @@ class Locator:
     def _with_skin(
         self, proposals: list[Proposal], picture: Picture, scanned: tuple[int, ...]
     ) -> list[Proposal]:
-        """The most promising, given the skin under them, and then the skin's own."""
+        """Gives the proposals that the skin under them favours most, and then the skin's own."""
         height, width = ((side + 1) // 2 for side in scanned)
         skin = skin_map(cv2.resize(picture, (width, height)), self._skin_prior)
 

@@ -97,7 +97,7 @@ def create_app(served: Site, *, local: bool) -> Flask:
 
 
 def _api(served: Site, local: bool) -> WSGIApplication:
-    """It is an app of its own, with no cookies, and is not even imported until it is called."""
+    """The API is an app of its own, with no cookies, and is not imported until it is called."""
 
     @cache
     def loaded() -> Flask:

@@ -93,7 +93,7 @@ def unlock() -> Response:
 
 @pages.post("/doors/lockdown")
 def lockdown() -> Response:
-    """Without a name it is for every door."""
+    """Begins or ends a lockdown at the named door, or else at every door."""
     begins = "end" not in request.args
     text, is_done = orders.set_lockdown(store(), actor(), request.args.get("name"), begins)
     tell(text, "done" if is_done else "warning")

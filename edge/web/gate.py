@@ -65,7 +65,7 @@ def admit() -> ResponseReturnValue | None:
 
 
 def page_context() -> dict[str, object]:
-    """What every template may show or hide things by."""
+    """Gives the values by which every template may show or hide things."""
     login, follower = g.get("login"), g.get("follower")
     manages = bool(login and login.admin.role == Role.ADMIN)
     return {
@@ -89,7 +89,7 @@ def begin(admin: Admin) -> ResponseReturnValue:
 
 
 def begin_recovery(code: str) -> None:
-    """A login that can only restore a backup, and only while the code is good."""
+    """Begins a login that can only restore a backup, and only while the code is good."""
     _begin(Admin("(holder of a set-up code)", ""), code)
 
 

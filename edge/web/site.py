@@ -52,7 +52,10 @@ class Site:
 
     @contextmanager
     def recogniser(self) -> Iterator[Recogniser]:
-        """For one request at a time, so that photos take one core and little memory."""
+        """Lends the recogniser to one request at a time.
+
+        Photos then take one core and little memory.
+        """
         if not self._working.acquire(timeout=BUSY_SECONDS):
             raise InputError("the console is busy with other photos; try again in a moment")
         try:
@@ -91,7 +94,7 @@ def site() -> Site:
 
 
 def store() -> Store:
-    """This request's own connection."""
+    """Gives this request's own connection to the store."""
     if "store" not in g:
         g.store = Store(site().folder, timeout=10, clock=Clock(site().config.clock))
     return g.store
@@ -103,7 +106,7 @@ def close_store(error: BaseException | None) -> None:
 
 
 def download(pieces: Iterable[bytes] | Iterable[str], name: str, mimetype: str) -> Response:
-    """A file that is made while it is sent. The request's store stays open until its end."""
+    """Sends a file that is made as it goes. The request's store stays open until its end."""
     headers = {"Content-Disposition": f"attachment; filename={name}"}
     response = Response(pieces, mimetype=mimetype, headers=headers)
     response.call_on_close(store().close)
@@ -121,7 +124,7 @@ def csv_download(lines: Iterable[str], name: str) -> Response:
 
 
 def login() -> Login:
-    """For the pages behind the gate."""
+    """Gives this request's login, which only the pages behind the gate have."""
     return g.login
 
 

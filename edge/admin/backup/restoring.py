@@ -173,7 +173,10 @@ def _secret_after(store: Store, found: Incoming) -> str | None:
 
 
 def _makes_primary(store: Store, found: Incoming) -> bool:
-    """Undoing that would empty the followers, and override all that they have yet to hand back."""
+    """Says whether the restore turns this door into a primary.
+
+    Undoing that would empty the followers, and override all that they have yet to hand back.
+    """
     return bool(_secret_after(store, found) and not store.doors.secret())
 
 
@@ -244,7 +247,7 @@ def _merge_ledger(store: Store, folder: Path, saved: Saved) -> None:
 
 
 def _replace_damaged(folder: Path, actor: Actor, plan: Plan, clock: WallClock) -> list[str]:
-    """The new store is made beside it, so that a power cut never leaves an empty door."""
+    """The new store is made beside the damaged one, so that no power cut leaves an empty door."""
     if is_whole(folder):
         raise StalePlanError("the store has been restored since the preview")
     draft = folder / snapshots.FOLDER_NAME / "restoring"

@@ -56,7 +56,7 @@ def overview(state: Path, config: Config, ask: Ask) -> list[Finding]:
 
 
 def tried(part: str, check: Callable[[], str]) -> Finding:
-    """`check` says what it found, or raises."""
+    """Makes a finding from `check`, which says what it found or else raises an error."""
     try:
         return Finding(part, True, check())
     except sqlite3.Error as error:

@@ -88,7 +88,10 @@ def add(store: Store, actor: Actor, name: str, password: str, role: Role = Role.
 def set_password(
     store: Store, actor: Actor, name: str, password: str, role: Role | None = None
 ) -> Admin:
-    """For the command line, which needs no proof. It adds the admin if there is none."""
+    """Sets a password for the command line, which needs no proof.
+
+    It adds the admin if there is none.
+    """
     hashed = _hashed(password)
     admin = changing_here(store, actor, lambda: _write(store, actor.name, name, hashed, role))
     store.throttles.clear_logins()
@@ -126,7 +129,7 @@ def set_role(store: Store, actor: Actor, name: str, role: Role) -> Admin:
 
 
 def remove(store: Store, actor: Actor, name: str, last: bool = False) -> None:
-    """With `last`, even if nobody is then left who can manage the console."""
+    """Removes an admin. With `last`, it does so even if nobody is left to manage the console."""
 
     def change() -> None:
         admin = _named(store, name)
@@ -140,7 +143,7 @@ def remove(store: Store, actor: Actor, name: str, last: bool = False) -> None:
 
 
 def new_code(store: Store, actor: Actor, name: str | None = None) -> str:
-    """It lets whoever has it add one admin, or with `name` set that admin's password.
+    """Makes a code that lets its holder add one admin, or with `name` set that admin's password.
 
     That admin's present password stops working at once, which ends their logins.
     """
@@ -170,7 +173,7 @@ def first_code(store: Store, actor: Actor) -> str | None:
 
 
 def write_code(folder: Path, name: str | None = None) -> str:
-    """It needs no store, since the code also lets its holder restore one that is lost."""
+    """Writes a set-up code without the store, since its holder may have to restore a lost one."""
     return _write_code(_code_file(folder, name), name)
 
 
@@ -298,7 +301,7 @@ def _code_file(folder: Path, name: str | None) -> Path:
 
 
 def _end_codes(folder: Path) -> None:
-    """Somebody who is no longer a full admin may know any of them."""
+    """Ends every set-up code, since somebody who is no longer a full admin may know any."""
     for file in _code_files(folder):
         file.unlink(missing_ok=True)
 
