@@ -344,8 +344,9 @@ class InputsConfig(Section):
     )
     exits_signalled: bool = setting(
         False,
-        "Nobody can leave without the exit button",
-        "A door that opens while it is locked is then an alarm. Leave this off with a handle.",
+        "Everybody leaves by the exit button",
+        "A sensor that is wired as one counts too. A door that opens while it is locked is then "
+        'the alarm "forced", so leave this off if there is a handle.',
         weakens=Weakens.LOWERING,
     )
     held_open_seconds: float = setting(

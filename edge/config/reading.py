@@ -78,4 +78,4 @@ def _describe(error: ValidationError) -> str:
         place = [*fault["loc"], cause.name] if isinstance(cause, KeyMisfitError) else fault["loc"]
         text = "unknown key" if fault["type"] == "extra_forbidden" else cause or fault["msg"]
         faults.append(f"{'.'.join(map(str, place or ['wiring']))}: {text}")
-    return "; ".join(faults)
+    return "; ".join(faults).replace(": Input should", ": it should")

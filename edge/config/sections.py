@@ -1,5 +1,6 @@
 """The sections of the configuration that say how the door behaves, and what it connects to."""
 
+import re
 from datetime import date, timedelta
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -318,6 +319,17 @@ class MqttConfig(Section):
         check=within(1, 65535),
         rare=True,
     )
+
+    def require_usable(self) -> None:
+        """Refuses what cannot reach a broker. The model does not, as the door runs without one."""
+        if self.password_file and not self.username:
+            raise UsageError("mqtt.password_file needs mqtt.username")
+        for name, host in ("host", self.host), ("primary", self.primary):
+            if host and not re.fullmatch(r"[\w.-]+|[0-9a-fA-F.]*:[0-9a-fA-F.]*:[\w:.%]*", host):
+                raise UsageError(
+                    f"mqtt.{name}: write only a name or an address, such as homeassistant.local, "
+                    "with no port and nothing like mqtt:// in front"
+                )
 
     @property
     def rings_bell(self) -> bool:

@@ -51,7 +51,8 @@ def as_stream(text: str) -> str:
     if re.search(r"//[^/]*:.*@|pass(word|wd)?=|pwd=", text, re.I):
         raise ValueError(
             "it holds a password, and anybody on this computer can read the configuration; leave "
-            f'only the user\'s name, like "{STREAM}", and set password_file'
+            f'only the user\'s name, like "{STREAM}", and give the password apart '
+            "(in the file, set password_file)"
         )
     with suppress(ValueError):
         url = urlsplit(text.strip())

@@ -26,9 +26,7 @@ from edge.hardware.tcp import DISCARD_ON_CLOSE, tls_context
 KEEPALIVE_SECONDS = 15
 RETRY_SECONDS = 1.0
 MAX_MESSAGE = 32 << 20  # bytes; a person with the most faces allowed takes about a quarter
-NO_BROKER = (
-    "no broker is set; under [mqtt] in the configuration, set host, or see docs/several-doors.md"
-)
+NO_BROKER = "no broker is set; give mqtt.host in the settings"
 _UNAUTHORISED = 0x86, 0x87  # MQTT 5's codes for a bad password and for no authorisation
 _LIVE_ONLY = SubscribeOptions(
     retainAsPublished=True, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
@@ -66,8 +64,7 @@ Input: TypeAlias = Connected | Message | Fetched
 def configured_account(config: MqttConfig) -> Account:
     if not config.host:
         raise UsageError(NO_BROKER)
-    if config.password_file and not config.username:
-        raise UsageError("mqtt.password_file needs mqtt.username")
+    config.require_usable()
     password = read_password(config.password_file) if config.password_file else None
     tls = _trusting(config.ca_file) if config.tls else None
     return Account(config.host, config.port, tls, config.username, password)

@@ -18,6 +18,7 @@ _DEVICES = {
     "camera.device": r"v4l/by-id/.*-index0",
     "reader.device": r"input/by-(id|path)/.*-event-kbd|serial/by-id/.*|serial\d",
 }
+_NOT_OFFERED = {"camera.kind": ("recording", "none"), "lock.kind": ("none",)}  # unless in use
 
 
 class Field(NamedTuple):
@@ -37,10 +38,10 @@ def sections_of(names: Iterable[str]) -> list[list[Field]]:
     fields = []
     for key in keys:
         value, chooser = key.value(config), KEYS.get(f"{key.section}.kind")
-        chosen = [as_typed(each) for each in (value if isinstance(value, list) else [value])]
-        kinds = enumerate(chooser.about.choices if chooser in keys and chooser else ())
-        if chooser in keys or key.applies_to(config):
-            places = [place for place, kind in kinds if kind in key.about.kinds]
+        chosen = _items(value)
+        kinds = _options(chooser, [chooser.value(config)]) if chooser and chooser in keys else {}
+        if kinds or key.applies_to(config):
+            places = [place for place, kind in enumerate(kinds) if kind in key.about.kinds]
             fields.append(Field(key, as_typed(value), chosen, _options(key, chosen), places))
     return [list(each) for _, each in groupby(fields, lambda field: field.key.section)]
 
@@ -71,8 +72,8 @@ def value_in_words(key: Key, value: Any) -> str:
         return "On" if value else "Off"
     if not key.about.choices:
         return as_typed(value)
-    labels = _options(key, [])
-    return "; ".join(labels[str(each)] for each in (value if isinstance(value, list) else [value]))
+    labels = _options(key, chosen := _items(value))
+    return "; ".join(labels[each] for each in chosen)
 
 
 def with_labels(message: str) -> str:
@@ -84,6 +85,10 @@ def with_labels(message: str) -> str:
     )
 
 
+def _items(value: Any) -> list[str]:
+    return [as_typed(each) for each in (value if isinstance(value, list) else [value])]
+
+
 def _options(key: Key, chosen: list[str]) -> dict[str, str]:
     if key.name == "web.language":  # whose order counts
         return {code: language(code).name for code in [*chosen, *key.about.choices]}
@@ -93,4 +98,5 @@ def _options(key: Key, chosen: list[str]) -> dict[str, str]:
     if key.name in _DEVICES:
         found = ["", *chosen, *device_links(_DEVICES[key.name])]
         return {path: path.removeprefix("/dev/") or "Not chosen" for path in found}
-    return {str(value): label for value, label in key.about.choices.items()}
+    hidden = set(_NOT_OFFERED.get(key.name, ())) - set(chosen)
+    return {str(value): label for value, label in key.about.choices.items() if value not in hidden}

@@ -20,7 +20,7 @@ _WORDS = {
     State.APPLYING: "The door is restarting with the new settings.",
     State.APPLIED: "The settings are saved, and the door is using them.",
     State.WAITS_FOR_REBOOT: "The settings are saved, and take effect after a reboot.",
-    State.TAKEN_BACK: "The change was taken back, and the door has its earlier settings.",
+    State.TAKEN_BACK: "The latest change was taken back, and the door has its earlier settings.",
 }
 _one_at_a_time = threading.Lock()
 

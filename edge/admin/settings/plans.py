@@ -87,6 +87,8 @@ def plan(actor: Actor, path: Path | None, request: Request) -> Plan:
         if key.name in files or key.value(old) != key.value(new)
     ]
     if found:
+        if new.mqtt != old.mqtt:
+            new.mqtt.require_usable()
         _require_fresh_secrets(old, new, files)
         require_safe(old, new, root.secret_file("mqtt.password_file").parent)
     return Plan(path, request, text, new, files, found)

@@ -91,7 +91,8 @@ def expel(store: Store, actor: Actor, name: str) -> None:
 def read_invitation(pasted: str) -> tuple[Code, str | None]:
     """Gives the code, and any primary's address, from the command that `invite` gave."""
     # A phone may have turned the two hyphens into a dash.
-    code, *host = re.split(r"(?:--|[\u2013\u2014])primary[\s=]+", pasted.split("doors join")[-1])
+    command = re.split(r"doors\s+join", pasted)[-1]
+    code, *host = re.split(r"(?:--|[\u2013\u2014])primary[\s=]+", command)
     return Code.parse(code), next(iter("".join(host).split()), None)
 
 

@@ -130,6 +130,9 @@ def test_a_page_confirms_only_the_change_that_it_shows(manager, helper):
         ("keypad", {"keypad.screen": []}, "needs a keypad"),
         ("camera", {"camera.kind": "rtsp"}, "“Stream's address”: it must be set"),
         ("lock", {"lock.active_high": []}, "switch this relay on"),
+        ("mqtt", {"mqtt.host": "http://homeassistant.local:8123"}, "write only a name"),
+        ("mqtt", {"mqtt.host": "192.0.2.5:1883"}, "write only a name"),
+        ("mqtt", {"mqtt.host": "fd00::5", "mqtt.password_file": "pw"}, "needs “User's name”"),
         ("wiring", {"inputs.bell": "17"}, "GPIO 17 is given to both"),
     ],
 )
@@ -199,6 +202,15 @@ def test_each_outcome_is_told_as_it_is(manager, helper, store):
     helper.refusal = "another change is under way"
     assert Form(manager, "screen").send({"web.bell": []})["error"] == helper.refusal
     assert trail(store)[-1] == f"Settings taken back: {helper.refusal}"
+
+
+def test_a_form_works_before_its_script_has_loaded(manager, helper):
+    fields = Form(manager, "door").fields.to_dict(flat=False) | {"door.unlock_seconds": "8"}
+    asked = manager.client.post("/admin/settings", data=fields).location
+    proof = {"csrf_token": manager.token(), "password": PASSWORD}
+    page = manager.client.post(asked, data=proof, follow_redirects=True)
+    assert (page.request.path, "using them" in page.text) == ("/admin/settings/door", True)
+    assert read_config(helper.config).door.unlock_seconds == 8
 
 
 def test_a_form_leads_only_to_the_console(manager):
