@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from edge.admin.system.privileged import OUTCOME, Apply, Outcome, State
 from edge.config import config_text
+from edge.config.reading import config_bytes, encode_like
 from edge.errors import FoveagateError, in_words
 from edge.paths import SYSTEM_CONFIG
 from firmware_config import accounts, layout, packages, services, source
@@ -72,7 +73,7 @@ def settle(system: System) -> None:
 def _changed_files(system: System, request: Apply) -> Files:
     old = config_text(system / CONFIG)
     secrets = request.secret_files(old, SYSTEM_CONFIG.parent, system.root)
-    new = Settings.parse(request.text.encode())
+    new = Settings.parse(encode_like(config_bytes(system / CONFIG), request.text))
     if new.config.mqtt.broker:
         packages.require_broker(system)
     files: Files = {str(path): data for path, data in secrets.items()}

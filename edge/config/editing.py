@@ -7,7 +7,7 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from edge.config.reading import decode_config, encoding_of, parse_config
+from edge.config.reading import decode_config, encode_like, parse_config
 from edge.errors import UsageError
 
 
@@ -31,8 +31,7 @@ def edit_config(data: bytes, changes: Mapping[str, Any], source: str = "") -> by
     edited = document.as_string()
     if "\r\n" in text:
         edited = re.sub(r"(?<!\r)\n", "\r\n", edited)
-    mark, encoding = encoding_of(data)
-    result = mark + edited.encode(encoding, "replace")
+    result = encode_like(data, edited)
     parse_config(decode_config(result, source), source)
     return result
 

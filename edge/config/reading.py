@@ -38,14 +38,20 @@ def config_bytes(path: Path) -> bytes:
 def decode_config(data: bytes, source: str) -> str:
     if len(data) > MAX_FILE:
         raise _fault(source, f"larger than {MAX_FILE >> 10} KB")
-    mark, encoding = encoding_of(data)
+    mark, encoding = _encoding_of(data)
     try:
         return data.removeprefix(mark).decode(encoding)
     except UnicodeDecodeError:
         raise _fault(source, "not UTF-8 text; save it as UTF-8") from None
 
 
-def encoding_of(data: bytes) -> tuple[bytes, str]:
+def encode_like(data: bytes, text: str) -> bytes:
+    """Saves a new text in the way that an old file was saved."""
+    mark, encoding = _encoding_of(data)
+    return mark + text.encode(encoding, "replace")
+
+
+def _encoding_of(data: bytes) -> tuple[bytes, str]:
     """Gives the byte order mark, which may be empty, and the encoding of what follows it."""
     return next((each for each in _MARKS.items() if data.startswith(each[0])), (b"", "utf-8"))
 

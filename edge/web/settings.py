@@ -86,7 +86,7 @@ def applied(
 def apply_file() -> ResponseReturnValue:
     site().expect_restart()
     changing.apply_file(store(), actor(), site().config_path)
-    return redirect(url_for(".index"), 303)
+    return redirect(url_for(".outcome"), 303)
 
 
 @pages.get("/settings/outcome")

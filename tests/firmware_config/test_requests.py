@@ -196,3 +196,14 @@ def test_the_other_requests(root, door):
     door.put("fake/journal", "a line\n")
     with root.answering() as client:
         assert client.journal() == "a line"
+
+
+def test_the_command_changes_a_file_as_it_was_saved_and_never_over_a_later_edit(root, foveagate):
+    before = "# Tür\r\nkeypad.usb = true\r\n"
+    (root.door / CONFIG).write_bytes(before.encode("utf-16"))
+    with root.answering():
+        done = foveagate("--config", root.door / CONFIG, "settings", "set", "door.learn", "off")
+    assert (done.status, "is using them" in done.err) == (0, True)
+    assert (root.door / CONFIG).read_bytes().startswith(before.encode("utf-16"))
+    with root.answering() as client, pytest.raises(UsageError, match="just changed"):
+        client.apply(KEYPAD, edited=before)

@@ -5,7 +5,7 @@ import socketserver
 import threading
 from pathlib import Path
 
-from edge.admin.system.privileged import OUTCOME, SOCKET, Outcome, Reply, State
+from edge.admin.system.privileged import _UNIT, OUTCOME, SOCKET, Outcome, Reply, State
 from edge.config.keys import KEYS
 from edge.files import replacing
 
@@ -14,9 +14,10 @@ class RootHelper:
     def __init__(self, root, text):
         self.config, self.requests = root / "etc/foveagate/foveagate.toml", []
         self.state, self.refusal, self._root = State.APPLIED, None, root
-        for path in self.config, root / SOCKET[1:], root / OUTCOME[1:]:
+        for path in self.config, root / SOCKET[1:], root / OUTCOME[1:], root / _UNIT[1:]:
             path.parent.mkdir(parents=True, exist_ok=True)
         self.config.write_text(text)
+        (root / _UNIT[1:]).touch()
         helper = self
 
         class Handler(socketserver.StreamRequestHandler):

@@ -48,7 +48,7 @@ def apply(store: Store, actor: Actor, shown: plans.Plan, confirmed: bool = False
             actor.name, Action.SETTINGS_CHANGED, None, "; ".join(d.text for d in plan.differences)
         )
         try:
-            first = Privileged(plan.path).apply(plan.text, plan.files)
+            first = Privileged(plan.path).apply(plan.text, plan.files, edited=plan.edited)
         except (FoveagateError, OSError) as error:
             store.audit.add(actor.name, Action.SETTINGS_TAKEN_BACK, None, in_words(error))
             raise
@@ -63,8 +63,7 @@ def apply_file(store: Store, actor: Actor, path: Path | None) -> None:
         store.audit.add(
             actor.name, Action.SETTINGS_CHANGED, None, "the file was put to use as it is"
         )
-        if (root := Privileged(path)).apply(config_text(path)).state is State.APPLIED:
-            root.restart()  # since root has found no file of its own to change
+        Privileged(path).apply(text := config_text(path), edited=text)
 
 
 def outcome(store: Store, actor: Actor, path: Path | None) -> Outcome | None:

@@ -46,7 +46,8 @@ class Difference(NamedTuple):
 class Plan:
     path: Path
     request: Request
-    text: str  # that the file will have
+    edited: str  # the file's text
+    text: str  # that it will have
     config: Config
     files: Mapping[str, str] = field(repr=False)  # their contents, by their keys' names
     differences: list[Difference]
@@ -91,7 +92,7 @@ def plan(actor: Actor, path: Path | None, request: Request) -> Plan:
             new.mqtt.require_usable()
         _require_fresh_secrets(old, new, files)
         require_safe(old, new, root.secret_file("mqtt.password_file").parent)
-    return Plan(path, request, text, new, files, found)
+    return Plan(path, request, before, text, new, files, found)
 
 
 def changed_recipient(

@@ -12,7 +12,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 
 from edge.admin.system.safe_changes import SECRET_FILES, require_safe, secret_paths
 from edge.config import config_text, parse_config
-from edge.config.reading import MAX_FILE
+from edge.config.reading import MAX_FILE, config_bytes, encode_like
 from edge.errors import FoveagateError, NotInstalledError, UsageError, about
 from edge.files import replacing
 from edge.hardware.board import system_path
@@ -46,6 +46,7 @@ class Apply(_Request):
     verb: Literal["apply"] = "apply"
     text: str
     secrets: dict[str, str] = {}
+    edited: str | None = None  # the text from which this one was made
 
     def secret_files(
         self, old: str, folder: Path, root: Path = Path("/")
@@ -53,6 +54,8 @@ class Apply(_Request):
         """Checks the request against the present configuration, and gives each secret to write, or
         None for one that is no longer used. They lie in `folder`, and that lies under `root`.
         """
+        if self.edited not in (None, old):
+            raise UsageError("somebody has just changed the settings; make your change again")
         for text in self.text, *self.secrets.values():
             if not text.strip() or len(text.encode()) > MAX_FILE:
                 raise UsageError(f"settings and passwords need 1 to {MAX_FILE} bytes")
@@ -113,11 +116,17 @@ class Privileged:
         folder = SYSTEM_CONFIG.parent if self.is_installed else self._file().parent
         return folder / SECRET_FILES[key]
 
-    def apply(self, text: str, secrets: Mapping[str, str] = {}, wait: bool = False) -> Outcome:
+    def apply(
+        self,
+        text: str,
+        secrets: Mapping[str, str] = {},
+        wait: bool = False,
+        edited: str | None = None,
+    ) -> Outcome:
         """Replaces the configuration, and restarts the door and the console with it. Without
         `wait` it returns once the file is written, and `outcome` tells the rest.
         """
-        request = Apply(text=text, secrets=dict(secrets))
+        request = Apply(text=text, secrets=dict(secrets), edited=edited)
         if self.is_installed:
             self._ask(request, wait)
             return self.outcome() or Outcome(state=State.APPLYING)
@@ -126,7 +135,7 @@ class Privileged:
             request.secret_files(config_text(config), config.parent),
             config.stat().st_mode,
         )
-        for path, data in (files | {config: text.encode()}).items():
+        for path, data in (files | {config: encode_like(config_bytes(config), text)}).items():
             if data is None:
                 path.unlink(missing_ok=True)
                 continue

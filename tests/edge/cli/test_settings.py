@@ -15,7 +15,7 @@ TEXT = "[keypad]\r\nusb = true  # by the porch\r\n"
 
 @pytest.fixture
 def config(tmp_path):
-    (path := tmp_path / "door.toml").write_bytes(TEXT.encode())
+    (path := tmp_path / "door.toml").write_bytes(TEXT.encode("utf-16"))
     return path
 
 
@@ -27,9 +27,9 @@ def settings(foveagate, config):
 def test_settings_are_set_listed_and_unset(settings, foveagate, config):
     change = "set", "door.policy", "face+pin,card", "reader.kind", "wiegand"
     assert "can weaken" in settings(*change, "--dry-run").out
-    assert config.read_bytes() == TEXT.encode()
+    assert config.read_bytes() == TEXT.encode("utf-16")
     assert "Restart" in settings(*change).err
-    assert config.read_bytes().startswith(TEXT.encode())
+    assert config.read_bytes().startswith(TEXT.encode("utf-16"))
     values = {each["key"]: each["value"] for each in settings("--json").records}
     assert (values["door.policy"], values["reader.d0"]) == (["face+pin", "card"], 20)
     assert "reader.kind from none to wiegand" in foveagate("audit").out
@@ -53,7 +53,7 @@ def test_settings_are_set_listed_and_unset(settings, foveagate, config):
 def test_a_mistake_changes_nothing(settings, config, line, message):
     done = settings("set", *line.split())
     assert (done.status, message in done.err, "s3cret" in done.err) == (2, True, False)
-    assert config.read_bytes() == TEXT.encode()
+    assert config.read_bytes() == TEXT.encode("utf-16")
 
 
 def test_a_password_comes_from_standard_input(settings, config, typing):
