@@ -241,7 +241,7 @@ def replay(
             if learn:
                 if outcome.sample:
                     learner.offer(*outcome.sample, moment.date())
-                record["learned"] = learned = bool(outcome.sample and learner.drain())
+                record["learned"] = learned = bool(outcome.sample and learner.drain(moment))
                 text += "; learned this face" * learned
             result(as_json, record, text)
     return problems.status

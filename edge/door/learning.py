@@ -7,7 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from datetime import date
+from datetime import date, datetime
 from functools import cache, partial
 from itertools import takewhile
 from pathlib import Path
@@ -21,7 +21,7 @@ from edge.recognition.cache import GalleryCache
 from edge.recognition.recogniser import Recogniser
 from edge.recognition.workers import keep_to_one_core
 from edge.store.store import Store
-from edge.training.learning import learn
+from edge.training.learning import hours_until, learn
 from edge.training.setups import gallery_cache, outdated, retrain
 
 MAX_WAITING = 4  # visits, each of which holds a frame
@@ -55,11 +55,14 @@ class Learner:
             with suppress(queue.Full):
                 self._visits.put_nowait(_Visit(person, view, proof, day, time.monotonic()))
 
-    def drain(self) -> int:
-        """Learns from what has been offered, on this thread, and says how many faces it kept."""
+    def drain(self, recorded: datetime | None = None) -> int:
+        """Learns from what has been offered, on this thread, and says how many faces it kept.
+
+        No door was running for a recording, so it is timed by when it was `recorded`.
+        """
         with self._opened() as (store, gallery):
             waiting = range(self._visits.qsize())
-            return sum(self._learn(store, gallery(), self._visits.get()) for _ in waiting)
+            return sum(self._learn(store, gallery(), self._visits.get(), recorded) for _ in waiting)
 
     def run(self, stop: threading.Event) -> None:
         keep_to_one_core()
@@ -83,12 +86,16 @@ class Learner:
         with closing(Store(self._folder, create=False)) as store:
             yield store, cache(partial(gallery_cache, store, self._recogniser))
 
-    def _learn(self, store: Store, gallery: GalleryCache, visit: _Visit) -> bool:
+    def _learn(
+        self, store: Store, gallery: GalleryCache, visit: _Visit, recorded: datetime | None = None
+    ) -> bool:
         person, view, proof, day, now = visit
         if not (crop := view()):
             return False
         security = self._door.security
         hours = (now - self._learned_at.get(person.token, self._started)) / 3600
+        if recorded:
+            hours = hours_until(recorded, store.faces.learned(person.token))
         if kept := learn(store, gallery.gallery(), security, person, crop, proof, day, hours):
             self._learned_at[person.token] = now
             log.info("learned a face of number %d", person.number)

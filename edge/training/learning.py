@@ -1,7 +1,7 @@
 """Keeps what the door learns of a face, and lets it age out."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
 from edge.access.person import Person
 from edge.access.policy import Security
@@ -53,6 +53,13 @@ def learn(
         store.faces.add(token, [StoredFace(0, crop, day, Origin.LEARNED, hours=hours)])
         keep_template(store, recogniser, token, template)
     return True
+
+
+def hours_until(moment: datetime, learned: Sequence[StoredFace]) -> float:
+    """Estimates the hours since the last of these faces, taking it to be from noon of its day."""
+    last = max((face.day for face in learned if face.day), default=moment.date())
+    days = (moment.date() - last).days
+    return 24 * days + moment.hour - 12 if days > 0 else 0
 
 
 def age_out(store: Store, recogniser: Recogniser, today: date) -> None:

@@ -1,6 +1,7 @@
 import threading
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
+from functools import partial
 from unittest.mock import Mock
 
 import pytest
@@ -154,6 +155,15 @@ def test_visits_are_timed_by_the_running_door_whatever_its_clock_says(
     visit(learner, 125, 12, None)
     visit(started(0), 2, 13, None)
     assert [face.hours for face in store.faces.learned(ann.token)] == [0, 1, 25, 27]
+
+
+def test_recordings_are_timed_by_their_dates_and_midnight_makes_no_day(store, ann, eager):
+    learner = Learner(store.folder, eager, Config())
+    for shot, text in enumerate(["04 23:50", "05 00:10", "05 23:00", "06 09:00"], 10):
+        moment = datetime.fromisoformat(f"2026-05-{text}")
+        learner.offer(ann, partial(sole_face, drawn(ANN, shot), eager), "pin", moment.date())
+        learner.drain(moment)
+    assert [face.hours for face in store.faces.learned(ann.token)] == [0, 12, 12, 33]
 
 
 def test_the_worker_learns_mends_and_outlives_a_failure(store, ann, eager, learned, monkeypatch):
