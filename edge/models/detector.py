@@ -8,6 +8,7 @@ import numpy as np
 
 from edge.arrays import Array, Picture
 from edge.inference import Network
+from edge.vision.contrast import lightened
 from edge.vision.face import Face, mean_face
 from edge.vision.scheduler import GLANCE
 from edge.vision.warps import glimpse, shrink, window
@@ -15,6 +16,7 @@ from edge.vision.warps import glimpse, shrink, window
 SCAN_PIXELS = 192 * 144
 MIN_SCORE = 0.6
 FAR = 0.14  # of the picture's shorter side
+DARK = 40  # levels. Where half of a picture is below this, YuNet loses faces or misplaces landmarks
 _CLOSE_SIDE, _CLOSE_SPAN = 128, 1.7
 
 
@@ -70,6 +72,8 @@ class Detector:
 
     def _predict(self, picture: Picture, min_score: float = 0) -> tuple[Array, Array]:
         """Each cell's score, and its 14 numbers: centre, extent and landmarks."""
+        if np.median(picture[::4, ::4].max(axis=2)) < DARK:
+            picture = lightened(picture)
         height, width = picture.shape[:2]
         padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
         padded[0, :, :height, :width] = picture.transpose(2, 0, 1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from edge.arrays import Array, Picture
 from edge.inference import Network
+from edge.vision.contrast import lightened
 from edge.vision.face import Face
 from edge.vision.warps import cut, similarity
 
@@ -14,7 +15,6 @@ DIMENSIONS = 128
 MAX_CONTRAST = 5  # between a face's lightest and darkest quarters; even light seldom gives 3
 _SIDE = 112
 _INNER = np.s_[40:104, 28:84]  # from the brows to the chin
-_LIFT = (255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
 _LANDMARKS = np.array(
     [(38.29, 51.70), (73.53, 51.50), (56.03, 71.74), (41.55, 92.37), (70.73, 92.20)]
 )
@@ -40,4 +40,4 @@ def lift_shadows(aligned: Picture) -> Picture:
     """
     cells = cv2.resize(aligned[_INNER], (4, 4), interpolation=cv2.INTER_AREA).max(axis=2)
     darkest, *_, lightest = np.sort(cells + 1.0, axis=None).reshape(4, 4).mean(axis=1)
-    return cv2.LUT(aligned, _LIFT) if lightest > MAX_CONTRAST * darkest else aligned
+    return lightened(aligned) if lightest > MAX_CONTRAST * darkest else aligned
