@@ -265,6 +265,17 @@ def test_a_photo_moved_about_on_a_screen_looks_live_and_opens_nothing(shared, ve
     assert (passed.count >= 5, opened.count) == (True, 0)
 
 
+def test_nor_does_a_shadow_that_falls_across_it_make_it_bend(clip, verified):
+    def moves(photo, seed):
+        motion, random = Motion(), np.random.default_rng(seed)
+        screen = forgeries.SCREENS["moved under a hard shadow"]([photo], 10, random)
+        for index, picture in enumerate(screen):
+            motion.follow(picture, verified.detector.faces(picture)[0], index / 10)
+        return motion.has_moved
+
+    assert not any(moves(clip("live/0001/day2-3")[-2], seed) for seed in range(2))
+
+
 def test_nor_does_it_borrow_the_movement_of_whoever_holds_it(play, clip):
     holder, photo = clip("live/0003/day1-4"), clip("live/0001/day2-2")[0]
     screen = forgeries.moved_still(photo, 8, np.random.default_rng(0))

@@ -34,8 +34,8 @@ Results = Iterator[tuple[str, Iterable[Rate]]]  # for each set, by name
 class Figures:
     """Each part is a method, which measures one set-up."""
 
-    def __init__(self, faces: Path, recogniser: Recogniser) -> None:
-        self._faces, self._recogniser = faces, recogniser
+    def __init__(self, faces: Path, recogniser: Recogniser, seed: int = 0) -> None:
+        self._faces, self._recogniser, self._seed = faces, recogniser, seed
         self._levels = list(Security) if recogniser.verifies else [Security.STANDARD]
 
     def photos(self) -> Results:
@@ -70,7 +70,7 @@ class Figures:
             yield name, enrolment.mixed_folders(self._subjects(name), self._recogniser)
 
     def learning(self) -> Results:
-        for light in None, learning.side_light:
+        for light in None, forgeries.side_light:
             yield NUAA, learning.new_light(self._faces / NUAA, self._recogniser, light)
         for name in "yaleb", "gt", "faces96", NUAA:
             stills = Stills(self._subjects(name), self._recogniser)
@@ -102,7 +102,7 @@ class Figures:
     def screens(self) -> Results:
         for name in "gt", "london", "faces96", LFW, NUAA:
             kinds = list(forgeries.SCREENS) if name in ("gt", "faces96") else ["moved"]
-            yield name, spoofs.on_screens(self._subjects(name), kinds, self._recogniser)
+            yield name, spoofs.on_screens(self._subjects(name), kinds, self._recogniser, self._seed)
 
     def posters(self) -> Results:
         photos = [subject.files[0] for subject in self._subjects("gt")]
@@ -142,7 +142,7 @@ PARTS = *BOTH_SETUPS, *NETWORKS_ONLY, "locator", "peers"
 
 def measure(arguments: Namespace) -> int:
     faces = arguments.faces
-    networks = Figures(faces, Recogniser.with_networks(arguments.networks))
+    networks = Figures(faces, Recogniser.with_networks(arguments.networks), arguments.seed)
     embedded = Figures(faces, Recogniser.embedded())
 
     def show(heading: str, part: Callable[[], Results]) -> None:
@@ -172,6 +172,7 @@ def main(argv: list[str] | None = None) -> int:
     add("faces", type=Path, metavar="DIR", help="the data sets")
     add("--networks", type=Path, required=True, metavar="DIR", help="the folder STATE/networks-*")
     add("--only", choices=PARTS, nargs="+", default=PARTS, metavar="PART", help=", ".join(PARTS))
+    add("--seed", type=int, default=0, metavar="N", help="for the screens: other random movements")
     add("--yunet", type=Path, metavar="FILE", help="for the locator: YuNet's own file")
     add("--peer-python", type=Path, metavar="FILE", help="for the peers")
     add("--out", type=Path, default=Path("det.png"), metavar="FILE.png", help="the peers' curves")

@@ -25,6 +25,7 @@ MAX_UNEVENNESS = 5  # the largest of those over the least; more is a jump beside
 JUMP_BEND = 0.1  # in one step between two flat ones, as from one slide to the next
 NOISE_WEIGHT = 0.25  # the bend that noise mimics, as a share of the misfit that no bend explains
 MAX_MISFIT = 0.6  # of a view's variance, after the bend. More may be another face, or a wrong fit
+MAX_BROADNESS = 2  # of a change: its broad part over its fine part. More is a change of light
 MAX_ROUNDING = 0.7  # pixels of the picture: the most that rounding to whole pixels can bend it
 MAX_WHOLENESS = 0.12  # see `_Reference.wholeness`. Heads seldom reach 0.1; steps give about 0.4
 MAX_PERSPECTIVE = 0.2  # change of scale from the middle to the edge; more makes pictures look bent
@@ -201,10 +202,11 @@ class _Reference:
         rest, misfit = fine.fit(_warped(view.pixels, start))
         if misfit is None or np.linalg.norm(start[2, :2]) > MAX_PERSPECTIVE:
             return None, start
+        if not np.mean((misfit - bending.fitted(misfit)) ** 2) < MAX_MISFIT:
+            return None, start
+        misfit *= _unlike_light(_warped(view.pixels, start @ rest) - self.view.pixels)
         explained = bending.fitted(misfit)
         signal, noise = np.linalg.norm(explained), np.linalg.norm(misfit - explained)
-        if not noise**2 < MAX_MISFIT * len(misfit):
-            return None, start
         slope = np.linalg.norm(fine.gradients) / math.sqrt(2)
         return float((signal - NOISE_WEIGHT * noise) / (slope + 1e-6)), start @ rest
 
@@ -256,6 +258,16 @@ def _detail(view: Array, sigmas: tuple[float, float]) -> Array:
     if sigmas == _FINE:  # the edge of a reflection would still come through
         detail -= cv2.GaussianBlur(detail, (0, 0), sigmas[1])
     return detail / (float(detail[_OVAL].std()) + 1e-6)
+
+
+def _unlike_light(change: Array) -> Array:
+    """Weighs each pixel of the face, from 0 where the change between two views is broad, to 1.
+
+    A shadow's edge that crosses a moved picture would otherwise seem to bend it.
+    """
+    near, middle, far = (cv2.GaussianBlur(change, (0, 0), sigma) for sigma in (1.2, 2.5, 7.5))
+    fine, broad = (cv2.GaussianBlur(x**2, (0, 0), 3)[_OVAL] for x in (change - near, middle - far))
+    return 1 / (1 + (broad / (MAX_BROADNESS**2 * fine + 1e-6)) ** 2)
 
 
 def _in_frame(picture: Picture, face: Face) -> bool:

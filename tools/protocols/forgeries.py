@@ -55,6 +55,14 @@ def in_reflection(pictures: Iterable[Picture], random: Generator) -> Iterator[Pi
         yield cv2.convertScaleAbs(picture + glare[..., None].astype(np.float32))
 
 
+def side_light(picture: Picture) -> Picture:
+    """Adds a warm lamp on one side, and a hard shadow that takes nine tenths of its light."""
+    down, across = (np.linspace(-1, 1, side, dtype=np.float32) for side in picture.shape[:2])
+    gain = 0.75 + 0.65 * np.tanh(25 * across + 8 * down[:, None])
+    lit = picture * gain[..., None] * np.array([0.7, 0.95, 1.2], np.float32) / 255
+    return (255 * lit.clip(0, 1) ** 1.3).astype(np.uint8)
+
+
 def in_turn(
     photos: Sequence[Picture], frames: int, random: Generator, count: int = 2, dwell: int = 5
 ) -> Iterator[Picture]:
@@ -74,6 +82,9 @@ SCREENS: dict[str, Screen] = {
     ),
     "moved in a lamp's reflection": lambda photos, frames, random: in_reflection(
         moved_still(photos[-1], frames, random), random
+    ),
+    "moved under a hard shadow": lambda photos, frames, random: map(
+        side_light, moved_still(photos[-1], frames, random)
     ),
     "in a slide show of two": in_turn,
     "in a slide show of three": partial(in_turn, count=3, dwell=4),

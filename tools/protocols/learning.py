@@ -91,14 +91,6 @@ def scratch_door(people: Mapping[str, Enrolled], recogniser: Recogniser) -> Iter
         yield Door(store, people, recogniser)
 
 
-def side_light(picture: Picture) -> Picture:
-    """A warm lamp on one side, with a hard slanting shadow that takes nine tenths of its light."""
-    down, across = (np.linspace(-1, 1, side, dtype=np.float32) for side in picture.shape[:2])
-    gain = 0.75 + 0.65 * np.tanh(25 * across + 8 * down[:, None])
-    lit = picture * gain[..., None] * np.array([0.7, 0.95, 1.2], np.float32) / 255
-    return (255 * lit.clip(0, 1) ** 1.3).astype(np.uint8)
-
-
 def new_light(folder: Path, recogniser: Recogniser, light: Light | None = None) -> list[Rate]:
     """Enrolled on their first day, each comes once with the PIN on a later one, and then again.
 

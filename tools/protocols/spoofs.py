@@ -43,7 +43,7 @@ ALTERATIONS: dict[str, Callable[[Picture], Picture]] = {
 
 
 def on_screens(
-    subjects: Sequence[Subject], screens: Sequence[str], recogniser: Recogniser
+    subjects: Sequence[Subject], screens: Sequence[str], recogniser: Recogniser, seed: int = 0
 ) -> Iterator[Rate]:
     """Each person's last photo on each screen: how many are certain and live, and how many open."""
     enrolment = {subject.name: subject.enrolment for subject in subjects}
@@ -51,7 +51,8 @@ def on_screens(
 
     def visit(how: str, number: int) -> Visit:
         photos = [read_photo(file) for file in subjects[number].files[-5:]]
-        pictures = forgeries.SCREENS[how](photos, STILL_FRAMES, default_rng(number))
+        random = default_rng(number + seed * len(subjects))
+        pictures = forgeries.SCREENS[how](photos, STILL_FRAMES, random)
         return play(pictures, FACE, gallery)
 
     for how in screens:

@@ -6,7 +6,7 @@ import pytest
 from edge.models import verifier
 from edge.recognition.stills import sight
 from edge.vision.photos import files_under, read_photo
-from tools.protocols.learning import side_light
+from tools.protocols.forgeries import side_light
 
 
 @pytest.mark.parametrize(
@@ -17,6 +17,11 @@ def test_only_a_deep_shadow_is_lifted_however_dark_the_skin(left, right, is_lift
     face = np.full((112, 112, 3), left, np.uint8)
     face[:, 56:] = right
     assert (verifier.lift_shadows(face) > face).any() == is_lifted
+
+
+def test_a_face_in_deep_shadow_is_found(shared, verified):
+    frames = map(side_light, map(read_photo, files_under(shared / "faces/nuaa/live/0004/day1-4")))
+    assert [bool(verified.detector.faces(frame)) for frame in frames] == [True] * 10
 
 
 def test_a_face_in_hard_light_is_then_more_like_itself(shared, verified, monkeypatch):
