@@ -12,7 +12,8 @@ from firmware_config.trial import trial
 _UNREADABLE = (
     "the earlier version cannot read today's store, so nothing was changed. To go back all the "
     "same, uninstall this version, install the earlier one with an empty store, and restore the "
-    'backup that you made before the upgrade. "Going back" in docs/upgrading.md gives the commands'
+    'backup that you made before the upgrade. The commands are under "Going back" in '
+    "docs/reference/upgrading.md"
 )
 
 

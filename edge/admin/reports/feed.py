@@ -27,7 +27,10 @@ class DoorEvent(BaseModel):
     """This is an event as the API and the webhooks give it."""
 
     id: str = Field(description="It never changes, and it serves as a cursor.")
-    type: EventType
+    type: EventType = Field(
+        description="An unlock from afar is an entry, and a fault is an alarm. The exit button and "
+        "the start of the unlock hours are notes."
+    )
     time: str
     clock_trusted: bool
     reason: str
