@@ -221,7 +221,7 @@ class LockConfig(Section):
 
     @property
     def is_wired(self) -> bool:
-        """True for a relay on one of the Pi's pins."""
+        """Says whether the lock is a relay on one of the Pi's pins."""
         return self.kind in _WIRED
 
     @property

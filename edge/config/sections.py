@@ -81,7 +81,7 @@ class DoorConfig(Section):
 
     @property
     def faces_first(self) -> bool:
-        """True if some way in needs no card."""
+        """Says whether some way in needs no card."""
         return bool(self.policy & FACE_FIRST)
 
     @property

@@ -47,19 +47,22 @@ class Detector:
         return [face for face in rough if face.size >= least]
 
     def face_near(self, picture: Picture, centre: Array, size: float) -> Face:
-        """The landmarks of a face that is known to be there."""
+        """Finds the landmarks of a face that is known to be there."""
         rough = self._look(picture, centre, size, 0, both=False)
         return self._look(picture, rough.centre, rough.size, rough.roll, both=True)
 
     def scan(self, picture: Picture) -> list[Face]:
-        """The faces that one pass sees in `picture` as it is, the largest first."""
+        """Gives the faces that one pass sees in `picture` as it is, the largest first."""
         scores, shapes = self._predict(picture, MIN_SCORE)
         boxes = np.hstack([shapes[:, :2] - shapes[:, 2:4] / 2, shapes[:, 2:4]])
         faces = [_face(shapes[kept]) for kept in cv2.dnn.NMSBoxes(boxes, scores, 0, 0.3)]
         return sorted(faces, key=lambda face: -face.size)
 
     def _look(self, picture: Picture, centre: Array, size: float, roll: float, both: bool) -> Face:
-        """The face in the middle of a level window. `both` averages in its mirror, to steady it."""
+        """Finds the face in the middle of a level window.
+
+        `both` averages in its mirror, to steady it.
+        """
         place = centre, size * _CLOSE_SPAN, _CLOSE_SIDE, roll
         square, faces = glimpse(picture, window(*place), _CLOSE_SIDE), []
         for mirror in (False, True)[: 1 + both]:
@@ -71,7 +74,7 @@ class Detector:
         return mean_face(faces) if both else faces[0]
 
     def _predict(self, picture: Picture, min_score: float = 0) -> tuple[Array, Array]:
-        """Each cell's score, and its 14 numbers: centre, extent and landmarks."""
+        """Gives each cell's score, and its 14 numbers: centre, extent and landmarks."""
         if np.median(picture[::4, ::4].max(axis=2)) < DARK:
             picture = lightened(picture)
         height, width = picture.shape[:2]
@@ -91,7 +94,7 @@ def _face(shape: Array) -> Face:
 
 @lru_cache(8)
 def _cells(height: int, width: int) -> tuple[Array, Array]:
-    """What each cell's 14 numbers are measured from, and in."""
+    """Gives the origin and the unit of each cell's 14 numbers."""
     rows = np.array(
         [(x, y, step) for step in (8, 16, 32) for y, x in np.ndindex(height // step, width // step)]
     )
