@@ -13,11 +13,12 @@ _AVX512_VNNI = 23  # OpenCV's number for it
 
 
 class Network:
-    """Runs a network with one input and one output, on one core."""
+    """Runs a network with one input and one output, on one core unless it is given more."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.intra_op_num_threads, options.inter_op_num_threads = threads, 1
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # Without VNNI, an x86 processor would overflow in products of 8-bit numbers. With it,
         # this remedy gives the same results in over twice the time.
         if not cv2.checkHardwareSupport(_AVX512_VNNI):

@@ -1,5 +1,6 @@
 """The worker that puts each frame through the face pipeline, and has the door learn."""
 
+import gc
 import logging
 import threading
 import time
@@ -43,6 +44,7 @@ class FaceWorker:
             gallery = gallery_cache(store, recogniser).gallery
             pipeline = FacePipeline(self._config, recogniser, gallery)
             watch = CameraWatch(recogniser.detector, self._config.camera.rotation)
+            gc.freeze()  # or a full collection would walk all that is loaded, while a frame waits
             self._supervisor.report("faces", None)
             self._camera.open()
             posed: float | None = None

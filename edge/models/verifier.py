@@ -21,8 +21,8 @@ _LANDMARKS = np.array(
 
 
 class Verifier:
-    def __init__(self, path: Path) -> None:
-        self._network = Network(path)
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self._network = Network(path, threads)
 
     def __call__(self, picture: Picture, face: Face) -> Array:
         return self._network(network_input(picture, face))[0]

@@ -25,7 +25,7 @@ from edge.parameters import SHIPPED
 from edge.recognition import crops
 from edge.recognition.calibration import Calibration
 from edge.recognition.matchers import CmqeMatcher, EmbeddingMatcher
-from edge.recognition.workers import on_every_core
+from edge.recognition.workers import on_every_core, threads_for_verifier
 from edge.vision import quality
 from edge.vision.face import Face
 from edge.vision.legibility import illegibility, legible_among
@@ -124,7 +124,7 @@ class Recogniser:
     def with_networks(networks: Path, parameters: Path = SHIPPED) -> "Recogniser":
         fingerprint = fingerprint_of(networks, parameters)
         # First, so that the rest reuses the memory that loading it frees.
-        verifier = Verifier(networks / "verifier.onnx")
+        verifier = Verifier(networks / "verifier.onnx", threads_for_verifier())
         return Recogniser(
             Detector(networks / "detector.onnx"),
             CmqeMatcher(parameters),

@@ -24,6 +24,11 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
+def threads_for_verifier() -> int:
+    """A frame waits longest for the verifier, but liveness and CMQE each need a core as well."""
+    return 2 if cores() >= 4 else 1
+
+
 def keep_to_one_core() -> None:
     """From now on this thread does its bulk work itself, and leaves the other cores alone."""
     _thread.alone = True

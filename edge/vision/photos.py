@@ -58,7 +58,7 @@ def decode_photo(file: IO[bytes]) -> tuple[Picture, float]:
             ImageOps.exif_transpose(image, in_place=True)
             upright = _as_rgb(image)
             upright.thumbnail((MAX_SIDE, MAX_SIDE))
-            pixels = np.asarray(upright)
+            packed = upright.tobytes("raw", "RGBX")  # as Pillow holds them, which is quickest
     except InputError:
         raise
     except UnidentifiedImageError:
@@ -68,7 +68,8 @@ def decode_photo(file: IO[bytes]) -> tuple[Picture, float]:
     except Exception as error:  # a decoder that meets a damaged file may raise anything
         cause = getattr(error, "strerror", None) or "damaged image; save or send it again"
         raise InputError(cause) from None
-    return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR), longest / max(upright.size)
+    pixels = np.frombuffer(packed, np.uint8).reshape(upright.height, upright.width, 4)
+    return cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR), longest / max(upright.size)
 
 
 def _as_rgb(image: Image.Image) -> Image.Image:

@@ -46,8 +46,9 @@ def is_grainy(picture: Picture, face: Face) -> bool:
     left, top = x + (width - side) // 2, y + (height - side) // 2
     middle = picture[top : top + side, left : left + side].astype(np.float32)
     half = cv2.resize(middle, (side // 2, side // 2), interpolation=cv2.INTER_AREA)
-    noise = max(np.median(abs(cv2.filter2D(each, -1, _NOISE_FILTER))) for each in (middle, half))
-    return bool(1.48 * noise > MAX_GRAIN * middle.mean())  # from a median to a standard deviation
+    limit = MAX_GRAIN * sum(cv2.mean(middle)) / 3 / 1.48  # from a standard deviation to a median
+    noises = (abs(cv2.filter2D(each, -1, _NOISE_FILTER)) for each in (middle, half))
+    return any(2 * np.count_nonzero(noise > limit) > noise.size for noise in noises)
 
 
 def sharpness(inner: Picture) -> float:
