@@ -1,5 +1,6 @@
 """Times both set-ups and their peers in turn, and then the commands. Each peer has one core."""
 
+import gc
 import sys
 import tempfile
 from argparse import ArgumentParser, Namespace
@@ -51,6 +52,8 @@ def benchmark(arguments: Namespace) -> int:
         work.mkdir(parents=True, exist_ok=True)
         bench = Bench(arguments, work)
         stack.callback(bench.close)
+        gc.freeze()  # as the door does
+        stack.callback(gc.unfreeze)
         for part in arguments.parts:
             say(f"\n{part.capitalize().replace('_', ' ')}")
             PARTS[part](bench)

@@ -49,8 +49,8 @@ def time_search(bench: Bench) -> None:
         for index, each in enumerate(progress(descriptors, "probes")):
             with timed(theirs["the paper's configuration"]):
                 np.concatenate([batch.cmqe(each) for batch in masks]).argmin()
-            if lbph and (time := lbph(index)):
-                theirs["LBPH"].append(time.cpu)
+            if lbph:
+                theirs["LBPH"].append(lbph(index).cpu)
             for door in doors:
                 for probe in probes[door][index : index + 1]:
                     with timed(ours[door]):

@@ -1,10 +1,12 @@
-"""A visit beside three frames of each peer. Each contestant takes a whole clip in its turn."""
+"""Times the frames until a face is recognised, beside three frames of each peer, clip by clip."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import ExitStack
 from statistics import median
 from typing import NamedTuple
 
+from edge.access.observation import Need
 from edge.access.reasons import Reason
 from edge.access.voting import FRAMES_TO_AGREE
 from edge.door.pipeline import FacePipeline
@@ -12,8 +14,8 @@ from edge.hardware.frames import Frame
 from edge.hardware.recordings import frames_of
 from edge.terminal import progress, say
 from tools.benchmark.bench import CONFIG, USUAL_SIZE, Bench, Door
-from tools.benchmark.peer import peer
-from tools.benchmark.timings import Cost, costed, show
+from tools.benchmark.peer import Answer, peer
+from tools.benchmark.timings import Cost, costed, show, timed
 
 ROUNDS = 3
 _UNFIT = {Reason.NO_FACE, Reason.TOO_FAR, Reason.TOO_DARK, Reason.NOT_FACING, Reason.BLURRED}
@@ -27,7 +29,8 @@ class Visit(NamedTuple):
 def time_visits(bench: Bench) -> None:
     """A visit counts if the door recognised the face and every peer saw it."""
     ours: dict[Door, list[Visit]] = defaultdict(list)
-    theirs: dict[str, list[list[Cost | None]]] = defaultdict(list)
+    theirs: dict[str, list[list[Answer]]] = defaultdict(list)
+    decoding: list[float] = []  # ours, for one frame of each clip
     with ExitStack() as stack:
         peers = {
             name: stack.enter_context(peer(bench.peer, name, USUAL_SIZE, *files))
@@ -35,7 +38,9 @@ def time_visits(bench: Bench) -> None:
             if bench.peer
         }
         for clip in progress(bench.clips * ROUNDS, "clips"):
-            frames = list(frames_of(clip))
+            with timed(decoding):
+                frames = list(frames_of(clip))
+            decoding[-1] /= len(frames)
             for door in bench.doors:
                 ours[door].append(play(frames, door))
             for name, ask in peers.items():
@@ -44,23 +49,21 @@ def time_visits(bench: Bench) -> None:
         counted = [
             place
             for place, visit in enumerate(visits)
-            if visit.needed and all(all(each[place]) for each in theirs.values())
+            if visit.needed and all(a.saw_face for each in theirs.values() for a in each[place])
         ]
         totals = [Cost.total(visits[n].judged[: visits[n].needed]) for n in counted]
-        rivals = {
-            name: [Cost.total(filter(None, each[n])) for n in counted]
-            for name, each in theirs.items()
-        }
-        _report(door, visits, totals, rivals)
+        reading = [decoding[n] * (visits[n].needed or 0) for n in counted]
+        rivals = {name: [each[n] for n in counted] for name, each in theirs.items()}
+        _report(door, visits, totals, reading, rivals)
 
 
 def play(frames: list[Frame], door: Door) -> Visit:
-    """Under the default policy, until the door would ask for the PIN, and on to the clip's end."""
+    """Judges every frame under the default policy, to the clip's end, and follows none."""
     pipeline, judged = FacePipeline(CONFIG, door.recogniser, door.cache.gallery), list[Cost]()
     needed = None
     for frame in frames:
         with costed(judged):
-            seen = pipeline.observe(frame, frame.time)
+            seen = pipeline.observe(frame, frame.time, need=Need.PROOF)
         if len(judged) == 1 and seen.issue in _UNFIT:
             judged.clear()
         needed = needed or (len(judged) if seen.face else None)
@@ -68,14 +71,22 @@ def play(frames: list[Frame], door: Door) -> Visit:
 
 
 def _report(
-    door: Door, visits: list[Visit], totals: list[Cost], rivals: dict[str, list[Cost]]
+    door: Door,
+    visits: list[Visit],
+    totals: list[Cost],
+    reading: list[float],
+    rivals: dict[str, list[list[Answer]]],
 ) -> None:
+    def theirs(part: Callable[[Answer], float]) -> dict[str, list[float]]:
+        return {name: [sum(map(part, visit)) for visit in each] for name, each in rivals.items()}
+
     needed = [visit.needed for visit in visits if visit.needed]
     quick = sum(count == FRAMES_TO_AGREE for count in needed)
     say(f"{door}: {len(needed)} of {len(visits)} visits recognised, {quick} in the fewest frames")
-    cpu = {name: [cost.cpu for cost in costs] for name, costs in rivals.items()}
-    wall = {name: [cost.wall for cost in costs] for name, costs in rivals.items()}
+    cpu, wall = theirs(lambda answer: answer.cpu), theirs(lambda answer: answer.wall)
     show("  a visit's CPU time", [cost.cpu for cost in totals], cpu)
+    decoded = [cost.cpu + more for cost, more in zip(totals, reading, strict=True)]
+    show("  the same with decoding", decoded, theirs(lambda answer: answer.cpu + answer.reading))
     show("  a visit by the wall clock", [cost.wall for cost in totals], wall)
     frames = [cost.cpu for visit in visits for cost in visit.judged]
     one_frame = {name: [time / FRAMES_TO_AGREE for time in times] for name, times in cpu.items()}

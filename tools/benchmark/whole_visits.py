@@ -49,22 +49,19 @@ class Times(NamedTuple):
 def time_whole_visits(bench: Bench) -> None:
     """A visit counts if the door opened at its end."""
     recordings = list(_recordings(bench))
-    doors, hashed = bench.doors_near(USUAL_SIZE)[-1:], hashing.slow_hash(PIN)
+    door, hashed = bench.doors_near(USUAL_SIZE)[-1], hashing.slow_hash(PIN)
     with ExitStack() as stack:
         native = bench.peer and bench.native and (bench.peer, "the native peer", 0, bench.native)
         ask = stack.enter_context(peer(*native)) if native else None
-        for door, rate in ((door, rate) for door in doors for rate in RATES):
+        for rate in RATES:
             pairs: dict[str, list[tuple[Times | None, Times]]] = defaultdict(list)
             for recording in progress(recordings, "visits"):
                 if not (accounts := door.store.people.named(recording.name)):
                     continue
                 door.store.credentials.set_pin(accounts[0].person.token, hashed)
-                files, decoding = recording.lasting(SECONDS * rate), list[float]()
-                with timed(decoding):
-                    for file in files:
-                        cv2.imread(str(file))
-                costs = filter(None, map(ask, files)) if ask else []
-                theirs = Times(sum(cost.cpu for cost in costs), decoding[0])
+                files = recording.lasting(SECONDS * rate)
+                answers = list(map(ask, files)) if ask else []
+                theirs = Times(sum(a.cpu for a in answers), sum(a.reading for a in answers))
                 pairs[recording.group].append((visit(door, files, rate), theirs))
             for group, each in pairs.items():
                 _report(f"{door}, {rate} frames a second, {group}", each)
@@ -118,6 +115,5 @@ def _report(label: str, visits: list[tuple[Times | None, Times]]) -> None:
     for what, parts in ("CPU time", 1), ("with decoding", 2):
         ours, theirs = (sum(sum(pair[side][:parts]) for pair in opened) for side in (0, 1))
         if ours:
-            has_peer = opened[0][1].work
             ratio = f"; {theirs / ours:.2f}x the native peer's {theirs / len(opened):.0f} ms"
-            say(f"  {what:16} {ours / len(opened):6.1f} ms{ratio if has_peer else ''}")
+            say(f"  {what:16} {ours / len(opened):6.1f} ms{ratio if theirs else ''}")

@@ -1,7 +1,8 @@
 """Times one peer for `tools.benchmark`: its name, the number of people, and any file it needs.
 
 Each line on standard input is a task: a frame, or for LBPH the number of an aligned face. Each line
-out is its milliseconds of CPU time and by the wall clock, or "none" if the peer saw no face.
+out gives 1 if the peer saw a face, and then milliseconds: of CPU time and by the wall clock for the
+work, and of CPU time for reading the frame.
 """
 
 import sys
@@ -15,7 +16,7 @@ import numpy as np
 
 PHOTOS = 5  # of each person, for LBPH
 Work = Callable[[], bool]  # says whether it saw a face
-Peer = Callable[[str], Work]  # prepares a task, which is not timed
+Peer = Callable[[str], Work]  # prepares a task, which is timed apart
 
 # The layer lists of Q-engineering's pipeline, with each one's input size.
 NATIVE = {
@@ -31,7 +32,7 @@ def _gallery(people: int) -> np.ndarray:
 
 
 def dlib_peer(people: int, tuned: bool) -> Peer:
-    """Tuned is at half size with no upsampling. Its shrinking is not timed."""
+    """Tuned is at half size with no upsampling. Its shrinking counts as reading."""
     import dlib
 
     from tools.peers.dlib_models import load
@@ -51,7 +52,7 @@ def dlib_peer(people: int, tuned: bool) -> Peer:
 
 
 def opencv_peer(people: int, models: str) -> Peer:
-    """YuNet at half size, and SFace. Its shrinking is not timed."""
+    """YuNet at half size, and SFace. Its shrinking counts as reading."""
     yunet = f"{models}/face_detection_yunet_2023mar.onnx"
     detector = cv2.FaceDetectorYN.create(yunet, "", (320, 240), 0.6)
     sface = cv2.FaceRecognizerSF.create(f"{models}/face_recognition_sface_2021dec_int8bq.onnx", "")
@@ -86,7 +87,11 @@ def native_peer(people: int, layers: str, *names: str) -> Peer:
                         sys.exit(f"ncnn could not compute {output}")
         return True
 
-    return lambda file: work
+    def prepare(file: str) -> Work:
+        cv2.imread(file)
+        return work
+
+    return prepare
 
 
 def lbph_peer(people: int, file: str) -> Peer:
@@ -109,11 +114,11 @@ def main() -> None:
     cv2.setNumThreads(1)
     peer = PEERS[sys.argv[1]](int(sys.argv[2]), *sys.argv[3:])
     for line in sys.stdin:
-        work = peer(line.rstrip("\n"))
+        start, work = time.process_time(), peer(line.rstrip("\n"))
         cpu, wall = time.process_time(), time.perf_counter()
         found = work()
-        seconds = time.process_time() - cpu, time.perf_counter() - wall
-        print(*([1000 * each for each in seconds] if found else ["none"]), flush=True)
+        seconds = time.process_time() - cpu, time.perf_counter() - wall, cpu - start
+        print(int(found), *(1000 * each for each in seconds), flush=True)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Counts the instructions of each stage on emulated Raspberry Pi processors."""
