@@ -38,11 +38,17 @@ def _relay(lock: LockConfig) -> list[str]:
 
 
 def _former_relays(system: System, config: Config) -> list[str]:
-    """A relay may still be wired to its former pin, which stays at rest until it has a new job."""
-    text = _read(system, CONFIG_TXT).decode("latin-1")
-    ours = text.partition(_BEGIN)[2].partition(_END)[0]
-    held = re.finditer(r"(?m)^gpio=(\d+)=op,d[lh]", ours)
-    return [line[0] for line in held if int(line[1]) not in config.pins]
+    """A relay may still be wired to its former pin. If that pin would switch it on when left to
+    itself, it is held at rest until it has a new job.
+    """
+    ours = _read(system, CONFIG_TXT).decode("latin-1").partition(_BEGIN)[2].partition(_END)[0]
+    lines = []
+    for held in re.finditer(r"(?m)^gpio=(\d+)=op,d([lh])", ours):
+        wiring = {"kind": "gpio", "pin": int(held[1]), "active_high": held[2] == "l"}
+        former = config.lock.model_copy(update=wiring)
+        if former.power_on_hazard and former.pin not in config.pins:
+            lines.append(held[0])
+    return lines
 
 
 def _clock(board: Board, config: Config, rtc: str) -> list[str]:

@@ -51,16 +51,18 @@ _TOUCH = {0: "1 0 0 0 1 0", 90: "0 -1 1 1 0 0", 180: "-1 0 1 0 -1 1", 270: "0 1 
 def files(
     system: System, board: Board, setup: Path, settings: Settings, choices: Choices
 ) -> dict[str, bytes | None]:
-    """None for a file that must not be there. The units are those in the folder `setup`."""
+    """Gives each file's contents, or None for one that must not be there. The units and the files
+    that go with them come from the folder `setup`, which after a rollback is an older version's.
+    """
     config = settings.config
     broker = config.mqtt.broker
     names = _EVERY_DOORS_UNITS + (SCREEN,) * choices.screen + _BROKER_UNITS * broker
     units = {f"{UNIT_FOLDER}/{name}": setup / "systemd" / name for name in names}
-    wanted = {path: _read(unit) for path, unit in units.items() if unit.exists()}
     copied = AT_BOOT | (_BROKER_FILES if broker else {})
     if config.reader.kind == "osdp":
         copied[SERIAL] = "serial.conf"
-    wanted |= {path: _read(_FILES / name) for path, name in copied.items()}
+    sources = units | {path: setup / "firmware_config/files" / copied[path] for path in copied}
+    wanted = {path: _read(file) for path, file in sources.items() if file.exists()}
     wanted |= network.files(system, config)
     if broker:
         listener = f"listener {config.mqtt.primary_port}"

@@ -86,7 +86,7 @@ class System:
 
     def write(self, path: str, data: bytes, secret_of: int | None = None) -> None:
         """Writes a file whole or not at all. A secret is for root and one group. Any other file
-        keeps its mode and group, and a new script is executable.
+        keeps its mode and owner, and a new script is executable.
         """
         self._planned[path] = True
         if self.holds(path, data) or not self.step(f"write {path}"):
@@ -103,9 +103,9 @@ class System:
             os.chown(draft, -1, secret_of)
             mode = 0o640
         elif target.exists():
-            mode = target.stat().st_mode
-            if draft.stat().st_gid != target.stat().st_gid:  # the door may read it by its group
-                os.chown(draft, -1, target.stat().st_gid)
+            mode, owner = target.stat().st_mode, _owner_of(target)
+            if _owner_of(draft) != owner:  # by which the door may be reading it
+                os.chown(draft, *owner)
         if (draft.stat().st_mode ^ mode) & 0o777:  # the boot partition has no modes to set
             draft.chmod(mode)
         put(draft, target)
@@ -146,6 +146,10 @@ def put(draft: Path, target: Path) -> None:
         os.fsync(folder)
     finally:
         os.close(folder)
+
+
+def _owner_of(path: Path) -> tuple[int, int]:
+    return path.stat().st_uid, path.stat().st_gid
 
 
 def _draft_of(target: Path) -> Path:

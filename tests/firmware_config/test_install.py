@@ -189,18 +189,26 @@ def test_config_txt_follows_the_owners_edits_which_stay(door):
     assert door.text(CONFIG) == edited
     assert door.text(BOOT).endswith("ends.\ndtparam=spi=on\n")
     assert ours(door)[2:] == [
-        "gpio=17=op,dl",  # the relay may still be there
         "gpio=5=op,dh",
         "dtoverlay=gpio-led,gpio=5,label=foveagate-door,active_low=1",
     ]
     door.put(CONFIG, edited + 'kind = "gpio"\n')
     door.do("install")
-    assert ours(door)[2:] == ["gpio=17=op,dl", "gpio=5=op,dh"]
+    assert ours(door)[2:] == ["gpio=5=op,dh"]
 
 
 @pytest.mark.parametrize("options", ["--relay active-low", "--relay-pin 5", "--relay-pin 14"])
 def test_a_pin_that_opens_the_door_at_boot_is_warned_of(pi, options):
     assert "can switch this relay on while the Pi starts" in pi.do("install", *options.split())
+
+
+def test_a_former_pin_that_would_open_the_door_is_held_until_it_has_another_job(pi):
+    pi.do("install", "--relay", "active-low")
+    pi.do("install", "--relay-pin", 5)
+    assert ours(pi)[2:4] == ["gpio=17=op,dh", "gpio=5=op,dh"]
+    pi.put(CONFIG, "keypad.usb = true\nlock.kind = 'none'\ninputs.bell = 17")
+    pi.do("install")
+    assert ours(pi)[2:] == []
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

@@ -183,6 +183,14 @@ def test_going_back_removes_the_units_that_the_earlier_version_lacks(door):
     assert "systemctl disable --now foveagate-reboot.path" in door.log
 
 
+def test_going_back_brings_the_files_that_go_with_the_earlier_units(door):
+    door.do("install", "--broker")
+    (door.version() / "setup/firmware_config/files/mosquitto.conf").write_text("# the old one\n")
+    upgrade(door, 1)
+    door.do("rollback")
+    assert door.text("etc/foveagate/mosquitto.conf") == "# the old one\n"
+
+
 def test_missing_fonts_do_not_stop_an_upgrade_without_the_internet(door):
     door.do("install", "--screen")
     door.put("fake/packages", door.text("fake/packages").replace("fonts-noto", "other"))
