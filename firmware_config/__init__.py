@@ -1,1 +1,1 @@
-"""Turns a Raspberry Pi into a door. It runs before anything is installed: standard library only."""
+"""The installer turns a Raspberry Pi, or another Debian computer, into a door."""

@@ -2,6 +2,8 @@
 model. So it builds the version's venv, and goes on inside that.
 """
 
+from __future__ import annotations  # an old release gets far enough to be told that it is old
+
 import os
 import subprocess
 import sys
@@ -20,7 +22,7 @@ def main(argv: Sequence[str]) -> int:
 
 
 def _begin(system: System, board: Board, options: Namespace) -> None:
-    """Its imports wait until the machine is known to suit them."""
+    """Does what needs no model. The imports wait until the machine is known to suit them."""
     from firmware_config import versions
     from firmware_config.prepare import prepare
     from firmware_config.uninstall import uninstall

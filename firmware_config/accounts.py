@@ -1,4 +1,4 @@
-"""The users that the units run as."""
+"""The units run as these users."""
 
 import os
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ def door_ids(system: System) -> tuple[int, int]:
 
 @contextmanager
 def as_door(system: System) -> Iterator[None]:
-    """For work in the state folder: its files are the door's, and no link there misleads root."""
+    """Works as the door's user, so that no link in the state folder misleads root."""
     own, (user, group) = (os.geteuid(), os.getegid()), door_ids(system)
     mask = os.umask(0o077)
     os.setegid(group)

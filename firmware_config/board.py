@@ -1,4 +1,6 @@
-"""The computers and releases that the installer knows."""
+"""The installer knows these computers and releases."""
+
+from __future__ import annotations  # an old release gets far enough to be told that it is old
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""The installer's part of the boot partition's two files."""
+"""The installer keeps some lines of its own in two files of a Pi's boot partition."""
 
 from __future__ import annotations
 
@@ -63,7 +63,7 @@ def _clock(board: Board, config: Config, rtc: str) -> list[str]:
 
 
 def config_txt(system: System, ours: list[str]) -> bytes:
-    """The file with `ours` as the installer's lines, which come last and so override others."""
+    """Gives the file with `ours` as the installer's lines, which come last and override others."""
     text = _read(system, CONFIG_TXT).decode("latin-1")  # whatever the owner's bytes are, they stay
     end = "\r\n" if "\r\n" in text else "\n"
     before, *rest = re.split(

@@ -1,4 +1,4 @@
-"""`bundle`: on any connected computer, makes a folder that upgrades a door with no internet."""
+"""On any connected computer, `bundle` makes a folder that upgrades a door with no internet."""
 
 import hashlib
 import http.client

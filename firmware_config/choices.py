@@ -1,4 +1,4 @@
-"""What the owner asked of the installer and the configuration has no key for. It is remembered."""
+"""The installer remembers those of its options for which the configuration has no key."""
 
 import json
 from argparse import Namespace

@@ -1,4 +1,4 @@
-"""`install`: sets a door up, upgrades it, or applies a changed configuration.
+"""`install` sets a door up, upgrades it, or applies a changed configuration.
 
 Each step looks at what is there, so a run that was cut off is finished by the next. Nothing that
 the door uses changes before the checks have passed, and the door is never left stopped.

@@ -1,4 +1,4 @@
-"""Every file that the installer writes outside its own folder, and what each should hold."""
+"""The installer writes these files outside its own folder."""
 
 from __future__ import annotations
 
@@ -78,7 +78,7 @@ def files(
 
 
 def setup_command(version: Path) -> bytes:
-    """The installer, for when the folder that it came in is gone."""
+    """Gives a script that starts the installer, for when the folder that it came in is gone."""
     folder = f"{versions.VERSIONS}/{version.name}/{versions.SETUP}"
     script = f'#!/bin/sh\nPYTHONPATH={folder} exec /usr/bin/python3 -BPm firmware_config "$@"\n'
     return script.encode()

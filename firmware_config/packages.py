@@ -1,4 +1,4 @@
-"""What comes from apt."""
+"""These packages come from apt."""
 
 import os
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""`rollback`: goes back to the version before, if that version can read today's store."""
+"""`rollback` goes back to the version before, if that version can read today's store."""
 
 from argparse import Namespace
 

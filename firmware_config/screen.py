@@ -1,4 +1,4 @@
-"""`screen.py ADDRESS ROTATION`: the screen's unit. It starts cage, and then itself inside cage."""
+"""The screen's unit runs `screen.py ADDRESS ROTATION`, which starts cage and then itself in it."""
 
 import http.client
 import os

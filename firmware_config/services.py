@@ -60,7 +60,7 @@ def present(system: System) -> list[str]:
 
 
 def stop(system: System) -> None:
-    """The units that have the store open."""
+    """Stops the units that have the store open."""
     system.flag(RESTART_DUE)
     users = layout.DOOR, layout.WEB, layout.BRIDGE
     system.run("systemctl", "stop", *(unit for unit in present(system) if unit in users))

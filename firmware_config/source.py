@@ -1,4 +1,4 @@
-"""The folder that this installer runs from: a checkout, a bundle, or an installed version."""
+"""The installer runs from a checkout, a bundle, or an installed version."""
 
 import hashlib
 import shutil
@@ -27,7 +27,7 @@ def is_installed() -> bool:
 
 
 def fingerprint() -> str:
-    """Changes with anything that would be installed."""
+    """Gives a name that changes with anything that would be installed."""
     sums = _verified_sums() if is_bundle() else checksums(HERE, *INSTALLER, *PROJECT)
     return hashlib.sha256(sums.encode()).hexdigest()[:12]
 
@@ -37,7 +37,7 @@ def checksums(folder: Path, *parts: str) -> str:
 
 
 def copy(target: Path, *parts: str) -> None:
-    """Contents alone: a stick's or a private folder's modes would shut the door's user out."""
+    """Copies no modes, since a stick's or a private folder's would shut the door's user out."""
     for name in _files(HERE, parts):
         (target / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(HERE / name, target / name)

@@ -1,4 +1,4 @@
-"""The store of people and its copies. What is inside one is known to `foveagate` alone."""
+"""The installer copies the store of people, but only `foveagate` knows what is inside it."""
 
 import os
 from pathlib import Path

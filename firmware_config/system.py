@@ -1,4 +1,4 @@
-"""The machine being set up. Every change goes through here, so a dry run can leave it out."""
+"""Every change to the machine goes through here, so that a dry run can leave it out."""
 
 from __future__ import annotations  # an old release gets far enough to be told that it is old
 
@@ -52,13 +52,13 @@ class System:
         return not self.dry
 
     def program(self, name: str) -> str:
-        """Never from $PATH: under a scratch root, the real apt-get must be out of reach."""
+        """Ignores $PATH, since under a scratch root the real apt-get must be out of reach."""
         if found := shutil.which(name, path=self.search_path):
             return found
         raise SetupError(f"{name} is not in {self.search_path}")
 
     def ask(self, name: str, *arguments: str) -> str:
-        """What a program that changes nothing prints, whatever its exit status."""
+        """Runs a program that changes nothing, and gives its output whatever its exit status."""
         command = [self.program(name), *arguments]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
         return done.stdout.decode(errors="replace").strip()
@@ -71,7 +71,7 @@ class System:
         return self._planned.get(path, (self / path).exists())
 
     def flag(self, path: str, raised: bool = True) -> None:
-        """An empty file that only the installer looks at."""
+        """Makes or removes an empty file that only the installer looks at."""
         self._planned[path] = raised
         if raised and not self.dry:
             (self / path).touch()
@@ -139,7 +139,7 @@ def call(*command: str | Path, capture: bool = False, **options: Any) -> str:
 
 
 def put(draft: Path, target: Path) -> None:
-    """A rename that a power cut does not take back."""
+    """Renames a file so that a power cut does not take that back."""
     draft.replace(target)
     folder = os.open(target.parent, os.O_RDONLY)
     try:

@@ -1,4 +1,4 @@
-"""A version's checks, on a throw-away copy of the store, while the door goes on working."""
+"""A version is checked on a throw-away copy of the store, while the door goes on working."""
 
 import shutil
 from collections.abc import Iterator

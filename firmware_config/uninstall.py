@@ -1,4 +1,4 @@
-"""`uninstall`: takes the door out, and leaves its people and configuration unless told to purge."""
+"""`uninstall` takes the door out, and leaves its people and configuration unless told to purge."""
 
 from argparse import Namespace
 

@@ -24,7 +24,7 @@ def linked(system: System, link: str) -> Path | None:
 
 
 def wanted(system: System, board: Board) -> Path:
-    """The version in the installer's folder. An installed installer leaves the version alone."""
+    """Gives the version in the installer's folder. An installed installer keeps the present one."""
     if not source.is_installed():
         return (system / f"{VERSIONS}/{board.debian}-{source.fingerprint()}").resolve()
     if current := linked(system, CURRENT):
@@ -33,7 +33,7 @@ def wanted(system: System, board: Board) -> Path:
 
 
 def own(system: System, board: Board) -> Path:
-    """The version that this installer came with, which a rollback leaves in place."""
+    """Gives the version that this installer came with, which a rollback leaves in place."""
     if source.is_installed():
         return source.HERE.parent
     version = wanted(system, board)

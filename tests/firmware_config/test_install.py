@@ -29,7 +29,7 @@ def ours(pi):
     return lines[lines.index("[all]") + 1 : lines.index("# Foveagate ends.")]
 
 
-def test_a_fresh_card_becomes_a_door(pi):
+def test_a_fresh_sd_card_becomes_a_door(pi):
     assert pi.do("install").endswith("To finish: sudo reboot\n")
     assert "recommends python3-evdev python3-lgpio python3-numpy python3-picamera2\n" in pi.log
     assert "recommends mosquitto\nsystemctl disable --now mosquitto.service" in pi.log
@@ -106,7 +106,7 @@ def test_a_dry_run_changes_nothing(door, command):
     assert (door.log, door.files()) == ("", before)
 
 
-def test_a_dry_run_on_a_fresh_card_lists_the_real_steps(pi):
+def test_a_dry_run_on_a_fresh_sd_card_lists_the_real_steps(pi):
     before = pi.files()
     planned = pi.do("install", "--screen", "--dry-run").replace("would ", "").splitlines()
     assert (pi.log, pi.files()) == ("", before)
