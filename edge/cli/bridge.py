@@ -4,7 +4,7 @@ import click
 
 from edge.cli import env
 from edge.cli.options import either, flag, foveagate, json_option
-from edge.paths import SYSTEM_STATE
+from edge.errors import FoveagateError, NotInstalledError
 from edge.terminal import note, result, say
 
 
@@ -149,9 +149,12 @@ def lockdown(name: str | None, every_door: bool, end: bool) -> int:
 
 
 def _start_bridge() -> None:
-    import subprocess
+    """A failure here must not hide what has been done, such as a code that is shown once."""
+    from edge.admin.system.privileged import Privileged
 
-    if env.state().resolve() != SYSTEM_STATE.resolve():
+    try:
+        Privileged(env.config_path()).start_bridge()
+    except NotInstalledError:
         note("Keep `foveagate bridge` running here.")
-    elif subprocess.run(["systemctl", "enable", "--now", "--quiet", "foveagate-bridge"]).returncode:
-        note("Now start the bridge: sudo systemctl enable --now foveagate-bridge")
+    except FoveagateError as error:
+        note(f"The bridge did not start: {error}")

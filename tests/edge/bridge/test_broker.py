@@ -143,25 +143,28 @@ def test_a_follower_can_be_told_its_primarys_new_address(make_door, front):
 def test_an_installed_door_starts_its_bridge_when_it_invites_or_joins(
     status, mosquitto, make_door, tmp_path, monkeypatch, capsys
 ):
-    (fake := tmp_path / "systemctl").write_text(f'#!/bin/sh\necho "$@" >>"$0.log"\nexit {status}')
-    fake.chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path))
+    started = []
+
+    def start_bridge(root):
+        started.append(root)
+        if status:
+            raise FoveagateError("no answer")
+
+    monkeypatch.setattr("edge.admin.system.privileged.Privileged.start_bridge", start_bridge)
     config = tmp_path / "door.toml"
     config.write_text(f'[mqtt]\nhost = "127.0.0.1"\nport = {mosquitto.port}\ntls = false')
 
     def run(door, *command):
-        monkeypatch.setattr("edge.cli.bridge.SYSTEM_STATE", door.folder)
         assert main(["--state", str(door.folder), "--config", str(config), *command]) == 0
         out, err = capsys.readouterr()
-        assert ("sudo systemctl enable" in err) == bool(status)
+        assert ("The bridge did not start" in err) == bool(status)
         return out
 
     front = make_door("Front")
     front.start()
     line = run(front, "doors", "invite", "Back")
     assert "now Back" in run(make_door("Back"), *line.split()[2:])
-    calls = (tmp_path / "systemctl.log").read_text().splitlines()
-    assert calls == ["enable --now --quiet foveagate-bridge"] * 2
+    assert len(started) == 2
 
 
 def test_a_code_is_not_sent_to_another_sites_broker(make_door, front):
