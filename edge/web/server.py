@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 def serving(site: Site, port: int, *, local: bool) -> Iterator[int]:
     """Gives the port, which the system chooses if it is 0."""
     address = "127.0.0.1" if local else "0.0.0.0"
-    take_over(app := create_app(site, local=local), site)
+    app = create_app(site, local=local)
     server = Server((address, port), app, THREADS, "Foveagate", THREADS)
     server.max_request_header_size, server.shutdown_timeout = 32 << 10, 1
     server.request_queue_size = 64
@@ -34,6 +34,7 @@ def serving(site: Site, port: int, *, local: bool) -> Iterator[int]:
         server.prepare()
     except OSError:
         raise FoveagateError(f"port {port} is in use or not permitted; choose another") from None
+    take_over(app, site)  # not before, since a port that fails is taken back with a further start
     threading.Thread(target=server.serve, name="web", daemon=True).start()
     try:
         yield int(server.bind_addr[1])

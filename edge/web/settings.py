@@ -74,7 +74,6 @@ def applied(
     plan: plans.Plan, onward: str, back: str, confirmed: bool = False
 ) -> ResponseReturnValue:
     """Applies the plan, and leads to `onward` once the door has taken it."""
-    site().expect_restart()
     outcome = changing.apply(store(), actor(), plan, confirmed)
     if outcome.state is State.SAVED:
         tell(changing.outcome_in_words(outcome), "warning")
@@ -84,7 +83,6 @@ def applied(
 
 @pages.post("/settings/file")
 def apply_file() -> ResponseReturnValue:
-    site().expect_restart()
     changing.apply_file(store(), actor(), site().config_path)
     return redirect(url_for(".outcome"), 303)
 

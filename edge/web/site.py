@@ -3,7 +3,6 @@
 import itertools
 import re
 import threading
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -28,7 +27,6 @@ from edge.training.capture import Guide
 from edge.training.setups import recogniser_of
 
 BUSY_SECONDS = 20
-RESTART_SECONDS = 600  # in which a change of settings may restart the console, even twice
 
 
 @dataclass
@@ -39,16 +37,11 @@ class Site:
     screen: Ask
     admin: Ask
     demo: str | None = None  # the line with which every page of the demo says that it is one
-    restarts_until: float = 0  # by the monotonic clock
     _recogniser: Recogniser | None = None
     _working: threading.Lock = field(default_factory=threading.Lock)
 
     def config_text(self) -> str | None:
         return config_text(self.config_path) if self.config_path else None
-
-    def expect_restart(self) -> None:
-        """The logins then outlast it."""
-        self.restarts_until = time.monotonic() + RESTART_SECONDS
 
     @contextmanager
     def recogniser(self) -> Iterator[Recogniser]:

@@ -23,6 +23,14 @@ def test_a_turned_camera_is_a_fault_until_a_face_is_upright(recogniser, turns, r
     assert (early, f"set rotation = {wanted} " in fault, mended) == ([None, None], True, None)
 
 
+def test_the_rotation_that_would_mend_it_is_given_as_a_number(recogniser):
+    watch, wanted = CameraWatch(recogniser.detector, 180), []
+    for second in range(3):
+        watch.follow(np.rot90(drawn(ANN, 0), 2).copy(), second)
+        wanted.append(watch.wanted_rotation)
+    assert wanted == [None, None, 0]
+
+
 def test_a_photo_held_upside_down_at_a_door_in_use_is_none(recogniser):
     held = [np.rot90(picture, 2).copy() for picture in visit(ANN)]
     assert not any(faults(recogniser, [drawn(ANN, 0), *held]))

@@ -261,9 +261,8 @@ def test_a_login_outlasts_a_jump_of_the_clock(manager, monkeypatch, days):
 
 
 @pytest.mark.parametrize("expected", [True, False])
-def test_a_login_outlasts_only_a_restart_for_settings(manager, app, site, expected):
-    if expected:
-        Form(manager, "screen").send({"web.bell": "on"})
+def test_a_login_outlasts_only_a_restart_for_settings(manager, app, site, helper, expected):
+    helper.end(State.APPLYING if expected else State.APPLIED)
     handover.hand_over(app, site)
     statuses = []
     for _ in range(2):
