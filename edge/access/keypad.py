@@ -52,7 +52,7 @@ class Pad:
 
 
 class KeyTestResult(NamedTuple):
-    """It holds no digits, because somebody may type their PIN during the test."""
+    """The result holds no digits, because somebody may type their PIN during the test."""
 
     running: bool
     passed: bool

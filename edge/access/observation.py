@@ -13,7 +13,7 @@ CropMaker: TypeAlias = Callable[[], bytes | None]
 
 
 class Need(Enum):
-    """What the door needs of the face in view, which says whether following it will do."""
+    """This is what the door needs of the face in view, and says whether following it will do."""
 
     PROOF = auto()  # a decision waits, so the whole pipeline must judge the next frame
     BEST = auto()  # the best credential that more frames could give it

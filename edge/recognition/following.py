@@ -15,7 +15,7 @@ MIN_COSINE = 0.4  # between two views of one person at one camera; two people ha
 
 
 class KnownFace:
-    """A tracked face, as the whole pipeline last saw it."""
+    """This is a tracked face, as the whole pipeline last saw it."""
 
     def __init__(self, track: Track, probe: Probe, now: float) -> None:
         self.track, self._probe = track, probe
