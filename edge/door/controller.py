@@ -3,14 +3,14 @@
 import math
 from collections import deque
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 from edge.access.authorise import HOLDS, Request, Situation, may_be
 from edge.access.cues import Cue, View
 from edge.access.decision import Alarm, Decision, Fault
 from edge.access.enrolment import Enrolment, Invitee, Posed, Saved, Shown, Step
-from edge.access.keypad import CANCEL, CLEAR, ENTER, KeyTest, KeyTestResult
+from edge.access.keypad import KeyTest, KeyTestResult
 from edge.access.lock import is_fresh
 from edge.access.messages import Message
 from edge.access.modes import HoursState, Mode
@@ -24,6 +24,7 @@ from edge.access.sessions import Sessions
 from edge.access.throttling import TokenBucket
 from edge.config import Config
 from edge.door.checker import Checked
+from edge.door.enrolment_flow import EnrolmentFlow
 from edge.door.feedback import Display, DoorState
 from edge.door.lock import MAX_QUEUED, MAX_QUEUED_SECONDS, LockController
 from edge.door.relay import Relay
@@ -102,11 +103,11 @@ class Controller:
         save: Callable[[Enrolment], None] = lambda enrolment: None,
     ) -> None:
         """`check` and `save` take work away, and the answer comes as an input. `record` logs."""
-        self._save = save
         self._config, self._check, self._record = config, check, record
         self._faces_first = config.door.faces_first
         self._lock = LockController(config, relay, self._report)
         self._sessions = Sessions(self._report, self._tell, config.has_keypad or config.has_reader)
+        self._enrolling = EnrolmentFlow(self._sessions, save, record, self._tell)
         self._display, self._repeats, self._faults = Display(config), Repeats(), Faults()
         self._mismatches, self._unfit = FailedFrames(), FailedFrames()
         self._queued: deque[Attempt] = deque(maxlen=MAX_QUEUED)  # cards and PINs, in order
@@ -172,7 +173,8 @@ class Controller:
             is_open=bool(contact.is_open and not contact.held),
             held=bool(self._lock.modes.hold),
         )
-        self._watch_enrolment(now)
+        emergency = self._fire_alarm or self._lock.modes.mode is Mode.LOCKDOWN
+        self._enrolling.watch(now, emergency=emergency)
         if refusal := self._mismatches.conclude(now):
             self._sessions.fail(refusal, now, stranger=True)
         if unfit := self._unfit.conclude(now):
@@ -199,7 +201,7 @@ class Controller:
             case Checked():
                 self._answer(event, now)
             case Shown() | Posed() | Saved() if enrolment := self._sessions.current.enrolment:
-                self._follow_enrolment(enrolment, event, now)
+                self._enrolling.follow(enrolment, event, now)
             case Request():
                 reply = self._lock.request(event, now)
             case Release():
@@ -258,7 +260,7 @@ class Controller:
     def _press(self, key: str, now: float) -> None:
         self._display.key(now)
         if enrolment := self._sessions.current.enrolment:
-            self._press_in(enrolment, key, now)
+            self._enrolling.press(enrolment, key, now)
         elif self._key_test.is_running(now):
             self._key_test.press(key)
         elif attempt := self._sessions.press(key, now):
@@ -345,51 +347,6 @@ class Controller:
             return
         if not (may_be(face, invitee.account.person) or self._sessions.has_admitted(face)):
             self._submit(Attempt(face.time, None, face))
-
-    def _press_in(self, enrolment: Enrolment, key: str, now: float) -> None:
-        pad, before = self._sessions.current.pad, enrolment.step
-        is_new_page = before in (Step.CONSENT, Step.DONE) and not enrolment.is_settled(now)
-        if is_new_page or before is Step.SAVING:  # which can no longer be cancelled
-            return
-        pad.last_key = now
-        is_done = before is Step.DONE and key == ENTER
-        if is_done or key == CANCEL or (key == CLEAR and not pad.digits):
-            self._sessions.end(now)
-            return
-        enrolment.press(key, pad, now)
-        if enrolment.step is Step.SAVING:
-            self._save(replace(enrolment))
-
-    def _follow_enrolment(
-        self, enrolment: Enrolment, news: Shown | Posed | Saved, now: float
-    ) -> None:
-        match news:
-            case Shown(enrolment.session, language):
-                enrolment.show(language, now)
-            case Posed(enrolment.since, _, cause):
-                enrolment.take_poses(news, now)
-                if cause:
-                    self._log_failure(enrolment, cause, now)
-            case Saved(enrolment.session, ""):
-                enrolment.finish(news, now)
-            case Saved(enrolment.session, cause):
-                self._log_failure(enrolment, cause, now)
-                self._sessions.end(now)
-                self._tell(Message.NOT_SAVED, True)
-
-    def _watch_enrolment(self, now: float) -> None:
-        """Nobody agrees to what they cannot read, and an emergency needs the screen."""
-        if not (enrolment := self._sessions.current.enrolment):
-            return
-        if enrolment.is_unseen(now):
-            self._log_failure(enrolment, "it needs a screen at this door, and none showed it", now)
-            self._sessions.end(now)
-            self._tell(Message.ASK_MANAGER, True)
-        elif self._fire_alarm or self._lock.modes.mode is Mode.LOCKDOWN:
-            self._sessions.end(now)
-
-    def _log_failure(self, enrolment: Enrolment, cause: str, now: float) -> None:
-        self._record(Decision(now, Reason.NOT_ENROLLED, enrolment.invitee.account.person, cause))
 
     def _switch(self, switch: Switch, now: float) -> None:
         match switch:
