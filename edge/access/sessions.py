@@ -107,14 +107,16 @@ class Sessions:
         self._entries.see(seen.track)
 
     def need(self, now: float) -> Need:
-        """Following will do for a face that the door has let in, or whose PIN it would take."""
-        session = self.current
-        if not self._face or session.is_checking:
+        """Following will do for a face that the door has let in, or has asked for its PIN."""
+        session, face = self.current, self._face
+        if not face or session.is_checking or (session.in_progress and not self._is_owners(face)):
             return Need.PROOF
-        if self.has_admitted(self._face):
+        if self.has_admitted(face):
             return Need.NOTHING
+        # The latest frame may have earned a grant, which was not checked or could not open yet.
+        is_answered = session.decision and session.decision.time >= face.time
         may_type = session.state is State.WANTS_PIN and now >= session.pad.paused_until
-        return Need.BEST if may_type and self._is_owners(self._face) else Need.PROOF
+        return Need.BEST if may_type and is_answered else Need.PROOF
 
     def sees_entrant(self, now: float) -> bool:
         """Says whether the face in view is expected to fail, as its owner got in without it."""
@@ -211,10 +213,13 @@ class Sessions:
     def awaits_face(self, attempt: Attempt, now: float) -> bool:
         """Says whether this attempt should wait for the next frames.
 
-        They may show that its face has been swapped, or whose face is typing its PIN.
+        They may show that its face has been swapped, or whose face is typing its PIN. In harsh
+        light, that may be the owner's, which has looked like a picture for a moment.
         """
         unsettled = bool(attempt.face) and is_fresh(self._unsettled, now)
-        judging = self._seen.issue is Reason.TOO_FEW_FRAMES and self._track(now) is not None
+        issue = self._seen.issue if self._track(now) is not None else None
+        is_replaced = attempt.face and not self._unless_replaced(attempt.face)
+        judging = issue is Reason.TOO_FEW_FRAMES or bool(issue and is_replaced)
         is_pin = len(attempt.digits or "") == PIN_DIGITS
         return (unsettled or (is_pin and judging)) and now - attempt.time < JUDGING_SECONDS
 

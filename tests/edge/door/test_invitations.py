@@ -11,6 +11,7 @@ from edge.access.cues import Cue
 from edge.access.enrolment import AGREE, DECLINE, Posed, Shown
 from edge.access.keypad import is_trivial
 from edge.access.messages import Message
+from edge.access.observation import Need
 from edge.access.reasons import Reason
 from edge.admin.actors import full_admin
 from edge.admin.lists import single
@@ -267,6 +268,15 @@ def test_a_resident_gets_in_meanwhile_and_takes_nothing_over(invited):
     door.wait(3)
     door.tap(102)
     assert (door.events()[1:], door.view().cue) == (["recognised ann", "card bob"], Cue.CONSENT)
+
+
+def test_every_face_is_judged_meanwhile_whoever_was_let_in_before(invited):
+    door = invited("face")
+    door.see("ann")
+    door.wait(20)
+    begin(door)
+    door.see("bob", track=2, moved=False)
+    assert (door.view().cue, door.status().need) == (Cue.CONSENT, Need.PROOF)
 
 
 @pytest.mark.parametrize("by", ["face", "card"])

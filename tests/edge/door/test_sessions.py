@@ -348,3 +348,24 @@ def test_following_does_only_while_a_pin_is_typed_or_its_owner_has_been_let_in(b
     for _ in range(6):
         door.type("999999")
     assert door.status().need is Need.PROOF  # a face that turns certain would end the wait
+
+
+def test_a_face_whose_grant_could_not_open_yet_is_judged_again_at_once(bench):
+    door = bench("face")
+    door.take(Switch("exit_button", True))
+    door.wait(2.1)
+    door.see("ann", moved=False)
+    assert door.status().need is Need.BEST
+    door.see("ann")
+    assert door.answers[-1].decision.granted and door.pulses() == 1
+    assert door.status().need is Need.PROOF
+
+
+def test_somebody_who_was_let_in_and_types_again_is_judged_before_enter(bench):
+    door = bench()
+    door.see("ann")
+    door.type("111111")
+    door.take("1")
+    assert door.status().need is Need.PROOF
+    door.see("ann")
+    assert door.status().need is Need.NOTHING

@@ -127,6 +127,12 @@ def test_one_frame_that_fails_costs_a_resident_nothing(visit, resident, swapped)
     assert visit(slip + resident[FOLLOWED + 1 :], FOLLOWED) is Reason.FACE_AND_PIN
 
 
+def test_nor_does_half_a_second_of_them_round_enter(visit, resident, swapped):
+    slip = list(islice(swapped(FOLLOWED, COPY), FOLLOWED + 5))
+    assert visit(slip + resident[FOLLOWED + 5 :], FOLLOWED) is Reason.FACE_AND_PIN
+    assert any(each.replaced for each in visit.seen)
+
+
 def test_a_resident_who_comes_back_before_enter_gets_in(visit, resident, clip):
     pictures = resident[:4] + clip(STRANGER)[:6] + resident[10:]
     assert visit(pictures, 11) is Reason.FACE_AND_PIN
