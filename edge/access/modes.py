@@ -12,7 +12,7 @@ from edge.access.reasons import Reason
 MAX_HOLD_SECONDS = 24 * 3600
 NEEDS_TIMER = (
     "this kind of lock cannot be held open; "
-    'that needs kind = "kernel" or "shelly" under [lock], whose timers outlast a crash'
+    "that needs a relay that the kernel times, or a Shelly, whose timers outlast a crash"
 )
 MAX_SITUATION_AGE = 5.0  # seconds; a door that would not hear of a lockdown is not held unlocked
 

@@ -11,7 +11,6 @@ from edge.cli import env
 from edge.cli.asking import agrees, secret
 from edge.cli.options import (
     TypedTerms,
-    consent_option,
     either,
     flag,
     foveagate,
@@ -64,7 +63,11 @@ def add(name: str, namesake: bool, once: bool, as_json: bool, **typed: Unpack[Ty
     "--pin-alone/--no-pin-alone", default=None, help="Their number and PIN are enough to enter."
 )
 @flag("--no-twin", help="Clear the mark that says that somebody else has their face.")
-@consent_option
+@click.option(
+    "--consent",
+    metavar="DATE|today|none",
+    help="The day on which they agreed. With none, their faces are erased.",
+)
 @json_option
 def access(
     names: tuple[str, ...], sure: bool, no_twin: bool, as_json: bool, **typed: Unpack[TypedTerms]

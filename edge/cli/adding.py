@@ -13,7 +13,6 @@ from edge.cli.options import (
     TypedLayout,
     TypedTerms,
     answer_option,
-    consent_option,
     dry_run_option,
     either,
     flag,
@@ -76,7 +75,7 @@ _WORKBOOK = "xl/workbook.xml"
 @twin_option
 @same_person_option
 @click.option("--pin/--no-pin", default=None, help="Make a PIN for whoever has none.")
-@consent_option
+@click.option("--consent", metavar="DATE|today", help="The day on which they agreed.")
 def enrol(
     name: str | None,
     photos: tuple[Path, ...],
@@ -123,8 +122,8 @@ foveagate.add_command(enrol, "enroll")
 @foveagate.command("import")
 @click.argument("file", type=PATH)
 @click.option("--photos", type=PATH, metavar="DIR", help="The members' photos, by name or by id.")
-@flag("--lapse-missing", "--suspend-missing", help="Let those lapse who have left the list.")
-@flag("--force", help="Go on, although over ten people and a third of the list would lapse.")
+@flag("--lapse-missing", "--suspend-missing", help="Let members lapse if the list lacks them.")
+@flag("--force", help="Go on, although over ten people and a third of the members would lapse.")
 @flag("--invite", help="Then invite the members who have no face or PIN to enrol at the door.")
 @layout_options
 @json_option

@@ -29,9 +29,11 @@ SYNC_BYTES = 8 << 20
 
 @foveagate.command()
 @click.argument("file", type=PATH, required=False)
-@flag("--automatic", help="Set the passphrase of the backups on a USB stick instead.")
-@flag("--status", help="Show how those stand, and list the USB sticks.")
-@click.option("--stick", metavar="ID", help="Use this stick for them. It is named FOVEAGATE.")
+@flag("--automatic", help="Set the passphrase of the automatic backups instead.")
+@flag("--status", help="Say whether the automatic backup is up to date, and list the USB sticks.")
+@click.option(
+    "--stick", metavar="ID", help="Keep automatic backups on this stick, and rename it FOVEAGATE."
+)
 def backup(file: Path | None, automatic: bool, status: bool, stick: str | None) -> None:
     """Write an encrypted backup of the people, the logs and the settings."""
     from edge.admin.backup import saving

@@ -128,7 +128,7 @@ def pair_reader() -> None:
 
     config = env.config("reader").reader
     if config.kind != "osdp":
-        raise UsageError('only an OSDP reader is paired; set kind = "osdp" under [reader]')
+        raise UsageError("only an OSDP reader is paired; choose one in the settings")
     if health(env.running_door()):
         raise FoveagateError(
             "the door is using the reader; run `sudo systemctl stop foveagate` first"

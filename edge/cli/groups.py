@@ -36,7 +36,13 @@ def groups(as_json: bool) -> None:
 @click.option(
     "--closures/--no-closures", default=None, help="Its members may enter on closure dates."
 )
-@click.option("--door", "doors", multiple=True, help="A door that its members may use, or all.")
+@click.option(
+    "--door",
+    "doors",
+    multiple=True,
+    metavar="NAME",
+    help="A door that its members may use, or all. Repeat it for several.",
+)
 @click.option("--rename", metavar="NEW", help="Give it another name.")
 @flag("--remove", help="Remove it, once it has no members.")
 @json_option

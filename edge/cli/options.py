@@ -87,11 +87,6 @@ json_option = flag("--json", "as_json", help="Write one line of JSON for each re
 csv_option = flag("--csv", "as_csv", help="Write CSV, for a spreadsheet.")
 dry_run_option = flag("--dry-run", help="Only show what would change.")
 same_person_option = flag("--same-person", help="Accept a face that is unlike their others.")
-consent_option = click.option(
-    "--consent",
-    metavar="DATE|today|none",
-    help="When they agreed. With none, their faces are erased.",
-)
 
 
 def _pairs(_context: click.Context, _option: object, typed: tuple[str, ...]) -> dict[str, str]:

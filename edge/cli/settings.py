@@ -40,12 +40,11 @@ def settings(as_json: bool) -> None:
 @click.argument("words", nargs=-1, required=True, metavar=_PAIRS)
 @dry_run_option
 def change(words: tuple[str, ...], dry_run: bool) -> None:
-    """Change settings, and restart the door with them. A change that it cannot start with is
-    taken back.
+    """Change settings, and restart the door with them.
 
-    Give keys that go together in one command. Separate the items of a list with commas, and give
-    "" to unset a key. For a key that ends in _file, give a file whose contents are copied, or give
-    - to type the password.
+    If the door cannot start with a change, the change is taken back. Give keys that go together in
+    one command. Separate the items of a list with commas, and give "" to unset a key. For a key
+    that ends in _file, give a file whose contents are copied, or give - to type the password.
 
     \b
     For example:

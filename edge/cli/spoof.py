@@ -15,8 +15,8 @@ _TRIALS = {
     "a phone video": f"Play a video of a face on a phone, at full brightness. {_MOVE}",
 }
 _OFFER = (
-    'Both pictures were refused. For a live face to open this door alone, set policy = "face" or '
-    "face_alone_hours under [door], and restart. Repeat this check after moving the camera or lamp."
+    "Both pictures were refused. For a live face to open this door alone, add face to door.policy "
+    "or set door.face_alone_hours. Repeat this check after moving the camera or lamp."
 )
 
 

@@ -211,7 +211,7 @@ def replay(
 
     config = env.config()
     if learn and not config.door.learn:
-        raise UsageError("--learn needs learn = true under [door] in the configuration")
+        raise UsageError("--learn needs door.learn to be on in the settings")
     if policies:
         policy = {"policy": frozenset(map(Policy, policies)), "face_alone_hours": None}
         config = config.model_copy(update={"door": config.door.model_copy(update=policy)})

@@ -82,7 +82,7 @@ class Key:
             Weakens.ALWAYS: "Any change",
             Weakens.RAISING: "Turning it on" if switch else "Raising it",
             Weakens.LOWERING: "Turning it off" if switch else "Lowering it",
-            Weakens.ADDING: "Anything but removing",
+            Weakens.ADDING: "Any change except a removal",
             Weakens.REPLACING: "Any change, once it is set",
             Weakens.NEVER: "",
         }[self.about.weakens]

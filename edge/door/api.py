@@ -119,7 +119,7 @@ def bridge_api(config: Config, door: RunningDoor) -> Ask:
 
     def unlock(by: str) -> Answer:
         if not config.mqtt.unlock:
-            return {"refused": "remote unlock is off; set unlock = true under [mqtt]"}
+            return {"refused": "remote unlock is off; turn on mqtt.unlock in the settings"}
         return _request(door, Reason.REMOTE_UNLOCK, by)
 
     def unlock_for_primary(by: str) -> Answer:
@@ -133,7 +133,7 @@ def bridge_api(config: Config, door: RunningDoor) -> Ask:
 
     def picture() -> Answer:
         if not config.mqtt.sends_picture:
-            return {"refused": "pictures are off; set host and picture = true under [mqtt]"}
+            return {"refused": "pictures are off; set mqtt.host, and turn on mqtt.picture"}
         if time.monotonic() - door.status.rang > PICTURE_SECONDS:
             return {"refused": "a picture is taken only when the bell has just rung"}
         return _picture(door.camera.latest, PREVIEW_SIDE, 80)

@@ -18,9 +18,9 @@ MAX_CARDS = 10  # of one person
 TAP_SECONDS = 20
 _MISMATCHES = {
     Mismatch.REVERSED: "with its bytes in the opposite order. If all your cards are like that, "
-    "revoke this one and change reverse_bytes under [reader] in the settings",
-    Mismatch.HEXADECIMAL: "if the reader types in hexadecimal. If it does, revoke this one and set "
-    "hexadecimal = true under [reader] in the settings",
+    "revoke this one and change reader.reverse_bytes in the settings",
+    Mismatch.HEXADECIMAL: "if the reader types in hexadecimal. If it does, revoke this one and "
+    "turn on reader.hexadecimal in the settings",
     Mismatch.DECIMAL: "if that was written in hexadecimal. Import such cards with 0x before each",
     Mismatch.NO_FACILITY: "with a facility code before it. Import such cards with their facility "
     "code, like 123:306",

@@ -120,10 +120,10 @@ def revoke(store: Store, actor: Actor, token: str) -> bool:
 def limits(store: Store, config: Config) -> list[str]:
     """Gives a sentence for each thing that an invitation cannot do at this door."""
     holds = {
-        "This door has no keypad, so the code cannot be typed here. Set screen = true or "
-        "usb = true under [keypad].": not config.has_keypad,
-        "This door takes no invitation until its clock is trusted. Run `foveagate clock set`, or "
-        "connect it to a time server.": not Clock(config.clock)(),
+        "This door has no keypad, so the code cannot be typed here. Turn one on in the "
+        "settings.": not config.has_keypad,
+        "This door takes no invitation until its clock is trusted. Set the clock, or connect "
+        "the door to a time server.": not Clock(config.clock)(),
         "Without the networks this door cannot tell a face from a photograph, so an invitation "
         "gives only a PIN or a card here. Run `foveagate models install` to change that.": (
             config.door.uses_faces and store.setup() != NETWORKS

@@ -69,7 +69,7 @@ class DoorStatus(BaseModel):
         if self.zone and self.primary_zone and self.zone != self.primary_zone:
             found.append(
                 f"it goes by the time zone {self.zone}, and the primary by {self.primary_zone}; "
-                "give both the same zone under [clock]"
+                "give both the same zone in their settings"
             )
         if not self.clock_trusted:
             found.append("its clock is not set, so it refuses whoever has hours or dates")

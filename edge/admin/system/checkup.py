@@ -150,7 +150,7 @@ def _pins(store: Store, config: Config) -> str:
             if needs_pin(account, config):
                 name = account.person.name
                 raise FoveagateError(
-                    f"{name} has no keypad to type a PIN on; set one under [keypad]"
+                    f"{name} has no keypad to type a PIN on; turn one on in the settings"
                 )
     if pinless := [each.person.name for each in awaiting_pins(store) if needs_pin(each, config)]:
         raise FoveagateError(
@@ -210,7 +210,7 @@ def _require_overlay(boot: Path, pin: int, active_high: bool) -> None:
     settings = line[1].split(",") if line else []
     if f"gpio={pin}" not in settings or ("active_low=1" in settings) == active_high:
         raise HardwareError(
-            f"{boot} does not agree with [lock]; run the installer again and reboot"
+            f"{boot} does not agree with the lock's settings; run the installer again and reboot"
         )
 
 

@@ -16,7 +16,7 @@ _BLACK, _WHITE, _GREEN = (0, 0, 0), (255, 255, 255), (0, 255, 0)
 def ruled_picture(camera: CameraConfig) -> bytes:
     """Gives the camera's whole view as a JPEG, ruled in percent, with the region outlined."""
     if camera.kind != "rtsp":
-        raise UsageError('only a network camera has a region; set kind = "rtsp" under [camera]')
+        raise UsageError("only a network camera has a region; choose one in the settings")
     whole = {"region": WHOLE_PICTURE, "width": _SHORT_SIDE, "height": _SHORT_SIDE}
     with closing(camera_frames(camera.model_copy(update=whole))) as frames:
         picture = next(frames).picture

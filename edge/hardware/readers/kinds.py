@@ -22,7 +22,7 @@ def open_reader(config: ReaderConfig) -> Reader:
 
             return OsdpReader(config)
         case "none":
-            raise HardwareError("no card reader is set under [reader] in the configuration")
+            raise HardwareError("no card reader is chosen in the settings")
 
 
 def check_reader(config: ReaderConfig) -> str:

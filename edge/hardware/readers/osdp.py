@@ -56,7 +56,7 @@ class OsdpReader:
             return self.misreads.fault
         return (
             f"no OSDP reader answers over the secure channel on {self._config.device}; check its "
-            "power and wires, and that its address, speed and key are those under [reader]"
+            "power and wires, and that its address, speed and key are those in the settings"
         )
 
     def close(self) -> None:
