@@ -4,6 +4,7 @@ import shlex
 import pytest
 
 from edge.cli.main import foveagate
+from tools import reference
 
 
 @pytest.fixture
@@ -35,6 +36,13 @@ def test_every_link_leads_to_a_file_and_a_heading(pages):
 def test_the_readme_lists_every_page(root, pages):
     names = {str(page.relative_to(root)) for page in pages if page.parent != root}
     assert {name for name in names if f"({name})" not in pages[root / "README.md"]} == set()
+
+
+def test_the_generated_pages_are_current():
+    stale = [
+        page.name for page, text in reference.pages().items() if page.read_text("utf-8") != text
+    ]
+    assert stale == [], f"run `{reference.COMMAND}`"
 
 
 def test_every_page_that_the_code_names_exists(root):

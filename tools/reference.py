@@ -9,6 +9,7 @@ from typing import Any, cast
 import click
 
 from edge.access.reasons import Reason
+from edge.admin.settings.topics import topic_of
 from edge.cli import main  # noqa: F401  (importing it adds every command)
 from edge.cli.options import foveagate
 from edge.config.keys import KEYS, SECTIONS, Key, as_typed
@@ -47,7 +48,7 @@ def _click_command(path: str, command: click.Command) -> Iterator[str]:
     options = [each for each in command.params if isinstance(each, click.Option)]
     yield f"## {path}"
     yield f"`{path} {' '.join(map(_argument, arguments))}`" if arguments else ""
-    yield inspect.cleandoc(command.help or "")
+    yield inspect.cleandoc(command.help or "").replace("\b\n", "").replace(":\n  ", ":\n\n    ")
     yield _table(["Option", "Meaning"], ([_option(each), each.help or ""] for each in options))
     for name, each in sorted(getattr(command, "commands", {}).items()):
         if name == each.name:
@@ -93,28 +94,29 @@ def settings() -> Iterator[str]:
     yield (
         "Change these in the console, under **More** and then **Settings**, or with "
         "[`foveagate settings`](commands.md#foveagate-settings). A change that weakens the door "
-        "asks for your password again. If the door cannot start with a change, it is taken back."
+        "asks for your password again, as the last column shows. If the door cannot start with a "
+        "change, the change is taken back."
     )
     yield (
         f"They are kept in `{SYSTEM_CONFIG}`, where `door.policy` is the key `policy` under "
-        "`[door]`. If you edit that file yourself, run `sudo foveagate-setup install` afterwards."
+        "`[door]`. If you edit that file yourself, run `sudo foveagate-setup install` afterwards. "
+        "The defaults are for a key that the file lacks. On a new door, the installer turns on "
+        "`keypad.usb` and `web.lan`."
     )
     for name, section in SECTIONS.items():
+        keys = [key for key in KEYS.values() if key.section == name]
+        titles = dict.fromkeys(f"**{topic_of(key).title}**" for key in keys)
         yield f"## {name}"
-        yield inspect.cleandoc(section.__doc__ or "")
+        yield f"{inspect.getdoc(section)} In the console, look under {_listed(titles)}."
         yield _table(
-            ["Key", "Meaning", "Default", "Asks for the password"],
-            (
-                [f"`{key.name}`", _meaning(key), _value(key.default), key.weakening]
-                for key in KEYS.values()
-                if key.section == name
-            ),
+            ["Key", "Meaning", "Default", "Asks for the password on"],
+            ([f"`{key.name}`", _meaning(key), _value(key.default), key.weakening] for key in keys),
         )
 
 
 def _meaning(key: Key) -> str:
     about = key.about
-    kinds = " or ".join(map(_value, about.kinds))
+    kinds = _listed(map(_value, about.kinds))
     choices = [
         _value(value) + f" ({label})" * (str(value) != label)
         for value, label in about.choices.items()
@@ -122,9 +124,9 @@ def _meaning(key: Key) -> str:
     parts = [
         f"**{about.label}.** {about.text}".strip(),
         about.file and "In the settings file, give the path of a file that holds it.",
-        kinds and f"It applies to the kind {kinds}.",
+        kinds and f"It applies if `{key.section}.kind` is {kinds}.",
         key.bounds and "It can be from {:,} to {:,}.".format(*key.bounds),
-        choices and f"The choices are {', '.join(choices)}.",
+        choices and f"The choices are {_listed(choices, 'and')}.",
         about.example and f"An example is {_value(about.example)}.",
     ]
     return " ".join(str(part) for part in parts if part)
@@ -168,9 +170,9 @@ def _openapi() -> Schema:
 
 def _call(call: Schema) -> Iterator[str]:
     yield " ".join(f"{call['summary']} {call.get('description', '')}".replace("<br/>", " ").split())
-    scopes = " or ".join(f"`{each['token'][0]}`" for each in call["security"])
+    scopes = _listed(f"`{each['token'][0]}`" for each in call["security"])
     takes = f" It takes {_kind(_body(call['requestBody']))}." if "requestBody" in call else ""
-    answers = " or ".join(
+    answers = _listed(
         f"{status} with {_kind(_body(answer))}" if "content" in answer else status
         for status, answer in sorted(call["responses"].items())
         if status.startswith("2")
@@ -238,6 +240,11 @@ def reasons() -> Iterator[str]:
         ["Reason", "Result", "Meaning", "The visitor's hint"],
         ([f"`{each}`", each.result, each.words, each.sentence] for each in Reason),
     )
+
+
+def _listed(items: Iterable[str], joint: str = "or") -> str:
+    *most, last = list(items) or [""]
+    return f"{', '.join(most)} {joint} {last}" if most else last
 
 
 def _sentence(text: str) -> str:
