@@ -59,6 +59,16 @@ def test_every_page_that_the_code_names_exists(root):
     assert {name for name in named if not (root / name).exists()} == set()
 
 
+def test_every_button_and_page_that_the_manual_names_is_in_the_console(root, pages):
+    files = [file for file in (root / "edge").rglob("*") if file.suffix in (".py", ".html", ".js")]
+    console = " ".join(file.read_text("utf-8") for file in files)
+    text = " ".join(" ".join(pages.values()).split())
+    verbs = "press|under|then|choose|tick|tap|turn on|turn off|change"
+    labels = set(re.findall(rf"\b(?i:{verbs}) \*\*([A-Z][^*]*)\*\*", text))
+    assert len(labels) > 40
+    assert {label for label in labels if label not in console} == set()
+
+
 def test_every_command_in_the_manual_has_the_options_that_it_is_given(pages):
     text = "\n".join(text for page, text in pages.items() if page.name != "commands.md")
     lines = re.findall(r"(?:^|`|sudo )foveagate ([a-z][^`#\n]*)", text, re.M)
