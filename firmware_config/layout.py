@@ -44,7 +44,7 @@ PATHS = [*UNITS, *AT_BOOT, *_BROKER_FILES, SERIAL, TOUCH_RULES, SCREEN_ARGUMENTS
 PATHS += [network.DROP_IN, network.HOSTS]
 
 _FILES = Path(__file__).with_name("files")
-# libinput's, for each Wayland transform. cage turns the picture but not the touches.
+# cage turns the picture but not the touches, so libinput gets a matrix for each rotation.
 _TOUCH = {0: "1 0 0 0 1 0", 90: "0 -1 1 1 0 0", 180: "-1 0 1 0 -1 1", 270: "0 1 0 -1 0 1"}
 
 

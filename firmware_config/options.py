@@ -1,4 +1,4 @@
-"""The installer's command line."""
+"""Describes the installer's command line."""
 
 from argparse import ArgumentParser, BooleanOptionalAction
 from pathlib import Path

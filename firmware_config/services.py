@@ -13,7 +13,7 @@ from firmware_config.system import CONFIG, REBOOT_DUE, RESTART_DUE, SetupError, 
 if TYPE_CHECKING:  # `uninstall` runs without the model
     from edge.config import Config
 
-# In the order in which they start. The console comes late, since it shows how a change is going.
+# They start in this order. The console comes late, since it shows how a change is going.
 SERVICES = (
     layout.ROOT,
     layout.DOOR,
@@ -37,7 +37,7 @@ class StartError(SetupError):
 
 
 def place(system: System, files: Mapping[str, bytes | None]) -> None:
-    """A file that is not the installer's own or the configuration holds a secret of the door's."""
+    """Any file but the installer's own and the configuration is taken to hold a secret."""
     for path, data in files.items():
         if system.holds(path, data):
             continue

@@ -1,1 +1,1 @@
-"""Offline tools for a workstation: training, gallery export, evaluation, benchmarks."""
+"""These tools run on a workstation. They train, export galleries, evaluate and benchmark."""

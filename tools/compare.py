@@ -49,7 +49,7 @@ def compare(arguments: Namespace) -> int:
 
 
 def _ours(stills: Stills) -> Mapping[str, Array]:
-    """Each method's similarity, as (files, people)."""
+    """Gives each method's similarity, as (files, people)."""
     templates, recogniser = [each.template for each in stills.enrolled.values()], stills.recogniser
     methods = {"CMQE alone": replace(recogniser, verifier=None), "with the networks": recogniser}
     tables = {

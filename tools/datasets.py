@@ -31,7 +31,7 @@ def subjects_in(folder: Path, enrolled_photos: int = ENROLLED_PHOTOS) -> list[Su
 
 
 def halves(count: int) -> tuple[range, range]:
-    """The people whom calibration may see, and those whom it may not."""
+    """Gives the people whom calibration may see, and those whom it may not."""
     middle = (count + 1) // 2
     return range(middle), range(middle, count)
 

@@ -63,7 +63,7 @@ def evaluate(arguments: Namespace) -> int:
 
 
 def second_half(folder: Path, rates: Iterable[Rate]) -> list[Rate]:
-    """Among the people on whom no threshold was set."""
+    """Gives the rates among the people on whom no threshold was set."""
     names = list(people_in(folder))
     unseen = {names[index] for index in halves(len(names))[1]}
     return [rate.among(unseen, "second half") for rate in rates]

@@ -1,4 +1,4 @@
-"""YuNet as OpenCV runs it: it labels the training faces, and is the reference for "face found"."""
+"""OpenCV's own YuNet labels the training faces, and is the reference for "face found"."""
 
 from pathlib import Path
 
@@ -19,7 +19,7 @@ class YuNet:
             raise InputError(f"{model}: not face_detection_yunet_2023mar.onnx") from None
 
     def faces(self, picture: Picture) -> list[Face]:
-        """Every face, the largest first."""
+        """Gives every face, the largest first."""
         self._detector.setInputSize(picture.shape[1::-1])
         rows = self._detector.detect(picture)[1]
         faces = [
@@ -29,7 +29,7 @@ class YuNet:
         return sorted(faces, key=lambda face: -face.size)
 
     def label(self, portrait: Picture) -> Face | None:
-        """The mean of several views of a tight portrait, since one view's landmarks wander."""
+        """Averages several views of a tight portrait, since one view's landmarks wander."""
         height, width = portrait.shape[:2]
         centre = np.array([width - 1, height - 1]) / 2
         views = []

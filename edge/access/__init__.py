@@ -1,1 +1,1 @@
-"""From evidence to a decision, and the state of the door. Time is always an argument."""
+"""Turns evidence into a decision, and keeps the door's state. Time is always an argument."""

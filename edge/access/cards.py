@@ -107,7 +107,7 @@ class Mismatch(StrEnum):
 def other_numbers(card: str) -> dict[str, Mismatch]:
     """Gives the numbers under which a list may have the card that a reader has sent."""
     number, others = int(card), {}
-    # The number alone of a 26-bit or 34-bit card, and of a 37-bit or 35-bit one.
+    # These masks drop the facility code of a 26-bit or 34-bit, a 37-bit and a 35-bit card.
     for alone in [number & 0xFFFF] + [number & 0x7FFFF, number >> 1 & 0xFFFFF] * (
         number >= 1 << 24
     ):

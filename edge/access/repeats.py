@@ -1,4 +1,4 @@
-"""From something for every frame, and parts that flap, to the few events worth logging."""
+"""Thins out each frame's refusal, and faults that flap, to the few events worth logging."""
 
 from collections import Counter, defaultdict
 

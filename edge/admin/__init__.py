@@ -1,1 +1,1 @@
-"""Each operation of an admin, once, for the command line and the console alike."""
+"""Each operation of an admin is written here once, for the command line and the console."""

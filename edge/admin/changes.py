@@ -1,4 +1,4 @@
-"""Every change goes through these helpers, which check the actor's role and open a transaction."""
+"""Every change goes through these functions, which check the role and open a transaction."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager

@@ -1,1 +1,1 @@
-"""MQTT: Home Assistant and the other doors."""
+"""The bridge talks to Home Assistant and to the other doors, over MQTT."""

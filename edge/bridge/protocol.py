@@ -150,7 +150,7 @@ class Holding(NamedTuple):
 
 
 class Report(Versioned):
-    """A follower sends this."""
+    """A follower sends this to its primary."""
 
     nonce: bytes  # which the answer repeats, so that an old answer is of no use
     challenge: bytes  # from the last answer, so that an old report is of no use

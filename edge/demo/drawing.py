@@ -1,4 +1,4 @@
-"""Drawn people, for the demo and the tests. They are nobody."""
+"""Draws imaginary people, for the demo and the tests."""
 
 import cv2
 import numpy as np

@@ -1,4 +1,4 @@
-"""What the screen, an admin and the bridge may each ask of the door. None can ask another's."""
+"""The screen, an admin and the bridge each have their own requests, and cannot use the others'."""
 
 import base64
 import math

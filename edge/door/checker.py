@@ -65,7 +65,7 @@ class _Candidates(NamedTuple):
         return f"{self.kind} {pin.hexdigest()[:24]}"
 
     def throttle(self, store: Store) -> Throttle:
-        """The numbers that are nobody's share one count."""
+        """All numbers that belong to nobody share one count of wrong guesses."""
         secrets = [self.secret(account) for account in self.accounts] or [self.kind]
         return store.throttles.of(secrets, KEYPAD, exempt=self.kind not in ("number", "prompt"))
 

@@ -378,7 +378,7 @@ class Controller:
         self._display.tell(news, deliberate, self._sessions.current.number, self._now)
 
     def _report(self, event: Decision | Alarm, card: str | None = None) -> None:
-        """Only what can come again and again without being throttled is thinned out."""
+        """Repeats are left out of the log only for refusals that nothing else throttles."""
         if isinstance(event, Decision) and event.reason is Reason.LOCK_FAULT:
             self._sessions.forget_entry(event.person, self._now)
             self._tell(event, True)

@@ -1,4 +1,4 @@
-"""From one frame to what the door may act on: a face that several fresh frames agree about."""
+"""Turns frames into what the door may act on: a face that several fresh frames agree about."""
 
 import math
 from collections.abc import Callable

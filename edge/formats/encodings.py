@@ -1,4 +1,4 @@
-"""A text file's letters. Only Unicode says which they are; in a code page they may be another's."""
+"""Decodes a text file. A file that is not in Unicode does not say which code page it uses."""
 
 import re
 from itertools import filterfalse

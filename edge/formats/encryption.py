@@ -45,7 +45,7 @@ def seal(pieces: Iterable[bytes], key: Key) -> Iterator[bytes]:
 
 
 def unseal(file: BinaryIO, passphrase: str) -> tuple[int, Callable[[], Iterator[bytes]]]:
-    """Gives the format, and a reader of the pieces. Only a run without an error was whole."""
+    """Gives the format, and a reader of the pieces. The reader raises if the file is damaged."""
     file.seek(0)
     if not (title := _FIRST_LINE.fullmatch(file.readline(30))):
         raise InputError("not a Foveagate backup")

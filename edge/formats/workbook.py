@@ -99,7 +99,7 @@ def _put(table: Table, row: int, column: int, text: str) -> None:
 
 
 def _fill_merged(table: Table, areas: Any) -> None:
-    """Gives a merged cell's value to each row that it covers. Only the first has it saved."""
+    """Gives a merged cell's value to each row that it covers. The file has it in the first only."""
     room = MAX_MERGED_CELLS
     for area in areas:
         top, left = area.min_row - 1, area.min_col - 1

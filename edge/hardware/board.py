@@ -1,4 +1,4 @@
-"""The board's own files."""
+"""Reads the board's temperature and power, and asks for a reboot, through the system's files."""
 
 import os
 import time

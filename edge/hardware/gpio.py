@@ -25,7 +25,7 @@ class Header:
         self._callbacks: list[Any] = []
 
     def claim_output(self, pin: int, high: bool) -> None:
-        """Sets direction and level in one request. Set apart, they blip an active-low relay."""
+        """Sets direction and level in one request, since two would blip an active-low relay."""
         self._call(self._lgpio.gpio_claim_output, pin, int(high))
 
     def claim_input(self, pin: int, pull_up: bool) -> None:

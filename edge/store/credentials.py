@@ -23,7 +23,7 @@ def random_pin() -> str:
 
 
 class Credentials(Repository):
-    """What a PIN or a card has taught the door of somebody's face goes when it goes."""
+    """When a PIN or a card is taken away, so are the faces that the door learned with it."""
 
     def __init__(
         self, db: Connection, records: Records, people: People, faces: Faces, throttles: Throttles

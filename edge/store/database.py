@@ -39,7 +39,7 @@ def exists(folder: Path) -> bool:
 
 
 def open_file(folder: Path, found: bool, writable: bool, timeout: float) -> sqlite3.Connection:
-    """A store that is neither there nor to be written is an empty one in memory."""
+    """If there is no store and none may be created, this gives an empty one in memory."""
     if not writable:
         return _connect_read_only(folder / FILE_NAME, timeout) if found else connect(":memory:", 0)
     if not found:

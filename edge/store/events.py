@@ -24,7 +24,7 @@ _DOOR_NAME = (
 )
 _CURSOR = struct.Struct(">dq")
 _EPOCH = date(1970, 1, 1)
-# Since that day began by the clock on the wall. It takes the zone's name.
+# This counts the minutes since the epoch in local time. Its parameter is the zone's name.
 _LOCAL_MINUTES = "(CAST(time AS INT) + utc_offset(CAST(time AS INT) / 900, ?)) / 60"
 _MINUTE_OF_WEEK = f"({_LOCAL_MINUTES} + {_EPOCH.weekday() * DAY}) % {WEEK}"
 

@@ -1,7 +1,7 @@
 """The tables of the present format."""
 
 FORMAT = 4
-# These events stand until they are acknowledged. Only this very text uses their index.
+# These events stand until they are acknowledged. SQLite uses their index only for this text.
 IS_STANDING_ALARM = "reason IN ('fault', 'fire_alarm', 'forced', 'held_open')"
 TABLES = {
     "store": """(

@@ -10,7 +10,7 @@ from edge.arrays import Array, Grey
 from edge.vision.face import NOSE_OFFSET, Face
 from edge.vision.warps import cut, similarity
 
-# In distances between the eyes, from midway between them.
+# The unit is the distance between the eyes, and the origin is midway between them.
 _LANDMARKS = np.array([(-0.5, 0), (0.5, 0), (0, 0.6), (-0.41, 1.13), (0.41, 1.13)])
 _CENTRE_Y = 0.3
 # Radians of turn for each unit that the nose lies off centre. Both fall short of a whole

@@ -9,7 +9,7 @@ from edge.vision import quality
 from edge.vision.face import Face
 from edge.vision.skin import load_prior
 
-# Of 255. The band is wide, since one target for everybody would bleach dark skin.
+# These are levels out of 255. The band is wide, since a single target would bleach dark skin.
 DARK, BRIGHT = 70, 215
 STEP, MAX_STOPS = 0.5, 2.0
 SETTLE_SECONDS = 0.4  # a control takes several frames to act

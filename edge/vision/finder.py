@@ -14,7 +14,7 @@ from edge.vision.warps import shrink
 STRIDE = 4  # pixels between the network's outputs
 TYPICAL_SIZE = 20.0  # it sees faces from about 0.6 to 1.8 times this
 _SMALLEST = 0.6 * TYPICAL_SIZE
-# Each level's shrinkage and margin. A face that fills the picture needs room round it.
+# Each level has a shrinkage and a margin. A face that fills the picture needs room round it.
 LEVELS = (1, 0), (2, 0), (4, 8), (6, 8)
 MIN_LOGIT = -3.5
 

@@ -1,4 +1,4 @@
-"""How long a PIN takes at a running door while an admin's commands run beside it.
+"""Measures how long a PIN takes at a running door while an admin's commands run beside it.
 
 `python -m tools.benchmark.admin_delay [--people N]`. Everybody has five copies of drawn faces.
 """
@@ -75,7 +75,7 @@ def script(folder: Path, size: int) -> dict[str, list[object]]:
 
 
 def time_pin(screen: Ask, admin: Ask, entry: str) -> float:
-    """From Enter until the lock is open."""
+    """Gives the seconds from Enter until the lock is open."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while admin("health")["lock"] == "unlocked":
         time.sleep(0.01)

@@ -1,4 +1,4 @@
-"""Whether the shortlist decides as a search of everyone's templates does."""
+"""Checks whether the shortlist decides as a search of everyone's templates does."""
 
 from pathlib import Path
 

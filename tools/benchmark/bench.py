@@ -1,4 +1,4 @@
-"""What every part works on: a state folder for each set-up and size, and the faces that visit."""
+"""Makes a state folder for each set-up and size, and the faces that visit them."""
 
 import shutil
 from argparse import Namespace
@@ -75,7 +75,7 @@ class Bench:
             door.store.close()
 
     def doors_near(self, size: int) -> list[Door]:
-        """One for each set-up."""
+        """Gives each set-up's door of the nearest size."""
         nearest = min(self.sizes, key=lambda each: abs(each - size))
         return [door for door in self.doors if door.size == nearest]
 
@@ -111,7 +111,7 @@ def trained(subjects: list[Subject], recogniser: Recogniser) -> list[Trained]:
 
 
 def fill(store: Store, people: list[Trained], recogniser: Recogniser) -> None:
-    """Without enrolment's checks, which would refuse the synthetic copies."""
+    """Skips enrolment's checks, which would refuse the synthetic copies."""
     with store.transaction():
         store.switch(recogniser.setup, recogniser.fingerprint)
         for name, faces, template in people:

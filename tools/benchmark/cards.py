@@ -1,4 +1,4 @@
-"""How long the running door takes from a card's read to the relay, among many people."""
+"""Measures the running door's time from a card's read to the relay, among many people."""
 
 import argparse
 import random
@@ -44,7 +44,7 @@ def fill(folder: Path, people: int) -> None:
 
 
 def stranger(_: object) -> Frames:
-    """So that the face pipeline is at work while each card is decided."""
+    """Shows a stranger, so that the face pipeline is at work while each card is decided."""
     pictures = [draw_person(0, shot) for shot in range(20)]
     while True:
         for picture in pictures:

@@ -1,4 +1,4 @@
-"""From a visitor's first frame to the relay, with the pages idle, flooded and dead. Linux only."""
+"""Times a visit up to the relay, with the pages idle, flooded and dead. It needs Linux."""
 
 import http.client
 import itertools
@@ -118,7 +118,7 @@ def _visit(
 
 
 def _flood(port: int, answered: "Synchronized[int]") -> None:
-    """At low priority, as it stands for other computers."""
+    """Runs at low priority, since it stands for other computers."""
 
     def ask() -> None:
         connection = http.client.HTTPConnection("127.0.0.1", port)

@@ -1,6 +1,6 @@
-"""How long the exit button and a PIN take at a door whose camera keeps hanging with the GIL held.
+"""Times the exit button and a PIN at a door whose camera keeps hanging with the GIL held.
 
-`python -m tools.benchmark.hung_camera [--repeats N]`. It uses the tests' fake hardware. Linux only.
+`python -m tools.benchmark.hung_camera [--repeats N]`. It needs Linux and the tests' fake hardware.
 """
 
 import argparse
@@ -67,7 +67,7 @@ class Bench:
         return self._delay(lambda: self._screen("key", key="enter"))
 
     def _delay(self, act: Callable[[], object]) -> float:
-        """In milliseconds, until the relay's pin rises."""
+        """Gives the milliseconds until the relay's pin rises."""
         time.sleep(UNLOCK_SECONDS + COOLDOWN_SECONDS + 0.2)
         before, start = len(self._rises()), time.monotonic()
         act()

@@ -1,4 +1,4 @@
-"""Each page of the console, and the commands behind it, with a million events in the log."""
+"""Times the console's pages, and the commands behind them, with a million events in the log."""
 
 import io
 import itertools
@@ -39,7 +39,7 @@ Times = dict[str, list[float]]
 
 
 class _Console:
-    """An admin who is logged in at one door. Each request is timed."""
+    """This is an admin who is logged in at one door. Each request is timed."""
 
     def __init__(self, door: Door, config: Path, times: Times) -> None:
         self._door, self._times, folder = door, times, door.store.folder
@@ -72,7 +72,7 @@ class _Console:
 
 
 def time_pages(bench: Bench) -> None:
-    """In the last set-up alone, since they hardly depend on it."""
+    """Times the pages in the last set-up alone, since they hardly depend on it."""
     times: Times = defaultdict(list)
     _, _, photos, _ = bench.outsiders[0]
     (config := bench.work / "pages.toml").write_text(_CONFIG)

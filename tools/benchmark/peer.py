@@ -13,7 +13,7 @@ _ONE_CORE = dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_T
 
 
 class Answer(NamedTuple):
-    """What one task cost a peer, in milliseconds."""
+    """This is what one task cost a peer, in milliseconds."""
 
     saw_face: bool
     cpu: float

@@ -1,4 +1,4 @@
-"""An empty room, beside a judged frame."""
+"""Compares the cost of an empty room with that of a judged frame."""
 
 from itertools import cycle, islice
 

@@ -1,4 +1,4 @@
-"""The search alone, beside LBPH and the paper's configuration; and a change to the gallery."""
+"""Times the search beside LBPH and the paper's configuration, and a change to the gallery."""
 
 from contextlib import ExitStack, closing
 

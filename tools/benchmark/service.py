@@ -1,4 +1,4 @@
-"""The running door's start and its memory, on a recording and a simulated lock. Linux only."""
+"""Measures the door's start and memory under Linux, on a recording and a simulated lock."""
 
 import json
 import os
@@ -28,7 +28,7 @@ def time_service(bench: Bench) -> None:
 
 
 def _serve(door: Door, recording: Path, starts: list[float]) -> int:
-    """Until the recording ends. It gives the peak resident memory, in bytes."""
+    """Runs until the recording ends. It gives the peak resident memory, in bytes."""
     with (
         tempfile.TemporaryDirectory() as scratch,
         socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd,
@@ -66,7 +66,7 @@ def _peak_memory(process: "subprocess.Popen[bytes]") -> int:
 
 
 def _memory(pid: int) -> int:
-    """With its children. A page that several processes have in common is shared among them."""
+    """Counts the children too. A page that several processes use is shared among them."""
     children = " ".join(each.read_text() for each in Path(f"/proc/{pid}/task").glob("*/children"))
     own = re.findall(r"^Pss:\s*(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text(), re.M)
     return 1024 * sum(map(int, own)) + sum(_memory(int(child)) for child in children.split())

@@ -1,4 +1,4 @@
-"""A network camera on loopback: mediamtx, and a thread that sends it H.264 in real time."""
+"""Simulates a network camera with mediamtx, and a thread that sends it H.264 in real time."""
 
 import io
 import itertools
@@ -46,7 +46,7 @@ class SimulatedCamera:
         until(self._started.is_set)
 
     def show(self, visit: list[bytes]) -> None:
-        """From the next frame on, once."""
+        """Plays the visit once, from the next frame on."""
         self._visit = visit
 
     def close(self) -> None:

@@ -1,4 +1,4 @@
-"""A stand-in for a Shelly relay on loopback, written from the maker's description of its API.
+"""Simulates a Shelly relay on loopback, following the maker's description of its API.
 
 Like firmware 2.0, it wants a SHA-256 digest whose count rises from 1, and has 32 nonces to give.
 """

@@ -1,4 +1,4 @@
-"""Mosquitto on loopback, and real bridges in threads with real stores but no door behind them."""
+"""Runs Mosquitto on loopback, and real bridges that have real stores but no door behind them."""
 
 import getpass
 import os
@@ -53,7 +53,7 @@ class Mosquitto:
         (self.folder / "mosquitto.conf").write_text(f"{start}{text}\n")
 
     def configure_as_installed(self, state: Path) -> None:
-        """With the files that the primary in `state` has made."""
+        """Uses the files that the primary in `state` has made."""
         text = (SHIPPED / "mosquitto.conf").read_text().replace("listener 8883", "")
         text = text.replace("/run/foveagate-broker/acl", str(SHIPPED / "mosquitto.acl"))
         self.configure(text.replace("/run/foveagate-broker", str(state / broker.FOLDER)))
@@ -71,7 +71,7 @@ class Mosquitto:
             self._process.send_signal(number)
 
     def peak_bytes(self) -> int:
-        """The most memory that the broker has held."""
+        """Gives the most memory that the broker has held."""
         status = Path(f"/proc/{self._process and self._process.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) << 10
 

@@ -28,14 +28,14 @@ def costed(costs: list[Cost]) -> Iterator[None]:
 
 @contextmanager
 def timed(times: list[float], clock: Callable[[], float] = time.process_time) -> Iterator[None]:
-    """By default in CPU time, which other work on the machine disturbs least."""
+    """Measures CPU time by default, which other work on the machine disturbs least."""
     start = clock()
     yield
     times.append((clock() - start) * 1000)
 
 
 def show(label: str, times: Sequence[float], peers: Mapping[str, Sequence[float]] = {}) -> None:
-    """With how many times as fast the median is as each peer's."""
+    """Prints the times, and how many times as fast the median is as each peer's."""
     if not times:
         say(f"{label:52} nothing was timed")
         return

@@ -1,4 +1,4 @@
-"""The one call whose time on a Raspberry Pi 4 is published, to scale the others by."""
+"""Times the one call whose time on a Raspberry Pi 4 is published, to scale the others by."""
 
 from statistics import median
 

@@ -1,1 +1,1 @@
-"""The stages of `python -m tools.train`."""
+"""These are the stages of `python -m tools.train`."""

@@ -37,7 +37,7 @@ def video_stills(video: Path, yunet: YuNet, count: int = 12) -> list[Picture]:
 
 
 def smooth_noise(side: int, cells: int, random: Generator) -> Array:
-    """Noise of about unit spread that changes `cells` times across a square."""
+    """Gives noise of about unit spread that changes `cells` times across a square."""
     coarse = random.standard_normal((cells, cells), np.float32)
     return cv2.resize(coarse, (side, side), interpolation=cv2.INTER_CUBIC)
 

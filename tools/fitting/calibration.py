@@ -38,14 +38,14 @@ AIMS = {
 
 
 def calibrate(data: Path, recogniser: Recogniser, seed: int) -> Calibration:
-    """The shipped calibration, with its two levels and its surcharge fitted again."""
+    """Gives the shipped calibration, with its two levels and its surcharge fitted again."""
     aim, random = AIMS[recogniser.setup], np.random.default_rng(seed)
     shipped = Calibration.load(SHIPPED / f"{recogniser.setup}.json")
     recogniser.calibration = replace(shipped, same_person_threshold=[[0, -1]])  # refuses no photo
     sets = [_impostors(data / name, recogniser) for name in SETS]
 
     def worst(sizes: list[int]) -> float:
-        """What strangers score at doors with so many people from their own camera."""
+        """Gives what strangers score at doors with so many people from their own camera."""
         plain = replace(shipped, surcharge=0)
         galleries = (
             random.permuted(np.tile(table, (DRAWS, 1)), axis=1)[:, :size]

@@ -1,4 +1,4 @@
-"""A plain stack of convolutions: built and trained in PyTorch, exported as half-precision ONNX."""
+"""Trains a plain stack of convolutions in PyTorch, and exports it as half-precision ONNX."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -43,7 +43,7 @@ def fit_finder(scenes: list[Scene], steps: int, random: Generator, path: Path) -
 
 
 def _example(scene: Scene, side: int, random: Generator) -> tuple[Array, Array, Array]:
-    """A view of the scene; each cell's label (1 face, 0 none, -1 either); and its dx, dy, size."""
+    """Gives a view of the scene, and each cell's label (1 face, 0 none, -1 either) and shape."""
     shrunk = max(side, round(SIDE * np.exp(random.uniform(np.log(0.19), np.log(0.72)))))
     factor = shrunk / SIDE
     centre = (scene.face.centre + 0.5) * factor - 0.5 if scene.face else np.full(2, shrunk / 2)

@@ -27,7 +27,7 @@ MAX_TURN = 0.13
 
 
 def aligned_faces(portraits: list[Portrait], locator: Locator, settings: Settings) -> list[Grey]:
-    """The portraits that face the camera, aligned as the door would align them."""
+    """Gives the portraits that face the camera, aligned as the door would align them."""
     faces = []
     for portrait in portraits:
         grey = cv2.cvtColor(portrait.picture, cv2.COLOR_BGR2GRAY)
@@ -60,7 +60,7 @@ def _fit_projection(faces: list[Grey], settings: Settings, random: Generator) ->
 def _scatter(
     faces: list[Grey], settings: Settings, random: Generator
 ) -> tuple[Array, Array, Array]:
-    """The mean RFD at each point; and each cell's covariance within a person and between people."""
+    """Gives the mean RFD at each point, and each cell's covariance within and between people."""
     sums = []
     for start in tqdm(range(0, len(faces), 50), "variations"):
         views = np.stack([_views(face, settings, random) for face in faces[start : start + 50]], 1)

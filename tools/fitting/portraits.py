@@ -1,4 +1,4 @@
-"""The training portraits: FairFace, with landmarks model-labelled by YuNet."""
+"""The training portraits are FairFace's, with landmarks model-labelled by YuNet."""
 
 from pathlib import Path
 from typing import NamedTuple

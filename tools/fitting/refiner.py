@@ -62,7 +62,7 @@ def fit_refiner(
 
 
 def _window_near(face: Face, random: Generator) -> Array:
-    """As rough as the finder's proposal, or as close and level as the refiner's second look."""
+    """Gives a window as rough as the finder's, or as close as the refiner's second look."""
     spread, roll = (0.08, 0.0) if random.random() < 0.5 else (0.03, face.roll)
     return refiner.refiner_window(
         face.centre + random.normal(0, spread, 2) * face.size,

@@ -1,4 +1,4 @@
-"""Training scenes for the locator: a labelled portrait given a body, a room and a light."""
+"""Makes the locator's training scenes, by giving a portrait a body, a room and a light."""
 
 from typing import NamedTuple
 
@@ -56,7 +56,7 @@ def compose(picture: Picture, face: Face, photos: list[Grey], random: Generator)
 
 
 def empty_scene(picture: Picture, photos: list[Grey], random: Generator) -> Scene:
-    """A room alone, or with a jumble of skin, eyes and hair that makes no face."""
+    """Gives a room alone, or with a jumble of skin, eyes and hair that makes no face."""
     canvas = backdrop(photos, SIDE, random).astype(np.float32)
     if random.random() < 0.3:
         canvas[:, SIDE // 2 :] = canvas[:, SIDE // 2 - 1 :: -1]  # symmetry alone is no face
@@ -70,7 +70,7 @@ def empty_scene(picture: Picture, photos: list[Grey], random: Generator) -> Scen
 
 
 def _oval(face: Face, drop: float, width: float, height: float) -> Array:
-    """A mask of an ellipse that tilts with the head; lengths are shares of the face's box."""
+    """Masks an ellipse that tilts with the head. Lengths are shares of the face's box."""
     down = np.array([-np.sin(face.roll), np.cos(face.roll)]) * face.extent[1]
     centre = (face.centre + drop * down).round().astype(int).tolist()
     axes = (face.extent * (width, height)).round().astype(int).tolist()
@@ -123,7 +123,7 @@ def _side_light(face: Face, random: Generator) -> Array:
 
 
 def _crop_tightly(canvas: Array, face: Face, random: Generator) -> Array:
-    """As a passport crop looks to the locator, which repeats a picture's edge."""
+    """Mimics how a passport crop looks to the locator, which repeats a picture's edge."""
     reach = face.extent * random.uniform(0.42, 0.7, 2)
     columns, rows = (
         np.arange(SIDE).clip(int(middle - half), int(middle + half))

@@ -1,4 +1,4 @@
-"""Random changes to a portrait: some that hide who it is, and some that a door must accept."""
+"""Changes a portrait at random. Some changes hide who it is, and a door must accept the others."""
 
 import cv2
 import numpy as np
@@ -9,7 +9,7 @@ from edge.vision.face import Face
 from edge.vision.quality import inner_face
 from edge.vision.warps import similarity
 
-# In distances between the eyes, from midway between them.
+# The unit is the distance between the eyes, and the origin is midway between them.
 _LANDMARKS = np.array([(-0.5, 0), (0.5, 0), (0, 0.6), (-0.41, 1.13), (0.41, 1.13)])
 _USUAL_CLOTHS = np.array([(225, 200, 160), (235, 235, 235), (30, 28, 28), (190, 205, 160)])
 _CIRCLE = np.exp(2j * np.pi * np.arange(24) / 24)

@@ -1,4 +1,4 @@
-"""Other photos that might have been taken of an aligned face: turned, smiling, relit, blurred."""
+"""Makes other photos that might have been taken of a face: turned, smiling, relit or blurred."""
 
 import cv2
 import numpy as np
@@ -21,7 +21,7 @@ def vary(aligned: Grey, span: float, random: Generator) -> Grey:
 
 
 def _movement(side: int, span: float, random: Generator) -> tuple[Array, Array]:
-    """A turn of the head, a change of expression, and the landmarks' own error."""
+    """Combines a turn of the head, a change of expression, and the landmarks' own error."""
     x, y, depth = generic_head(side, span)
     yaw, pitch = random.normal(0, (0.5, 0.35))
     right, down, zoom, roll, stretch = random.normal(0, 0.03, 5)

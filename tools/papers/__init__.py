@@ -1,1 +1,1 @@
-"""Both papers in full, and their tables. Run it as `python -m tools.papers`."""
+"""Reproduces both papers and their tables. Run it as `python -m tools.papers`."""

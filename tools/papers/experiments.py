@@ -1,4 +1,4 @@
-"""Every experiment, and the folder of people that it runs on."""
+"""Lists every experiment, and the folder of people that it runs on."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -36,7 +36,7 @@ ON_ANY_PEOPLE = {run.__name__: Experiment(run, Path()) for run, _ in ON_THE_SETS
 
 
 def plan(faces: Path, only: list[str]) -> dict[str, Experiment]:
-    """What to run on `faces`, which holds either the sets or one sub-folder a person."""
+    """Says what to run on `faces`, which holds either the sets or one sub-folder a person."""
     sets = {folder for _, folder in ON_THE_SETS.values()}
     if any((faces / folder).is_dir() for folder in sets):
         offered = ON_THE_SETS

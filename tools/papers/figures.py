@@ -10,7 +10,7 @@ from edge.terminal import note
 
 
 def panels(pictures: Mapping[str, Array], columns: int) -> Figure:
-    """A grid of titled pictures, grey or BGR."""
+    """Draws a grid of titled pictures, which may be grey or BGR."""
     rows = -(-len(pictures) // columns)
     figure = Figure(figsize=(2 * columns, 2.2 * rows), layout="constrained")
     for place, (title, picture) in enumerate(pictures.items(), 1):

@@ -1,4 +1,4 @@
-"""A folder of people, with the face in each photo located."""
+"""Reads a folder of people, and locates the face in each photo."""
 
 from functools import cache
 from pathlib import Path
@@ -24,7 +24,7 @@ class Photo(NamedTuple):
 
 
 class People(NamedTuple):
-    """At least two people, with at least two photos each."""
+    """There are at least two people, with at least two photos each."""
 
     folder: Path
     photos: dict[str, list[Photo]]

@@ -1,4 +1,4 @@
-"""One line of a table."""
+"""A row is one line of a table."""
 
 from typing import NamedTuple
 

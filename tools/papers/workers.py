@@ -13,7 +13,7 @@ Result = TypeVar("Result")
 
 
 def spread(job: Callable[[Item], Result], items: Iterable[Item], noun: str) -> list[Result]:
-    """In order. joblib keeps its workers between calls, and gives each one BLAS thread."""
+    """Keeps the order. joblib keeps its workers between calls, and gives each one BLAS thread."""
     workers = Parallel(-1, return_as="generator", initializer=cv2.setNumThreads, initargs=(1,))
     results = workers(map(delayed(job), items))
     return list(progress(results, noun))

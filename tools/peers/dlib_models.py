@@ -1,4 +1,4 @@
-"""dlib, with the models and calls that `face_recognition` uses."""
+"""Loads dlib, with the models and calls that `face_recognition` uses."""
 
 import importlib.util
 import sys
@@ -10,7 +10,7 @@ import dlib
 
 
 def load() -> tuple[Callable[[Any, int], Any], Callable[[Any, Any], Any]]:
-    """The detector, and a function from an image and a box to 128 numbers."""
+    """Gives the detector, and a function from an image and a box to 128 numbers."""
     package = importlib.util.find_spec("face_recognition_models")
     if not (package and package.origin and dlib.DLIB_USE_BLAS):
         sys.exit("the peer needs face_recognition_models, and a dlib that is built with BLAS")

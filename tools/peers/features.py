@@ -1,4 +1,4 @@
-"""The peers' features for `tools.compare`, from their own libraries.
+"""Computes the peers' features for `tools.compare`, with their own libraries.
 
 It reads an .npz of `files` and their `aligned` faces, and writes one of `dlib` embeddings (NaN
 where dlib saw no face) and `lbph` histograms.

@@ -52,7 +52,7 @@ def dlib_peer(people: int, tuned: bool) -> Peer:
 
 
 def opencv_peer(people: int, models: str) -> Peer:
-    """YuNet at half size, and SFace. Its shrinking counts as reading."""
+    """Runs YuNet at half size, and SFace. Its shrinking counts as reading."""
     yunet = f"{models}/face_detection_yunet_2023mar.onnx"
     detector = cv2.FaceDetectorYN.create(yunet, "", (320, 240), 0.6)
     sface = cv2.FaceRecognizerSF.create(f"{models}/face_recognition_sface_2021dec_int8bq.onnx", "")

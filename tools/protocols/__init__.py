@@ -1,1 +1,1 @@
-"""The protocols of `python -m tools.evaluate`."""
+"""These are the protocols of `python -m tools.evaluate`."""

@@ -1,4 +1,4 @@
-"""A synthetic gallery of any size: single photos, and then altered copies of them."""
+"""Makes a synthetic gallery of any size from single photos, and then from altered copies."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -46,7 +46,7 @@ def crowd_of(
 
 
 def _altered(crop: bytes, seed: int) -> bytes:
-    """With its features moved about and another light on it."""
+    """Moves the face's features about, and puts another light on it."""
     random = np.random.default_rng(seed)
     dx, dy, light = (smooth_noise(crops.SIDE, 7, random) for _ in range(3))
     moved = displace(crops.read_crop(crop), 1, 0.015 * dx, 0.015 * dy)

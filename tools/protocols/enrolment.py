@@ -1,4 +1,4 @@
-"""How well enrolment tells one person's photos from those of several."""
+"""Measures how well enrolment tells one person's photos from those of several."""
 
 from collections.abc import Sequence
 from itertools import chain
@@ -14,7 +14,7 @@ MAX_TRIALS = 30
 
 
 def mixed_folders(subjects: Sequence[Subject], recogniser: Recogniser) -> list[Rate]:
-    """Each person's enrolment photos, alone and with those of the two people before them."""
+    """Tries each person's enrolment photos, alone and with those of the two people before them."""
     people = [
         list(enrolment_faces(subject.enrolment, recogniser).values())
         for subject in subjects[:MAX_TRIALS]

@@ -1,4 +1,4 @@
-"""What the protocols put before the camera in place of a bare, live face."""
+"""The protocols put these before the camera in place of a bare, live face."""
 
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,7 +19,7 @@ Screen = Callable[[Sequence[Picture], int, Generator], Iterable[Picture]]
 def moved_still(
     photo: Picture, frames: int, random: Generator, resampling: int = cv2.INTER_LINEAR
 ) -> list[Picture]:
-    """A perfect copy of the photo on a screen that is moved, tilted, and brightened or dimmed."""
+    """Shows a perfect copy on a screen that is moved, tilted, and brightened or dimmed."""
     height, width = photo.shape[:2]
     corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
     zoom, shift = random.uniform(-0.006, 0.012), random.normal(0, 0.004 * width, 2)
@@ -34,7 +34,7 @@ def moved_still(
 
 
 def in_glare(pictures: Iterable[Picture], random: Generator) -> Iterator[Picture]:
-    """On a screen that flickers in bands, as a lamp's reflection slides across it."""
+    """Shows them on a screen that flickers in bands, as a lamp's reflection slides across it."""
     for step, picture in enumerate(pictures):
         height, width = picture.shape[:2]
         y, x = np.ogrid[:height, :width]
@@ -96,7 +96,7 @@ SCREENS: dict[str, Screen] = {
 
 
 def shaken(pictures: Iterable[Picture], random: Generator) -> Iterator[Picture]:
-    """As a camera sees them that shakes by half a pixel."""
+    """Gives the pictures as they look to a camera that shakes by half a pixel."""
     for picture in pictures:
         shift = np.eye(3)
         shift[:2, 2] = random.uniform(-0.5, 0.5, 2)
@@ -104,12 +104,12 @@ def shaken(pictures: Iterable[Picture], random: Generator) -> Iterator[Picture]:
 
 
 def portrait(photo: Picture, face: Face, size: float, side: int) -> Picture:
-    """A square poster of this face, `size` pixels large."""
+    """Makes a square poster on which this face is `size` pixels large."""
     return cut(photo, window(face.centre, side * face.size / size, side), side)
 
 
 def shrunk(picture: Picture, factor: float) -> Picture:
-    """Further from the camera, with the picture's edges extended to fill the frame."""
+    """Moves the picture further from the camera, and extends its edges to fill the frame."""
     small = cv2.resize(picture, None, fx=factor, fy=factor, interpolation=cv2.INTER_AREA)
     rows, columns = np.subtract(picture.shape[:2], small.shape[:2]).tolist()
     margins = rows // 2, rows - rows // 2, columns // 2, columns - columns // 2
@@ -128,7 +128,7 @@ def at_night(picture: Picture, coloured: bool = True, gain: float = 0.5) -> Pict
 
 
 def masked(picture: Picture, face: Face, cloth: Sequence[int] = SURGICAL_BLUE) -> Picture:
-    """In a pleated mask, of another cut than those that the classifier was fitted on."""
+    """Draws a pleated mask, of another cut than those that the classifier was fitted on."""
     left_eye, right_eye, nose, *mouth = face.landmarks
     across, eyes = right_eye - left_eye, (left_eye + right_eye) / 2
     down = np.mean(mouth, axis=0) - eyes
@@ -149,7 +149,7 @@ def _warped(picture: Picture, homography: Array, resampling: int = cv2.INTER_LIN
 
 
 def _filmed(picture: Picture, random: Generator, gain: float = 1) -> Picture:
-    """With a sensor's noise."""
+    """Adds a sensor's noise."""
     noise = random.integers(0, 9, picture.shape, np.uint8)
     return cv2.addWeighted(picture, gain, noise, 1, -4)
 

@@ -13,7 +13,7 @@ from tools.protocols.stills import enrol, sightings, similarities
 def impostors_by_group(
     strangers: list[Path], residents: list[Path], groups: Mapping[Path, str], recogniser: Recogniser
 ) -> dict[str, Array]:
-    """For each group, (strangers, residents): the similarities. Each photo is one person."""
+    """Gives each group's similarities, as (strangers, residents). Each photo is one person."""
     tables = {}
     for group in progress(sorted({groups[photo] for photo in strangers}), "groups"):
         own = ([photo] for photo in residents if groups[photo] == group)

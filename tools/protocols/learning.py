@@ -35,7 +35,7 @@ Light = Callable[[Picture], Picture]
 
 
 class Door:
-    """A store with its people, which learns through the product's own code."""
+    """This is a store with its people, which learns through the product's own code."""
 
     def __init__(
         self, store: Store, people: Mapping[str, Enrolled], recogniser: Recogniser
@@ -78,7 +78,7 @@ class Door:
         return False
 
     def learn_photo(self, name: str, photo: Path, stills: Stills) -> bool:
-        """As a visit with this person's PIN, liveness aside."""
+        """Learns as from a visit with this person's PIN, but without checking liveness."""
         seen = stills.sightings[photo]
         if not seen or self.people[name] not in stills.match(photo, self.gallery()).likely:
             return False

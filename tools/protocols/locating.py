@@ -1,4 +1,4 @@
-"""How often the detector's first face is YuNet's."""
+"""Measures how often the detector's first face is YuNet's."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -29,7 +29,7 @@ def faces_found(photos: Mapping[Path, str], detector: FaceDetector, yunet: YuNet
 
 
 def overlap(box: Array, other: Array) -> float:
-    """Intersection over union of two (x, y, width, height) boxes."""
+    """Gives the intersection over union of two (x, y, width, height) boxes."""
     sides = np.minimum(box[:2] + box[2:], other[:2] + other[2:]) - np.maximum(box[:2], other[:2])
     shared = sides.clip(0).prod()
     return float(shared / (box[2:].prod() + other[2:].prod() - shared))

@@ -1,4 +1,4 @@
-"""Who is enrolled from which frames, and which frames make their visits."""
+"""A plan says who is enrolled from which frames, and which frames make their visits."""
 
 import itertools
 from collections import defaultdict
@@ -13,7 +13,7 @@ Clip = list[Path]
 
 
 class Plan(NamedTuple):
-    """One gallery, and who visits it."""
+    """This is one gallery, and who visits it."""
 
     enrolment: dict[str, Clip]
     visits: dict[str, list[Clip]]
@@ -30,7 +30,7 @@ def sequences(folder: Path) -> list[Plan]:
 
 
 def same_day(folder: Path) -> list[Plan]:
-    """A gallery for each day, from that day's first clips; its other clips are the visits."""
+    """Makes a gallery from each day's first clips. That day's other clips are the visits."""
     plans: dict[str, Plan] = defaultdict(lambda: Plan({}, {}))
     for name, days in clips_by_day(folder).items():
         for day, (first, *later) in days.items():
@@ -49,7 +49,7 @@ def other_day(folder: Path) -> list[Plan]:
 
 
 def prints(live: Path, printed: Path) -> list[Plan]:
-    """A gallery for each day, as in `same_day`, visited by that day's prints of its people."""
+    """Makes the galleries of `same_day`, which that day's prints of their people visit."""
     plans: dict[str, Plan] = defaultdict(lambda: Plan({}, {}))
     attacks = clips_by_day(printed)
     for name, days in clips_by_day(live).items():
@@ -60,7 +60,7 @@ def prints(live: Path, printed: Path) -> list[Plan]:
 
 
 def clips_by_day(folder: Path) -> dict[str, dict[str, list[Clip]]]:
-    """From PERSON/DAY-CLIP/frames."""
+    """Reads a folder that is laid out as PERSON/DAY-CLIP/frames."""
     people: dict[str, dict[str, list[Clip]]] = {}
     for name in people_in(folder):
         for clip, frames in people_in(folder / name).items():

@@ -36,7 +36,9 @@ class Rate:
         return self.count / self.trials
 
     def interval(self) -> tuple[float, float]:
-        """95%: a bootstrap over people, widened to the exact binomial one, which also covers 0."""
+        """Gives the 95% interval of a bootstrap over people. It is widened to the exact binomial
+        one, which also covers a count of 0.
+        """
         people = np.array([(sum(each), len(each)) for each in self.outcomes.values()])
         draws = np.random.default_rng(0).choice(people, (2000, len(people))).sum(axis=1)
         low, high = np.quantile(draws[:, 0] / draws[:, 1], (0.025, 0.975))

@@ -45,7 +45,7 @@ ALTERATIONS: dict[str, Callable[[Picture], Picture]] = {
 def on_screens(
     subjects: Sequence[Subject], screens: Sequence[str], recogniser: Recogniser, seed: int = 0
 ) -> Iterator[Rate]:
-    """Each person's last photo on each screen: how many are certain and live, and how many open."""
+    """Shows each person's last photo on each screen, and counts how many pass and how many open."""
     enrolment = {subject.name: subject.enrolment for subject in subjects}
     gallery = Gallery(recogniser, templates_of(enrolment, recogniser))
 
@@ -65,7 +65,7 @@ def on_screens(
 
 
 def altered_prints(live: Path, printed: Path, recogniser: Recogniser) -> Iterator[Rate]:
-    """At a door where everyone is enrolled from every day, with the right PIN at hand."""
+    """Everyone is enrolled from every day, and the right PIN is at hand."""
     days = plans.clips_by_day(live)
     enrolment = {name: [clips[0][0] for clips in own.values()] for name, own in days.items()}
     gallery = Gallery(recogniser, templates_of(enrolment, recogniser))
@@ -91,7 +91,7 @@ def altered_visits(doors: list[Plan], labels: Sequence[str], recogniser: Recogni
 def poster_delay(
     visit: Sequence[Picture], photo: Picture, scale: float, frames_before: int, gallery: Gallery
 ) -> float:
-    """The seconds that a poster, `scale` times the visitor's size, adds to their wait."""
+    """Gives the seconds that a poster, `scale` times the visitor's size, adds to their wait."""
     detector, side = gallery.recogniser.detector, len(visit[0])
     size = scale * detector.faces(visit[0])[0].size
     poster = forgeries.portrait(photo, detector.faces(photo)[0], size, side)
@@ -107,7 +107,7 @@ def poster_delay(
 
 
 def posters(same_day: list[Plan], photos: list[Path], recogniser: Recogniser) -> Iterator[Rate]:
-    """Each resident's visits of one day, as one, beside another stranger's portrait each time."""
+    """Plays each resident's visits of one day as one, each time beside another portrait."""
     doors = [(Gallery(recogniser, templates_of(p.enrolment, recogniser)), p) for p in same_day]
     visits = [(gallery, *each) for gallery, plan in doors for each in plan.visits.items()]
     for scale, shrinkage in (0.9, 1), (1.3, 1), (2.5, 0.6):  # so that the poster fits

@@ -1,4 +1,4 @@
-"""The protocols on single photos: whole files in, through the product's own code."""
+"""The protocols on single photos take whole files through the product's own code."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -32,7 +32,7 @@ class Enrolled(NamedTuple):
 
 
 def enrolment_faces(photos: Sequence[Path], recogniser: Recogniser) -> dict[bytes, Views]:
-    """The distinct faces that are fit to enrol."""
+    """Gives the distinct faces that are fit to enrol."""
     faces, _ = sort_out([_offered(photo, recogniser) for photo in photos])
     return {face.crop: face.views for face in faces}
 
@@ -45,7 +45,7 @@ def _offered(photo: Path, recogniser: Recogniser) -> NewFace | InputError:
 
 
 def enrol(photos: Sequence[Path], recogniser: Recogniser) -> Enrolled | None:
-    """As the product would, without the photos that it refuses."""
+    """Enrols as the product would, and leaves out the photos that it refuses."""
     faces = enrolment_faces(photos, recogniser)
     odd = odd_ones_out(list(faces.values()), [], recogniser)
     crops = [crop for place, crop in enumerate(faces) if place not in odd]
@@ -70,7 +70,7 @@ def numbered(number: int, name: str = "") -> Person:
 
 
 def similarities(seen: Sightings, templates: Sequence[bytes], recogniser: Recogniser) -> Array:
-    """(photos, people). A face that is not found, or is refused, is like nobody."""
+    """Gives (photos, people). A face that is not found, or is refused, is like nobody."""
     fit = {row: s.probe for row, s in enumerate(seen.values()) if s and not s.quality_issue}
     table = np.full((len(seen), len(templates)), -1, np.float32)
     if fit and templates:
@@ -86,7 +86,7 @@ def outsiders_admitted(seen: Sightings, gallery: Gallery, security: Security, ra
 
 
 class Stills:
-    """A set's templates and probes, made once. Whoever cannot be enrolled is always missed."""
+    """This makes a set's templates and probes once. Whoever cannot be enrolled is always missed."""
 
     def __init__(
         self,
@@ -116,7 +116,7 @@ class Stills:
         return Gallery(self.recogniser, templates | others)
 
     def residents(self, crowd: Sequence[bytes] = ()) -> tuple[Rate, Rate, Rate]:
-        """Rank-1, missed by face alone and missed with the PIN, among everyone and `crowd`."""
+        """Gives rank-1, misses by face alone and misses with the PIN, with `crowd` enrolled."""
         gallery, size = self.gallery(self.enrolled, crowd), len(self.subjects) + len(crowd)
         label = ", synthetic gallery" if crowd else ""
         first, missed, with_pin = (
@@ -131,7 +131,7 @@ class Stills:
         return first, missed, with_pin
 
     def strangers(self) -> Rate:
-        """Each half's every file, against the other half."""
+        """Tries every file of each half against the other half."""
         one, other = halves(len(self.subjects))
         admitted = Rate("strangers admitted", len(one))
         for enrolled, outside in (one, other), (other, one):
@@ -140,7 +140,7 @@ class Stills:
 
     @cached_property
     def impostor_similarities(self) -> Array:
-        """(files of the enrolled, people - 1): each file's to everyone who is not in it."""
+        """Gives each enrolled person's files against everyone else, as (files, people - 1)."""
         templates = [each.template for each in self.enrolled.values()]
         rows = []
         for column, index in enumerate(self.enrolled):
@@ -149,7 +149,7 @@ class Stills:
         return np.concatenate(rows)
 
     def pairs_passed(self) -> tuple[Rate, Rate]:
-        """How often a stranger's face would do for one given person, whose PIN they have."""
+        """Says how often a stranger's face would do for one given person, whose PIN they have."""
         table, calibration = self.impostor_similarities, self.recogniser.calibration
         names = [self.subjects[i].name for i in self.enrolled for _ in self.subjects[i].files]
         among = Rate("pairs likely", table.shape[1]), calibration.scores(table)
@@ -165,7 +165,7 @@ class Stills:
         return among[0], alone[0]
 
     def at_small_doors(self, size: int) -> tuple[Rate, Rate]:
-        """Missed and strangers admitted, with the people dealt into galleries of `size`."""
+        """Counts misses and admitted strangers, with people dealt into galleries of `size`."""
         order = np.random.default_rng(0).permutation(len(self.subjects)).tolist()
         missed = Rate(f"missed, galleries of {size}", size)
         admitted = Rate(f"strangers admitted, galleries of {size}", size)

@@ -17,7 +17,7 @@ class Tradeoff:
     def add(
         self, similarity: Array, who: Array, probes: Array, score: Callable[[Array], Array]
     ) -> None:
-        """One set: `similarity` is (files, people), and `who` and `probes` describe each file."""
+        """Adds a set. `similarity` is (files, people). `who` and `probes` describe each file."""
         scores = score(similarity[probes])
         named = np.where(scores.argmax(axis=1) == who[probes], scores.max(axis=1), -np.inf)
         self._residents = np.append(self._residents, named)

@@ -1,4 +1,4 @@
-"""The protocols on visits, each played through the door's face pipeline."""
+"""The protocols on visits play each one through the door's face pipeline."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -26,7 +26,7 @@ from tools.protocols.stills import enrol, numbered
 
 @dataclass
 class Visit:
-    """What a clip came to, by name."""
+    """This says what a clip came to, by name."""
 
     alone: str | None = None  # for whom the face was enough
     seconds: float | None = None  # until it was
@@ -39,7 +39,7 @@ class Visit:
 def play(
     pictures: Iterable[Picture], door: DoorConfig, gallery: Gallery, rate: float = FOLDER_RATE
 ) -> Visit:
-    """Until the face alone is enough, under the policy "face" or "cmqe", or the pictures end."""
+    """Plays until the face alone is enough under "face" or "cmqe", or the pictures end."""
     pipeline, visit = FacePipeline(Config(door=door), gallery.recogniser, lambda: gallery), Visit()
     for index, picture in enumerate(pictures):
         seen = pipeline.observe(Frame(picture, index / rate), index / rate)
@@ -57,7 +57,7 @@ def play(
 
 
 def templates_of(enrolment: Mapping[str, Clip], recogniser: Recogniser) -> dict[Person, bytes]:
-    """Of those who can be enrolled. Nobody is turned away for resembling another."""
+    """Enrols those who can be enrolled. Nobody is turned away for resembling another."""
     people = on_every_core(
         lambda clip: enrol(clip, recogniser), progress(enrolment.values(), "people")
     )
@@ -74,7 +74,7 @@ def visits_to(
     door: DoorConfig,
     alter: Callable[[Picture], Picture] = lambda picture: picture,
 ) -> Iterator[tuple[str, Visit]]:
-    """For each clip, who came and what came of it."""
+    """Says for each clip who came, and what came of it."""
 
     def visit(named: tuple[str, Clip]) -> tuple[str, Visit]:
         return named[0], play((alter(read_photo(file)) for file in named[1]), door, gallery)
@@ -86,7 +86,8 @@ def visits_to(
 def run_visits(
     plans: list[Plan], label: str, door: DoorConfig, recogniser: Recogniser
 ) -> tuple[Rate, Rate, Rate, Rate, Rate]:
-    """Missed by face alone, asked to move, missed with the PIN; strangers admitted, and likely.
+    """Counts residents who are missed by face alone, asked to move or missed with the PIN, and
+    strangers who are admitted or likely.
 
     Residents visit a door at which everyone is enrolled. As strangers, each half tries the other's.
     """
@@ -115,7 +116,7 @@ def run_visits(
 
 
 def prints_that_open(plans: list[Plan], door: DoorConfig, recogniser: Recogniser) -> list[Rate]:
-    """How many prints would open the door without liveness; and with it, given the right PIN."""
+    """Counts the prints that would open without liveness, and with it and the right PIN."""
     blind = door.model_copy(update={"policy": frozenset([Policy.CMQE])})
     without = Rate("prints that open without liveness")
     with_it = Rate("prints that open with liveness, alone or with the PIN")
@@ -130,7 +131,7 @@ def prints_that_open(plans: list[Plan], door: DoorConfig, recogniser: Recogniser
 
 
 def prints_called_live(printed: Path, recogniser: Recogniser) -> Rate:
-    """Liveness alone. A clip counts if even one of its frames passes."""
+    """Tests liveness alone. A clip counts if even one of its frames passes."""
     passed = Rate("print clips with a frame called live")
     if liveness := recogniser.liveness:
         for name, days in clips_by_day(printed).items():

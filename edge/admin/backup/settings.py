@@ -84,7 +84,7 @@ def create_config(path: Path, text: str) -> None:
 
 
 def _differs(key: Key, here: Config, there: Config) -> bool:
-    """This door's own file serves as long as the same party gets it."""
+    """A stored password is still good if the backup would send it to the same address."""
     old, new = key.value(here), key.value(there)
     return (
         bool(changed_recipient(key, here, there)) if key.about.file and old and new else old != new

@@ -244,7 +244,7 @@ def export(store: Store, actor: Actor) -> Iterator[str]:
     store.audit.add(actor.name, Action.LIST_EXPORTED)
 
     def is_guest(account: Account) -> bool:
-        """A door that has had no list gives the start of one, with all but its PIN-only guests."""
+        """At a door that has had no list, only those who enter by PIN alone count as guests."""
         return account.person.token not in listed and bool(listed or account.rules.pin_alone)
 
     return member_lines(_member(each, is_guest(each)) for each in accounts)

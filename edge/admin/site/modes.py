@@ -51,7 +51,7 @@ def hold(store: Store, actor: Actor, ask: Ask, seconds: float) -> None:
 def release(store: Store, actor: Actor, ask: Ask) -> None:
     """Ends a hold, and leaves the unlock hours as they are.
 
-    With no hold it ends those, until they next begin and even after a restart.
+    If there is no hold, it ends the unlock hours until they next begin, even across a restart.
     """
     require_admin(actor)
     hours_kept = ask("release", by=actor.name).get("hours_kept")

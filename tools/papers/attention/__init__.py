@@ -1,1 +1,1 @@
-"""Spampinato, Nicotra and Travaglianti: faces recognised by their focuses of attention."""
+"""Spampinato, Nicotra and Travaglianti recognise faces by their focuses of attention."""

@@ -1,4 +1,4 @@
-"""Face detection: from a photo to its skin, and from the skin to the head."""
+"""Finds the skin in a photo, and the head in that skin."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ _PRIOR = load_prior(SHIPPED)
 
 
 class Head(NamedTuple):
-    """A head, cut out at a fixed size."""
+    """This is a head, cut out at a fixed size."""
 
     picture: Picture  # (SIDE, SIDE, 3)
     mask: Array  # (SIDE, SIDE), bool
@@ -30,7 +30,7 @@ class Head(NamedTuple):
 
 
 def printed_skin(picture: Picture) -> Array:
-    """Of the three clusters of Hr, the one whose mean colour is nearest the paper's."""
+    """Gives that of the three clusters of Hr whose mean colour is nearest the paper's."""
     clusters = hue_clusters(hrsl(picture)[0])
     masks = [clusters == cluster for cluster in np.unique(clusters)]
     return min(masks, key=lambda mask: np.linalg.norm(picture[mask].mean(axis=0) - SKIN_COLOUR))
@@ -41,7 +41,7 @@ def product_skin(picture: Picture) -> Array:
 
 
 def located_oval(picture: Picture, face: Face) -> Array:
-    """In place of skin: an oval a little larger than the box that the door's locator gives."""
+    """Gives an oval a little larger than the locator's box, to use in place of the skin."""
     oval = tuple(face.centre), tuple(1.2 * face.extent), 0
     return cv2.ellipse(np.zeros(picture.shape[:2], np.uint8), oval, 1, cv2.FILLED) > 0
 

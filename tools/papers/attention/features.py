@@ -1,4 +1,4 @@
-"""The eyes, the mouth and the face's ellipse, from where the FOAs gather."""
+"""Finds the eyes, the mouth and the face's ellipse from where the FOAs gather."""
 
 from typing import NamedTuple
 
@@ -57,19 +57,19 @@ def find_features(focuses: Focuses, mask: Array) -> Features | None:
 
 
 def most_salient_regions(focuses: Focuses) -> Array:
-    """The paper's rule for the eyes, to the letter: the best two, wherever they lie."""
+    """Follows the paper's rule for the eyes to the letter: the best two, wherever they lie."""
     return np.sort(attend(_regions(focuses), 2, 4 * REGION).places)
 
 
 def _regions(focuses: Focuses) -> Array:
-    """(SIDE, SIDE): the saliency of the FOAs round each pixel."""
+    """Gives the saliency of the FOAs round each pixel, as (SIDE, SIDE)."""
     field = np.zeros((SIDE, SIDE), np.float32)
     field[pixels_at(focuses.places)] = focuses.strengths
     return np.sqrt(cv2.GaussianBlur(field, (0, 0), REGION))
 
 
 def _eyes(focuses: Focuses, regions: Array, mask: Array) -> Array | None:
-    """The two most salient regions that lie as eyes do: level, with bare skin and a mouth near."""
+    """Finds the two most salient regions that are level, with bare skin and a mouth near."""
     depths = ndimage.distance_transform_edt(mask)[pixels_at(focuses.places)]
     inner = focuses.places[depths > EYE_DEPTH]
     middle, across = (inner + inner[:, None]) / 2, inner - inner[:, None]
@@ -85,7 +85,7 @@ def _eyes(focuses: Focuses, regions: Array, mask: Array) -> Array | None:
 
 
 def _region_centre(focuses: Focuses, place: complex) -> complex:
-    """By mean shift, from `place`."""
+    """Finds the centre by mean shift, starting from `place`."""
     for _ in range(3):
         nearness = np.exp(-(abs(focuses.places - place) ** 2) / (2 * REGION**2))
         place = np.average(focuses.places, weights=focuses.strengths * nearness)

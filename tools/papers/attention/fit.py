@@ -1,4 +1,4 @@
-"""Fit = a1 T1 + a2 T2 + a3 T3 and its threshold, which the paper does not give."""
+"""Finds the weights and threshold of Fit = a1 T1 + a2 T2 + a3 T3, which the paper does not give."""
 
 from typing import NamedTuple
 

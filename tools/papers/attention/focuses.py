@@ -12,7 +12,7 @@ RETURN_RADIUS = 2  # pixels
 
 
 class Focuses(NamedTuple):
-    """The most salient first."""
+    """The most salient focus comes first."""
 
     places: Array  # (n,): x + iy, as every place in a head is
     strengths: Array  # (n,)

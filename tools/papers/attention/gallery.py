@@ -1,4 +1,4 @@
-"""Every probe against every model, with each half of the people judged by the other half's Fit."""
+"""Compares every probe with every model, and judges each half by the other half's Fit."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Verdicts(NamedTuple):
 
 
 def compare_all(probes: list[Signature | None], models: list[Signature | None]) -> Array:
-    """(probes, models, 3): the terms, which are all 0 where either has no features."""
+    """Gives the terms as (probes, models, 3). They are 0 where either has no features."""
 
     def compare(batch: list[Signature | None]) -> list[list[Array]]:
         return [[terms(one, m) if one and m else np.zeros(3) for m in models] for one in batch]
@@ -51,5 +51,5 @@ def judge(table: Array, who: Array, owners: Array) -> Verdicts:
 
 
 def best_of_each(scores: Array, same: Array) -> tuple[Array, Array]:
-    """Each probe's best score with its own person's models, and with anyone else's."""
+    """Gives each probe's best score with its own person's models, and with anyone else's."""
     return np.where(same, scores, -np.inf).max(axis=1), np.where(same, -np.inf, scores).max(axis=1)

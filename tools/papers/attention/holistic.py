@@ -1,4 +1,4 @@
-"""The holistic features: how the parts of a face lie to each other."""
+"""The holistic features say how the parts of a face lie to each other."""
 
 import numpy as np
 
@@ -7,14 +7,14 @@ from tools.papers.attention.features import Features
 
 
 def eccentricity(features: Features) -> float:
-    """E: in hundredths, and negative for an ellipse that is wider than it is tall."""
+    """Gives E in hundredths. It is negative for an ellipse that is wider than it is tall."""
     width, height = features.axes
     flatness = features.axes.min() / features.axes.max()
     return float(100 * np.sign(height - width) * np.sqrt(1 - flatness**2))
 
 
 def lengths(features: Features) -> Array:
-    """In pixels: the normalised area, and the paper's four distances."""
+    """Gives the normalised area and the paper's four distances, in pixels."""
     eyes, mouth, centre, (width, height) = features
     across = eyes[1] - eyes[0]
     return np.array(

@@ -1,4 +1,4 @@
-"""Two faces compared: Procrustes alignment of their FOAs, and then the three terms of the Fit."""
+"""Compares two faces by Procrustes alignment of their FOAs, and then by the Fit's three terms."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ MAX_SALIENT = 20
 
 
 class Signature(NamedTuple):
-    """What is kept of a face."""
+    """This is what is kept of a face."""
 
     focuses: Array  # (n,) places, the most salient first
     nearest: Array  # (SIDE, SIDE): the place of the FOA that is nearest each pixel
@@ -36,14 +36,14 @@ def signature(head: Picture, focuses: Focuses, features: Features) -> Signature:
     empty[pixels_at(focuses.places)] = False
     gaps, (rows, columns) = ndimage.distance_transform_edt(empty, return_indices=True)
     agreement = _agreement(gaps, TOLERANCE).astype(np.float32)
-    # Or a face that is crowded with FOAs would agree with everybody.
+    # Chance is subtracted, or a face that is crowded with FOAs would agree with everybody.
     support = agreement - ndimage.gaussian_filter(agreement, CHANCE_WIDTH)
     nearest = (columns + 1j * rows).astype(np.complex64)
     return Signature(focuses.places, nearest, support, features, snakes(head, features))
 
 
 def procrustes(places: Array, wanted: Array) -> tuple[complex, complex]:
-    """The turn and shift for which `turn * places + shift` is nearest `wanted`."""
+    """Gives the turn and shift for which `turn * places + shift` is nearest `wanted`."""
     source, target = (as_points(each - each.mean()) for each in (places, wanted))
     rotation, overlap = orthogonal_procrustes(source, target, check_finite=False)
     turn = complex(*rotation[0]) * overlap / (source**2).sum()
@@ -66,7 +66,7 @@ def register(probe: Signature, model: Signature) -> tuple[complex, complex]:
 
 
 def terms(probe: Signature, model: Signature) -> Array:
-    """T1, T2 and T3: how well the FOAs, the holistic features and the snakes agree."""
+    """T1, T2 and T3 say how well the FOAs, the holistic features and the snakes agree."""
     turn, shift = register(probe, model)
     there, back = turn * probe.focuses + shift, (model.focuses - shift) / turn
     support = model.support[pixels_at(there)].mean() + probe.support[pixels_at(back)].mean()

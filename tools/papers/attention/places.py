@@ -15,6 +15,6 @@ def as_points(places: Array) -> Array:
 
 
 def pixels_at(places: Array) -> tuple[Array, Array]:
-    """The rows and columns of the nearest pixels."""
+    """Gives the rows and columns of the nearest pixels."""
     rows, columns = np.rint([places.imag, places.real]).astype(int).clip(0, SIDE - 1)
     return rows, columns

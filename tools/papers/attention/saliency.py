@@ -1,4 +1,4 @@
-"""The saliency map: Prewitt and Canny maps of the Hr and L planes, each inhibiting itself."""
+"""The saliency map joins Prewitt and Canny maps of the Hr and L planes, each inhibiting itself."""
 
 from typing import NamedTuple
 
@@ -53,7 +53,7 @@ def canny_map(plane: Grey, mask: Array) -> Array:
 
 
 def normalise(feature: Array) -> Array:
-    """N(.), the iterated inhibition: a lone peak grows, and a crowd of like peaks dies down."""
+    """Iterates the inhibition N(.), by which a lone peak grows and a crowd of peaks dies down."""
     feature = feature / (feature.max() + 1e-6)
     for _ in range(ITERATIONS):
         contest = _spread(feature, *EXCITATION) - _spread(feature, *INHIBITION)

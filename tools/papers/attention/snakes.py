@@ -1,4 +1,4 @@
-"""The face features: snakes that close round the eyes, the brows, the nose and the mouth."""
+"""The face features are snakes that close round the eyes, the brows, the nose and the mouth."""
 
 import cv2
 import numpy as np
@@ -23,7 +23,7 @@ _MARGIN = 8  # pixels
 
 
 def snakes(picture: Picture, features: Features) -> Array:
-    """(6, POINTS) places."""
+    """Gives the places of the six snakes, as (6, POINTS)."""
     lightness = cv2.GaussianBlur(hrsl(picture)[2].astype(np.float32), (0, 0), 1)
     edges = np.hypot(*np.gradient(np.log(lightness + 10)))
     edges = cv2.GaussianBlur(edges, (0, 0), 1)
@@ -38,7 +38,7 @@ def snakes(picture: Picture, features: Features) -> Array:
 
 
 def _settle(edges: Array, start: Array) -> Array:
-    """On a patch, since scikit-image fits a spline to all that it is given."""
+    """Works on a patch, since scikit-image fits a spline to all that it is given."""
     corner = start.min(axis=0).round() - _MARGIN
     size = np.ptp(start, axis=0).astype(int) + 2 * _MARGIN
     patch = cv2.getRectSubPix(edges, size, corner + (size - 1) / 2)

@@ -1,4 +1,4 @@
-"""A figure of each stage of the recogniser."""
+"""Draws a figure of each stage of the recogniser."""
 
 import cv2
 import numpy as np
@@ -16,7 +16,7 @@ from tools.papers.figures import panels
 
 
 def stages(picture: Picture, other: Picture) -> Figure:
-    """Of `picture`; the last panel lays the FOAs of `other` on its own."""
+    """Draws the stages of `picture`. The last panel lays the FOAs of `other` on its own."""
     hr, skin = hrsl(picture)[0], product_skin(picture)
     head, maps, (places, _), model = study(picture, skin)
     faint = cv2.convertScaleAbs(head.picture, alpha=0.5, beta=110)

@@ -1,4 +1,4 @@
-"""From a photo and its skin to a signature, keeping every stage."""
+"""Makes a signature from a photo and its skin, and keeps every stage."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""Table 1: faces detected, features found and faces matched, for each detector and each group."""
+"""Table 1 counts faces detected, features found and faces matched, by detector and by group."""
 
 import csv
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def foa(people: People, out: Path) -> Iterator[Row]:
 
 
 def measures(trials: list[Trial], who: Array, probing: Array) -> dict[str, tuple[Array, Array]]:
-    """Each measure's outcome for every photo, and which of the photos it counts."""
+    """Gives each measure's outcome for every photo, and which of the photos it counts."""
     detected, found, eyes_most_salient = np.array([trial[:3] for trial in trials]).T
     probes, models = (
         [trials[index].signature for index in np.flatnonzero(role)] for role in (probing, ~probing)
@@ -72,7 +72,7 @@ def measures(trials: list[Trial], who: Array, probing: Array) -> dict[str, tuple
 
 
 def _groups(people: People) -> Array:
-    """Each person's ethnic group, from a table like London's beside their folder, or ""."""
+    """Gives each person's ethnic group, from a table like London's beside their folder, or ""."""
     groups, table = {}, Path(f"{people.folder}.csv")
     if table.is_file():
         with table.open(newline="", encoding="utf-8-sig", errors="replace") as lines:

@@ -1,4 +1,4 @@
-"""One photo through the recogniser, with each stage judged by the door's locator."""
+"""Takes one photo through the recogniser, and judges each stage by the door's locator."""
 
 from collections.abc import Callable
 from typing import NamedTuple

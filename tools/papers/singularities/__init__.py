@@ -1,1 +1,1 @@
-"""Lefebvre and Garcia: faces recognised by their salient singularity masks."""
+"""Lefebvre and Garcia recognise faces by their salient singularity masks."""

@@ -1,4 +1,4 @@
-"""Activation masks, by Euclidean distance to units of any length (equations 1, 4 and 5)."""
+"""Makes activation masks by Euclidean distance to units of any length (equations 1, 4 and 5)."""
 
 import numpy as np
 
@@ -6,7 +6,7 @@ from edge.arrays import Array
 
 
 def nearest(samples: Array, units: Array) -> tuple[Array, Array]:
-    """Each sample's BMU and its distance. (..., n, d) and (..., units, d) give two of (..., n)."""
+    """Gives each sample's BMU and distance as (..., n), from (..., n, d) and (..., units, d)."""
     closeness = samples @ units.swapaxes(-1, -2)
     closeness -= np.einsum("...d,...d", units, units)[..., None, :] / 2
     bmu = closeness.argmax(axis=-1)
@@ -15,7 +15,8 @@ def nearest(samples: Array, units: Array) -> tuple[Array, Array]:
 
 
 def activation(descriptors: Array, soms: Array) -> Array:
-    """(models, cells x units): the error that each unit gathers. Its sum is the model's CMQE.
+    """Gives the error that each unit gathers, as (models, cells x units). Its sum is the model's
+    CMQE.
 
     `descriptors` is (cells, points, d), and `soms` is (models, cells, units, d).
     """

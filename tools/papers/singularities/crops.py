@@ -1,4 +1,4 @@
-"""The face of a photo, as a square."""
+"""Cuts the face out of a photo, as a square."""
 
 import cv2
 
@@ -10,7 +10,7 @@ from tools.papers.people import Photo
 
 
 def colour_box(photo: Photo) -> Picture:
-    """As the paper cuts it: the detector's box, resized, and neither levelled nor turned."""
+    """The paper resizes the detector's box, and neither levels nor turns it."""
     picture = read_photo(photo.path)
     x, y, width, height = photo.face.box_within(picture).round().astype(int)
     return cv2.resize(picture[y : y + height, x : x + width], (PAPER.side, PAPER.side))
@@ -21,7 +21,7 @@ def box(photo: Photo) -> Grey:
 
 
 def aligned(photo: Photo, settings: Settings = PAPER) -> Grey:
-    """As the door cuts it, by its landmarks."""
+    """Cuts the face by its landmarks, as the door does."""
     return align(grey(read_photo(photo.path)), photo.face, settings.side, settings.span)
 
 

@@ -1,4 +1,4 @@
-"""The four local descriptors of Table 1. Each gives (cells, points, dimensions)."""
+"""These are the four local descriptors of Table 1. Each gives (cells, points, dimensions)."""
 
 from functools import cache
 
@@ -26,7 +26,7 @@ def rfd(face: Grey, thinning: int = THINNING) -> Array:
 
 
 def colour_histograms(face: Picture) -> Array:
-    """HCD: each patch's 256 bins of hue, saturation and value."""
+    """The HCD has each patch's 256 bins of hue, saturation and value."""
     padded = cv2.copyMakeBorder(face, *[PAPER.patch // 2] * 4, cv2.BORDER_REFLECT)
     hsv, (rows, columns) = cv2.cvtColor(padded, cv2.COLOR_BGR2HSV), _points(face)
     patches = (
@@ -38,7 +38,7 @@ def colour_histograms(face: Picture) -> Array:
 
 
 def textures(face: Picture) -> Array:
-    """HTD: the log mean and deviation of each patch, and of its energy in 30 Gabor channels."""
+    """The HTD has the log mean and deviation of a patch, and of its energy in 30 Gabor channels."""
     levels, points = grey(face).astype(np.float32), _points(face)
     detail = levels - levels.mean()
     energies = [sum(cv2.filter2D(detail, -1, part) ** 2 for part in pair) for pair in _gabors()]
@@ -50,7 +50,7 @@ def textures(face: Picture) -> Array:
 
 
 def sift(face: Picture) -> Array:
-    """Upright and over the same patch as the RFD: OpenCV's window is six times a point's size."""
+    """It is upright and covers the RFD's patch. OpenCV's window is six times a point's size."""
     rows, columns = _points(face)
     points = [
         cv2.KeyPoint(float(column), float(row), PAPER.patch / 6, 0)

@@ -1,4 +1,4 @@
-"""Figure 6: how the SOMs' size and the face's subdivision bear on naming by CMQE."""
+"""Figure 6 shows how the SOMs' size and the face's subdivision bear on naming by CMQE."""
 
 from collections.abc import Iterator
 from functools import partial

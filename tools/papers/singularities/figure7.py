@@ -1,4 +1,4 @@
-"""Figure 7: probes that are occluded, changed in contrast, blurred or inverted."""
+"""Figure 7 tries probes that are occluded, changed in contrast, blurred or inverted."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

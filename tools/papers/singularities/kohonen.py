@@ -9,14 +9,16 @@ LAST_WIDTH = 0.5
 
 
 def schedule(side: int) -> tuple[Array, Array]:
-    """Each step's learning rate, and its neighbourhood's width in lattice steps."""
+    """Gives each step's learning rate, and its neighbourhood's width in lattice steps."""
     steps = STEPS_A_UNIT * side**2
     rates = steps / (steps + 99 * np.arange(steps))
     return rates, np.linspace(side * np.sqrt(2) / 2, LAST_WIDTH, steps)
 
 
 def train_sequentially(descriptors: Array, side: int) -> Array:
-    """(faces, cells, points, dimensions) to (cells, side x side, dimensions), of any length."""
+    """Turns (faces, cells, points, dimensions) into (cells, side x side, dimensions). The units may
+    have any length.
+    """
     samples, random = np.concatenate(list(descriptors), axis=1), np.random.default_rng(0)
     lattice = np.indices((side, side)).reshape(2, -1).T
     apart = ((lattice[:, None] - lattice) ** 2).sum(axis=-1)

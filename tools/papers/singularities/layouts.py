@@ -1,4 +1,4 @@
-"""How a face is subdivided, and how large each subdivision's SOM is."""
+"""A layout says how a face is subdivided, and how large each subdivision's SOM is."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Layout(NamedTuple):
         return f"SOM {self.som_side}x{self.som_side}, D{self.columns}x{self.rows}"
 
     def regroup(self, descriptors: Array) -> Array:
-        """From the cells of the finest grid to this layout's, which each join some of them."""
+        """Joins the cells of the finest grid into the cells of this layout."""
         points, dimensions = descriptors.shape[1:]
         cells = descriptors.reshape(
             self.rows, PAPER.grid // self.rows, self.columns, -1, points, dimensions
@@ -28,7 +28,7 @@ class Layout(NamedTuple):
         return cells.swapaxes(1, 2).reshape(self.rows * self.columns, -1, dimensions)
 
     def train(self, faces: Sequence[Array]) -> Array:
-        """(cells, units, dimensions), from faces that are already regrouped."""
+        """Gives (cells, units, dimensions), from faces that are already regrouped."""
         # A unit that is nobody's BMU comes back short. The door's masks lengthen it too.
         return unit(train_soms(np.stack(faces), self.som_side))
 

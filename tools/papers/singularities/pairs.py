@@ -1,4 +1,4 @@
-"""The stand-in for FERET: two photos of 46 people. Each in turn enrols, and the other probes."""
+"""Two photos each of 46 people stand in for FERET. Each in turn enrols, and the other probes."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -18,13 +18,13 @@ Namer = Callable[[Array, Array], Array]  # from the enrolled faces and the probe
 def described_pairs(
     people: People, descriptor: Callable[[Picture], Array] = lambda face: rfd(grey(face))
 ) -> Array:
-    """(2, people, cells, points, dimensions)."""
+    """Gives the descriptors as (2, people, cells, points, dimensions)."""
     pairs = [photos[:2] for photos in people.photos.values()][:FERET_PEOPLE]
     return np.stack(spread(partial(_describe, descriptor), pairs, "people"), axis=1)
 
 
 def both_ways(trials: Sequence[tuple[Namer, Array]]) -> list[Array]:
-    """For each namer and its pairs, (..., probes): whether each probe is named rightly."""
+    """Says for each namer and its pairs whether each probe is named rightly, as (..., probes)."""
     folds = [(name, pairs, first) for name, pairs in trials for first in (0, 1)]
     outcomes = spread(lambda fold: _one_way(*fold), folds, "folds")
     return [np.hstack(both) for both in zip(outcomes[::2], outcomes[1::2], strict=True)]

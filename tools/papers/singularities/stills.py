@@ -1,4 +1,4 @@
-"""The door's protocol on stills: a person's first five photos enrol them, and the rest probe."""
+"""As in the door's protocol, a person's first five photos enrol them, and the rest probe."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""The paper's rivals, which project the pixels: eigenfaces, Fisherfaces, ICA, and kernel forms."""
+"""The paper's rivals project the pixels. They are eigenfaces, Fisherfaces, ICA and kernel forms."""
 
 import warnings
 from collections.abc import Sequence
@@ -21,13 +21,13 @@ ICA_STEPS = 10  # they only rotate the whitened space, which changes no distance
 
 
 def pixels(faces: Sequence[Grey]) -> Array:
-    """(faces, SIDE x SIDE), each with mean 0 and variance 1."""
+    """Gives (faces, SIDE x SIDE), where each face has mean 0 and variance 1."""
     small = [cv2.resize(face, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for face in faces]
     return scale(np.reshape(small, (len(faces), -1)).astype(float), axis=1)
 
 
 def by_subspaces(enrolled: Array, who: Array, probes: Array) -> dict[str, Array]:
-    """For each method, who is nearest each probe. Only `enrolled` is fitted on.
+    """Says for each method who is nearest each probe. Only `enrolled` is fitted on.
 
     A method that the photos are too few or too alike to fit is left out.
     """

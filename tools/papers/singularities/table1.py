@@ -1,4 +1,4 @@
-"""Table 1: local descriptors that vote, and the five ways to use SOMs."""
+"""Table 1 compares local descriptors that vote with the five ways to use SOMs."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -49,7 +49,7 @@ def by_single_som(enrolled: Array, probes: Array) -> Array:
 
 
 def by_own_soms(layout: Layout, enrolled: Array, probes: Array) -> Array:
-    """(2, probes): named by the nearest mask over everybody's SOMs, and by the least CMQE."""
+    """Names each probe by the nearest mask over all SOMs and by the least CMQE, as (2, probes)."""
     soms = np.stack([layout.train([layout.regroup(face)]) for face in enrolled])
     known, masks = _masks(layout, soms, enrolled), _masks(layout, soms, probes)
     return np.stack([_nearest_masks(known, masks), masks.sum(axis=-1).argmin(axis=1)])

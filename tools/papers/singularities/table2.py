@@ -1,4 +1,4 @@
-"""Table 2: leave-one-out. Whatever would have seen the probe is trained again without it."""
+"""Table 2 leaves one out. Whatever would have seen the probe is trained again without it."""
 
 from collections.abc import Callable, Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""The paper's sequential training against the door's batch training, on both descriptors."""
+"""Compares the paper's sequential training with the door's batch training, on both descriptors."""
 
 from collections.abc import Callable, Iterator
 from functools import cache, partial
