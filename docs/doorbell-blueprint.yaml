@@ -18,7 +18,7 @@ blueprint:
           filter: { integration: mobile_app }
     picture:
       name: Picture
-      description: The door offers this once picture = true is set under [mqtt].
+      description: The door offers this once "Send a picture when the bell rings" is on in its settings.
       default: ""
       selector:
         entity:

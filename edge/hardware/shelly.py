@@ -124,9 +124,11 @@ class ShellyLock:
     def _explain(self, error: Exception) -> str:
         status = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else None
         if status == httpx.codes.UNAUTHORIZED:
-            return "refuses this door; put its password in the file that lock.password_file names"
+            return "refuses this door; check lock.password_file in the settings"
         if status == httpx.codes.TOO_MANY_REQUESTS:
             return "is turning requests away, as it does for a while after a wrong password"
         if isinstance(error, httpx.TransportError | httpx.InvalidURL):
             return "is out of reach; check its power, its network and lock.host"
-        return "does not answer as a relay of generation 2 or later; check lock.host and channel"
+        return (
+            "does not answer as a relay of generation 2 or later; check lock.host and lock.channel"
+        )

@@ -109,8 +109,10 @@ def _api(served: Site, local: bool) -> WSGIApplication:
 
 
 def with_code(text: str | Exception) -> Markup:
-    """A message has backticks round a command, and a page shows that as code."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    """A message has backticks round a command, and a page shows that as code. It calls a
+    setting by its label.
+    """
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(with_labels(str(text))))))
 
 
 def _refuse(error: Exception) -> ResponseReturnValue:

@@ -22,7 +22,6 @@ from edge.web import gate, uploads
 from edge.web.confirming import Pending, after_password
 from edge.web.login import typed_twice
 from edge.web.settings import applied
-from edge.web.settings_form import with_labels
 from edge.web.site import (
     actor,
     by_script,
@@ -167,14 +166,14 @@ def _restore(
         )
         return _preview_of(plan.backup, {})
     login().held.pop("restore", None)
-    notes, onward = [*map(with_labels, notes), *result.notes], url_for("backup.page")
+    notes, onward = [*notes, *result.notes], url_for("backup.page")
     text = "\n".join(["The people are restored.", *notes])
     tell(text, "warning" if notes else "done", result.change)
     try:
         if change and change.differences:
             return applied(change, onward, onward, confirmed=True)
     except FoveagateError as error:
-        tell(f"The settings were not restored: {with_labels(str(error))}", "problem")
+        tell(f"The settings were not restored: {error}", "problem")
     return redirect(onward, 303)
 
 

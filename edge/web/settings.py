@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from flask import Blueprint, Response, abort, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from edge.admin.commissioning import progress
 from edge.admin.settings import changing, plans
 from edge.admin.settings.topics import TOPICS
 from edge.admin.system import clock, diagnostics
@@ -23,7 +24,6 @@ pages = Blueprint("settings", __name__)
 pages.add_app_template_global(settings_form.sections_of)
 pages.add_app_template_global(settings_form.value_in_words)
 pages.add_app_template_global(changing.outcome_in_words)
-pages.add_app_template_filter(settings_form.with_labels)
 
 
 @pages.app_template_global()
@@ -149,8 +149,10 @@ def set_clock() -> ResponseReturnValue:
     def act(confirmed: bool = True) -> ResponseReturnValue:
         now = moment + timedelta(seconds=time.monotonic() - sent)  # a password takes a while
         clock.adjust(site().folder, actor(), site().config_path, config.clock, now)
-        now = now.astimezone((plan.config if plan else config).clock.zone)
-        tell(f"The door's time is {now:%Y-%m-%d %H:%M %Z}.")
+        after = plan.config if plan else config
+        if zone:  # so the guide need not ask whether the time is right
+            progress.record(store(), actor(), after, progress.Check.CLOCK, True)
+        tell(f"The door's time is {now.astimezone(after.clock.zone):%Y-%m-%d %H:%M %Z}.")
         return applied(plan, onward, back, confirmed) if plan else redirect(onward, 303)
 
     if not (warnings or (plan and plan.weakens)):

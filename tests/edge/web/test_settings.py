@@ -239,7 +239,7 @@ def phone(days=0, zone="Europe/Rome"):
     return {"now": (datetime.now(UTC) + timedelta(days)).isoformat(), "zone": zone}
 
 
-def test_one_tap_sets_a_clock_that_is_not_trusted(manager, helper):
+def test_one_tap_sets_a_clock_that_is_not_trusted(manager, helper, site):
     assert "from this device" in manager.get("/admin").text
     assert "not ready" in manager.post("/clock").json["error"]
     assert "using them" in ending(manager, manager.post("/clock", **phone(90)).json)
@@ -247,6 +247,8 @@ def test_one_tap_sets_a_clock_that_is_not_trusted(manager, helper):
     assert round((moment - datetime.now(UTC)) / timedelta(1)) == 90
     assert str(read_config(helper.config).clock.zone) == "Europe/Rome"
     assert "from this device" not in manager.get("/admin").text
+    site.config = read_config(helper.config)
+    assert manager.get("/admin/guide").location == "/admin/guide/parts"
 
     for changes in phone(-1), phone(zone="Asia/Tokyo"), {"time": "2099-01-01T10:00"}:
         assert "Your password" in ending(manager, manager.post("/clock", **changes).json)

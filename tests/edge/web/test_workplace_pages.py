@@ -114,8 +114,8 @@ def test_a_card_is_tapped_and_revoked(manager, site, store, page_of):
 @pytest.mark.parametrize(
     ("listed", "tapped", "remedy"),
     [
-        (0x5A1B07C4, 0xC4071B5A, "reverse_bytes"),
-        (0x51230764, 51230764, "reader.hexadecimal"),
+        (0x5A1B07C4, 0xC4071B5A, "“Reverse the bytes”"),
+        (0x51230764, 51230764, "“Hexadecimal numbers”"),
         (51230764, 0x51230764, "with 0x before"),
         (306, 8061234, "with their facility code"),
     ],
