@@ -23,6 +23,7 @@ from edge.door.faces import FaceWorker
 from edge.door.maintenance import Maintenance
 from edge.door.relay import RelayWorker
 from edge.door.supervisor import EXPECTED, Pause, SharedStore, Supervisor, cause_of, open_store
+from edge.errors import FoveagateError
 from edge.hardware import sockets, systemd
 from edge.hardware.clock import Clock
 from edge.hardware.keypads import Keypads
@@ -80,7 +81,12 @@ class Service:
             writer = BackupWriter(folder, config)
             with open_store(self._folder) as store:
                 while True:
-                    writer.update(store)
+                    try:
+                        writer.update(store)
+                    except FoveagateError as error:
+                        self._supervisor.report("backup", error)
+                        pause(writer.rest)  # or a full stick would be filled again and again
+                        raise
                     self._supervisor.report("backup", None)
                     pause(1)
 

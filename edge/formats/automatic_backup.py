@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from collections.abc import Generator
 from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
@@ -16,6 +17,7 @@ from edge.paths import BACKUP_KEY
 from edge.store.store import Store
 
 LOG_SECONDS = 3600.0  # between the backups that only events, logins and exports call for
+BYTES_A_SECOND = 2 << 20  # at most, on average, or a large site would wear its stick out
 STATUS = "automatic_backup"
 
 
@@ -23,7 +25,13 @@ class BackupWriter:
     def __init__(self, folder: Path, config: Path | None) -> None:
         self._folder, self._config = folder, config
         self._written: object = None
+        self._revision, self._rested = 0, 0.0
         self._logged, self._log_due = (0, 0), 0.0
+
+    @property
+    def rest(self) -> float:
+        """Gives the seconds for which changes are gathered, after a large backup or attempt."""
+        return max(0, self._rested - time.monotonic())
 
     def update(self, store: Store) -> None:
         try:
@@ -46,21 +54,25 @@ class BackupWriter:
         path = self._folder / f"foveagate-{store.identity()}.backup"
         revision, logged = store.revision(), (store.audit.last_id(), store.events.last_id())
         is_log_due = logged != self._logged and time.monotonic() > self._log_due
-        if self._written != (revision, key, config, _stamp(path)) or is_log_due:
-            digest = hashlib.sha256()
-            with (
-                replacing(path) as file,
-                closing(backup_bytes(store, config, Key(key[:SALT], key[SALT:]))) as pieces,
-            ):
-                for piece in pieces:
-                    file.write(piece)
-                    digest.update(piece)
-                if _read_back(file) != digest.digest():  # so the last good backup stays
-                    raise FoveagateError("the stick gave back a damaged backup; replace the stick")
-            self._written = revision, key, config, _stamp(path)
+        is_due = (revision != self._revision or is_log_due) and not self.rest
+        if self._written != (key, config, _stamp(path)) or is_due:
+            self._replace(path, backup_bytes(store, config, Key(key[:SALT], key[SALT:])))
+            self._written, self._revision = (key, config, _stamp(path)), revision
             self._logged, self._log_due = logged, time.monotonic() + LOG_SECONDS
             self._note(store, error=None, revision=revision, made=time.time())
         self._note(store, error=None)
+
+    def _replace(self, path: Path, pieces: Generator[bytes, None, None]) -> None:
+        digest, size = hashlib.sha256(), 0
+        try:
+            with replacing(path) as file, closing(pieces):
+                for piece in pieces:
+                    size += file.write(piece)
+                    digest.update(piece)
+                if _read_back(file) != digest.digest():  # so the last good backup stays
+                    raise FoveagateError("the stick gave back a damaged backup; replace the stick")
+        finally:
+            self._rested = time.monotonic() + size // BYTES_A_SECOND
 
     def _note(self, store: Store, **news: object) -> None:
         last = store.settings.get(STATUS, {})

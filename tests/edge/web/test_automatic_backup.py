@@ -1,3 +1,6 @@
+import time
+from unittest.mock import Mock
+
 import pytest
 from rig import wait_for
 
@@ -78,6 +81,28 @@ def test_the_status_is_true_and_a_bad_copy_replaces_no_good_one(
         writer.update(store)
     assert ([*stick.iterdir()], file.read_bytes(), status().made) == ([file], good, made)
     assert "replace the stick" in manager.get("/admin").text
+
+
+def test_a_large_backup_gathers_changes_unless_it_is_missing(
+    manager, store, stick, foveagate, monkeypatch
+):
+    def is_current_after_update():
+        writer.update(store)
+        return stick_backups.status(store, Config()).is_current
+
+    monkeypatch.setattr(automatic_backup, "BYTES_A_SECOND", 1)
+    writer = BackupWriter(stick, None)
+    stick.mkdir(parents=True)
+    set_passphrase(manager)
+    assert is_current_after_update()
+    foveagate("suspend", "ann")
+    assert not is_current_after_update()
+    next(stick.iterdir()).unlink()  # as on another stick
+    assert is_current_after_update()
+    foveagate("suspend", "bob")
+    later = time.monotonic() + writer.rest + 1
+    monkeypatch.setattr(automatic_backup, "time", Mock(monotonic=lambda: later, time=time.time))
+    assert is_current_after_update()
 
 
 def test_a_new_stick_is_offered_and_then_chosen(manager, monkeypatch, foveagate):
