@@ -33,6 +33,7 @@ class Preview(NamedTuple):
     people: list[Line]
     others: list[str]  # on groups, holidays, doors and admins
     gained: int  # the number of people added, less the number erased
+    logins: list[str]  # those of the others that let an admin or an API token in
 
 
 def preview(store: Store, outcome: Mapping[str, Fields]) -> Preview:
@@ -42,7 +43,7 @@ def preview(store: Store, outcome: Mapping[str, Fields]) -> Preview:
     """
     view = _View(store, outcome)
     parts: dict[str, list[str]] = defaultdict(list)
-    others, gained = list[str](), 0
+    others, logins, gained = list[str](), list[str](), 0
     for subject in sorted(outcome, reverse=True):  # people come before their cards
         token = token_of(subject)
         match kind_of(subject).of(store.records.get(subject)), view.after(subject):
@@ -56,9 +57,11 @@ def preview(store: Store, outcome: Mapping[str, Fields]) -> Preview:
                     if holder and view.person(holder.person).number:
                         parts[holder.person].append(f"will {verb} the card {holder.card}")
             case before, after:
-                others += view.of_other(token, before, after)
+                others += (lines := list(view.of_other(token, before, after)))
+                if isinstance(after, AdminValues | TokenValues) and after.name:
+                    logins += lines
     people = [Line(view.name(token), f"{'; '.join(it)}.") for token, it in parts.items() if it]
-    return Preview(sorted(people), others, gained)
+    return Preview(sorted(people), others, gained, logins)
 
 
 def title(store: Store, subject: str) -> str:

@@ -376,7 +376,6 @@ class InputsConfig(Section):
         "Doorbell button",
         "It connects its pin to ground when it is pressed.",
         16,
-        weakens=Weakens.NEVER,
     )
     fire_alarm: int | None = _fitted(
         "Fire alarm", "Its contact opens during an alarm. The door only logs and shows that.", 12

@@ -83,7 +83,7 @@ class Key:
             Weakens.RAISING: "Turning it on" if switch else "Raising it",
             Weakens.LOWERING: "Turning it off" if switch else "Lowering it",
             Weakens.ADDING: "Any change except a removal",
-            Weakens.REPLACING: "Any change, once it is set",
+            Weakens.REPLACING: "Any change, once it is set or somebody is enrolled",
             Weakens.NEVER: "",
         }[self.about.weakens]
 

@@ -19,7 +19,7 @@ from edge.formats.backup import Backup, read_backup
 from edge.formats.encryption import MIN_PASSPHRASE
 from edge.hardware.clock import Clock, local_time
 from edge.web import gate, uploads
-from edge.web.confirming import Pending, after_password
+from edge.web.confirming import Pending, after_password, require_password
 from edge.web.login import typed_twice
 from edge.web.settings import applied
 from edge.web.site import (
@@ -74,6 +74,8 @@ def make() -> Response:
 
 @pages.post("/backup/passphrase")
 def set_passphrase() -> ResponseReturnValue:
+    if stick_backups.status(store(), site().config).has_passphrase:
+        require_password()  # the owner could no longer open their backup
     stick_backups.set_passphrase(store(), actor(), typed_twice("passphrase"))
     tell("The passphrase is set. Keep it somewhere safe, away from the door.")
     return go_back(".page")
@@ -147,9 +149,11 @@ def restore() -> ResponseReturnValue:
         change = plans.plan(actor(), site().config_path, wanted)
         changing.require_possible(store(), change)
     act = partial(_restore, plan, change, plan.settings.notes(topics, request.form))
-    if change and change.weakens:
+    logins_too = [] if login().code else plan.preview.logins
+    if logins_too or (change and changing.needs_password(store(), change)):
+        differences = change.differences if change else []
         return after_password(
-            Pending("Restore, with these settings?", act, back, change.differences)
+            Pending("Go on with the restore?", act, back, differences, logins_too)
         )
     return act()
 

@@ -25,8 +25,14 @@ class Pending(NamedTuple):
 
 
 def after_password(pending: Pending) -> ResponseReturnValue:
+    require_admin(actor())
     login().held["pending"] = pending, (ticket := secrets.token_hex())
     return redirect(url_for("confirming.page", ticket=ticket), 303)
+
+
+def require_password() -> None:
+    """Checks the field `own_password`, in a form that needs no page to show what it will do."""
+    logins.confirm(store(), actor(), request.form.get("own_password", ""), *source())
 
 
 @pages.get("/confirm")

@@ -6,6 +6,7 @@ from flask.typing import ResponseReturnValue
 from edge.access.rules import parse_day
 from edge.admin.integrations import tokens, webhooks
 from edge.store.records.subjects import EventType, Scope
+from edge.web.confirming import require_password
 from edge.web.site import actor, done, login, site, store, today
 
 pages = Blueprint("integrations", __name__)
@@ -26,6 +27,7 @@ def page() -> str:
 
 @pages.post("/tokens")
 def make_token() -> ResponseReturnValue:
+    require_password()
     name, until = request.form["name"], request.form.get("until")
     scopes = [each for each in Scope if each in request.form.getlist("scope")]
     made = tokens.make(store(), actor(), name, scopes, today(), parse_day(until) if until else None)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from flask import Blueprint, Response, render_template, request
+from flask import Blueprint, Response, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from edge.admin import undo
@@ -11,6 +11,7 @@ from edge.admin.system import logins, support
 from edge.errors import InputError
 from edge.hardware.clock import local_time
 from edge.store.admins import Role
+from edge.web.confirming import Pending, after_password, require_password
 from edge.web.events import PAGE, older_than
 from edge.web.login import typed_twice
 from edge.web.site import actor, done, download, site, store, today
@@ -70,26 +71,41 @@ def admins() -> str:
 
 @pages.post("/admins")
 def add_admin() -> ResponseReturnValue:
+    """Whoever could give themselves a login would know the password that other changes ask for."""
+    require_password()
     logins.add(store(), actor(), request.form["name"], typed_twice("password"), _role())
     return done(f"{request.form['name']} can now log in.", ".admins")
 
 
 @pages.post("/admins/role")
 def set_role() -> ResponseReturnValue:
-    logins.set_role(store(), actor(), request.form["name"], _role())
-    return done(f"{request.form['name']} is now an {_role()}, and must log in again.", ".admins")
+    name, role = request.form["name"], _role()
+
+    def act() -> ResponseReturnValue:
+        logins.set_role(store(), actor(), name, role)
+        return done(f"{name} is now an {role}, and must log in again.", "more.admins")
+
+    if role != Role.ADMIN:
+        return act()
+    warning = f"{name} will be able to do everything that you may."
+    return after_password(Pending("Make them an admin?", act, url_for(".admins"), (), [warning]))
 
 
 @pages.post("/admins/code")
 def reset_password() -> ResponseReturnValue:
     name = request.form["name"]
-    code = logins.new_code(store(), actor(), name)
-    return done(
-        f"The old password no longer works. Give {name} the code {code}. "
-        "It works once, within an hour, under "
-        '"New here, or forgotten your password?" on the login page.',
-        ".admins",
-    )
+
+    def act() -> ResponseReturnValue:
+        code = logins.new_code(store(), actor(), name)
+        return done(
+            f"The old password no longer works. Give {name} the code {code}. "
+            "It works once, within an hour, under "
+            '"New here, or forgotten your password?" on the login page.',
+            "more.admins",
+        )
+
+    warning = f"{name} will be logged out, and their password will stop working."
+    return after_password(Pending("Reset their password?", act, url_for(".admins"), (), [warning]))
 
 
 @pages.post("/admins/remove")

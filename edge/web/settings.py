@@ -62,7 +62,7 @@ def change() -> ResponseReturnValue:
             tell("Nothing was changed.")
         return redirect(onward, 303)
     changing.require_possible(store(), plan)
-    if not plan.weakens:
+    if not changing.needs_password(store(), plan):
         return applied(plan, onward, back)
     title = "Change these settings?"
     return after_password(
@@ -155,7 +155,7 @@ def set_clock() -> ResponseReturnValue:
         tell(f"The door's time is {now.astimezone(after.clock.zone):%Y-%m-%d %H:%M %Z}.")
         return applied(plan, onward, back, confirmed) if plan else redirect(onward, 303)
 
-    if not (warnings or (plan and plan.weakens)):
+    if not (warnings or (plan and changing.needs_password(store(), plan))):
         return act(confirmed=False)
     differences = plan.differences if plan else []
     return after_password(Pending("Set the clock?", act, back, differences, warnings))

@@ -2,13 +2,14 @@
 
 import secrets
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from edge.admin import undo
 from edge.admin.changes import require_admin
 from edge.admin.reports import audit, event_log
 from edge.hardware.clock import local_time
+from edge.web.confirming import Pending, after_password
 from edge.web.site import actor, done, login, site, store
 
 CHANGE = "/undo/<int(max=999999999999):id>"
@@ -35,4 +36,10 @@ def apply(id: int) -> ResponseReturnValue:
     plan, ticket = login().held.pop("undo", (None, None))
     if not plan or request.form["ticket"] != ticket:
         abort(409, "This preview is out of date. Reload the page.")
-    return done("\n".join(["It is undone.", *undo.undo(store(), actor(), plan)]), "more.trail")
+
+    def act() -> ResponseReturnValue:
+        return done("\n".join(["It is undone.", *undo.undo(store(), actor(), plan)]), "more.trail")
+
+    if logins := plan.preview.logins:
+        return after_password(Pending("Undo this?", act, url_for("more.trail"), (), logins))
+    return act()

@@ -150,6 +150,11 @@ class Console(Tab):
         self.press("Log in")
         self.sees("Log out")
 
+    def confirm(self, password=PASSWORD):
+        self.sees("asks for it again")
+        self.fill({"Your password": password})
+        self.press("Confirm")
+
     def set_up(self, code, name="manager"):
         self.fill({"One-time code": code, "Your name": name})
         self.fill({"Password": PASSWORD, "Once more": PASSWORD})

@@ -30,12 +30,18 @@ def require_possible(store: Store, plan: plans.Plan) -> None:
     plan.config.door.require_liveness(store.setup() == NETWORKS)
 
 
+def needs_password(store: Store, plan: plans.Plan) -> bool:
+    """Even the first time zone that is set moves the hours of whoever is enrolled already."""
+    moves_hours = any(each.key.name == "clock.zone" for each in plan.differences)
+    return plan.weakens or (moves_hours and bool(store.people.count()))
+
+
 def apply(store: Store, actor: Actor, shown: plans.Plan, confirmed: bool = False) -> Outcome:
     """Makes the planned change in the file as it is now. `confirmed` says that the actor has
     proved who they are again, which a change that can weaken the door needs.
     """
     require_admin(actor)
-    if shown.weakens and not confirmed:
+    if not confirmed and needs_password(store, shown):
         raise NotAllowedError("This change can weaken the door, so it needs your password again.")
     with _one_at_a_time:
         plan = plans.plan(actor, shown.path, shown.request)

@@ -35,7 +35,7 @@ def test_settings_are_set_listed_and_unset(settings, foveagate, config):
     assert "reader.kind from none to wiegand" in foveagate("audit").out
     assert settings(*change).out == "Nothing changes.\n"
     settings("set", "inputs.bell", "16")
-    assert settings("set", "inputs.bell", "").out == "inputs.bell from 16 to not set\n"
+    assert settings("set", "inputs.bell", "").out.startswith("inputs.bell from 16 to not set")
 
 
 @pytest.mark.parametrize(

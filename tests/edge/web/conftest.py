@@ -37,6 +37,10 @@ class Client:
         data = {"csrf_token": self.token(), **form}
         return self.client.post(f"/admin{address}", data=data, headers={"X-Script": "1"})
 
+    def confirm(self, answer, password=PASSWORD):
+        assert answer["next"].startswith("/admin/confirm")
+        return self.post(answer["next"].removeprefix("/admin"), password=password).json
+
     def log_in(self, password=PASSWORD, name="manager"):
         return self.post("/login", name=name, password=password)
 

@@ -176,11 +176,14 @@ def test_the_office_work_over_tls_with_large_text(pages, store, state, page_of):
     console.press("Change password")
     console.follow("Admins")
     console.fill({"Name": "porter", "Their first password": PASSWORD, "Once more": PASSWORD})
+    console.fill({"Your own password": new["New password"]})
     console.press("Add")
     console.sees("porter can now log in")
-    for role in "admin", "operator":
-        console.press(f"Make an {role}")
-        console.sees(f"porter is now an {role}")
+    console.press("Make an admin")
+    console.confirm(new["New password"])
+    console.sees("porter is now an admin")
+    console.press("Make an operator")
+    console.sees("porter is now an operator")
 
     console.page.set_viewport_size({"width": 360, "height": 740})
     everyday = (

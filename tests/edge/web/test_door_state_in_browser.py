@@ -132,6 +132,7 @@ def two_passwords_are_reset_in_turn(pages, console, store):
     console.open("/admins")
     for name in names:
         console.find("li", has_text=name).get_by_text("Reset password").click()
+        console.confirm()
         codes += re.findall(r"\w{4}-\w{4}-\w{4}", console.shown(f"Give {name}").inner_text())
     other.open("/more")
     other.fill({"Your name": "kim", "Password": PASSWORD})

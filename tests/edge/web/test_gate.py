@@ -1,13 +1,18 @@
 import http.client
+import io
 import re
 import ssl
 import time
+from contextlib import closing
 
 import pytest
+from browsing import PASSWORD
 
 from edge.admin.actors import full_admin
-from edge.admin.system import logins
+from edge.admin.backup import saving
+from edge.admin.system import logins, stick_backups
 from edge.store.admins import Role
+from edge.store.store import Store
 from edge.web.app import create_app
 from edge.web.server import serving
 
@@ -54,7 +59,7 @@ FORM = {
 
 def test_an_operator_may_only_look_and_unlock(app, manager, visitor, store, asked, page_of):
     password = "the porter's password"
-    manager.post("/admins", name="porter", role="operator", password=password, again=password)
+    logins.add(store, full_admin("a test"), "porter", password, Role.OPERATOR)
     manager.post("/groups", name="Staff", hours="")
     visitor.log_in(password, "porter")
     revision, form, allowed = store.revision(), FORM | {"csrf_token": visitor.token()}, set()
@@ -68,6 +73,36 @@ def test_an_operator_may_only_look_and_unlock(app, manager, visitor, store, aske
     assert {verb for verb, _ in asked} == {"health", "unlock"}
     assert (store.revision(), ("unlock", {"by": "porter"}) in asked) == (revision, True)
     assert visitor.get(f"/admin{page_of('ann')}").text.count("<form") == 1  # to log out
+
+
+def test_a_console_left_logged_in_gives_nobody_a_way_in_of_their_own(manager, store, tmp_path):
+    me, mine = full_admin("a test"), {"password": "my own password", "again": "my own password"}
+    logins.add(store, me, "porter", PASSWORD, Role.OPERATOR)
+    stick_backups.set_passphrase(store, me, PASSWORD)
+    with closing(Store(tmp_path / "mine")) as other:
+        logins.add(other, me, "eve", PASSWORD)
+        file = io.BytesIO(b"".join(saving.download(other.folder, me, None, PASSWORD)))
+    manager.post("/restore/upload", backup=(file, "mine"), passphrase=PASSWORD)
+    ticket = re.search('name="ticket" value="(.*?)"', manager.get("/admin/restore").text)[1]
+    revision = store.revision()
+    for address, form in {
+        "/admins": {"name": "eve", "role": "admin", **mine},
+        "/tokens": {"name": "eve", "scope": "door"},
+        "/backup/passphrase": {"passphrase": mine["password"], **mine},
+    }.items():
+        assert "password is wrong" in manager.post(address, **form).json["error"]
+        store.throttles.clear_logins()
+    for address, form in {
+        "/admins/role": {"name": "porter", "role": "admin"},
+        "/admins/code": {"name": "porter"},
+        "/restore": {"ticket": ticket},
+    }.items():
+        asked = manager.post(address, **form).json
+        assert asked["next"].startswith("/admin/confirm")
+    assert store.revision() == revision
+    assert "eve will log in to the console" in manager.get(asked["next"]).text
+    manager.confirm(asked)
+    assert store.admins.named("eve")
 
 
 def test_every_change_needs_its_token(app, manager, visitor, store, asked):
@@ -123,7 +158,9 @@ def test_a_code_takes_over_an_account_only_if_it_was_made_for_it(manager, visito
         "of that name already"
         in set_up(logins.new_code(store, full_admin("a test")), "Manager")["error"]
     )
-    page = manager.get(manager.post("/admins/code", name="porter").json["next"]).text
+    page = manager.get(
+        manager.confirm(manager.post("/admins/code", name="porter").json)["next"]
+    ).text
     code = re.search(r"the code ([-\w]+)", page)[1]
     assert "for porter alone" in set_up(code, "manager")["error"]
     assert set_up(code, "porter") == {"next": "/admin"}

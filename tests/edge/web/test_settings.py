@@ -13,6 +13,7 @@ from werkzeug.datastructures import MultiDict
 
 from edge.admin.actors import full_admin
 from edge.admin.backup import saving
+from edge.admin.people import accounts
 from edge.admin.reports.audit import in_words
 from edge.admin.settings.topics import TOPICS
 from edge.admin.system import logins
@@ -23,6 +24,7 @@ from edge.web import handover
 from edge.web.app import create_app
 
 TEXT = "# Ours\n[keypad]\nscreen = true  # by the porch\n"
+TOKYO = {"set clock.zone": "Asia/Tokyo"}
 BROKER = {"mqtt.host": "192.0.2.5", "mqtt.username": "door", "mqtt.password_file": " s3cret "}
 
 
@@ -66,11 +68,6 @@ class Form(HTMLParser):
         return self._manager.post(address, **self.fields.to_dict(flat=False) | changes).json
 
 
-def confirm(manager, answer, password=PASSWORD):
-    assert answer["next"].startswith("/admin/confirm")
-    return manager.post(answer["next"].removeprefix("/admin"), password=password).json
-
-
 def ending(manager, answer):
     return html.unescape(manager.get(answer["next"], follow_redirects=True).text)
 
@@ -104,20 +101,20 @@ def test_a_harmless_change_is_applied_and_audited(manager, helper, store):
 def test_weakening_takes_the_password_which_is_throttled(manager, helper):
     asked = Form(manager, "door").send({"door.policy": ["face+pin", "cmqe"]})
     assert "even in a photograph" in ending(manager, asked)
-    assert "wrong" in confirm(manager, asked, "not the password")["error"]
+    assert "wrong" in manager.confirm(asked, "not the password")["error"]
     assert helper.requests == []
-    confirm(manager, asked)
+    manager.confirm(asked)
     assert read_config(helper.config).door.policy_text == "face+pin or cmqe"
-    assert "no longer waiting" in confirm(manager, asked)["error"]
+    assert "no longer waiting" in manager.confirm(asked)["error"]
 
     asked = Form(manager, "door").send({"door.unlock_seconds": "30"})
-    assert any("Too many" in confirm(manager, asked, "guess")["error"] for _ in range(20))
+    assert any("Too many" in manager.confirm(asked, "guess")["error"] for _ in range(20))
 
 
 def test_a_page_confirms_only_the_change_that_it_shows(manager, helper):
     first = Form(manager, "door").send({"door.unlock_seconds": "6"})
     Form(manager, "door").send({"door.policy": "cmqe"})
-    assert ("error" in confirm(manager, first), helper.requests) == (True, [])
+    assert ("error" in manager.confirm(first), helper.requests) == (True, [])
 
 
 @pytest.mark.parametrize(
@@ -143,7 +140,7 @@ def test_a_mistake_is_refused_before_any_password(manager, helper, store, topic,
 
 def test_a_secret_is_never_shown_and_never_goes_anywhere_new(manager, helper, store):
     asked = Form(manager, "mqtt").send(BROKER)
-    pages = ending(manager, asked) + ending(manager, confirm(manager, asked))
+    pages = ending(manager, asked) + ending(manager, manager.confirm(asked))
     assert helper.config.with_name("mqtt-password").read_text() == " s3cret "
     assert "s3cret" not in pages + helper.config.read_text() + str(trail(store))
 
@@ -152,18 +149,18 @@ def test_a_secret_is_never_shown_and_never_goes_anywhere_new(manager, helper, st
         for address in "/settings", "/settings/try-broker":
             answer = form.send({f"mqtt.{key}": value for key, value in change.items()}, address)
             assert "give “Broker's password” again" in answer["error"]
-    confirm(manager, form.send({"mqtt.host": "192.0.2.6", "mqtt.password_file": "theirs"}))
+    manager.confirm(form.send({"mqtt.host": "192.0.2.6", "mqtt.password_file": "theirs"}))
     assert "just changed this to 192.0.2.6" in form.send({"mqtt.password_file": "new"})["error"]
-    confirm(manager, Form(manager, "mqtt").send({"remove mqtt.password_file": "on"}))
+    manager.confirm(Form(manager, "mqtt").send({"remove mqtt.password_file": "on"}))
     assert read_config(helper.config).mqtt.password_file is None
 
 
 def test_another_kind_drops_the_keys_of_the_old_one(manager, helper):
     rtsp = {"kind": "rtsp", "url": "rtsp://a@192.0.2.7/", "region": "10% 10% 50% 60%"}
     rtsp |= {"password_file": "pw", "device": "hidden, so not meant"}
-    confirm(manager, Form(manager, "camera").send({f"camera.{k}": v for k, v in rtsp.items()}))
+    manager.confirm(Form(manager, "camera").send({f"camera.{k}": v for k, v in rtsp.items()}))
     assert read_config(helper.config).camera.region == [10, 10, 50, 60]
-    confirm(manager, Form(manager, "camera").send({"camera.kind": "usb"}))
+    manager.confirm(Form(manager, "camera").send({"camera.kind": "usb"}))
     assert helper.config.read_text().endswith('[camera]\nkind = "usb"\n')
 
 
@@ -180,7 +177,7 @@ def test_changes_at_the_same_time_lose_nothing(manager, helper):
     asked = first.send({"door.unlock_seconds": "9"})
     second.send({"door.security": "strict"})
     helper.config.write_text(helper.config.read_text() + "learn = false  # by hand\n")
-    confirm(manager, asked)
+    manager.confirm(asked)
     door = read_config(helper.config).door
     assert (door.unlock_seconds, door.security, door.learn) == (9, "strict", False)
     assert "just changed this to 9" in third.send({"door.unlock_seconds": "4"})["error"]
@@ -239,7 +236,11 @@ def phone(days=0, zone="Europe/Rome"):
     return {"now": (datetime.now(UTC) + timedelta(days)).isoformat(), "zone": zone}
 
 
-def test_one_tap_sets_a_clock_that_is_not_trusted(manager, helper, site):
+def test_one_tap_sets_a_clock_that_is_not_trusted(manager, helper, site, store):
+    for address, form in ("/clock", phone()), ("/settings", TOKYO):  # each moves people's hours
+        assert "Your password" in ending(manager, manager.post(address, **form).json)
+    for account in store.people.all():
+        accounts.remove(store, full_admin("a test"), account.person.token)
     assert "from this device" in manager.get("/admin").text
     assert "not ready" in manager.post("/clock").json["error"]
     assert "using them" in ending(manager, manager.post("/clock", **phone(90)).json)
@@ -275,7 +276,7 @@ def test_a_login_outlasts_only_a_restart_for_settings(manager, app, site, helper
 
 
 def test_a_restore_lists_every_difference_and_takes_the_chosen_ones(manager, helper, state):
-    confirm(manager, Form(manager, "mqtt").send(BROKER))
+    manager.confirm(Form(manager, "mqtt").send(BROKER))
     theirs = TEXT + (
         '[reader]\nkind = "wiegand"\n[backup]\nfolder = "/media/old"\n[web]\nlan = true\n'
         '[mqtt]\nhost = "192.0.2.9"\nusername = "door"\n'
@@ -289,7 +290,7 @@ def test_a_restore_lists_every_difference_and_takes_the_chosen_ones(manager, hel
         assert text in page
     ticket = re.search('name="ticket" value="(.*?)"', page)[1]
     asked = manager.post("/restore", ticket=ticket, topic=["keypad", "backup", "mqtt"]).json
-    page = ending(manager, confirm(manager, asked))
+    page = ending(manager, manager.confirm(asked))
     assert "does not hold “Broker's password”" in page and "for: Access to the console" in page
     config = read_config(helper.config)
     assert (config.reader.kind, str(config.backup.folder)) == ("wiegand", "/media/old")

@@ -1,9 +1,11 @@
 import re
 from contextlib import closing
 from datetime import date, datetime
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
+from browsing import PASSWORD
 from sites import ADMIN, copy_of, restore
 
 from edge.admin import undo
@@ -50,13 +52,14 @@ def test_a_login_is_no_token_and_a_token_no_login(manager, visitor, token):
 
 
 def test_the_console_shows_a_token_once_and_only_its_hash_is_stored(manager, call_with, state):
-    assert "scope" in manager.post("/tokens", name="Gym").json["error"]
-    manager.post("/tokens", name="Gym", scope=["read", "door"], until="")
+    make = partial(manager.post, "/tokens", own_password=PASSWORD)
+    assert "scope" in make(name="Gym").json["error"]
+    make(name="Gym", scope=["read", "door"], until="")
     [secret] = re.findall("fvg_[0-9a-f]+", manager.get("/admin/integrations").text)
     assert "with the scopes door and read" in (page := manager.get("/admin/integrations").text)
     assert secret not in page
     assert not any(secret[4:].encode() in f.read_bytes() for f in state.iterdir() if f.is_file())
-    assert "of that name" in manager.post("/tokens", name="gym", scope="read").json["error"]
+    assert "of that name" in make(name="gym", scope="read").json["error"]
     assert call_with(secret, "GET", "/members").status_code == 200
     manager.post("/tokens/revoke", name="Gym")
     assert call_with(secret, "GET", "/members").status_code == 401
