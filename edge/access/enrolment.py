@@ -17,6 +17,7 @@ SETTLING_SECONDS = 0.7  # so that the second tap of a double tap answers no new 
 ABSENT_SECONDS = 20.0  # without a key or a face, after which the next person must not go on
 AWAY_SECONDS = 5.0  # likewise, after which a face that appears may be somebody else's
 IDLE_SECONDS = 120.0  # without a key, though somebody is there
+CONFIRMING_TRIES = 3
 
 _QUESTION = translatable("Use your face to open this door?")
 _STORED = translatable(
@@ -38,6 +39,8 @@ _OR_CARD = translatable("You can also show a card")
 _CARD_TAKEN = translatable("Card accepted")
 _TRIVIAL = translatable("That PIN is too easy to guess")
 _DIFFERENT = translatable("The two PINs were different")
+_CODE = translatable("Invitation code")
+_END_OF_CODE = translatable("To finish, type the code's last six digits")
 _YOUR_NUMBER = translatable("Your number is %(number)s")
 _YOUR_PIN = translatable("Your PIN is %(pin)s")
 _BY_NUMBER = translatable("To come in, type your number and then your PIN")
@@ -51,6 +54,7 @@ class Step(Enum):
     POSING = auto()
     CHOOSING_PIN = auto()
     REPEATING_PIN = auto()
+    CONFIRMING = auto()  # so that nobody can finish what somebody else began and left
     SAVING = auto()
     DONE = auto()
 
@@ -99,6 +103,7 @@ class Enrolment:
     card: str | None = None
     pin: str = field(default="", repr=False)  # empty if the door is to make one
     remark: str = ""  # on what they did last
+    tries_left: int = CONFIRMING_TRIES
     saved: Saved | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -131,11 +136,12 @@ class Enrolment:
         if self.step is Step.CONSENT and key in (AGREE, DECLINE):
             self.agreed_in = self.language if key == AGREE else None
             self._go(Step.POSING if key == AGREE else Step.CHOOSING_PIN, now)
-        elif self.step in (Step.CHOOSING_PIN, Step.REPEATING_PIN):
+        elif self.step in (Step.CHOOSING_PIN, Step.REPEATING_PIN, Step.CONFIRMING):
             pad.edit(key)
             if key == ENTER and (pad.digits or self.is_settled(now)):
                 digits, pad.digits = pad.digits, ""
-                self._enter(digits, now)
+                enter = self._confirm if self.step is Step.CONFIRMING else self._enter_pin
+                enter(digits, now)
 
     def take_card(self, card: str) -> bool:
         """Takes a card that is nobody's, if one is asked for."""
@@ -186,6 +192,8 @@ class Enrolment:
                 return View(Cue.NEW_PIN, _CHOOSE, lines=(hint,))
             case Step.REPEATING_PIN:
                 return View(Cue.NEW_PIN, _REPEAT)
+            case Step.CONFIRMING:
+                return View(Cue.NEW_PIN, _CODE, lines=(self.remark or _END_OF_CODE,))
             case Step.SAVING:
                 return View(Cue.CHECKING)
             case Step.DONE:
@@ -203,12 +211,12 @@ class Enrolment:
     def _takes_card_without_face(self) -> bool:
         return bool(self.policy & {Policy.CARD, Policy.CARD_AND_PIN})
 
-    def _enter(self, digits: str, now: float) -> None:
+    def _enter_pin(self, digits: str, now: float) -> None:
         if self.step is Step.REPEATING_PIN and digits != self.pin:
             self._go(Step.CHOOSING_PIN, now, _DIFFERENT)
         elif self.step is Step.REPEATING_PIN or not digits:
             self.pin = digits
-            self._go(Step.SAVING, now)
+            self._go(Step.CONFIRMING, now)
         elif len(digits) != PIN_DIGITS:
             self._go(Step.CHOOSING_PIN, now, Message.SHORT_PIN.view.text)
         elif is_trivial(digits):
@@ -216,6 +224,13 @@ class Enrolment:
         else:
             self.pin = digits
             self._go(Step.REPEATING_PIN, now)
+
+    def _confirm(self, digits: str, now: float) -> None:
+        if len(digits) >= PIN_DIGITS and self.invitee.code.endswith(digits):
+            self._go(Step.SAVING, now)
+        else:
+            self.tries_left -= 1
+            self._go(Step.CONFIRMING, now, Message.TRY_AGAIN.view.text)
 
     def _summary(self) -> tuple[str, ...]:
         assert self.saved

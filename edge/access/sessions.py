@@ -301,7 +301,7 @@ class Sessions:
             self.current.enter(State.WATCHING, now)
 
     def _watch_invitee(self, track: int, now: float) -> None:
-        """The next visitor must not finish an enrolment that its owner has walked away from."""
+        """The next visitor must not find an enrolment, or a PIN, that its owner has left."""
         session = self.current
         if not session.enrolment or track == session.owner.track:
             return

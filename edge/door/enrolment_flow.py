@@ -34,6 +34,8 @@ class EnrolmentFlow:
         enrolment.press(key, pad, now)
         if enrolment.step is Step.SAVING:
             self._save(replace(enrolment))
+        elif not enrolment.tries_left:
+            self._give_up(enrolment, "the end of the code was wrong", Message.NOT_SAVED, now)
 
     def follow(self, enrolment: Enrolment, news: Shown | Posed | Saved, now: float) -> None:
         match news:
@@ -46,20 +48,22 @@ class EnrolmentFlow:
             case Saved(enrolment.session, ""):
                 enrolment.finish(news, now)
             case Saved(enrolment.session, cause):
-                self._log_failure(enrolment, cause, now)
-                self._sessions.end(now)
-                self._tell(Message.NOT_SAVED, True)
+                self._give_up(enrolment, cause, Message.NOT_SAVED, now)
 
     def watch(self, now: float, *, emergency: bool) -> None:
         """Nobody agrees to what they cannot read, and an emergency needs the screen."""
         if not (enrolment := self._sessions.current.enrolment):
             return
         if enrolment.is_unseen(now):
-            self._log_failure(enrolment, "it needs a screen at this door, and none showed it", now)
-            self._sessions.end(now)
-            self._tell(Message.ASK_MANAGER, True)
+            cause = "it needs a screen at this door, and none showed it"
+            self._give_up(enrolment, cause, Message.ASK_MANAGER, now)
         elif emergency:
             self._sessions.end(now)
+
+    def _give_up(self, enrolment: Enrolment, cause: str, message: Message, now: float) -> None:
+        self._log_failure(enrolment, cause, now)
+        self._sessions.end(now)
+        self._tell(message, True)
 
     def _log_failure(self, enrolment: Enrolment, cause: str, now: float) -> None:
         self._record(Decision(now, Reason.NOT_ENROLLED, enrolment.invitee.account.person, cause))

@@ -44,8 +44,8 @@ def enrol_at_door(rig, code, clip=None, pin=PIN):
         wait_for(lambda: rig.cue() != "consent")
         assert reach(rig, "consent", "new_pin")["cue"] == "new_pin", rig.log()
     rig.show("nobody")
-    rig.type(pin)
-    rig.type(pin)
+    for entry in pin, pin, code.replace(" ", "")[-6:]:
+        rig.type(entry)
     last = reach(rig, "enrolled")
     rig.type("")
     wait_for(lambda: rig.cue() == "idle")

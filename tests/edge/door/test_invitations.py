@@ -76,7 +76,7 @@ def pose(door, faces=(), cause=""):
 
 
 def save(door, *entries):
-    for entry in entries:
+    for entry in (*entries, door.code[-6:]):
         door.type(entry)
     door.take(door.registrar.save(door.finished.pop(), None))
     door.wait(1)
@@ -315,6 +315,21 @@ def test_the_next_visitor_neither_finishes_it_nor_reads_the_pin(invited, entries
     door.wait(6)
     door.see(Reason.UNKNOWN, track=3)
     assert door.view().cue not in (Cue.CONSENT, Cue.NEW_PIN, Cue.ENROLLED)
+
+
+def test_whoever_steps_up_at_once_cannot_finish_it_without_the_code(invited, poses):
+    door = invited()
+    begin(door)
+    pose(door, poses)
+    for entry in PIN, PIN, PIN, door.code[-1]:
+        door.type(entry)
+    assert (door.view().lines, door.finished) == (("Please try again",), [])
+    door.type(door.code[:6])
+    assert (door.view().text, door.finished) == (Message.NOT_SAVED.view.text, [])
+    assert door.events()[-1] == "not_enrolled eve"
+    begin(door)  # the code still works for its owner, who may mistype it
+    door.take(DECLINE)
+    assert save(door, PIN, PIN, PIN).cue is Cue.ENROLLED
 
 
 def put(door, columns, name="eve", **said):

@@ -107,7 +107,7 @@ def enrolment_views():
     yield enrolment.view(None)
     enrolment.take_poses(Posed(0, (b"",)), 0)
     enrolment.take_card("1")
-    for typed in "1", "111111", "402917", "1":
+    for typed in "1", "111111", "402917", "1", "402917", "402917", "1":
         yield enrolment.view(None)
         enrolment.press("enter", Pad(typed), 0)
     yield enrolment.view(None)
