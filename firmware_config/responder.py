@@ -7,19 +7,17 @@ import os
 import socket
 import sys
 import time
-import zoneinfo
 from contextlib import suppress
 
 from pydantic import TypeAdapter, ValidationError
 
-from edge.admin.system.privileged import AdoptStick, Apply, Plain, Reply, Request, SetClock, SetZone
+from edge.admin.system.privileged import AdoptStick, Apply, Plain, Reply, Request, SetClock
 from edge.errors import FoveagateError, in_words
 from edge.hardware import sticks
 from edge.hardware.board import system_path
 from edge.hardware.clock import MIN_TIME, set_clock
-from firmware_config import changes, layout, services
-from firmware_config.settings import Settings
-from firmware_config.system import RESTART_DUE, SetupError, System
+from firmware_config import changes, layout
+from firmware_config.system import SetupError, System
 
 MAX_REQUEST, JOURNAL_LINES = 1 << 20, 5000
 MAX_YEAR = 2099
@@ -69,17 +67,8 @@ def _carry_out(system: System, request: Request, caller: _Caller) -> None:
             if moment.year > MAX_YEAR or moment.timestamp() < MIN_TIME:
                 raise SetupError(f"the year cannot be {moment.year}")
             set_clock(moment)
-        case SetZone(name=name):
-            if name not in zoneinfo.available_timezones():
-                raise SetupError('that is not a time zone; write it like "Europe/Rome"')
-            with system.locked():
-                system.run("timedatectl", "set-timezone", name)
-                _restart(system, caller)
         case AdoptStick(uuid=uuid):
             sticks.adopt(uuid)
-        case Plain(verb="restart"):
-            with system.locked():
-                _restart(system, caller)
         case Plain(verb="reboot"):
             with system.locked():
                 caller.accept()
@@ -92,13 +81,6 @@ def _carry_out(system: System, request: Request, caller: _Caller) -> None:
             caller.reply(Reply(text=system.ask("journalctl", "--unit=foveagate*", *latest)))
         case _:
             raise SetupError(_UNKNOWN)
-
-
-def _restart(system: System, caller: _Caller) -> None:
-    config = Settings.of(system).config  # with a broken file, neither would come back
-    caller.accept()
-    system.flag(RESTART_DUE)
-    services.start(system, config, [*services.WATCHERS, layout.BROKER])
 
 
 def main(arguments: list[str]) -> None:

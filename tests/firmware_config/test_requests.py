@@ -164,8 +164,6 @@ def test_root_checks_each_request_itself(root, door):
             root.apply(text)
     with pytest.raises(UsageError, match="does not name its file"):
         root.apply("", {"../passwd": "x"})
-    with pytest.raises(UsageError, match="not a time zone"), root.answering() as client:
-        client.set_zone("--help")
     with pytest.raises(UsageError, match="cannot be 1999"), root.answering() as client:
         client.set_clock(datetime(1999, 1, 1, tzinfo=UTC))
     with root.answering(), root.connection.makefile("rb") as answer:
@@ -187,8 +185,6 @@ def test_the_other_requests(root, door):
 
     assert "timedatectl set-time @" in log_of("set_clock", datetime.now(UTC))
     assert (door / "run/foveagate-clock-set").exists()
-    assert "timedatectl set-timezone Europe/Rome\n" in log_of("set_zone", "Europe/Rome")
-    assert "restart foveagate.service\n" in log_of("restart")
     assert log_of("reboot") == "systemctl --no-block reboot\n"
     log_of("start_bridge")
     door.reboot()

@@ -80,21 +80,16 @@ class SetClock(_Request):
     moment: AwareDatetime
 
 
-class SetZone(_Request):
-    verb: Literal["zone"] = "zone"
-    name: str
-
-
 class AdoptStick(_Request):
     verb: Literal["stick"] = "stick"
     uuid: str
 
 
 class Plain(_Request):
-    verb: Literal["restart", "reboot", "bridge", "journal"]
+    verb: Literal["reboot", "bridge", "journal"]
 
 
-Request = Annotated[Apply | SetClock | SetZone | AdoptStick | Plain, Field(discriminator="verb")]
+Request = Annotated[Apply | SetClock | AdoptStick | Plain, Field(discriminator="verb")]
 
 
 class Reply(BaseModel):
@@ -155,16 +150,9 @@ class Privileged:
     def set_clock(self, moment: datetime) -> None:
         self._ask(SetClock(moment=moment))
 
-    def set_zone(self, name: str) -> None:
-        """Sets the system's zone, and restarts the door and the console, which have the old one."""
-        self._ask(SetZone(name=name))
-
     def adopt_stick(self, uuid: str) -> None:
         """Gives a USB stick the label by which the system mounts it for backups."""
         self._ask(AdoptStick(uuid=uuid))
-
-    def restart(self) -> None:
-        self._ask(Plain(verb="restart"))
 
     def reboot(self) -> None:
         self._ask(Plain(verb="reboot"))
