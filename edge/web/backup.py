@@ -67,6 +67,7 @@ def stick_context() -> dict[str, object]:
 
 @pages.post("/backup/download")
 def make() -> Response:
+    require_password()
     config, passphrase = site().config_text(), typed_twice("passphrase")
     pieces = saving.download(site().folder, actor(), config, passphrase)
     return download(pieces, f"foveagate-{today()}.backup", "application/octet-stream")

@@ -1,5 +1,6 @@
 """The first-run guide. Each step checks its result, and may be skipped and returned to."""
 
+import time
 from typing import NamedTuple
 
 from flask import Blueprint, redirect, render_template, request, url_for
@@ -98,12 +99,13 @@ def person() -> str:
     held, entry = login().held, progress.recent_entry(store())
     if entry:
         progress.record(store(), actor(), site().config, Check.ENTRY, True)
+    since = held.get("first person added", time.time() - progress.RECENT_SECONDS)
     return _page(
         "guide_person.html",
         issued=None if by_script() else held.pop(f"pin {held.get('first person')}", None),
         has_people=bool(accounts.count(store())),
         entry=entry,
-        events=latest(Filter(reasons=reasons_with(Result.REFUSED))),
+        events=latest(Filter(reasons=reasons_with(Result.REFUSED), since=since)),
         health=modes.health(site().admin),
         consent=access_summary.consent_text(site().config),
         uploads=uploads,
@@ -113,6 +115,7 @@ def person() -> str:
 @pages.post("/guide/person")
 def add_person() -> ResponseReturnValue:
     login().held["first person"] = enrolment.add_from_form()
+    login().held["first person added"] = time.time()  # until then, they were rightly refused
     return redirect(url_for(".person"), 303)
 
 

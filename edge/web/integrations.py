@@ -43,6 +43,7 @@ def revoke_token() -> ResponseReturnValue:
 
 @pages.post("/webhooks")
 def add_webhook() -> ResponseReturnValue:
+    require_password()
     name, url = request.form["name"], request.form.get("url", "")
     types = [each for each in EventType if each in request.form.getlist("type")]
     secret = webhooks.add(store(), actor(), name, url, types, "names" in request.form)

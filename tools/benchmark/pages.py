@@ -117,7 +117,8 @@ def _add_change_and_erase(console: _Console, door: Door, photos: list[Path]) -> 
 
 def _import_and_restore(console: _Console, door: Door) -> None:
     """The undo takes away the member whom the list adds."""
-    backup = console.post("/backup/download", passphrase=SECRET, again=SECRET).data
+    form = dict.fromkeys(["passphrase", "again", "own_password"], SECRET)
+    backup = console.post("/backup/download", **form).data
     members = console.get("/members.csv").data + b"A new member\r\n"
     console.post("/members", list=(io.BytesIO(members), "members.csv"))
     console.post("/members/import", ticket=console.ticket("/members/preview"))

@@ -9,6 +9,7 @@ from datetime import date
 import cv2
 import numpy as np
 import pytest
+from browsing import PASSWORD
 from people import ANN, STRANGER, drawn
 
 from edge.admin.actors import full_admin
@@ -149,7 +150,8 @@ def test_why_draws_the_same_picture_as_the_command(manager, foveagate, tmp_path)
 
 def test_backup_and_restore(manager, store, page_of):
     secret = "a long passphrase"
-    data = manager.post("/backup/download", passphrase=secret, again=secret).data
+    form = {"passphrase": secret, "again": secret, "own_password": PASSWORD}
+    data = manager.post("/backup/download", **form).data
     manager.post(f"{page_of('cy')}/erase")
     manager.post("/people/new", name="guest", source="pin")
 
@@ -186,7 +188,7 @@ def test_logins_exports_and_downloads_are_in_the_audit_trail(manager, visitor, p
     visitor.log_in("a wrong password")
     manager.post(f"{page_of('bob')}/export")
     manager.get("/admin/events.csv")
-    manager.post("/backup/download", passphrase="p" * 20, again="p" * 20)
+    manager.post("/backup/download", passphrase="p" * 20, again="p" * 20, own_password=PASSWORD)
     page = manager.get("/admin/audit?admin=Manager").text
     rows = [re.sub("<.*?>", "", row) for row in re.findall("</b> <span>(.*?)</span>", page)]
     assert rows == [

@@ -242,6 +242,7 @@ def test_a_restore_drops_nobody_and_mends_a_deleted_store(
     console.sees("There is no backup yet")
     by_hand = console.find("form", has=console.button("Download"))
     by_hand.get_by_label("Passphrase").fill(PASSPHRASE)
+    by_hand.get_by_label("Your own password").fill(PASSWORD)
     by_hand.get_by_label("Once more").fill("a slip of the hand")
     console.press("Download")
     console.sees("passphrases differ")

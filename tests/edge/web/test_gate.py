@@ -88,6 +88,8 @@ def test_a_console_left_logged_in_gives_nobody_a_way_in_of_their_own(manager, st
     for address, form in {
         "/admins": {"name": "eve", "role": "admin", **mine},
         "/tokens": {"name": "eve", "scope": "door"},
+        "/webhooks": {"name": "eve", "url": "http://127.0.0.1:1/", "type": "entry"},
+        "/backup/download": {"passphrase": mine["password"], **mine},
         "/backup/passphrase": {"passphrase": mine["password"], **mine},
     }.items():
         assert "password is wrong" in manager.post(address, **form).json["error"]

@@ -7,6 +7,7 @@ from people import ANN, visit
 from rig import wait_for
 
 from edge.access.keypad import TEST_DIGITS
+from edge.access.reasons import Reason
 from edge.admin.actors import full_admin
 from edge.admin.commissioning import progress, trials
 from edge.admin.commissioning.progress import Check
@@ -140,3 +141,14 @@ def test_the_checklist_keeps_who_ticked_and_when(manager, foveagate):
     page = manager.get("/admin/checklist").text
     assert ("Ticked by <bdi>manager" in page, "card reader" in page) == (True, False)
     assert "no such item" in foveagate("checklist", "--tick", "osdp").err
+
+
+def test_the_first_person_sees_no_refusal_from_before_they_were_added(empty, manager, store):
+    def is_refusal_shown():
+        return Reason.TOO_DARK.words in manager.get("/admin/guide/person").text
+
+    store.events.add([Event(time.time() - 1, True, Reason.TOO_DARK)], 100)
+    assert "next" in manager.post("/guide/person", name="Ida", source="pin").json
+    assert not is_refusal_shown()
+    store.events.add([Event(time.time(), True, Reason.TOO_DARK)], 100)
+    assert is_refusal_shown()

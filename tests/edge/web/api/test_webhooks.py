@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
-from browsing import launch_web
+from browsing import PASSWORD, launch_web
 from receivers import Receiver
 from rig import free_port, wait_for
 from sites import copy_of, restore
@@ -87,7 +87,7 @@ def test_a_receiver_that_is_down_loses_nothing_and_the_console_says_so(
 
 
 def test_the_console_adds_tests_and_removes_one(manager, receiver, log, delivering, state):
-    manager.post("/webhooks", name="Gym", url=receiver.url, type="bell")
+    manager.post("/webhooks", name="Gym", url=receiver.url, type="bell", own_password=PASSWORD)
     [secret] = re.findall("whsec_[^<]+", manager.get("/admin/integrations").text)
     assert "whsec_" not in manager.get("/admin/integrations").text
     assert "next" in manager.post("/webhooks/test", name="Gym").json
