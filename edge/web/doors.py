@@ -24,7 +24,7 @@ def page() -> str:
         doors=doors.overview(store(), site().admin, config.clock.zone),
         problem=doors.bridge_status(store()).problem,
         primary=doors.place(store()).primary,
-        has_broker=config.mqtt.host or config.mqtt.broker,
+        mqtt=config.mqtt,
         expelled=doors.expelled(store()),
         invitation=None if by_script() else login().held.pop("invitation", None),
     )

@@ -33,4 +33,5 @@ def try_broker(actor: Actor, plan: Plan) -> str:
         while not link.problem and time.monotonic() < deadline:
             if link.receive(0.1):
                 return f"The broker at {account.host}:{account.port} lets this door in."
-        raise FoveagateError(link.problem or link.about("does not answer"))
+        hint = "; check mqtt.username and mqtt.password_file" * link.is_unauthorised
+        raise FoveagateError((link.problem or link.about("does not answer")) + hint)

@@ -42,7 +42,7 @@ def test_a_brokers_account_is_tried_without_saving_it(idle_mosquitto, foveagate,
         words = *account.split(), "mqtt.port", idle_mosquitto.port
         return foveagate("--config", config, "settings", "test-broker", *words)
 
-    assert "refuses this door" in attempt("wrong").err
+    assert re.search("refuses this door.*check mqtt.username", attempt("wrong").err)
     assert "lets this door in" in attempt("right").out
     assert (config.read_text(), config.with_name("mqtt-password").exists()) == (text, False)
 

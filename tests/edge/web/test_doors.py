@@ -27,6 +27,12 @@ def test_a_door_on_its_own_is_told_how_to_begin(manager):
     assert manager.post("/doors/invite", name="Back").status_code >= 400
 
 
+def test_a_door_with_home_assistant_can_still_run_the_broker(manager, site):
+    site.config = site.config.model_copy(update={"mqtt": MqttConfig(host="192.0.2.5")})
+    page = manager.get("/admin/doors").text
+    assert "Turn the broker on" in page and "must first have an account" in page
+
+
 def test_a_door_is_invited_shown_and_expelled(with_broker, manager, store, asked):
     assert manager.post("/doors/invite", name=NAME).json == {"next": "/admin/doors"}
     page = manager.get("/admin/doors").text
