@@ -102,6 +102,7 @@ def outcome() -> ResponseReturnValue:
     return render_template(
         "settings_outcome.html",
         outcome=found,
+        is_passing=bool(found and found.state is State.APPLYING),
         onward=_onward(),
         back=_own_address("back"),
         is_closing=request.is_secure and not web.lan,

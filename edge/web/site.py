@@ -75,10 +75,11 @@ class Login:
     held: dict[str, Any] = field(default_factory=dict)  # between two steps, and never on the card
     guide: Guide | None = None  # of the capture in progress
 
-    def take_notices(self) -> list[Notice]:
+    def take_notices(self, keep: bool = False) -> list[Notice]:
+        """A page that goes on by itself keeps them for the next, or nobody could read them."""
         if by_script():  # a page that refreshes itself does not show them
             return []
-        notices, self.notices = self.notices, []
+        notices, self.notices = self.notices, self.notices if keep else []
         return notices
 
 

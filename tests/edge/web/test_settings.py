@@ -290,7 +290,11 @@ def test_a_restore_lists_every_difference_and_takes_the_chosen_ones(manager, hel
         assert text in page
     ticket = re.search('name="ticket" value="(.*?)"', page)[1]
     asked = manager.post("/restore", ticket=ticket, topic=["keypad", "backup", "mqtt"]).json
-    page = ending(manager, manager.confirm(asked))
+    helper.state = State.APPLYING
+    answer = manager.confirm(asked)
+    assert "is restarting" in ending(manager, answer)
+    helper.end(State.APPLIED)
+    page = ending(manager, answer)
     assert "does not hold “Broker's password”" in page and "for: Access to the console" in page
     config = read_config(helper.config)
     assert (config.reader.kind, str(config.backup.folder)) == ("wiegand", "/media/old")
