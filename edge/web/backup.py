@@ -14,7 +14,7 @@ from edge.admin.changes import require_admin
 from edge.admin.settings import changing, plans
 from edge.admin.system import logins, stick_backups
 from edge.admin.system.privileged import Privileged
-from edge.errors import FoveagateError, InputError
+from edge.errors import FoveagateError, InputError, UsageError
 from edge.formats.backup import Backup, read_backup
 from edge.formats.encryption import MIN_PASSPHRASE
 from edge.hardware.clock import Clock, local_time
@@ -147,8 +147,12 @@ def restore() -> ResponseReturnValue:
     topics = [] if login().code else request.form.getlist("topic")  # a code is not a password
     change = None
     if (wanted := plan.settings.request(topics, request.form)).typed:
-        change = plans.plan(actor(), site().config_path, wanted)
-        changing.require_possible(store(), change)
+        try:
+            change = plans.plan(actor(), site().config_path, wanted)
+            changing.require_possible(store(), change)
+        except UsageError as error:
+            advice = "Untick the settings that this door cannot take, and restore the rest."
+            raise UsageError(f"{advice} The problem is: {error}") from None
     act = partial(_restore, plan, change, plan.settings.notes(topics, request.form))
     logins_too = [] if login().code else plan.preview.logins
     if logins_too or (change and changing.needs_password(store(), change)):

@@ -279,6 +279,7 @@ def test_a_restore_lists_every_difference_and_takes_the_chosen_ones(manager, hel
     manager.confirm(Form(manager, "mqtt").send(BROKER))
     theirs = TEXT + (
         '[reader]\nkind = "wiegand"\n[backup]\nfolder = "/media/old"\n[web]\nlan = true\n'
+        '[door]\npolicy = "face"\n'
         '[mqtt]\nhost = "192.0.2.9"\nusername = "door"\n'
         'password_file = "/etc/foveagate/mqtt-password"\n'
     )
@@ -289,13 +290,15 @@ def test_a_restore_lists_every_difference_and_takes_the_chosen_ones(manager, hel
     for text in "Wiegand", "/media/old", "192.0.2.9", "A backup does not hold this":
         assert text in page
     ticket = re.search('name="ticket" value="(.*?)"', page)[1]
+    refusal = manager.post("/restore", ticket=ticket, topic="door").json["error"]
+    assert re.search("Untick .* needs the networks", refusal)
     asked = manager.post("/restore", ticket=ticket, topic=["keypad", "backup", "mqtt"]).json
     helper.state = State.APPLYING
     answer = manager.confirm(asked)
     assert "is restarting" in ending(manager, answer)
     helper.end(State.APPLIED)
     page = ending(manager, answer)
-    assert "does not hold “Broker's password”" in page and "for: Access to the console" in page
+    assert "does not hold “Broker's password”" in page and "; Access to the console" in page
     config = read_config(helper.config)
     assert (config.reader.kind, str(config.backup.folder)) == ("wiegand", "/media/old")
     assert (config.mqtt.host, config.mqtt.password_file, config.web.lan) == (
