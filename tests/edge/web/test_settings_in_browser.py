@@ -50,6 +50,7 @@ def test_a_phone_changes_the_lock_and_sets_the_clock(pages, helper):
 
     console.follow("All settings", "Clock and time zone")
     console.press("Set the clock and zone from this device")
+    console.confirm()  # since the zone moves the hours of those who are enrolled
     wait_for(lambda: read_config(helper.config).clock.zone)
     console.sees("+0545")
     helper.end(State.TAKEN_BACK, "the camera is not there")
