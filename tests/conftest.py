@@ -17,6 +17,7 @@ from edge.models.install import install
 from edge.recognition.recogniser import Recogniser
 from edge.store.store import Store
 
+collect_ignore = ["system"]  # .ci/system runs these
 ROOT = Path(__file__).parents[1]
 EXAMPLES = int(os.environ.get("FOVEAGATE_EXAMPLES", 150))
 
