@@ -1,6 +1,6 @@
 """YuNet: faces and their landmarks."""
 
-from functools import lru_cache
+from functools import lru_cache, reduce
 from pathlib import Path
 
 import cv2
@@ -75,11 +75,11 @@ class Detector:
 
     def _predict(self, picture: Picture, min_score: float = 0) -> tuple[Array, Array]:
         """Gives each cell's score, and its 14 numbers: centre, extent and landmarks."""
-        if np.median(picture[::4, ::4].max(axis=2)) < DARK:
+        if np.median(reduce(np.maximum, cv2.split(picture[::4, ::4]))) < DARK:
             picture = lightened(picture)
         height, width = picture.shape[:2]
         padded = np.zeros((1, 3, height + -height % 32, width + -width % 32), np.float32)
-        padded[0, :, :height, :width] = picture.transpose(2, 0, 1)
+        padded[0, :, :height, :width] = cv2.split(picture)
         output = self._network(padded)[0]
         scores = np.sqrt(abs(output[:, 0] * output[:, 1]), dtype=float)
         cells = (scores > min_score).nonzero()[0] if min_score else slice(None)
