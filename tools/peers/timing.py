@@ -32,9 +32,7 @@ def _gallery(people: int) -> np.ndarray:
 
 
 def dlib_peer(people: int, tuned: bool) -> Peer:
-    """Tuned is at half size with no upsampling. Its shrinking counts as reading."""
-    import dlib
-
+    """When it is tuned, it decodes a photo at half size and does no upsampling."""
     from tools.peers.dlib_models import load
 
     (detect, embed), gallery = load(), _gallery(people)
@@ -45,14 +43,14 @@ def dlib_peer(people: int, tuned: bool) -> Peer:
         return bool(boxes)
 
     def prepare(file: str) -> Work:
-        image = dlib.load_rgb_image(file)
-        return partial(work, dlib.resize_image(image, 0.5) if tuned else image)
+        image = cv2.imread(file, cv2.IMREAD_REDUCED_COLOR_2 if tuned else cv2.IMREAD_COLOR)
+        return partial(work, cv2.cvtColor(image, cv2.COLOR_BGR2RGB))
 
     return prepare
 
 
 def opencv_peer(people: int, models: str) -> Peer:
-    """Runs YuNet at half size, and SFace. Its shrinking counts as reading."""
+    """Runs YuNet and SFace on a frame of 640x480, which it decodes at half size."""
     yunet = f"{models}/face_detection_yunet_2023mar.onnx"
     detector = cv2.FaceDetectorYN.create(yunet, "", (320, 240), 0.6)
     sface = cv2.FaceRecognizerSF.create(f"{models}/face_recognition_sface_2021dec_int8bq.onnx", "")
@@ -63,7 +61,7 @@ def opencv_peer(people: int, models: str) -> Peer:
             (gallery @ sface.feature(sface.alignCrop(image, faces[0]))[0]).argmax()
         return faces is not None
 
-    return lambda file: partial(work, cv2.resize(cv2.imread(file), (320, 240)))
+    return lambda file: partial(work, cv2.imread(file, cv2.IMREAD_REDUCED_COLOR_2))
 
 
 def native_peer(people: int, layers: str, *names: str) -> Peer:
