@@ -23,7 +23,6 @@ from tools.benchmark import (
     service,
     visits,
     whole_visits,
-    yardstick,
 )
 from tools.benchmark.bench import Bench
 
@@ -31,7 +30,6 @@ PARTS = {
     "visits": visits.time_visits,
     "whole_visits": whole_visits.time_whole_visits,
     "identify": identify.time_identify,
-    "yardstick": yardstick.time_yunet,
     "scenes": scenes.time_scenes,
     "search": search.time_search,
     "agreement": agreement.compare_with_exhaustive,

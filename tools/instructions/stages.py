@@ -4,11 +4,12 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import cv2
 
-from edge.access.observation import Need
+from edge.access.observation import Need, Observation
 from edge.access.person import Person
 from edge.arrays import Picture
 from edge.config import Config
@@ -21,7 +22,8 @@ from edge.recognition.workers import keep_to_one_core
 from edge.vision.photos import files_under, read_photo
 from tools.peers.timing import NATIVE, native_peer
 
-CLIPS, FRAMES, RATE = "nuaa/live/0011", 40, 10
+RESIDENT, OTHER, DAY = "nuaa/live/0011", "nuaa/live/0012", "day3"
+FRAMES, RATE = 40, 10
 
 
 def counted(work: Callable[[], object]) -> float:
@@ -51,31 +53,34 @@ def count_stages(stages: Mapping[str, Callable[[], object]]) -> float:
 def count_visit(pictures: list[Picture], gallery: Gallery) -> None:
     """The last frame is the one that Enter waits for."""
     pipeline, total = FacePipeline(Config(), gallery.recogniser, lambda: gallery), 0.0
-    is_recognised = False
+    seen: list[Observation] = []
 
     def observe(index: int) -> None:
-        nonlocal is_recognised
         need = Need.PROOF if index == FRAMES - 1 else Need.BEST
-        seen = pipeline.observe(Frame(pictures[index], index / RATE), index / RATE, need=need)
-        is_recognised |= bool(seen.face)
+        seen.append(pipeline.observe(Frame(pictures[index], index / RATE), index / RATE, need=need))
 
     for index in range(FRAMES):
-        was_recognised = is_recognised
         total += counted(partial(observe, index))
-        if is_recognised and not was_recognised:
+        if seen[-1].face and not any(each.face for each in seen[:-1]):
             show(f"until it is recognised, in {index + 1} frames", total)
-    show(f"a visit of {FRAMES} frames", total)
+    judged = sum(not each.followed for each in seen)
+    show(f"a visit of {FRAMES} frames, {judged} of them judged", total)
 
 
 def main(faces: Path, networks: Path, native: Path | None = None) -> None:
     cv2.setNumThreads(1)
     keep_to_one_core()
-    recogniser, files = Recogniser.with_networks(networks), files_under(faces / CLIPS)
+    recogniser = Recogniser.with_networks(networks)
+
+    def enrol(photo: Path) -> bytes:
+        return recogniser.train([recogniser.extract(sole_face(read_photo(photo), recogniser))])
+
+    first, *later = map(files_under, sorted((faces / RESIDENT).glob(f"{DAY}-*")))
+    forwards = list(chain(*later))
+    files = [*forwards, *forwards[-2::-1]][:FRAMES]  # no clip is long enough
     pictures = [read_photo(file) for file in files]
     picture, detector = pictures[0], recogniser.detector
-    template = recogniser.train([recogniser.extract(sole_face(picture, recogniser))])
-    other = read_photo(files_under(faces / "nuaa/live/0012")[0])
-    others = recogniser.train([recogniser.extract(sole_face(other, recogniser))])
+    template, others = enrol(first[0]), enrol(files_under(faces / OTHER)[0])
     people = {Person(str(n), n, ""): others if n else template for n in range(SHORTLIST)}
     gallery, [face, *_] = Gallery(recogniser, people), detector.faces(picture)
     assert recogniser.liveness and recogniser.verifier
@@ -91,7 +96,7 @@ def main(faces: Path, networks: Path, native: Path | None = None) -> None:
             "the search": partial(gallery.match, recogniser.describe(picture, face)),
         }
     )
-    count_visit(pictures[1:] + pictures[:1], gallery)
+    count_visit(pictures, gallery)
     if native:
         peers = {f"the peer's {name}": native_peer(0, str(native), name) for name in NATIVE}
         stages = {label: peer(str(files[0])) for label, peer in peers.items()}
