@@ -24,3 +24,8 @@ def test_every_whole_visit_opens_the_door(shared, capsys, monkeypatch):
     assert main([*inputs, "--sizes", "8", "--parts", "whole_visits"]) == 0
     opened = re.findall(r"(\d+) of (\d+) visits opened", capsys.readouterr().out)
     assert opened == [("7", "7"), ("6", "6")]
+
+
+def test_the_networks_cannot_be_timed_without_their_files(shared, capsys):
+    assert main(["--faces", str(shared / "faces"), "--setups", "networks"]) == 2
+    assert "needs --models" in capsys.readouterr().err

@@ -11,6 +11,7 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from edge.errors import UsageError
+from edge.recognition.recogniser import EMBEDDED, NETWORKS
 from edge.terminal import exit_status, say
 from tools.benchmark import (
     agreement,
@@ -26,6 +27,7 @@ from tools.benchmark import (
 )
 from tools.benchmark.bench import Bench
 
+SETUPS = EMBEDDED, NETWORKS
 PARTS = {
     "visits": visits.time_visits,
     "whole_visits": whole_visits.time_whole_visits,
@@ -72,6 +74,7 @@ def main(argv: list[str] | None = None) -> int:
     add("--peer-python", type=Path, metavar="FILE", help="a Python with dlib, OpenCV 4 and ncnn")
     add("--native", type=Path, metavar="DIR", help="the native peer's four .param files")
     add("--sizes", type=int, nargs="+", default=[10, 100, 1000, 10_000], metavar="PEOPLE")
+    add("--setups", nargs="+", choices=SETUPS, default=SETUPS)
     add("--parts", nargs="+", choices=list(PARTS), default=list(PARTS))
     add("--keep", type=Path, metavar="DIR", help="keep the galleries here, for the next run")
     arguments = parser.parse_args(argv)

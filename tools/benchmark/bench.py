@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.config import Config, KeypadConfig
+from edge.errors import UsageError
 from edge.formats.gallery import GalleryFace, Trained
 from edge.models.install import install
 from edge.models.installed import networks_folder
@@ -68,7 +69,10 @@ class Bench:
         if self.models:
             install(networks_folder(work), self.models)
             self.recognisers.append(Recogniser.with_networks(networks_folder(work)))
-        self.doors = [door for each in self.recognisers for door in self._doors(each)]
+        chosen = [each for each in self.recognisers if each.setup in arguments.setups]
+        if not chosen:
+            raise UsageError("the set-up with the networks needs --models")
+        self.doors = [door for each in chosen for door in self._doors(each)]
 
     def close(self) -> None:
         for door in self.doors:
