@@ -23,7 +23,7 @@ def test_every_whole_visit_opens_the_door(shared, capsys, monkeypatch):
     inputs = ["--faces", str(shared / "faces"), "--models", str(shared / "models")]
     assert main([*inputs, "--sizes", "8", "--parts", "whole_visits"]) == 0
     opened = re.findall(r"(\d+) of (\d+) visits opened", capsys.readouterr().out)
-    assert opened == [("7", "7"), ("6", "6")]
+    assert opened == [("7", "7"), ("6", "6"), ("13", "13")]
 
 
 def test_the_networks_cannot_be_timed_without_their_files(shared, capsys):

@@ -63,6 +63,7 @@ def time_whole_visits(bench: Bench) -> None:
                 answers = list(map(ask, files)) if ask else []
                 theirs = Times(sum(a.cpu for a in answers), sum(a.reading for a in answers))
                 pairs[recording.group].append((visit(door, files, rate), theirs))
+            pairs["all"] = list(chain(*pairs.values()))
             for group, each in pairs.items():
                 _report(f"{door}, {rate} frames a second, {group}", each)
 
