@@ -15,6 +15,7 @@ from machines import PATIENCE, until
 
 BROKER = "foveagate-broker"
 HOME_ASSISTANT = "-p 1883 -u door -P secret"
+ON_THE_WAY = {"/admin/confirm", "/admin/settings/outcome"}  # the password again, and the wait
 # A page that asked for news and pictures at its usual pace would take all of the guest's time.
 SLOW_PACE = """{
     const wait = setTimeout, slowed = (ms) => (ms >= 100 && ms <= 2000 ? 3000 : ms);
@@ -133,7 +134,7 @@ def test_the_first_person_is_added_and_gets_in(front, phone, shared):
     front.bench.visit(phone.find(".pin strong").inner_text().replace(" ", ""))
     phone.sees("The door has opened for Ann")
     front.await_pulses(2)
-    print("Screens to the first unlock:", sorted(phone.screens))
+    assert len(phone.screens - ON_THE_WAY) == 4  # as the manual says
 
 
 def test_a_backup_lands_on_an_ordinary_stick(front, phone):
@@ -204,7 +205,7 @@ def test_the_first_invitation_starts_the_broker_and_a_second_door_joins(
         second.sees("This door is now Back door")
     until(lambda: "Ann" in back.run("sudo foveagate people"), "the list to reach the second door")
     assert phone.complaints + second.complaints == []
-    print("Screens in all:", sorted(phone.screens), sorted(second.screens))
+    assert len(second.screens - ON_THE_WAY) == 3
 
 
 @pytest.mark.slow
