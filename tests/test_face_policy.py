@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from people import timed, write
 
+from edge.access.observation import Need
 from edge.access.reasons import Reason
 from edge.config import CameraConfig, Config, DoorConfig
 from edge.door.pipeline import FacePipeline
@@ -131,7 +132,8 @@ def test_under_infrared_the_pin_stands_in_for_liveness(clip, pin, replay, print_
 def test_only_a_view_that_is_proved_live_is_offered_for_learning(clip, gallery, verified):
     def last(pictures):
         pipeline = FacePipeline(Config(camera=CameraConfig(noir=True)), verified, lambda: gallery)
-        face = [pipeline.observe(frame, frame.time) for frame in timed(pictures)][-1].face
+        seen = [pipeline.observe(frame, frame.time, need=Need.PROOF) for frame in timed(pictures)]
+        face = seen[-1].face
         return face.live, bool(face.view and face.view())
 
     colour = clip("live/0001/day2-2")[:4]

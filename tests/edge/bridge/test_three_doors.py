@@ -61,7 +61,8 @@ def test_one_list_at_three_doors_whatever_is_killed(doors, photos, idle_mosquitt
     assert front.command("doors", "unlock", "Side") == "Side is unlocked.\n"
     wait_for(lambda: side.kernel.pulses)
     front.command("doors", "lockdown", "Side")
-    wait_for(lambda: "Side: locked; lockdown; its clock is not set" in front.command("doors"))
+    listed = f"Side: locked; lockdown; version {__version__}; its clock is not set"
+    wait_for(lambda: listed in front.command("doors"))
     front.command("doors", "lockdown", "Side", "--end")
 
     def wipe_broker():
