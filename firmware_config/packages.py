@@ -21,9 +21,11 @@ def install(system: System, board: Board, screen: bool, is_first: bool) -> None:
     """
     present = _installed(system)
     needed = sorted({*DOOR, *PI * bool(board.pi), *SCREEN * screen} - present)
+    adds_time = is_first and "time-daemon" not in _installed(system, "Provides")  # apt allows one
     wanted = {
         "this door cannot run a broker for other doors": [BROKER],
         "the console cannot set the clock": ["dbus"],
+        "the network does not set the clock": ["systemd-timesyncd"] * adds_time,
         "the console cannot prepare a backup stick": ["dosfstools", "exfatprogs"],
         "names that end in .local do not work": ["avahi-daemon", "libnss-mdns"] * is_first,
         "the screen may show boxes for names in some scripts": FONTS * screen,
@@ -49,9 +51,11 @@ def require_broker(system: System) -> None:
         raise SetupError(f"Mosquitto is not installed. {_AGAIN}")
 
 
-def _installed(system: System) -> set[str]:
-    listing = system.ask("dpkg-query", "-W", "-f", "${Package} ${db:Status-Status}\n")
-    return {line.split()[0] for line in listing.splitlines() if line.endswith(" installed")}
+def _installed(system: System, field: str = "Package") -> set[str]:
+    """Gives the names that the installed packages have in this field."""
+    listing = system.ask("dpkg-query", "-W", "-f", "${" + field + "} ${db:Status-Status}\n")
+    rows = (line.replace(",", " ").split() for line in listing.splitlines())
+    return {name for row in rows if row[-1:] == ["installed"] for name in row[:-1]}
 
 
 def _add(system: System, names: list[str]) -> bool:

@@ -58,6 +58,13 @@ def test_a_fresh_sd_card_becomes_a_door(pi):
     assert (pi / "fake/active/foveagate-reboot.path").exists()
 
 
+@pytest.mark.parametrize("chrony", ["installed", "config-files"])
+def test_a_time_program_is_added_only_where_there_is_none(pi, chrony):
+    pi.put("fake/packages", f"chrony time-daemon, other {chrony}\n")
+    pi.do("install")
+    assert ("recommends systemd-timesyncd\n" in pi.log) == (chrony != "installed")
+
+
 @pytest.mark.parametrize("computer", ["a PC", "a Pi under Debian's own kernel"])
 def test_any_other_computer_gets_nothing_of_a_pis(pi, computer):
     if computer == "a PC":
