@@ -33,7 +33,7 @@ class Preview(NamedTuple):
     people: list[Line]
     others: list[str]  # on groups, holidays, doors and admins
     gained: int  # the number of people added, less the number erased
-    logins: list[str]  # those of the others that let an admin or an API token in
+    grants: list[str]  # those of the others that give access to an admin, a token or a webhook
 
 
 def preview(store: Store, outcome: Mapping[str, Fields]) -> Preview:
@@ -43,7 +43,7 @@ def preview(store: Store, outcome: Mapping[str, Fields]) -> Preview:
     """
     view = _View(store, outcome)
     parts: dict[str, list[str]] = defaultdict(list)
-    others, logins, gained = list[str](), list[str](), 0
+    others, grants, gained = list[str](), list[str](), 0
     for subject in sorted(outcome, reverse=True):  # people come before their cards
         token = token_of(subject)
         match kind_of(subject).of(store.records.get(subject)), view.after(subject):
@@ -58,10 +58,10 @@ def preview(store: Store, outcome: Mapping[str, Fields]) -> Preview:
                         parts[holder.person].append(f"will {verb} the card {holder.card}")
             case before, after:
                 others += (lines := list(view.of_other(token, before, after)))
-                if isinstance(after, AdminValues | TokenValues) and after.name:
-                    logins += lines
+                if isinstance(after, AdminValues | TokenValues | WebhookValues) and after.name:
+                    grants += lines
     people = [Line(view.name(token), f"{'; '.join(it)}.") for token, it in parts.items() if it]
-    return Preview(sorted(people), others, gained, logins)
+    return Preview(sorted(people), others, gained, grants)
 
 
 def title(store: Store, subject: str) -> str:
@@ -152,15 +152,17 @@ class _View:
             case DoorValues(name=was), DoorValues(name=name, expelled=expelled) if old != new:
                 fate = "expelled" if expelled else "known here" if name else "forgotten"
                 yield f"The door {name or was} will be {fate}."
-            case AdminValues(name=was), AdminValues(name=name, role=role) if old != new:
-                if name:
+            case AdminValues(name=was), AdminValues(name=name, role=role) as admin if old != new:
+                if name and admin.password:  # which an undo never brings back
                     yield f"{name} will log in to the console as an {role}."
                 elif was:
                     yield f"{was} will no longer log in to the console."
-            case TokenValues(name=was), TokenValues(name=name) if was != name:
+            case TokenValues(name=was), TokenValues(name=name) if old != new and (was or name):
                 yield f"The API's token {name or was} will {'' if name else 'no longer '}work."
-            case WebhookValues(name=was), WebhookValues(name=name, url=url) if was != name:
-                fate = f"send events to {url}" if name else "be removed"
+            case WebhookValues(name=was), WebhookValues(name=name) as hook if old != new and (
+                was or name
+            ):
+                fate = f"send events to {hook.url}" if name else "be removed"
                 yield f"The webhook {name or was} will {fate}."
 
     def _named(self, kind: type[GroupValues | DoorValues], token: str) -> str | None:

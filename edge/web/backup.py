@@ -154,12 +154,10 @@ def restore() -> ResponseReturnValue:
             advice = "Untick the settings that this door cannot take, and restore the rest."
             raise UsageError(f"{advice} The problem is: {error}") from None
     act = partial(_restore, plan, change, plan.settings.notes(topics, request.form))
-    logins_too = [] if login().code else plan.preview.logins
-    if logins_too or (change and changing.needs_password(store(), change)):
+    grants = [] if login().code else plan.preview.grants
+    if grants or (change and changing.needs_password(store(), change)):
         differences = change.differences if change else []
-        return after_password(
-            Pending("Go on with the restore?", act, back, differences, logins_too)
-        )
+        return after_password(Pending("Go on with the restore?", act, back, differences, grants))
     return act()
 
 

@@ -40,6 +40,6 @@ def apply(id: int) -> ResponseReturnValue:
     def act() -> ResponseReturnValue:
         return done("\n".join(["It is undone.", *undo.undo(store(), actor(), plan)]), "more.trail")
 
-    if logins := plan.preview.logins:
-        return after_password(Pending("Undo this?", act, url_for("more.trail"), (), logins))
+    if grants := plan.preview.grants:
+        return after_password(Pending("Undo this?", act, url_for("more.trail"), (), grants))
     return act()

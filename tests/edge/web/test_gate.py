@@ -8,8 +8,10 @@ from contextlib import closing
 import pytest
 from browsing import PASSWORD
 
+from edge.admin import undo
 from edge.admin.actors import full_admin
 from edge.admin.backup import saving
+from edge.admin.integrations import webhooks
 from edge.admin.system import logins, stick_backups
 from edge.store.admins import Role
 from edge.store.store import Store
@@ -81,9 +83,7 @@ def test_a_console_left_logged_in_gives_nobody_a_way_in_of_their_own(manager, st
     stick_backups.set_passphrase(store, me, PASSWORD)
     with closing(Store(tmp_path / "mine")) as other:
         logins.add(other, me, "eve", PASSWORD)
-        file = io.BytesIO(b"".join(saving.download(other.folder, me, None, PASSWORD)))
-    manager.post("/restore/upload", backup=(file, "mine"), passphrase=PASSWORD)
-    ticket = re.search('name="ticket" value="(.*?)"', manager.get("/admin/restore").text)[1]
+        ticket = upload(manager, other)
     revision = store.revision()
     for address, form in {
         "/admins": {"name": "eve", "role": "admin", **mine},
@@ -105,6 +105,53 @@ def test_a_console_left_logged_in_gives_nobody_a_way_in_of_their_own(manager, st
     assert "eve will log in to the console" in manager.get(asked["next"]).text
     manager.confirm(asked)
     assert store.admins.named("eve")
+
+
+def ticket_of(manager, address):
+    return re.search('name="ticket" value="(.*?)"', manager.get(f"/admin{address}").text)[1]
+
+
+def upload(manager, other):
+    file = io.BytesIO(b"".join(saving.download(other.folder, full_admin("a test"), None, PASSWORD)))
+    manager.post("/restore/upload", backup=(file, "mine"), passphrase=PASSWORD)
+    return ticket_of(manager, "/restore")
+
+
+@pytest.mark.parametrize("is_known", [False, True])
+def test_a_restore_that_sends_events_elsewhere_needs_the_password(
+    manager, store, tmp_path, is_known
+):
+    if is_known:
+        webhooks.add(store, full_admin("a test"), "Gym", "http://127.0.0.1:1/gym")
+    id, url = next(iter(store.webhooks.all()), "0" * 32), "http://127.0.0.1:1/eve"
+    with closing(Store(tmp_path / "mine")) as other:
+        store.sql.backup(other.sql)
+        with other.transaction():
+            other.webhooks.add(id, name="Gym", url=url)
+        ticket = upload(manager, other)
+    asked = manager.post("/restore", ticket=ticket).json
+    assert url not in [each.url for each in store.webhooks.all().values()]
+    assert f"will send events to {url}" in manager.get(asked["next"]).text
+    manager.confirm(asked)
+    assert store.webhooks.all()[id].url == url
+
+
+def test_an_undo_that_brings_back_a_full_admin_needs_the_password(manager, store, tmp_path):
+    me = full_admin("a test")
+    for name in "porter", "leaver":
+        logins.add(store, me, name, PASSWORD)
+    with closing(Store(tmp_path / "mine")) as other:
+        store.sql.backup(other.sql)
+        logins.set_role(other, me, "porter", Role.OPERATOR)
+        logins.remove(other, me, "leaver")
+        manager.confirm(manager.post("/restore", ticket=upload(manager, other)).json)
+    address = f"/undo/{undo.changes(store, me)[-1].change}"
+    asked = manager.post(address, ticket=ticket_of(manager, address)).json
+    assert re.findall(r"(\w+) will log in", manager.get(asked["next"]).text) == ["porter"]
+    assert "password is wrong" in manager.confirm(asked, "a wrong password")["error"]
+    assert store.admins.named("porter").role == Role.OPERATOR
+    manager.confirm(asked)
+    assert (store.admins.named("porter").role, store.admins.named("leaver")) == (Role.ADMIN, None)
 
 
 def test_every_change_needs_its_token(app, manager, visitor, store, asked):
