@@ -43,8 +43,8 @@ class Throttles:
         return Throttle(self, secrets, budget, exempt)
 
     def rebase(self, now: float) -> None:
-        """Forgets the times of an earlier boot, or a miss would come due again by the new clock."""
-        self.change(lambda sql: sql.execute("UPDATE misses SET last = 0 WHERE last > ?", [now]))
+        """Counts an earlier boot's misses from now, or they would come due again later."""
+        self.change(lambda sql: sql.execute("UPDATE misses SET last = ?1 WHERE last > ?1", [now]))
 
     def clear_logins(self) -> None:
         self.change(lambda sql: sql.execute(f"DELETE FROM misses WHERE secret LIKE '{LOGINS}%'"))
@@ -131,8 +131,8 @@ class Throttle:
     def _read(self, secret: str, now: float) -> Misses:
         query = "SELECT number, last FROM misses WHERE secret = ?"
         misses = Misses(*next(iter(self._throttles.sql.execute(query, [secret]).fetchall()), ()))
-        if misses.last > now:  # of an earlier boot: only the time since this one surely counts
-            self._write(secret, misses := misses._replace(last=0))
+        if misses.last > now:  # of an earlier boot, or of a thread that has overtaken this one
+            self._write(secret, misses := misses._replace(last=now))
         return misses
 
     def _write(self, secret: str, misses: Misses) -> None:

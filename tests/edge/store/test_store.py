@@ -168,3 +168,12 @@ def test_a_disk_that_stays_full_stops_no_pin_event_or_revocation(small_disk):
     assert all(token in (small_disk / "ledger").read_text() for token in tokens)
     assert (small_disk / "reserve").stat().st_size > reserve.SIZE / 2
     door.close()
+
+
+@pytest.mark.parametrize("by", ["a guess", "the door's start"])
+def test_a_thread_that_read_the_clock_a_moment_earlier_forgives_no_miss(state, by):
+    with closing(Store(state)) as store:
+        throttle, now = store.throttles.of(["a"], "login"), 10 * DAY
+        assert [throttle.admit(now) for _ in range(3)] == [0, 0, 0]
+        throttle.admit(now - 0.01) if by == "a guess" else store.throttles.rebase(now - 0.01)
+        assert throttle.admit(now) > 4
