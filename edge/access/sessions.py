@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from edge.access.cues import Cue
 from edge.access.decision import Decision
-from edge.access.enrolment import AWAY_SECONDS, Enrolment
+from edge.access.enrolment import AWAY_SECONDS, Enrolment, Step
 from edge.access.entries import RecentEntries
 from edge.access.keypad import CANCEL, CLEAR, ENTER, NUMBER, PIN_DIGITS, Pad
 from edge.access.lock import is_fresh
@@ -305,7 +305,8 @@ class Sessions:
         session = self.current
         if not session.enrolment or track == session.owner.track:
             return
-        if session.owner.track is None:
+        # The last step is safe with anybody, and they may look away to find their code for it.
+        if session.owner.track is None or session.enrolment.step is Step.CONFIRMING:
             session.owner.track = track
         elif session.enrolment.has_paused(
             AWAY_SECONDS, now, max(self._seen.time, session.pad.last_key)

@@ -332,6 +332,16 @@ def test_whoever_steps_up_at_once_cannot_finish_it_without_the_code(invited, pos
     assert save(door, PIN, PIN, PIN).cue is Cue.ENROLLED
 
 
+def test_they_may_look_away_to_find_their_code(invited):
+    door = invited(live=False)
+    begin(door)
+    door.see(Reason.UNKNOWN)
+    door.type("")
+    door.wait(10)
+    door.see(Reason.UNKNOWN, track=2)
+    assert save(door).cue is Cue.ENROLLED
+
+
 def put(door, columns, name="eve", **said):
     member, today = Member(name, "7", **said), door.clock().date()
     return single.put(door.store, ADMIN, door.config, today, member, frozenset(columns))
