@@ -60,6 +60,7 @@ def record(store: Store, actor: Actor, config: Config, check: Check, passed: boo
 
 def confirm_clock(store: Store, actor: Actor, config: Config) -> None:
     """The door knows whether its time is set, and only the admin whether its zone is right."""
+    require_admin(actor)
     if not diagnostics.of_clock(config).ok:
         raise InputError("the door's clock is not set; set it from this phone first")
     record(store, actor, config, Check.CLOCK, True)

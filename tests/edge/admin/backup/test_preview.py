@@ -44,7 +44,7 @@ def test_the_preview_has_one_true_line_for_each_person(
     ]:
         assert foveagate(*command).status == 0
     older = plan_of(state, backup)
-    assert (older.preview, older.total, older.warnings) == (([], [], 0), 4, [])
+    assert (older.preview, older.total, older.warnings) == (([], [], 0, []), 4, [])
     newer = plan_of(card[1], back_up("newer"))
     assert newer.preview.people == [
         (
