@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 import av
+from av.filter import Graph
 
 from edge.arrays import Picture
 from edge.errors import HardwareError
@@ -60,7 +61,7 @@ def stream_frames(name: str, url: str, region: Region, short_side: int) -> Frame
     clock, cropper, last = StreamClock(), None, -math.inf
     try:
         for frame in _decoded(name, url):
-            taken = clock.taken(frame.time, time.monotonic())
+            taken = None if frame.time is None else clock.taken(frame.time, time.monotonic())
             if taken is None or frame.is_corrupt or abs(taken - last) < MIN_FRAME_SECONDS:
                 continue
             if not (cropper and cropper.suits(frame)):
@@ -81,7 +82,7 @@ def _decoded(name: str, url: str) -> Iterator[av.VideoFrame]:
                 frames = packet.decode()
             except av.InvalidDataError:  # the stream was joined, or damaged, between key frames
                 continue
-            yield from (f for f in frames if isinstance(f, av.VideoFrame) and f.pts is not None)
+            yield from (frame for frame in frames if isinstance(frame, av.VideoFrame))
 
 
 class _Cropper:
@@ -94,7 +95,7 @@ class _Cropper:
         width, height = right - left, bottom - top
         scale = min(1, short_side / max(min(width, height), 1))
         size = ":".join(str(2 * round(side * scale / 2)) for side in (width, height))
-        graph = self._graph = av.filter.Graph()
+        graph = self._graph = Graph()
         graph.link_nodes(
             graph.add_buffer(None, frame.width, frame.height, frame.format, None, Fraction(1)),
             graph.add("crop", f"{width}:{height}:{left}:{top}"),
