@@ -204,10 +204,12 @@ class _Reference:
             return None, start
         if not np.mean((misfit - bending.fitted(misfit)) ** 2) < MAX_MISFIT:
             return None, start
-        misfit *= _unlike_light(_warped(view.pixels, start @ rest) - self.view.pixels)
+        weights = _unlike_light(_warped(view.pixels, start @ rest) - self.view.pixels)
+        # A shadow has pulled the fit askew, so what a flat picture explains is taken out again.
+        misfit = misfit * weights - _Basis(fine.flat.images * weights).fitted(misfit * weights)
         explained = bending.fitted(misfit)
         signal, noise = np.linalg.norm(explained), np.linalg.norm(misfit - explained)
-        slope = np.linalg.norm(fine.gradients) / math.sqrt(2)
+        slope = math.sqrt((fine.gradients**2 * weights).sum() / 2)
         return float((signal - NOISE_WEIGHT * noise) / (slope + 1e-6)), start @ rest
 
     def wholeness(self, view: _View, homography: Array) -> float:
