@@ -154,7 +154,6 @@ def test_a_backup_lands_on_an_ordinary_stick(front, phone):
     phone.sees("The guide is closed")
 
 
-@pytest.mark.slow
 def test_the_door_announces_itself_at_home_assistants_broker(front, phone):
     front.run("""
         cd /run && mosquitto_passwd -c -b accounts door secret
@@ -176,7 +175,6 @@ def test_the_door_announces_itself_at_home_assistants_broker(front, phone):
     assert "Foveagate" in heard
 
 
-@pytest.mark.slow
 def test_the_first_invitation_starts_the_broker_and_a_second_door_joins(
     front, back, phone, browser
 ):
@@ -208,7 +206,6 @@ def test_the_first_invitation_starts_the_broker_and_a_second_door_joins(
     assert len(second.screens - ON_THE_WAY) == 3
 
 
-@pytest.mark.slow
 def test_a_command_leaves_the_broker_alone_and_no_setting_has_pulsed_the_relay(front, back):
     started = front.unit(BROKER, "InvocationID")
     front.run("sudo foveagate rename Ann Anna")
