@@ -73,6 +73,7 @@ def contents(recogniser, request):
     return read
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", ["enrol", "remove", "import", "list", "undo", "rebuild", "restore"]
 )

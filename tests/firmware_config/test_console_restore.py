@@ -4,6 +4,7 @@ import shlex
 import sys
 from contextlib import closing
 
+import pytest
 from browsing import Console, Screen, chromium, launch_web
 from playwright.sync_api import expect
 from rig import Rig, free_port, wait_for
@@ -16,6 +17,7 @@ PASSPHRASE = "a long passphrase"
 OLD_CONFIG = '[door]\npolicy = "cmqe"\nsecurity = "strict"\n[clock]\nzone = "Asia/Kathmandu"'
 
 
+@pytest.mark.slow
 def test_a_new_card_lets_the_old_doors_people_in(
     pi, store, state, root, scenes, fakes, tmp_path, monkeypatch, foveagate
 ):

@@ -95,6 +95,7 @@ def test_a_damaged_bundle_or_one_for_another_release_is_refused(door):
     assert door.files().keys() == before.keys()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["install", "rollback"])
 def test_cut_off_at_any_point_the_door_boots_and_the_next_run_finishes(door, tmp_path, command):
     if command == "install":

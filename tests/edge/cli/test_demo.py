@@ -6,6 +6,7 @@ import sys
 import time
 from urllib.request import Request, urlopen
 
+import pytest
 from people import ANN, visit
 from rig import wait_for
 
@@ -47,6 +48,7 @@ def test_whoever_is_at_the_camera(foveagate, monkeypatch, caplog):
     assert "unlocked for number 1" in caplog.text
 
 
+@pytest.mark.slow
 def test_the_pages_say_that_it_is_a_demo_and_nobody_interrupts_the_guest(root):
     def view():
         return json.load(urlopen(f"{address}screen/view"))

@@ -137,6 +137,7 @@ def test_damaged_networks_open_nothing_until_installed_again(
     assert foveagate("replay", "--policy", "cmqe", photos / "ann").status == 0
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (shutil.which("strace") or os.environ.get("CI")), reason="needs strace")
 def test_the_service_opens_no_internet_socket(foveagate, store, state, shared, fakes, tmp_path):
     foveagate("models", "install", "--from", shared / "models")

@@ -5,6 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import pytest
 from rig import wait_for
 
 from edge.door.camera import FrameGrabber
@@ -59,6 +60,7 @@ def test_a_hung_camera_gets_a_new_process_and_leaves_an_alarm(rig, foveagate):
     assert "camera" not in foveagate("alarms").out
 
 
+@pytest.mark.slow
 def test_an_import_that_outlasts_the_watchdog_does_not_stop_the_door(rig, monkeypatch, systemd):
     monkeypatch.setenv("FAKE_CAMERA_IMPORT", "5")
     rig.configure()

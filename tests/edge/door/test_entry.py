@@ -266,6 +266,7 @@ def fill(folder):
             junk.write(bytes(4096))
 
 
+@pytest.mark.slow
 def test_on_a_full_disk_it_works_and_revokes(rig, guest, card, foveagate, photos):
     rig.configure(KEYPAD, seconds=6)  # so that few entries wait for another's pulse
     process = rig.run()

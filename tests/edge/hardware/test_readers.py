@@ -215,6 +215,7 @@ def test_osdp_cards_and_keys_and_none_that_waited_counts_as_new(connect, tmp_pat
     assert max(read.time for read in take(reader, 12)) < tapped + 0.1
 
 
+@pytest.mark.slow
 def test_an_osdp_reader_is_heard_soon_after_a_long_outage(connect, tmp_path):
     reader = connect(far_side := Osdp(tmp_path))
     far_side.connect()

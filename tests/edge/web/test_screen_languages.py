@@ -148,6 +148,7 @@ def screen_of(site, browser, asked):
         yield serve
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("door", DOORS)
 def test_nothing_is_cut_off_small_or_left_in_english(screen_of, door):
     screen = screen_of(**DOORS[door])

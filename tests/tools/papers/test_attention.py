@@ -88,6 +88,7 @@ def test_the_best_fit_names_nobody_under_the_threshold():
     assert verdicts.named.tolist() == [False] + [True] * 19
 
 
+@pytest.mark.slow
 def test_a_part_of_london_reaches_the_papers_rates(shared, tmp_path):
     for person in sorted((shared / "faces/london").iterdir())[-34:]:
         (tmp_path / person.name).symlink_to(person)

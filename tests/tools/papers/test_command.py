@@ -27,6 +27,7 @@ def papers(tmp_path, capsys):
     return run
 
 
+@pytest.mark.slow
 def test_any_folder_of_people_gives_every_table_and_figure(papers, four, tmp_path, monkeypatch):
     monkeypatch.setattr(kohonen, "STEPS_A_UNIT", 10)
     folder = shutil.copytree(four, tmp_path / "people")
@@ -46,6 +47,7 @@ def test_any_folder_of_people_gives_every_table_and_figure(papers, four, tmp_pat
     assert figures == {"figure6.png", "figure7.png", "foa.png", "foa-drawn.png"}
 
 
+@pytest.mark.slow
 def test_spawned_workers_print_json_lines_alone(root, four, tmp_path):
     for person in "p1", "p2":
         shutil.copytree(four / person, tmp_path / "yale" / person)

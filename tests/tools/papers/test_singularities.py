@@ -67,6 +67,7 @@ def test_copies_of_one_photo_leave_fisherfaces_out(surveyed):
     assert rows == {"eigenfaces": 12, "ica": 12, "kernel eigenfaces": 12, "kernel ica": 12}
 
 
+@pytest.mark.slow
 def test_yale_reaches_its_target_on_a_sixteenth_of_the_points(shared):
     yale = survey(shared / "faces/yale", Problems())
     assert cmqe_outcomes(THINNED, list(yale.photos.values())).sum() >= 163
