@@ -305,12 +305,12 @@ class Sessions:
         session = self.current
         if not session.enrolment or track == session.owner.track:
             return
+        last_sign = max(self._seen.time, session.pad.last_key)
         # The last step is safe with anybody, and they may look away to find their code for it.
-        if session.owner.track is None or session.enrolment.step is Step.CONFIRMING:
+        is_safe = session.enrolment.step is Step.CONFIRMING
+        if session.owner.track is None:
             session.owner.track = track
-        elif session.enrolment.has_paused(
-            AWAY_SECONDS, now, max(self._seen.time, session.pad.last_key)
-        ):
+        elif session.enrolment.has_paused(AWAY_SECONDS, now, last_sign) and not is_safe:
             self.end(now)
 
     def _enter(self, now: float) -> Attempt | None:

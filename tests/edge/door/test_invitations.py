@@ -332,14 +332,15 @@ def test_whoever_steps_up_at_once_cannot_finish_it_without_the_code(invited, pos
     assert save(door, PIN, PIN, PIN).cue is Cue.ENROLLED
 
 
-def test_they_may_look_away_to_find_their_code(invited):
+@pytest.mark.parametrize("who", [Reason.UNKNOWN, "ann"])
+def test_they_may_look_away_to_find_their_code_unless_a_resident_comes(invited, who):
     door = invited(live=False)
     begin(door)
     door.see(Reason.UNKNOWN)
     door.type("")
     door.wait(10)
-    door.see(Reason.UNKNOWN, track=2)
-    assert save(door).cue is Cue.ENROLLED
+    door.see(who, track=2)
+    assert door.view().cue is Cue.PIN if who == "ann" else save(door).cue is Cue.ENROLLED
 
 
 def put(door, columns, name="eve", **said):
