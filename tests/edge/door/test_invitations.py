@@ -332,15 +332,15 @@ def test_whoever_steps_up_at_once_cannot_finish_it_without_the_code(invited, pos
     assert save(door, PIN, PIN, PIN).cue is Cue.ENROLLED
 
 
-@pytest.mark.parametrize("who", [Reason.UNKNOWN, "ann"])
-def test_they_may_look_away_to_find_their_code_unless_a_resident_comes(invited, who):
+@pytest.mark.parametrize(("who", "cue"), [(Reason.UNKNOWN, Cue.NEW_PIN), ("ann", Cue.PIN)])
+def test_they_may_look_away_to_find_their_code_unless_a_resident_comes(invited, who, cue):
     door = invited(live=False)
     begin(door)
     door.see(Reason.UNKNOWN)
     door.type("")
     door.wait(10)
-    door.see(who, track=2)
-    assert door.view().cue is Cue.PIN if who == "ann" else save(door).cue is Cue.ENROLLED
+    door.see(who, track=2, seconds=0.3)
+    assert door.view().cue is cue
 
 
 def put(door, columns, name="eve", **said):
