@@ -20,6 +20,7 @@ from edge.store.records.subjects import (
     DoorValues,
     ModeValues,
     PersonValues,
+    TokenValues,
     checked_fields,
     kind_of,
     token_of,
@@ -32,6 +33,8 @@ Saved = Mapping[str, str]  # the records of each subject, as text
 class Incoming(NamedTuple):
     records: dict[str, Fields]  # by subject
     questions: list[Question]
+    tokens: list[str]  # the names of the API's tokens that are left out
+    invitations: int  # how many are ended
 
 
 def read_records(backup: Backup) -> dict[str, str]:
@@ -58,7 +61,13 @@ def incoming(
     _keep_own(store, actor, records)
     records = {subject: admissible(store.records, subject, it) for subject, it in records.items()}
     questions = _ask_about_newcomers(store, saved, records, answers) if here else []
-    return Incoming({subject: it for subject, it in records.items() if it}, questions)
+    tokens, invitations = _leave_out_tokens(store, records), _end_invitations(store, records)
+    return Incoming({s: it for s, it in records.items() if it}, questions, tokens, invitations)
+
+
+def merged(ours: Fields, theirs: Fields) -> Fields:
+    """Gives the records that a subject would have after the restore."""
+    return merging.merge(ours, revived(ours, theirs, merging.LATEST))
 
 
 def revived(ours: Fields, theirs: Fields, stamp: str) -> Fields:
@@ -104,6 +113,31 @@ def _keep_own(store: Store, actor: Actor, records: dict[str, Fields]) -> None:
         is_other_site = DeviceValues.of(records.pop(device)).secret not in (None, doors.secret())
         for subject in [each for each in records if is_other_site and kind_of(each) is DoorValues]:
             del records[subject]
+
+
+def _leave_out_tokens(store: Store, records: dict[str, Fields]) -> list[str]:
+    """A token that only the backup knows may have been revoked since, and is easily replaced."""
+    names = []
+    for subject in [each for each in records if kind_of(each) is TokenValues]:
+        ours = store.records.get(subject)
+        name = TokenValues.of(merged(ours, records[subject])).name
+        if name and not TokenValues.of(ours).name:
+            names.append(name)
+            del records[subject]
+    return sorted(names)
+
+
+def _end_invitations(store: Store, records: dict[str, Fields]) -> int:
+    """So may an invitation, or it was used. It is ended, since it replaced any earlier one."""
+    ended = 0
+    for subject, theirs in records.items():
+        if (saved := theirs.get("invitation")) and saved.value:
+            ours = store.records.get(subject)
+            after = PersonValues.of(merged(ours, theirs)).invitation
+            if after and after != PersonValues.of(ours).invitation:
+                records[subject] = {**theirs, "invitation": merging.retracted(saved)}
+                ended += 1
+    return ended
 
 
 def _ask_about_newcomers(

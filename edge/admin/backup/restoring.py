@@ -15,6 +15,7 @@ from edge.admin.backup.incoming import (
     Incoming,
     Saved,
     incoming,
+    merged,
     read_records,
     revived,
     saved_device,
@@ -46,7 +47,7 @@ _DAMAGED = (
 )
 _UNKNOWN = (
     "This door cannot know what happened after the backup was made. Remove, suspend or limit "
-    "again anybody who has lost access since then."
+    "again anybody who has lost access since then. That goes for admins and webhooks too."
 )
 _FINAL = "This door becomes the primary of the backup's doors, so this restore cannot be undone."
 _OTHER_SITE = (
@@ -131,6 +132,7 @@ def plan(
             is_other_site = saved_device(saved).secret not in (None, _secret_after(store, found))
             warnings += [_OTHER_SITE] * is_other_site
             present, version = shown.people.count(), None if is_damaged else _version(store)
+    warnings += _not_restored(found)
     warnings += [_NO_NETWORKS] * (cover.setup == NETWORKS and not networks_folder(folder).exists())
     settings = compare(cover, config, system_zone())
     warnings += [settings.problem] if settings.problem else []
@@ -166,6 +168,19 @@ def is_whole(folder: Path) -> bool:
     return True
 
 
+def _not_restored(found: Incoming) -> list[str]:
+    """The preview says this, and so does the result, since it leaves the admin something to do."""
+    tokens = (
+        "The API's tokens are not restored, because they may have been revoked since the backup. "
+        f"Make a new one for each of these that you still need: {', '.join(found.tokens)}."
+    )
+    invitations = (
+        "Invitations are not restored, because they may have been used or revoked since the "
+        f"backup, which has {found.invitations}. Invite again whoever has yet to enrol."
+    )
+    return [tokens] * bool(found.tokens) + [invitations] * bool(found.invitations)
+
+
 def _secret_after(store: Store, found: Incoming) -> str | None:
     device = DeviceValues.subject()
     fields = merging.merge(store.records.get(device), found.records.get(device, {}))
@@ -189,8 +204,8 @@ def _outcome(store: Store, found: Incoming) -> dict[str, merging.Fields]:
     outcome: dict[str, merging.Fields] = {}
     for subject, theirs in found.records.items():
         ours = store.records.get(subject)
-        if (merged := merging.merge(ours, revived(ours, theirs, merging.LATEST))) != ours:
-            outcome[subject] = merged
+        if (after := merged(ours, theirs)) != ours:
+            outcome[subject] = after
     return outcome
 
 
@@ -233,16 +248,16 @@ def _merge(store: Store, actor: Actor, plan: Plan, found: Incoming) -> list[str]
     if was_locked_down and not store.doors.mode().lockdown:  # it has become the backup's door
         store.doors.set_mode(lockdown=True)
     store.people.reserve_numbers(cover.last_number)
-    return settle_doubles(store, actor, found.records)
+    return [*_not_restored(found), *settle_doubles(store, actor, found.records)]
 
 
 def _merge_ledger(store: Store, folder: Path, saved: Saved) -> None:
     door = saved_device(saved).door
-    merged: dict[str, merging.Fields] = {}
+    found: dict[str, merging.Fields] = {}
     for subject, fields in chain(ledger.read(folder), revocations.read_ledger(folder, door)):
-        merged[subject] = merging.merge(merged.get(subject, {}), fields)
+        found[subject] = merging.merge(found.get(subject, {}), fields)
     with store.transaction():
-        for subject, fields in merged.items():
+        for subject, fields in found.items():
             store.records.merge(subject, fields)
 
 

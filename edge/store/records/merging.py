@@ -45,6 +45,11 @@ def stands_in_for_earlier(own: Record, other: Record) -> bool:
     return "<" in own.stamp and is_earlier and other.stamp < own.stamp
 
 
+def retracted(record: Record) -> Record:
+    """Gives a record that ends this value, but no later one that another store may know of."""
+    return Record(record.stamp + "0", None)
+
+
 def merge(ours: Fields, theirs: Fields) -> dict[str, Record]:
     """Keeps the later record of each field. Neither order nor repetition matters."""
     merged = {**ours, **theirs}

@@ -91,9 +91,7 @@ class Records(Repository):
             self.merge(subject, {field: Record(stamp, plain[field]) for field in plain}, pictures)
 
     def retract(self, subject: str, field: str) -> None:
-        """Ends the field's present value, but no later one that another store may know of."""
-        just_after = self.get(subject)[field].stamp + "0"
-        self.merge(subject, {field: Record(just_after, None)})
+        self.merge(subject, {field: merging.retracted(self.get(subject)[field])})
 
     def lift(self, marks: Iterable[str]) -> None:
         for mark in marks:

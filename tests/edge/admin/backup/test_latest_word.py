@@ -421,3 +421,53 @@ def test_a_preview_calls_somebody_whose_name_was_lost_by_their_number(
     (state / "foveagate.db").unlink()
     restore(old)
     assert "from Number 2 (name lost) to guest" in restore(new).out
+
+
+def ways_in(foveagate, *options):
+    """Gives the names of the tokens that work, and of the people whose invitations do."""
+    lists = ("token", "--json"), ("invite", "--list", "--json")
+    return [each["name"] for words in lists for each in foveagate(*options, *words).records]
+
+
+@pytest.fixture
+def with_ways_in(back_up, foveagate, store):
+    foveagate("token", "Gym", "--scope", "door")
+    foveagate("invite", "ann")
+    return back_up("with ways in")
+
+
+def test_a_new_sd_card_revives_no_token_and_no_invitation(
+    with_ways_in, restore, foveagate, undo, card
+):
+    preview = restore(with_ways_in, *card, flags=["--dry-run"]).out
+    assert "you still need: Gym." in preview and "which has 1. Invite again" in preview
+    assert "will work" not in preview
+    assert (restore(with_ways_in, *card).status, ways_in(foveagate, *card)) == (0, [])
+    assert undo(-1, *card).status == restore(with_ways_in, *card).status == 0
+    assert ways_in(foveagate, *card) == []
+    foveagate(*card, "token", "Gym", "--scope", "door")
+    foveagate(*card, "invite", "ann")
+    assert (restore(with_ways_in, *card).status, ways_in(foveagate, *card)) == (0, ["Gym", "ann"])
+
+
+def test_a_restore_ends_an_invitation_that_the_backup_shows_as_replaced(
+    backup, back_up, restore, foveagate, card
+):
+    restore(backup, *card)
+    foveagate(*card, "invite", "ann")
+    foveagate("invite", "ann")
+    assert (restore(back_up("later"), *card).status, ways_in(foveagate, *card)) == (0, [])
+
+
+@pytest.mark.parametrize(
+    ("lost", "left"),
+    [([], ["Gym", "ann"]), (["foveagate.db"], ["Gym", "ann"]), (["foveagate.db", "ledger"], [])],
+)
+def test_a_door_keeps_the_tokens_and_invitations_that_it_knows_itself(
+    with_ways_in, restore, foveagate, store, state, lost, left
+):
+    store.close()
+    for name in lost:
+        (state / name).unlink()
+    done = restore(with_ways_in)
+    assert (done.status, ways_in(foveagate), "not restored" in done.out) == (0, left, not left)

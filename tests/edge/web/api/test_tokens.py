@@ -73,15 +73,18 @@ def test_a_token_works_to_the_end_of_its_last_day_by_a_trusted_clock(store):
             tokens.actor_of(store, secret, [Scope.READ], now)
 
 
-def test_a_backup_holds_both_and_nothing_takes_a_revocation_back(
+def test_nothing_takes_a_revocation_back(
     store, state, foveagate, token, call_with, receiver, tmp_path
 ):
     secret = token("read", name="Gym")
     foveagate("webhook", "Gym", receiver.url)
     copy = copy_of(SimpleNamespace(store=store), tmp_path / "copy")
-    restore(copy, tmp_path / "new")
+    assert (restore(copy, state).notes, len(store.tokens.all())) == ([], 1)
+    [note] = restore(copy, tmp_path / "new").notes
+    assert note.endswith("that you still need: Gym.")
     with closing(Store(tmp_path / "new")) as new:
-        assert tokens.actor_of(new, secret, [Scope.READ], None).name == "Gym (API)"
+        with pytest.raises(tokens.BadTokenError):
+            tokens.actor_of(new, secret, [Scope.READ], None)
         assert new.webhooks.all() == store.webhooks.all() != {}
     own = [each for each in store.records.digests() if each.startswith(("token", "webhook"))]
     assert len(own) == 2 and not any(map(is_shared, own))
