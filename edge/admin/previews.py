@@ -137,7 +137,9 @@ class _View:
                 verb = "change to" if was else "be added with"
                 renamed = f", and the name {name}" * (was not in (None, name))
                 yield f"The group {was or name} will {verb} {self._group_terms(group)}{renamed}."
-            case SiteValues(), SiteValues(calendar=calendar) if old != new:
+            case SiteValues() as was_site, SiteValues(calendar=calendar) if (
+                was_site.calendar != calendar
+            ):
                 place = " ".join(filter(None, [calendar.country, calendar.region])) or "no country"
                 closures = ", ".join(map(str, calendar.closures)) or "on no day"
                 yield f"The calendar will have the holidays of {place}, and be closed {closures}."

@@ -1,4 +1,4 @@
-"""The site's calendar, and the notes that this SD card keeps for itself."""
+"""The site's calendar and list layout, and the notes that this SD card keeps for itself."""
 
 import json
 from typing import Any
@@ -23,6 +23,13 @@ class Settings(Repository):
 
     def set_calendar(self, calendar: Calendar) -> None:
         self._records.decide(SiteValues.subject(), {"calendar": calendar})
+
+    def list_layout(self) -> dict[str, Any]:
+        return self._records.values(SiteValues).list_layout
+
+    def set_list_layout(self, layout: dict[str, Any]) -> None:
+        if layout != self.list_layout():
+            self._records.decide(SiteValues.subject(), {"list_layout": layout})
 
     def get(self, key: str, default: Any = None) -> Any:
         found = self._column("SELECT value FROM notes WHERE key = ?", key)

@@ -45,7 +45,6 @@ from edge.store.audit import Action
 from edge.store.store import Store
 
 FEW_LAPSES = 10  # which need no second confirmation, however short the list
-_LAYOUT = "list_layout"
 
 
 class Line(NamedTuple):
@@ -167,7 +166,7 @@ class ListImport:
 def examine(store: Store, data: bytes, source: str, said: ListLayout = NOTHING_SAID) -> Reading:
     """Reads the file as the admin has `said`, and otherwise as they did for earlier lists."""
     require_primary(store)
-    remembered = ListLayout.model_validate(store.settings.get(_LAYOUT, {}))
+    remembered = ListLayout.model_validate(store.settings.list_layout())
     return examine_list(data, source, said, remembered)
 
 
@@ -251,9 +250,7 @@ def export(store: Store, actor: Actor) -> Iterator[str]:
 
 
 def _remember(store: Store, layout: ListLayout) -> None:
-    said = layout.model_dump(mode="json", exclude_defaults=True)
-    if said != store.settings.get(_LAYOUT, {}):
-        store.settings.set_local(_LAYOUT, said)
+    store.settings.set_list_layout(layout.model_dump(mode="json", exclude_defaults=True))
 
 
 def _require_unchanged(store: Store, plan: ListImport) -> None:

@@ -21,6 +21,7 @@ from edge.store.records.merging import (
 KEPT_SECONDS = 30 * 24 * 3600
 ADDED = ""  # in place of a field: the change brought the subject here
 FINAL = {REMOVED, CLEARED, WITHDRAWN, "expelled", "unlearned", "former_names", "lockdown_by"}
+FINAL |= {"list_layout"}  # undoing an import leaves the answers that were given for it
 _BARS = {"suspended", "lockdown", WITHDRAWN}  # whoever sets one again has a reason of their own
 _NEVER_DECIDED = Record("", None)
 

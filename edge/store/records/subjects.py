@@ -258,6 +258,7 @@ class SiteValues(Values):
     kind = "site"
 
     calendar: Calendar = Calendar()
+    list_layout: dict[str, Any] = Field(default_factory=dict)  # how the members' list is read
 
 
 class DeviceValues(Values):

@@ -177,3 +177,13 @@ def test_a_follower_refuses_a_restore_even_when_its_store_is_damaged(
     assert done.status == (0 if has_left else 1)
     assert ('takes its people from "Entrée"' in done.err) != has_left
     assert bool((folder / "foveagate.db").stat().st_size) == has_left
+
+
+def test_a_new_sd_card_reads_the_members_list_as_before(
+    import_list, back_up, restore, foveagate, undo, card, tmp_path
+):
+    assert import_list("name,Paid to\ndee,2099-01-31", "--column", "until=Paid to").status == 0
+    assert "calendar" not in undo().out  # and the answer stays
+    assert "calendar" not in restore(back_up("b"), *card).out
+    assert foveagate(*card, "import", tmp_path / "list.csv").status == 0
+    assert accounts(card[1])["dee"].rules.last_day == date(2099, 1, 31)
