@@ -15,7 +15,7 @@ from edge.store import reserve
 from edge.store.connection import Connection, conditions
 from edge.store.doors import Doors
 from edge.store.logs import BATCH, OWNER_JOINS, OWNER_NAME, OWNER_NUMBER, Log
-from edge.store.schema import IS_STANDING_ALARM
+from edge.store.schema import ALARM_KIND, IS_STANDING_ALARM
 
 DROPPED_WHEN_FULL = 200  # events, each time that the disk is full
 _COLUMNS = "time, clock_trusted, reason, person, number, actor, detail"
@@ -150,13 +150,17 @@ class Events(Log):
 
     def alarms_after(self, id: int) -> list[tuple[Event, int]]:
         """Gives the latest of each kind at each door with their count, the newest first."""
+        alarms = f"FROM events WHERE {IS_STANDING_ALARM} AND {ALARM_KIND}"
+        # It leaps through the index from kind to kind, where GROUP BY would read every alarm.
         kinds = self._sql.execute(
-            f"""SELECT max(id), count(*) FROM events
-            WHERE id > ? AND {IS_STANDING_ALARM}
-            GROUP BY door, reason, substr(detail, 1, instr(detail, ':')) ORDER BY max(time) DESC""",
+            f"""WITH RECURSIVE kinds (kind) AS (VALUES ('') UNION ALL
+                SELECT (SELECT min({ALARM_KIND}) {alarms} > kind) FROM kinds WHERE kind NOT NULL)
+            SELECT (SELECT max(id) {alarms} = kind), (SELECT count(*) {alarms} = kind AND id > ?)
+            FROM kinds""",
             [id],
         ).fetchall()
-        return [(event, times) for last, times in kinds if (event := self.get(last))]
+        found = [(event, times) for last, times in kinds if times and (event := self.get(last))]
+        return sorted(found, key=lambda each: each[0].time, reverse=True)
 
     def after(self, id: int, limit: int) -> list[Event]:
         """Gives this door's own events after `id`, the oldest first."""

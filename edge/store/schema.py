@@ -1,8 +1,9 @@
 """The tables of the present format."""
 
 FORMAT = 4
-# These events stand until they are acknowledged. SQLite uses their index only for this text.
+# These events stand until they are acknowledged. SQLite uses their index only for these texts.
 IS_STANDING_ALARM = "reason IN ('fault', 'fire_alarm', 'forced', 'held_open')"
+ALARM_KIND = "reason || coalesce(door, '') || substr(detail, 1, instr(detail, ':'))"
 TABLES = {
     "store": """(
         identity TEXT NOT NULL,
@@ -119,7 +120,7 @@ INDEXES = {
     "marks_by_digest": "marks (mark)",
     "faces_of_person": "faces (person, origin, digest, source_digest)",
     "events_of_person": "events (person)",
-    "events_alarming": f"events (id) WHERE {IS_STANDING_ALARM}",
+    "events_alarming": f"events ({ALARM_KIND}) WHERE {IS_STANDING_ALARM}",
     "audit_of_person": "audit (person)",
     "audit_of_change": "audit (change) WHERE change NOT NULL",
 }

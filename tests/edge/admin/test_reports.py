@@ -100,3 +100,9 @@ def test_great_britain_has_its_holidays_without_a_region(foveagate):
     [england] = foveagate("holidays", "--country", "gb", "--json").records
     assert england["region"] == "ENG" and "Easter Monday" in england["holidays"].values()
     assert foveagate("holidays", "--region", "SCT", "--json").records[0]["region"] == "SCT"
+
+
+def test_counting_many_alarms_takes_a_few_steps_for_each(store):
+    store.events.add([Event(n, True, "forced") for n in range(5000)], 5000)
+    store.sql.set_progress_handler(lambda: True, 10 * 5000)  # which stops a longer query
+    assert [times for _, times in alarms.standing(store)] == [5000]
