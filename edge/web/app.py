@@ -65,6 +65,7 @@ def create_app(served: Site, *, local: bool) -> Flask:
     """Only the app on loopback has the screen, whose video needs no login."""
     app = Flask("edge.web")
     app.secret_key = secrets.token_hex(32)
+    app.request_class = uploads.UploadRequest
     app.session_interface = gate.TimelessSessions()
     app.config.update(
         LOCAL=local,
@@ -129,10 +130,10 @@ def _in_words(error: Exception) -> tuple[int, str]:
     match error:
         case CSRFError():
             return 403, "This page is out of date. Reload it, and try again."
-        case HTTPException(code=413):
-            return 413, uploads.RULES
         case HTTPException() if "description" in vars(error):  # or it is the library's own
             return error.code or 500, str(error.description)
+        case HTTPException(code=413):
+            return 413, uploads.RULES
         case HTTPException(code=404 | 405 as status):
             return status, "There is no such page here."
         case HTTPException(code=400):

@@ -1,8 +1,8 @@
 """Backup, and restore in two steps: see what will change, and then agree."""
 
+import os
 import secrets
 import shutil
-import tempfile
 from functools import partial
 from typing import IO
 
@@ -113,13 +113,17 @@ def open_from_stick() -> ResponseReturnValue:
     paths = {path.name: path for path in stick_backups.on_stick(actor(), site().config)}
     if not (path := paths.get(request.form["file"])):
         raise InputError("that backup is no longer there; is the stick in?")
-    with path.open("rb") as file:
-        return _open(file, path.name)
+    if path.stat().st_size > uploads.room_for_backup():
+        abort(413, uploads.NO_ROOM)
+    # It is copied, so that a preview which is left open does not keep the stick in use.
+    with path.open("rb") as file, uploads.backup_file() as copy:
+        shutil.copyfileobj(file, copy)
+        return _open(copy, path.name)
 
 
 def _open(source: IO[bytes], name: str) -> ResponseReturnValue:
-    file = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts as long as the login holds it
-    shutil.copyfileobj(source, file)
+    source.flush()
+    file = os.fdopen(os.dup(source.fileno()), "rb")  # it lasts as long as the login holds it
     return _preview_of(read_backup(file, name, request.form["passphrase"]), {})
 
 

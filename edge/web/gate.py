@@ -55,7 +55,7 @@ def check_host() -> None:
 def admit() -> ResponseReturnValue | None:
     public = request.endpoint in PUBLIC or request.blueprint == "screen"
     g.login = None if public else _current()
-    uploads.limit(g.login is not None)
+    uploads.limit(g.login and g.login.admin)
     if public or request.routing_exception:
         return None
     if g.login is None:

@@ -17,7 +17,6 @@ from edge.config import read_config
 from edge.errors import FoveagateError
 from edge.hardware.sockets import asker
 from edge.store.events import Event
-from edge.web import uploads
 from edge.web.app import create_app
 from edge.web.site import Site
 from tools.benchmark.bench import Bench, Door
@@ -124,9 +123,8 @@ def _import_and_restore(console: _Console, door: Door) -> None:
     console.post("/members/import", ticket=console.ticket("/members/preview"))
     console.blanks["change"] = door.store.history.changes()[-1]
     console.post("/undo/{change}", ticket=console.ticket("/undo/{change}"))
-    if len(backup) < uploads.BACKUP:  # a larger one is restored only on the command line
-        console.post("/restore/upload", backup=(io.BytesIO(backup), "backup"), passphrase=SECRET)
-        console.post("/restore", ticket=console.ticket("/restore"))
+    console.post("/restore/upload", backup=(io.BytesIO(backup), "backup"), passphrase=SECRET)
+    console.post("/restore", ticket=console.ticket("/restore"))
 
 
 def _commands(name: str, photo: Path, work: Path) -> list[list[str]]:

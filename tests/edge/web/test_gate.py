@@ -2,8 +2,10 @@ import http.client
 import io
 import re
 import ssl
+import tempfile
 import time
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from browsing import PASSWORD
@@ -14,6 +16,7 @@ from edge.admin.backup import saving
 from edge.admin.integrations import webhooks
 from edge.admin.system import logins, stick_backups
 from edge.store.admins import Role
+from edge.store.events import Event
 from edge.store.store import Store
 from edge.web.app import create_app
 from edge.web.server import serving
@@ -269,3 +272,24 @@ def test_a_large_request_is_refused_unread(site):
         connection.request("POST", "/admin/people/new", headers={"Content-Length": str(10**10)})
         answer = connection.getresponse()
         assert (answer.status, b"100 MB" in answer.read()) == (413, True)
+
+
+def test_a_backup_is_limited_by_the_disk_and_never_kept_in_memory(manager, store, monkeypatch):
+    def announcing(size):
+        headers = {"Content-Type": "multipart/form-data; boundary=b"}
+        return manager.client.post(
+            "/admin/restore/upload", headers=headers, environ_overrides={"CONTENT_LENGTH": size}
+        )
+
+    monkeypatch.setattr("shutil.disk_usage", lambda _: Mock(free=6_000_000_000))
+    assert 'data-most-bytes="3000000000"' in manager.get("/admin/backup").text
+    assert announcing("3000000000").status_code != 413
+    assert "twice its size free" in announcing("3000000001").text
+    store.events.add([Event(n, True, "bell", detail="x" * 1000) for n in range(1000)], 1000)
+    monkeypatch.setattr(tempfile, "TemporaryFile", made := Mock(wraps=tempfile.TemporaryFile))
+    backup = b"".join(saving.download(store.folder, full_admin("a test"), None, PASSWORD))
+    form = {"backup": (io.BytesIO(backup), "mine"), "passphrase": PASSWORD}
+    assert manager.post("/restore/upload", **form).json == {"next": "/admin/restore"}
+    restored = manager.post("/restore", ticket=ticket_of(manager, "/restore"))
+    assert restored.json == {"next": "/admin/backup"}
+    made.assert_called_once_with(dir=store.folder)
