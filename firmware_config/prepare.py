@@ -15,8 +15,11 @@ def prepare(system: System, board: Board, options: Namespace) -> bool:
     version = versions.wanted(system, board)
     packages.install(system, board, choices.screen, is_first=not system.has(CONFIG))
     accounts.add_group(system, "gpio")  # the door's unit names it, and only a Pi comes with it
-    for name in [accounts.DOOR] + [accounts.SCREEN] * choices.screen:
-        accounts.add(system, name)
+    accounts.add(system, accounts.DOOR)
+    if choices.screen:
+        accounts.add(system, accounts.SCREEN)
+    else:
+        accounts.add_group(system, accounts.SCREEN)  # for whoever shows it in their own browser
     stores.make_folder(system)
     # It is root's, so with no stick in, a backup fails instead of landing on the SD card.
     if not (system / layout.STICK_FOLDER).exists() and system.step(f"make {layout.STICK_FOLDER}"):

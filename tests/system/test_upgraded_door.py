@@ -38,6 +38,13 @@ def test_a_resident_gets_in_with_the_face_and_the_pin_from_before(door):
     door.await_pulses(1)
 
 
+def test_another_user_gets_the_screen_only_in_its_group(door):
+    ask = r"exec 3<>/dev/tcp/127.0.0.1/8080; printf 'GET / HTTP/1.0\r\n\r\n' >&3; head -1 <&3"
+    as_nobody = f'setpriv --reuid nobody bash -c "{ask}"'
+    assert "403" in door.run(as_nobody)
+    assert "200" in door.run(f"gpasswd --add nobody foveagate-screen; {as_nobody}")
+
+
 def test_the_kernel_ends_the_pulse_of_a_frozen_door_and_the_watchdog_restarts_it(door):
     assert door.bench.leave(signal.SIGSTOP.value) == "T"  # it is still stopped
     assert door.await_pulses(2)[-1] == PULSE
