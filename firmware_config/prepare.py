@@ -5,7 +5,7 @@ from argparse import Namespace
 from firmware_config import accounts, layout, packages, stores, versions
 from firmware_config.board import Board
 from firmware_config.choices import Choices
-from firmware_config.system import CONFIG, SetupError, System
+from firmware_config.system import SetupError, System
 
 
 def prepare(system: System, board: Board, options: Namespace) -> bool:
@@ -13,7 +13,7 @@ def prepare(system: System, board: Board, options: Namespace) -> bool:
     choices = Choices.of(system).having(options)
     _check(system, board, options, choices)
     version = versions.wanted(system, board)
-    packages.install(system, board, choices.screen, is_first=not system.has(CONFIG))
+    packages.install(system, board, choices.screen)
     accounts.add_group(system, "gpio")  # the door's unit names it, and only a Pi comes with it
     accounts.add(system, accounts.DOOR)
     if choices.screen:

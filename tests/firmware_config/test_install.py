@@ -17,7 +17,7 @@ from edge.config import read_config
 from edge.hardware.readers.osdp import read_key
 from edge.store.store import Store
 from edge.training.setups import outdated, recogniser_of
-from firmware_config import source
+from firmware_config import packages, source
 
 CONFIG, BOOT = "etc/foveagate/foveagate.toml", "boot/firmware/config.txt"
 POLICY = "etc/chromium/policies/managed/foveagate.json"
@@ -63,6 +63,20 @@ def test_a_time_program_is_added_only_where_there_is_none(pi, chrony):
     pi.put("fake/packages", f"chrony time-daemon, other {chrony}\n")
     pi.do("install")
     assert ("recommends systemd-timesyncd\n" in pi.log) == (chrony != "installed")
+
+
+def test_a_new_door_gets_later_what_it_could_not_fetch_and_an_old_one_gets_none_of_it(pi):
+    needed = "".join(f"{name} installed\n" for name in packages.DOOR + packages.PI)
+    pi.put("fake/packages", needed)
+    pi.put("fake/failing", "apt-get")
+    for _ in range(2):
+        assert "without avahi-daemon" in pi.do("install")
+    (pi / "fake/failing").unlink()
+    pi.do("install")
+    assert {"avahi-daemon", "systemd-timesyncd"} < set(pi.text("fake/packages").split())
+    pi.put("fake/packages", needed)  # their owner has removed them
+    pi.do("install")
+    assert not {"avahi-daemon", "systemd-timesyncd"} & set(pi.text("fake/packages").split())
 
 
 @pytest.mark.parametrize("computer", ["a PC", "a Pi under Debian's own kernel"])
