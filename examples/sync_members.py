@@ -3,7 +3,7 @@
     DOOR_TOKEN=fvg_... python3 sync_members.py https://door.local:8443 members.json door.pem
 
 The token needs the scope "people", and door.pem is the door's certificate. To suit your own system,
-change `current_members` and `welcome`. It needs nothing but Python.
+change `current_members`, `welcome` and `ask`. It needs nothing but Python.
 """
 
 import json
@@ -34,6 +34,15 @@ def welcome(name: str, code: str) -> None:
     print(f"Send {name} this code, to type at the door: {code}")
 
 
+def ask(question: str, answers: dict[str, str]) -> str | None:
+    """A fixed answer would let a leaver in as a newcomer, or lock out whoever changed name."""
+    if not sys.stdin.isatty():
+        return None
+    print(question, *(f"  {answer}: {words}" for answer, words in answers.items()), sep="\n")
+    typed = input("Your answer, or nothing to leave it for now: ").strip()
+    return typed if typed in answers else None
+
+
 def key(id: str) -> str:
     """The door takes ids for the same if they differ only in case or in leading zeros."""
     return id.strip().casefold().lstrip("0")
@@ -50,7 +59,12 @@ def main(door: str, export: str, certificate: str | None = None) -> int:
             with urlopen(request, timeout=30, context=context) as answer:
                 return json.loads(answer.read() or "null")
         except HTTPError as error:
-            refusals.append(f"{method} {path}: {json.load(error)['error']}")
+            problem = json.load(error)
+            text, answers = problem["error"], problem.get("answers")
+            if answers and (chosen := ask(text, answers)):
+                return call(method, f"{path}?answer={chosen}", body)
+            remedy = " Run this on a terminal to give one." if answers else ""
+            refusals.append(f"{method} {path}: {text}{remedy}")
             if error.code not in (409, 422):  # those concern one member, and the rest can go on
                 sys.exit("\n".join(refusals))
 
@@ -75,7 +89,8 @@ def main(door: str, export: str, certificate: str | None = None) -> int:
             print(f"{member['name']}: {text}")
         if done["pin"]:
             print(f"Send {member['name']} the number {done['number']} and the PIN {done['pin']}")
-        if key(id) not in at_door and (invitation := call("POST", f"{path}/invitation", {})):
+        is_new = done["number"] != at_door.get(key(id), {}).get("number")  # the id may be reused
+        if is_new and (invitation := call("POST", f"{path}/invitation", {})):
             welcome(member["name"], invitation["code"])
     print(*refusals, sep="\n", end="\n" * bool(refusals), file=sys.stderr)
     return 1 if refusals else 0

@@ -120,9 +120,14 @@ class _Comparer:
         return found
 
     def one(self, member: Member, account: Account | None) -> Comparison:
-        self._take(member, account and self._accounts[account.person.token])
+        """Whoever has the id and turns out to be somebody else is missing, as from a list."""
+        found, holder = self._found, account and self._accounts[account.person.token]
+        in_doubt = holder and self._matcher.may_have_passed_on(member, holder)
+        self._take(member, None if in_doubt else holder)
+        if holder and not (holder.rules.lapsed or any(e.account is holder for e in found.entries)):
+            found.missing.append(holder)
         self._hand_on_cards(set())
-        return self._found
+        return found
 
     def _hand_on_cards(self, present: set[str]) -> None:
         for entry in self._found.entries:

@@ -28,7 +28,7 @@ class Matcher:
         matched, by_name = {}, defaultdict(list)
         for member in members:
             match self.with_id(member.id):
-                case [account] if not self._may_have_passed_on(member, account):
+                case [account] if not self.may_have_passed_on(member, account):
                     matched[member.row] = account
         claimed = {account.person.token for account in matched.values()}
         for account in self._accounts:
@@ -54,7 +54,7 @@ class Matcher:
         found = identity.resemblances(self._store, newcomer) if others else []
         return any(each.sign != "name" and each.token in others for each in found)
 
-    def _may_have_passed_on(self, member: Member, account: Account) -> bool:
+    def may_have_passed_on(self, member: Member, account: Account) -> bool:
         """If the id is now a newcomer's, its old owner's credentials would go on working."""
         if name_key(member.name) == name_key(account.person.name):
             return False

@@ -206,9 +206,7 @@ def apply(
         _require_unchanged(store, plan)
         _remember(store, plan.layout)
         store.audit.add(actor.name, Action.LIST_IMPORTED, None, f"{len(plan.members.members)} rows")
-        issued = write_entries(store, actor, plan, entries, pins)
-        for account in lapsing:
-            apply_terms(store, actor, account, Terms(lapsed=True))
+        issued = write_entries(store, actor, plan, entries, pins, lapsing)
         keep_sheet(store, issued)
         return issued
 
@@ -219,6 +217,7 @@ def write_entries(
     plan: ListImport,
     entries: list[Entry],
     pins: Mapping[int, tuple[str, str]],
+    lapsing: list[Account],
 ) -> list[Issued]:
     """Writes in the caller's transaction. `pins` has each new PIN and its hash, by row."""
     found = plan.found
@@ -230,6 +229,8 @@ def write_entries(
     by_key = {prepared.key: tokens[row] for row, prepared in plan.faces.items()}
     for row, prepared in plan.faces.items():  # last, since a twin may be further down
         write_faces(store, actor, tokens[row], prepared, by_key)
+    for account in lapsing:
+        apply_terms(store, actor, account, Terms(lapsed=True))
     return [
         Issued(write_pin(store, actor, tokens[row], pin_hash, once=False), pin)
         for row, (pin, pin_hash) in pins.items()

@@ -63,15 +63,15 @@ def put(
         account = _find_or_none(store, member_id)
         plan = _plan(store, config, today, member, columns, account, answers)
         entries, issued = plan.changed_entries(), []
-        if entries:
+        if entries or plan.found.missing:
             pins = {each.member.row: make_pin() for each in entries if plan.issues_pin(each)}
             with editing(store, actor):
-                issued = write_entries(store, actor, plan, entries, pins)
+                issued = write_entries(store, actor, plan, entries, pins, plan.found.missing)
         return Outcome(
             _find_or_none(store, member_id) if plan.found.entries else None,
             any(not each.account for each in entries),
             [text for each in entries for text in plan.changes(each)],
-            plan.row_remarks(),
+            [*plan.row_remarks(), *map(_on_losing_the_id, plan.found.replaced)],
             issued[0].pin if issued else None,
         )
 
@@ -87,11 +87,12 @@ def _plan(
     account: Account | None,
     answers: Mapping[str, str],
 ) -> ListImport:
-    erases_before = config.retention.erases_before(today)
-    if member.active is None:  # such a call readmits nobody, so it lets nobody lapse either
-        erases_before = date.min
-        member = replace(member, active=not (account and account.rules.lapsed))
+    # A call without `active` readmits nobody, so a last day lets nobody lapse either.
+    erases_before = date.min if member.active is None else config.retention.erases_before(today)
     found = compare_one(store, member, account, columns, today, erases_before, answers)
+    if member.active is None and any(e.account and e.account.rules.lapsed for e in found.entries):
+        member = replace(member, active=False)
+        found = compare_one(store, member, account, columns, today, erases_before, answers)
     _require_settled(found)
     if not (found.entries or answers) and store.people.marked([of_member_id(member.id or "")]):
         with about("id"):
@@ -100,13 +101,17 @@ def _plan(
     return ListImport(config, "", members, today, found, store.revision(), answers, {})
 
 
+def _on_losing_the_id(account: Account) -> str:
+    return f"{account.person.name} (number {account.person.number}) loses this id, and has lapsed."
+
+
 def _require_settled(found: Comparison) -> None:
     """Nobody sees a preview here, so whatever a preview would warn of is refused."""
     for question in found.questions:
         require_answer(question)
     with about("cards"):
         for card, holder in found.handed_on.items():
-            if not holder.rules.lapsed:
+            if not (holder.rules.lapsed or holder in found.missing):
                 raise ConflictError(
                     f"the card {card} belongs to {holder.person.name}; take it from them first"
                 )

@@ -58,7 +58,7 @@ class AnswerQuery(Input):
     answer: str = Field(
         default="",
         pattern="^(|new|same|number:[0-9]{1,9})$",
-        description="Who a newcomer is, after a 409 has listed the `answers`.",
+        description="Who this is, after a 409 has listed the `answers`.",
     )
 
 
@@ -166,6 +166,9 @@ def put_member(
 
     The call follows the rules for a row of a members' list, and repeating it changes nothing. A
     newcomer who is not active is not stored, which gives 204. An erased id gives 409.
+
+    Another name gives 409 too, if the id's owner has a face, PIN, card or invitation that would
+    pass to it. The answer `same` renames them, and `new` lets them lapse and adds a new member.
     """
     terms, given = body.terms(), body.model_fields_set
     member = Member(

@@ -1,3 +1,4 @@
+import io
 import json
 import runpy
 import ssl
@@ -36,8 +37,10 @@ def test_a_repeated_call_changes_nothing(call, store):
 
 def test_an_absent_key_stays_and_null_lifts_a_limit(call, store, foveagate):
     call("PUT", "/members/7", ZOE)
-    call("PUT", "/members/7", {"name": "Zoe", "active": False})
-    now = call("PUT", "/members/7", {"name": "Zoe Smith", "hours": None, "from": None}).json
+    call("PUT", "/members/7", {"name": ZOE["name"], "active": False})
+    now = call(
+        "PUT", "/members/7?answer=same", {"name": "Zoe Smith", "hours": None, "from": None}
+    ).json
     changed = {"name": "Zoe Smith", "active": False, "hours": None, "from": None}
     assert now.items() >= (ZOE | changed).items()
     schemas = call("GET", "/openapi.json").json["components"]["schemas"]
@@ -104,6 +107,50 @@ def test_a_newcomer_never_takes_over_a_namesake_unasked(call, store):
     assert call("PUT", "/members/9", {"name": "Ann"}).json["remarks"] == []  # both have an id
     assert call("DELETE", "/members/7/faces").status_code == 204
     assert not call("GET", "/members/7").json["has_face"]
+
+
+@pytest.fixture
+def peter(call, store):
+    """Peter Jones has the id 7, a PIN and a card."""
+    call("PUT", "/members/7", {"name": "Peter Jones", "pin_alone": True, "cards": ["1001"]})
+    return lambda: accounts.find(store, "Peter Jones")
+
+
+@pytest.mark.parametrize("more", [{}, {"active": True, "cards": ["1001"]}, {"active": False}])
+def test_an_id_with_another_name_changes_nothing_unasked(call, store, peter, more):
+    revision, asked = store.revision(), call("PUT", "/members/7", {"name": "Ahmed Khan"} | more)
+    assert (asked.status_code, set(asked.json["answers"])) == (409, {"same", "new"})
+    assert ("the id of Peter Jones" in asked.json["error"], store.revision()) == (True, revision)
+
+
+@pytest.mark.parametrize("has_lapsed", [False, True])
+@pytest.mark.parametrize("more", [{}, {"cards": ["1001"]}])
+def test_a_newcomer_gets_a_used_id_alone_and_its_owner_lapses(call, store, peter, has_lapsed, more):
+    call("PUT", "/members/7", {"name": "Peter Jones", "active": not has_lapsed})
+    made = call("PUT", "/members/7?answer=new", body := {"name": "Ahmed Khan"} | more)
+    assert (made.status_code, made.json["active"], made.json["has_pin"]) == (201, True, False)
+    assert made.json["cards"] == more.get("cards", [])
+    assert "Peter Jones" in made.json["remarks"][-1]
+    assert (peter().member_id, peter().rules.lapsed) == (None, True)
+    before = store.revision(), store.audit.last_id()
+    for path in "/members/7?answer=new", "/members/7":
+        assert call("PUT", path, body).json["changes"] == []
+    assert (store.revision(), store.audit.last_id()) == before
+
+
+def test_an_id_s_owner_lapses_even_if_the_newcomer_is_not_active(call, store, peter):
+    put = "PUT", "/members/7?answer=new", {"name": "Ahmed Khan", "active": False}
+    assert (call(*put).status_code, peter().rules.lapsed) == (204, True)
+    revision = store.revision()
+    assert (call(*put).status_code, store.revision()) == (204, revision)
+
+
+def test_the_same_person_keeps_everything_under_a_new_name(call, store, peter):
+    pin_hash, body = peter().pin_hash, {"name": "Peter Smith"}
+    assert call("PUT", "/members/7?answer=same", body).json["cards"] == ["1001"]
+    assert accounts.find(store, "Peter Smith").pin_hash == pin_hash
+    for path in "/members/7?answer=same", "/members/7":
+        assert call("PUT", path, body).json["changes"] == []
 
 
 def test_zero_is_an_id_like_any_other(call):
@@ -218,6 +265,12 @@ def test_the_example_keeps_the_door_in_step_over_tls(
 
         assert "Send Zoe this code" in sync(zoe)[1]
         assert sync(zoe) == sync(zoe | {"id": "02024/17"}) == (0, "", "")
+        status, _, problems = sync(amy := zoe | {"name": "Amy"})
+        assert (status, "the id of Zoe" in problems) == (1, True)
+        monkeypatch.setattr("sys.stdin", typed := io.StringIO("new\n"))
+        typed.isatty = lambda: True
+        assert "Send Amy this code" in sync(amy)[1]
+        assert (sync(amy), accounts.find(store, "Zoe").rules.lapsed) == ((0, "", ""), True)
         status, _, problems = sync(zoe | {"id": 8, "name": "Max", "cards": ["none"]})
     assert (status, "cards.0" in problems) == (1, True)
     assert accounts.find(store, "id:2024/17").rules.lapsed
