@@ -37,7 +37,9 @@ def discovery(config: Config, device: str) -> list[dict[str, object]]:
         "lock": unlock,  # Home Assistant's lock always has a button to unlock
         "lock_state": not unlock,
         "end_lockdown": unlock,
-        "faces": config.door.uses_faces,
+        "faces": config.door.uses_faces and unlock,  # and its switch can always be turned on
+        "faces_state": config.door.uses_faces and not unlock,
+        "faces_off": config.door.uses_faces and not unlock,
         "contact": config.inputs.door_contact,
         "picture": config.mqtt.picture,
     }
@@ -71,6 +73,7 @@ def _entities(device: str) -> dict[str, dict[str, object]]:
 
     faults = {"json_attributes_topic": topic_of(device, "faults")}
     lock_states = {"payload_on": "UNLOCKED", "payload_off": "LOCKED"}
+    face = "mdi:face-recognition"
     faces = {"payload_on": Command.FACES_ON, "payload_off": Command.FACES_OFF}
     return {
         "lock": entity("lock", "lock", None, command_topic=commands, payload_open=Command.OPEN),
@@ -81,9 +84,9 @@ def _entities(device: str) -> dict[str, dict[str, object]]:
         "access": entity("access", "event", "Access", event_types=EVENT_TYPES),
         "bell": entity("bell", "event", "Bell", device_class="doorbell", event_types=["ring"]),
         "picture": entity("picture", "image", "Picture", content_type="image/jpeg"),
-        "faces": entity(
-            "faces", "switch", "Faces", command_topic=commands, icon="mdi:face-recognition", **faces
-        ),
+        "faces": entity("faces", "switch", "Faces", command_topic=commands, icon=face, **faces),
+        "faces_state": entity("faces", "binary_sensor", "Faces", icon=face, **faces),
+        "faces_off": button("Turn faces off", Command.FACES_OFF, face),
         "end_hold": button("End hold", Command.LOCK, "mdi:lock"),
         "lockdown": button("Lock down", Command.LOCKDOWN, "mdi:shield-lock"),
         "end_lockdown": button("End lockdown", Command.END_LOCKDOWN, "mdi:shield-lock-open"),

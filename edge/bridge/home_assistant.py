@@ -28,7 +28,7 @@ ECHO_SECONDS = 1.0
 MAX_DELAY_SECONDS = 3.0  # of a command
 MAX_EVENT_AGE_SECONDS = 5.0  # a notification about an older one would mislead
 _COMMANDS = {command.encode(): command for command in Command}
-_OPENING = Command.UNLOCK, Command.OPEN, Command.END_LOCKDOWN
+_OPENING = Command.UNLOCK, Command.OPEN, Command.END_LOCKDOWN, Command.FACES_ON
 log = logging.getLogger(__name__)
 
 

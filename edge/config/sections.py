@@ -285,7 +285,7 @@ class MqttConfig(Section):
     unlock: bool = setting(
         False,
         "Let Home Assistant unlock",
-        "It can then also end a lockdown.",
+        "It can then also end a lockdown, and turn faces on again.",
         weakens=Weakens.RAISING,
     )
     names: bool = setting(

@@ -65,10 +65,11 @@ def test_home_assistant_finds_the_door_follows_it_and_commands_it(rig, mosquitto
     bridge = rig.launch("bridge")
     wait_for(lambda: state(LOCK) == "locked" and state("sensor.front_door_mode") == "normal")
     always = {
-        "event.access", "event.bell", "sensor.mode", "binary_sensor.problem", "switch.faces",
+        "event.access", "event.bell", "sensor.mode", "binary_sensor.problem",
         "binary_sensor.contact", "button.end_hold", "button.lock_down",
     }  # fmt: skip
-    wait_for(lambda: entities() == always | {LOCK, "button.end_lockdown", "image.picture"})
+    allowed = {LOCK, "button.end_lockdown", "switch.faces", "image.picture"}
+    wait_for(lambda: entities() == always | allowed)
     assert state("binary_sensor.front_door_contact") == "off"
 
     rig.show("ann")
@@ -115,7 +116,11 @@ def test_home_assistant_finds_the_door_follows_it_and_commands_it(rig, mosquitto
     text = rig.config.read_text()
     rig.config.write_text(text.replace("unlock = true", "").replace("picture = true", ""))
     bridge = rig.launch("bridge")
-    wait_for(lambda: entities() == always | {"binary_sensor.lock"})
+    instead = {"binary_sensor.lock", "binary_sensor.faces", "button.turn_faces_off"}
+    wait_for(lambda: entities() == always | instead)
+    wait_for(lambda: state("binary_sensor.front_door_faces") == "on")
+    do("press", "button.front_door_turn_faces_off")
+    wait_for(lambda: state("binary_sensor.front_door_faces") == "off")
     wait_for(lambda: state("binary_sensor.front_door_lock") == "off")
     assert len(hass()["notifications"]) == 2
 

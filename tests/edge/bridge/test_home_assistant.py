@@ -62,10 +62,11 @@ def test_it_is_found_and_its_states_follow_the_door(device, onlooker):
     front = device()
     assert front.found["device"]["name"] == "Front"
     assert set(front.components) == {
-        "lock_state", "problem", "mode", "access", "bell", "faces", "end_hold", "lockdown"
+        "lock_state", "problem", "mode", "access", "bell", "faces_state", "faces_off", "end_hold",
+        "lockdown",
     }  # fmt: skip
     removed = {key for key, each in front.first["components"].items() if set(each) == {"platform"}}
-    assert removed == {"lock", "end_lockdown", "contact", "picture"}
+    assert removed == {"lock", "end_lockdown", "faces", "contact", "picture"}
     front.door.health = front.door.health | {
         "lock": "unlocked", "mode": "hold_open", "faults": {"camera": "the camera is silent"}
     }  # fmt: skip
@@ -150,7 +151,7 @@ def test_names_and_the_picture_are_sent_when_set_and_never_retained(make_door, o
     assert len(front.said("bell")) == 1
 
 
-def test_without_unlock_it_can_tighten_the_door_but_not_end_a_lockdown(device, caplog):
+def test_without_unlock_it_can_tighten_the_door_but_not_loosen_it(device, caplog):
     front = device()
     front.command("LOCK")  # with no hold to end
     front.command("FACES_OFF")
@@ -159,13 +160,21 @@ def test_without_unlock_it_can_tighten_the_door_but_not_end_a_lockdown(device, c
     front.door.health = front.door.health | {"mode": "unlock_hours"}
     for command in "LOCK", "LOCKDOWN", "FACES_ON", "END_LOCKDOWN":
         front.command(command)
-    ignored(caplog, "mqtt.unlock is not set")
-    assert modes.stored(front.door.store) == (True, None, False)
+    until(lambda: "END_LOCKDOWN was ignored: mqtt.unlock is not set" in caplog.text)
+    assert modes.stored(front.door.store) == (True, None, True)
     assert front.door.asked == [("release", {"by": "Home Assistant"})]
     assert [(row.actor, row.action) for row in front.door.store.audit.all(AuditFilter())] == [
-        ("Home Assistant", action)
-        for action in ("faces_turned_off", "hold_ended", "lockdown", "faces_turned_on")
+        ("Home Assistant", action) for action in ("faces_turned_off", "hold_ended", "lockdown")
     ]
+
+
+def test_with_unlock_it_can_turn_faces_on_again(device):
+    front = device(unlock=True)
+    assert {"faces_state", "faces_off"}.isdisjoint(front.components)
+    front.command(front.components["faces"]["payload_off"])
+    until(lambda: front.said("faces") == [b"FACES_ON", b"FACES_OFF"])
+    front.command(front.components["faces"]["payload_on"])
+    until(lambda: not modes.stored(front.door.store).faces_off)
 
 
 def test_an_event_is_not_sent_late_after_the_broker_has_hung(device, mosquitto, monkeypatch):
