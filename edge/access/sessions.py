@@ -279,6 +279,11 @@ class Sessions:
         self.current = Session(enrolment.session, Owner(self._track(now)), enrolment=enrolment)
         self.current.enter(State.ENROLLING, now)
 
+    def confirm_invitee(self, now: float) -> None:
+        """They have typed the end of their code, so the face in view is theirs."""
+        if (track := self._track(now)) is not None:
+            self.current.owner.track = track
+
     def make_way(self, attempt: Attempt, decision: Decision, now: float) -> bool:
         """Ends an enrolment for a resident who is asked for more, or their PIN would go into it."""
         session = self.current
@@ -305,12 +310,12 @@ class Sessions:
         session = self.current
         if not session.enrolment or track == session.owner.track:
             return
+        if session.enrolment.step is Step.CONFIRMING:
+            return  # they may look away to find their code, and only that says who is back
         last_sign = max(self._seen.time, session.pad.last_key)
-        # The last step is safe with anybody, and they may look away to find their code for it.
-        is_safe = session.enrolment.step is Step.CONFIRMING
         if session.owner.track is None:
             session.owner.track = track
-        elif session.enrolment.has_paused(AWAY_SECONDS, now, last_sign) and not is_safe:
+        elif session.enrolment.has_paused(AWAY_SECONDS, now, last_sign):
             self.end(now)
 
     def _enter(self, now: float) -> Attempt | None:

@@ -33,6 +33,7 @@ class EnrolmentFlow:
             return
         enrolment.press(key, pad, now)
         if enrolment.step is Step.SAVING:
+            self._sessions.confirm_invitee(now)
             self._save(replace(enrolment))
         elif not enrolment.tries_left:
             self._give_up(enrolment, "the end of the code was wrong", Message.NOT_SAVED, now)

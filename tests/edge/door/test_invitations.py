@@ -332,15 +332,40 @@ def test_whoever_steps_up_at_once_cannot_finish_it_without_the_code(invited, pos
     assert save(door, PIN, PIN, PIN).cue is Cue.ENROLLED
 
 
-@pytest.mark.parametrize(("who", "cue"), [(Reason.UNKNOWN, Cue.NEW_PIN), ("ann", Cue.PIN)])
-def test_they_may_look_away_to_find_their_code_unless_a_resident_comes(invited, who, cue):
-    door = invited(live=False)
+def look_for_the_code(door, first_seen=Reason.UNKNOWN):
     begin(door)
-    door.see(Reason.UNKNOWN)
+    if first_seen:
+        door.see(first_seen)
     door.type("")
     door.wait(10)
-    door.see(who, track=2, seconds=0.3)
-    assert door.view().cue is cue
+
+
+@pytest.mark.parametrize("seen_as", [Reason.UNKNOWN, "eve"])  # she may have a face and no PIN
+def test_they_may_look_away_to_find_their_code(invited, seen_as):
+    look_for_the_code(door := invited(live=False), seen_as)
+    door.see(seen_as, track=2, seconds=0.3)
+    assert save(door).cue is Cue.ENROLLED
+
+
+@pytest.mark.parametrize("away", [0, 6])
+def test_whoever_has_looked_for_their_code_has_time_to_read_their_new_pin(invited, away):
+    look_for_the_code(door := invited(live=False))
+    door.see(Reason.UNKNOWN, track=2)
+    save(door)
+    door.wait(away)
+    door.see("ann", track=2, seconds=6)  # as a resident's twin is seen
+    assert door.view().cue is Cue.ENROLLED
+    door.wait(6)
+    door.see(Reason.UNKNOWN, track=3)
+    assert door.view().cue is not Cue.ENROLLED
+
+
+@pytest.mark.parametrize("first_seen", [Reason.UNKNOWN, None])
+def test_a_resident_gets_the_keypad_at_the_last_step(invited, first_seen):
+    look_for_the_code(door := invited(live=False), first_seen)
+    door.see("ann", track=2, seconds=0.3)
+    door.type("111111")
+    assert (door.events()[-1], door.finished) == ("face_and_pin ann", [])
 
 
 def put(door, columns, name="eve", **said):
