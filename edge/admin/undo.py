@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from edge.admin.actors import Actor
 from edge.admin.changes import changing_here, require_admin, require_primary, settle_doubles
+from edge.admin.people.terms import Terms, audit_terms
 from edge.admin.previews import Preview, preview, title
 from edge.admin.reports.audit import in_words
 from edge.errors import InputError
@@ -73,11 +74,15 @@ def undo(store: Store, actor: Actor, shown: Plan) -> list[str]:
             require_primary(store)
         nameless = entry._replace(former_name=None)
         store.audit.add(actor.name, Action.UNDONE, entry.person, in_words(nameless))
+        before = store.people.among(_with_other_terms(now.reversals))
         for subject, fields in now.reversals.items():
             stamp = store.records.stamp()
             store.records.merge(subject, _records(fields, stamp, entry.action == Action.RESTORED))
             if "lockdown" in fields:
                 store.doors.set_mode(token_of(subject), lockdown_by=actor.name)
+        for account in before:  # the monthly report goes by these rows
+            if after := store.people.get(account.person.token):
+                audit_terms(store, actor, account, after.rules, Terms())
         for token in _with_other_credentials(now.reversals):
             if store.people.get(token):
                 store.faces.unlearn(token)
@@ -133,6 +138,11 @@ def _records(fields: Mapping[str, Replaced], stamp: str, of_restore: bool = Fals
         field: Record(merging.standing_in(stamp, old_stamp) if of_restore else stamp, old)
         for field, (old_stamp, old, _) in fields.items()
     }
+
+
+def _with_other_terms(reversals: Reversals) -> list[str]:
+    terms = {"dates", "suspended", "membership"}
+    return [token_of(subject) for subject, fields in reversals.items() if fields.keys() & terms]
 
 
 def _with_other_credentials(reversals: Reversals) -> set[str]:

@@ -1,5 +1,6 @@
 """The terms on which a person may enter: their hours, dates, groups and consent."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import fields, replace
 from datetime import date, datetime, time, timedelta
@@ -157,6 +158,13 @@ def audit_terms(store: Store, actor: Actor, account: Account, rules: Rules, term
 
 def rules_in_words(account: Account, rules: Rules) -> str:
     return when(Account(account.person, rules)) + ", also by number and PIN alone" * rules.pin_alone
+
+
+def days_in(words: str) -> tuple[date | None, date | None]:
+    """Reads the first and last day back from `rules_in_words`, which the audit trail has stored."""
+    found = re.findall(r"\b(from|until) ([0-9]{4}-[0-9]{2}-[0-9]{2})", words.lower())
+    days = {which: date.fromisoformat(day) for which, day in found}
+    return days.get("from"), days.get("until")
 
 
 def _parse_limit(typed: str) -> tuple[date | None, time | None]:

@@ -12,17 +12,22 @@ from edge.access.rules import Rules
 from edge.admin.actors import Actor
 from edge.admin.changes import require_admin
 from edge.admin.people.accounts import namesake_titles
+from edge.admin.people.terms import days_in
 from edge.admin.reports.event_log import whose
 from edge.errors import MistypedError
 from edge.formats.spreadsheet import as_text, csv_lines
 from edge.hardware.clock import local_now, local_time
-from edge.store.audit import Action, AuditFilter, Entry
+from edge.store.audit import Action, Entry
 from edge.store.events import Filter
 from edge.store.store import Store
 
 OTHERS = "(let in by an admin or remotely)"
 _NOT_ENTRIES = {Reason.EXIT_BUTTON, Reason.HOLD_OPEN, Reason.UNLOCK_HOURS}
 _ENTRIES = set(reasons_with(Result.UNLOCKED)) - _NOT_ENTRIES
+_WITH_DATES = Action.ADDED, Action.RULES_CHANGED
+_SUSPENDED_BEFORE: dict[str, bool] = {Action.SUSPENDED: False, Action.RESUMED: True}
+_LAPSED_BEFORE: dict[str, bool] = {Action.LAPSED: False, Action.REJOINED: True}
+_CHANGES = {*_WITH_DATES, *_SUSPENDED_BEFORE, *_LAPSED_BEFORE}
 
 
 @dataclass
@@ -97,12 +102,13 @@ def report(store: Store, month: date, zone: tzinfo | None) -> Report:
         name = namesakes.get(counted.person or "") or whose(counted) or OTHERS
         entries[name][counted.day.day] += counted.events
     changes = defaultdict(list)
-    for row in store.audit.all(AuditFilter(since=max(start, _midnight(first, zone)))):
-        changes[row.person].append(row)
+    for row in store.audit.all():
+        if row.action in _CHANGES:
+            changes[row.person].append(row)
     for person, rules, *_ in store.people.all():
         if (name := namesakes.get(person.token, person.name)) in entries:
             found.entries[name] = entries.pop(name)
-        elif _had_access(rules, changes.get(person.token, []), found.known_days, end):
+        elif found.known_days and _had_access(rules, changes[person.token], found.known_days, zone):
             found.absent.append(name)
     found.entries |= entries
     if first > month:
@@ -114,21 +120,32 @@ def report(store: Store, month: date, zone: tzinfo | None) -> Report:
     return found
 
 
-def _had_access(rules: Rules, changes: list[Entry], days: list[date], end: float) -> bool:
-    """`changes` are their audit rows since the first of these days, which tell how it was then."""
+def _had_access(rules: Rules, rows: list[Entry], days: list[date], zone: tzinfo | None) -> bool:
+    """Goes back from today's `rules`, through their audit rows, to how it was on these days."""
+    dates, suspended, lapsed = (rules.first_day, rules.last_day), rules.suspended, rules.lapsed
+    stated = [row.detail for row in rows if row.action in _WITH_DATES]
+    until, change = date.max, None
 
-    def was_barred(is_barred: bool, begins: Action, ends: Action) -> bool:
-        change = next((row for row in changes if row.action in (begins, ends)), None)
-        return change.action == ends and change.time >= end if change else is_barred
+    def had_since(since: date) -> bool:
+        first, last = dates[0] or date.min, dates[1] or date.max
+        return not (suspended or lapsed) and max(since, first, days[0]) <= min(
+            until, last, days[-1]
+        )
 
-    return bool(
-        days
-        and (rules.first_day or date.min) <= days[-1]
-        and (rules.last_day or date.max) >= days[0]
-        and not any(row.action == Action.ADDED and row.time >= end for row in changes)
-        and not was_barred(rules.suspended, Action.SUSPENDED, Action.RESUMED)
-        and not was_barred(rules.lapsed, Action.LAPSED, Action.REJOINED)
-    )
+    for row in reversed(rows):
+        day = local_time(row.time, zone).date()
+        # The rows of one change took effect together.
+        if (row.change is None or row.change != change) and had_since(day):
+            return True
+        until, change = day, row.change
+        if row.action == Action.ADDED or (row.action in _WITH_DATES and len(stated) < 2):
+            return False  # they were not here before, or it is not known on which terms
+        if row.action == Action.RULES_CHANGED:
+            stated.pop()
+            dates = days_in(stated[-1])
+        suspended = _SUSPENDED_BEFORE.get(row.action, suspended)
+        lapsed = _LAPSED_BEFORE.get(row.action, lapsed)
+    return had_since(date.min)
 
 
 def _midnight(day: date, zone: tzinfo | None) -> float:

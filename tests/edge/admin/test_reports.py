@@ -8,6 +8,7 @@ import pytest
 from edge.admin import undo
 from edge.admin.actors import full_admin
 from edge.admin.people import accounts
+from edge.admin.people.terms import parse_terms
 from edge.admin.reports import alarms, attendance
 from edge.store import events
 from edge.store.database import LEDGER_NAME
@@ -78,6 +79,31 @@ def test_a_past_month_stays_as_it_was_and_an_unlogged_one_names_nobody(store, mo
     for unlogged in report(2), report(4):
         assert (unlogged.absent, unlogged.by_day()) == ([], {})
         assert len(list(attendance.export(store, ADMIN, unlogged))) == 1
+
+
+def test_who_had_access_goes_by_their_dates_as_they_were_then(store, monkeypatch):
+    def absent():
+        return [attendance.report(store, date(2026, each, 1), UTC).absent for each in (2, 3, 4)]
+
+    def on(month, day, name, terms=(), **typed):
+        monkeypatch.setattr(time, "time", lambda: at(month, day))
+        terms = parse_terms(store, date.max, **typed) | dict(terms)
+        accounts.set_terms(store, ADMIN, accounts.find(store, name).person.token, terms, None)
+
+    store.sql.execute("UPDATE audit SET time = ?", [at(1, 1)])
+    store.events.add([Event(at(month, 1), True, "bell") for month in range(1, 6)], 100)
+    on(1, 2, "ann", end="2026-02-28 18:00", hours="Mon-Fri 08:00-18:00")
+    on(1, 2, "bob", start="2026-03-10")
+    on(1, 2, "cy", {"suspended": True})
+    on(3, 5, "cy", {"suspended": False}, start="2026-04-01")
+    on(3, 6, "bob", end="2026-03-20")  # by mistake
+    undo.undo(store, ADMIN, undo.plan(store, ADMIN, store.history.changes()[-1]))
+    before = absent()
+    assert before == [["ann"], ["bob"], ["bob", "cy"]]
+    on(5, 2, "ann", end="2026-12-31")  # renewed after a gap
+    on(5, 2, "bob", start="2026-06-01")  # next term
+    on(5, 2, "cy", start="none", end="2026-01-31")  # dated back
+    assert absent() == before
 
 
 def test_an_old_name_is_in_the_audit_trail_until_its_owner_is_erased(store, state, foveagate):
