@@ -24,6 +24,9 @@ ENCODINGS = {
     "mac_roman": "Western European, from an old Mac",
     "cp850": "Western European, from MS-DOS",
 }
+MIN_SHOWN = 3  # words, by which an admin picks an encoding
+# Windows has these accents at the same places in all of its code pages for Latin letters.
+_IN_EVERY_LATIN_PAGE = re.compile("(?=.*[A-Za-z]{2})[A-Za-zÄÉÓÖÜßäéóöü]+".encode("cp1252"))
 # French, German and Dutch, Spanish, Portuguese, Italian and Catalan, and the Nordic languages.
 _WESTERN_ALPHABETS = (
     "àâçèéêëîïôùûüœ",
@@ -56,6 +59,26 @@ def in_encoding(data: bytes, encoding: str) -> str | None:
         return data.decode(encoding)
     except UnicodeDecodeError:
         return None
+
+
+def needs_no_code_page(data: bytes) -> bool:
+    return all(map(_IN_EVERY_LATIN_PAGE.fullmatch, _accented_words(data)))
+
+
+def spellings(data: bytes) -> dict[str, str]:
+    """Spells the same few words in each encoding that fits. They are chosen to tell those apart."""
+    words = _accented_words(data)
+    by_byte = {byte: word for word in words for byte in word if byte > 127}
+    shown = {each: "" for each in ENCODINGS if in_encoding(data, each) is not None}
+    for place, word in enumerate(dict.fromkeys([*words[:MIN_SHOWN], *by_byte.values()])):
+        more = {each: f"{text} {word.decode(each, 'ignore')[:30]}" for each, text in shown.items()}
+        if place < MIN_SHOWN or len(set(more.values())) > len(set(shown.values())):
+            shown = more
+    return {each: text.strip() for each, text in shown.items()}
+
+
+def _accented_words(data: bytes) -> list[bytes]:
+    return list(dict.fromkeys(filterfalse(bytes.isascii, re.split(rb"[\0-@]+", data))))
 
 
 def foreign_word(text: str) -> str | None:

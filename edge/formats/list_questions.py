@@ -191,25 +191,21 @@ class Questionnaire:
         western, is_unicode = encodings.decoded(data) or (None, False)
         if is_unicode or b"\0" in data:
             return western if is_unicode else "\0"
-        foreign = western and encodings.foreign_word(western)
-        # Each choice shows the same few words, so that the admin can pick the right spelling.
-        words = dict.fromkeys(word for word in re.split(rb"[\0-@]+", data) if not word.isascii())
-        sample = b" ".join(islice(words, 4))
-        choices = {
-            encoding: f"{label}: {sample.decode(encoding, 'ignore')[:60]}"
-            for encoding, label in encodings.ENCODINGS.items()
-            if encodings.in_encoding(data, encoding) is not None
-        }
-        usual = self._remembered.encoding or "cp1252"  # which holds if this file's words allow it
-        is_western = western and not foreign
-        fits = encodings.in_encoding(data, usual) == western if is_western else usual != "cp1252"
+        spellings = encodings.spellings(data)
+        choices = {each: f"{encodings.ENCODINGS[each]}: {spellings[each]}" for each in spellings}
+        # "Zoë" and the Lithuanian "Indrė" end in the same byte, so only the admin can tell.
+        usual = "cp1252" if encodings.needs_no_code_page(data) else self._remembered.encoding
+        # An earlier answer holds only if this file's words allow it.
+        if usual and western and not encodings.foreign_word(western):
+            fits = encodings.in_encoding(data, usual) == western
+        else:
+            fits = usual != "cp1252"
         encoding = self._said.encoding or (usual if fits else None)
         if encoding not in choices:
             if self._said.encoding:
                 raise InputError(f"it is not in {encoding}; it may be in {', '.join(choices)}")
             encoding = None
         text = "The file is not in UTF-8, and does not say which letters it uses."
-        text += f' As Western European it has the word "{foreign}".' * bool(foreign)
         self.questions.append(
             Question("encoding", f"{text} Which encoding is right?", choices, encoding)
         )

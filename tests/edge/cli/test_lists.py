@@ -63,7 +63,8 @@ def test_each_question_names_its_option(imported, foveagate, text, options, row)
 
 
 @pytest.mark.parametrize("name", ["Wiśniewski", "Dębski", "Petrović", "Kučera", "Němec", "Szőke"])
-def test_western_letters_in_foreign_places_raise_a_question(imported, name):
+def test_western_letters_in_foreign_places_raise_the_question_again(imported, name):
+    assert imported("name\nMercè", "--encoding", "cp1252", encoding="cp1252").status == 0
     assert "--encoding" in imported(f"name\nJan {name}", encoding="cp1250").err
 
 
@@ -77,7 +78,8 @@ def test_the_preview_counts_newcomers_with_no_way_in(imported):
     assert "no way in yet: 1." in imported(text).out
 
 
-def test_western_names_raise_no_question(imported, found):
+def test_the_encoding_is_remembered(imported, found):
+    assert imported("name\nMercè", "--encoding", "cp1252", encoding="cp1252").status == 0
     names = ["Núñez", "João Simões", "Inês Guimarães", "Lœuillet", "Mercè", "Cantù", "Søren Kjær"]
     assert imported("\n".join(["name", *names]), encoding="cp1252").status == 0
     assert set(found()) == set(names)

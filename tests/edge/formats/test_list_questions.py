@@ -216,7 +216,15 @@ def test_a_remembered_hexadecimal_does_not_misread_the_doors_own_list():
         ("Ewa Stępień", "cp1250"),
         ("Jan Pętla", "cp1250"),
         ("Ola Kępa", "cp1250"),
+        ("Ewa Kęsy", "cp1250"),
+        ("Kateřina Tesař", "cp1250"),
+        ("Gábor Hegedűs", "cp1250"),
+        ("Ana Stănescu", "cp1250"),
+        ("Indrė Pocius", "cp1257"),
+        ("Zoë Adams", "cp1252"),
         ("Ayşe Kaya", "cp1254"),
+        ("Νίκος Παππάς", "cp1253"),
+        ("舞 鈴木", "cp932"),
         ("Иван Петров", "cp1251"),
         ("山田 太郎", "cp932"),
         ("José García", "mac_roman"),
@@ -240,9 +248,22 @@ def test_a_remembered_encoding_does_not_garble_another_file(name, encoding, earl
     assert field(examine(data, remembered=ListLayout(encoding=encoding)), "name") == [name]
 
 
-def test_western_names_need_no_question():
-    names = ["Hélène Muñoz", "Søren Åberg", "João Conceição", "Jürgen Groß", "Seán O\u2019Néill"]
+def test_the_choices_differ_though_the_first_names_are_the_same_in_them():
+    data = "name\nÁdám Bálint\nJózsef Kovács\nTamás Pál\nGábor Hegedűs\n".encode("cp1250")
+    choices = examine(data).questions[0].choices
+    assert ("Hegedűs" in choices["cp1250"], "Hegedûs" in choices["cp1252"]) == (True, True)
+
+
+def test_letters_that_the_code_pages_share_need_no_question():
+    names = ["Jürgen Größe", "José López"]
     assert field(examine("\n".join(["name", *names]).encode("cp1252")), "name") == names
+
+
+def test_western_names_are_asked_about_once():
+    names = ["Hélène Muñoz", "Søren Åberg", "João Conceição", "Jürgen Groß", "Seán O\u2019Néill"]
+    layout = answer("name\nZoë\n".encode("cp1252"), "cp1252").layout
+    data = "\n".join(["name", *names]).encode("cp1252")
+    assert field(examine(data, remembered=layout), "name") == names
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def workbook(*sheets):
 FORMS = {
     "clean": CLEAN,
     **{f"separator {each!r}": CLEAN.replace(",", each) for each in ";\t|"},
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16")},
     **{f"line end {end!r}": CLEAN.replace("\n", end) for end in ("\r\n", "\r")},
     "title": "sep=;\nMembers, March\n\n" + CLEAN.replace(",", ";"),
     "empty rows": CLEAN.replace("\n", "\n,,,,\n\n"),
