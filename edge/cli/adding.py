@@ -122,6 +122,7 @@ foveagate.add_command(enrol, "enroll")
 @foveagate.command("import")
 @click.argument("file", type=PATH)
 @click.option("--photos", type=PATH, metavar="DIR", help="The members' photos, by name or by id.")
+@flag("--consented", help="Everybody in the photos has agreed, if the list has no column consent.")
 @flag("--lapse-missing", "--suspend-missing", help="Let members lapse if the list lacks them.")
 @flag("--force", help="Go on, although over ten people and a third of the members would lapse.")
 @flag("--invite", help="Then invite the members who have no face or PIN to enrol at the door.")
@@ -134,6 +135,7 @@ foveagate.add_command(enrol, "enroll")
 def import_(
     file: Path,
     photos: Path | None,
+    consented: bool,
     lapse_missing: bool,
     force: bool,
     invite: bool,
@@ -160,12 +162,12 @@ def import_(
         from edge.cli.members import Wishes, import_list
 
         either("invite", "as_json")  # a script follows the import with `invite --missing --json`
-        wishes = Wishes(photos, answers, lapse_missing, force, dry_run, as_json)
+        wishes = Wishes(photos, consented, answers, lapse_missing, force, dry_run, as_json)
         status = import_list(file, layout, wishes, Options(twin=twin, same_person=same_person))
         if invite and not dry_run:
             invite_members()
         return status
-    if any([photos, lapse_missing, answers, force, invite, as_json, *layout.values()]):
+    if any([photos, consented, lapse_missing, answers, force, invite, as_json, *layout.values()]):
         raise UsageError(
             "a gallery takes --dry-run, --twin and --same-person; the other options go only with "
             "a members' list"

@@ -4,6 +4,7 @@ import json
 import shlex
 import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from edge.access.cards import Notation
 from edge.admin.enrolment.batch import Options
 from edge.admin.lists import members
 from edge.admin.lists.photos import add_photos
+from edge.admin.people.access_summary import consent_text
 from edge.admin.people.accounts import Issued
 from edge.admin.undo import last_change
 from edge.cli import env
@@ -31,6 +33,7 @@ class Wishes(NamedTuple):
     """These are the options that say what is done with the list, once it has been read."""
 
     photos: Path | None
+    consented: bool
     answers: dict[str, str]
     lapse_missing: bool
     force: bool
@@ -49,8 +52,8 @@ def import_list(path: Path, layout: TypedLayout, wishes: Wishes, options: Option
         if more := {} if wishes.dry_run else ask(plan.found.questions):
             plan = members.preview(store, config, today, reading, wishes.answers | more)
         if wishes.photos:
-            files = files_under(wishes.photos)
-            add_photos(store, recogniser_of(store), plan, files, options, progress)
+            files, confirm = files_under(wishes.photos), partial(_have_consented, wishes, problems)
+            add_photos(store, recogniser_of(store), plan, files, options, confirm, progress)
     lines, missing, lapse = plan.lines(), plan.found.missing, wishes.lapse_missing
     shown = [] if wishes.as_json and not sys.stdin.isatty() else lines
     tell("\n".join([*_how_read(reading), *map(_in_words, shown), *_summary(plan, lines)]))
@@ -82,6 +85,15 @@ def import_list(path: Path, layout: TypedLayout, wishes: Wishes, options: Option
         say("\nThese PINs are shown only this once. Give each person their own.")
         say("\n".join(map(_strip, pins)))
     return problems.status
+
+
+def _have_consented(wishes: Wishes, problems: Problems) -> bool:
+    question = f"{consent_text(env.config())}\nHas everybody in the photos agreed to that?"
+    if wishes.consented or agrees(f"The list has no column consent. {question}"):
+        return True
+    remedy = "add a column consent, or give --consented if everybody in the photos has agreed"
+    problems.report(InputError(f"no face is enrolled without its owner's consent; {remedy}"))
+    return False
 
 
 def _said(typed: TypedLayout) -> ListLayout:

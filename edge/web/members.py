@@ -186,8 +186,8 @@ def _preview_of(upload: _Upload) -> ResponseReturnValue:
             problem = str(error)
     if plan and upload.photos:
         photos = sorted(Path(upload.photos.name).glob("*/*"))
-        with site().recogniser() as recogniser:
-            add_photos(store(), recogniser, plan, photos, upload.options, counted)
+        with site().recogniser() as recogniser:  # photos are taken only with the box for consent
+            add_photos(store(), recogniser, plan, photos, upload.options, lambda: True, counted)
         inside = re.compile(rf"{re.escape(upload.photos.name)}/[0-9]+/")
         plan.refused = [InputError(inside.sub("", in_words(each))) for each in plan.refused]
     login().held["members"] = _Preview(upload, reading, plan, problem, secrets.token_hex(8))

@@ -70,9 +70,11 @@ class ListImport:
     layout: ListLayout = NOTHING_SAID  # to remember for the next list
     faces: dict[int, Prepared] = field(default_factory=dict)  # by row
     refused: list[InputError] = field(default_factory=list)  # photos
+    is_consent_confirmed: bool = False  # by the admin, for everybody in the photos
 
     @property
-    def photos_mean_consent(self) -> bool:
+    def leaves_consent_open(self) -> bool:
+        """If so, the admin may say for everybody in the photos that they have agreed."""
         return not ("consent" in self.members.columns or self.layout.has_refusals)
 
     def title(self, account: Account) -> str:
@@ -122,7 +124,7 @@ class ListImport:
             * bool(stranded),
             *[f"These columns are not read: {ignored}."] * bool(ignored),
             *["Whoever gets a face and has no consent on record is recorded as consenting today."]
-            * bool(self.faces and self.photos_mean_consent),
+            * bool(self.faces and self.is_consent_confirmed),
             *self.row_remarks(),
         ]
 

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from edge.admin.changes import (
     no_progress,
 )
 from edge.admin.enrolment.batch import Batch, Options
+from edge.admin.lists.entry import Entry
 from edge.admin.lists.members import ListImport
 from edge.errors import InputError
 from edge.formats.members import (
@@ -28,16 +30,21 @@ def add_photos(
     plan: ListImport,
     photos: list[Path],
     options: Options,
+    confirm_consent: Callable[[], bool],
     progress: Progress = no_progress,
 ) -> None:
-    """Checks and trains the faces. A photo that is of no use keeps nobody off the list."""
+    """Checks and trains the faces. A photo that is of no use keeps nobody off the list.
+
+    `confirm_consent` is called if somebody's consent is known from neither the list nor the door.
+    """
     members = plan.members.members
     owners, unmatched = match_photos(photos, members)
     plan.refused += unmatched
     entries = [entry for entry in plan.found.entries if entry.member.row in owners]
+    if plan.leaves_consent_open and not all(e.rules.lapsed or _has_consent(e) for e in entries):
+        plan.is_consent_confirmed = confirm_consent()
     for entry in list(entries):
-        consent = entry.terms.get("consent_day", entry.account and entry.account.consent_day)
-        if entry.rules.lapsed or not (consent or plan.photos_mean_consent):
+        if entry.rules.lapsed or not (_has_consent(entry) or plan.is_consent_confirmed):
             entries.remove(entry)
             cause = "has not consented, so gets no face until a column consent says yes"
             cause = "has lapsed, so gets no face" if entry.rules.lapsed else cause
@@ -61,6 +68,10 @@ def add_photos(
                 plan.refused += prepared.refused
         except InputError as error:
             plan.refused.append(error)
+
+
+def _has_consent(entry: Entry) -> bool:
+    return bool(entry.terms.get("consent_day", entry.account and entry.account.consent_day))
 
 
 def match_photos(

@@ -122,18 +122,31 @@ def test_consent_cannot_be_dated_ahead(store, imported, foveagate):
 def test_an_empty_consent_gives_no_face(imported, foveagate, photos, tmp_path):
     (tmp_path / "badges").mkdir()
     shutil.copy(photos / "ann/000.jpg", tmp_path / "badges/ann.jpg")
-    assert (
-        "has not consented" in imported("name,consent\nann,\n", "--photos", tmp_path / "badges").out
-    )
+    done = imported("name,consent\nann,\n", "--photos", tmp_path / "badges", "--consented")
+    assert "has not consented" in done.out
     [ann] = foveagate("access", "ann", "--json").records
     assert (ann["faces"], ann["consent"]) == (0, None)
+
+
+def test_photos_alone_are_nobody_s_consent(imported, foveagate, photos, tmp_path):
+    (badges := tmp_path / "badges").mkdir()
+    shutil.copy(photos / "ann/000.jpg", badges / "ann.jpg")
+    done = imported("name\nann\n", "--photos", badges)
+    [ann] = foveagate("access", "ann", "--json").records
+    assert (done.status, "--consented" in done.err) == (1, True)
+    assert (ann["faces"], ann["consent"]) == (0, None)
+    assert "consenting today" in imported("name\nann\n", "--photos", badges, "--consented").out
+    [ann] = foveagate("access", "ann", "--json").records
+    assert (ann["faces"], bool(ann["consent"])) == (1, True)
+    assert imported("name\nann\n", "--photos", badges).status == 0  # it is on record now
 
 
 def test_a_list_without_the_column_does_not_overrule_a_no(imported, foveagate, photos, tmp_path):
     (tmp_path / "badges").mkdir()
     shutil.copy(photos / "ann/000.jpg", tmp_path / "badges/ann.jpg")
     imported("name,consent\nann,no\n")
-    assert "has not consented" in imported("name\nann\n", "--photos", tmp_path / "badges").out
+    done = imported("name\nann\n", "--photos", tmp_path / "badges", "--consented")
+    assert "has not consented" in done.out
     assert foveagate("access", "ann", "--json").records[0]["faces"] == 0
     imported("name,consent\nann,yes\n", "--photos", tmp_path / "badges")
     assert foveagate("access", "ann", "--json").records[0]["faces"] == 1

@@ -123,7 +123,7 @@ def test_their_photos_go_by_their_ids(foveagate, listed, state, tmp_path):
     files = write(folder, [drawn(ANN, 0), drawn(BOB, 0), drawn(BOB, 1), drawn(ANN, 1)])
     for file, title in zip(files, ["A1", "B2 Jo Lee", "B2-2", "Jo Lee"], strict=True):
         file.rename(folder / f"{title}.jpg")
-    done = foveagate("import", listed, "--photos", folder)
+    done = foveagate("import", listed, "--photos", folder, "--consented")
     assert "Jo Lee.jpg: not used, because rows 2 and 3 both fit it" in done.err
     with closing(Store(state)) as store:
         assert [accounts.find(store, who).faces for who in ("id:A1", "id:B2")] == [1, 2]
