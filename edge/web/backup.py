@@ -75,8 +75,7 @@ def make() -> Response:
 
 @pages.post("/backup/passphrase")
 def set_passphrase() -> ResponseReturnValue:
-    if stick_backups.status(store(), site().config).has_passphrase:
-        require_password()  # the owner could no longer open their backup
+    require_password()  # whoever knows the passphrase can read every face off the stick
     stick_backups.set_passphrase(store(), actor(), typed_twice("passphrase"))
     tell("The passphrase is set. Keep it somewhere safe, away from the door.")
     return go_back(".page")

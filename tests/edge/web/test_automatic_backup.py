@@ -2,6 +2,7 @@ import time
 from unittest.mock import Mock
 
 import pytest
+from browsing import PASSWORD
 from rig import wait_for
 
 from edge.admin.system import diagnostics, stick_backups
@@ -23,7 +24,8 @@ def stick(tmp_path, monkeypatch):
 
 
 def set_passphrase(manager, **more):
-    return manager.post("/backup/passphrase", passphrase=SECRET, again=SECRET, **more).json
+    form = {"passphrase": SECRET, "again": SECRET, "own_password": PASSWORD}
+    return manager.post("/backup/passphrase", **form, **more).json
 
 
 def test_they_begin_with_a_stick_and_a_passphrase_and_no_restart(rig, manager, stick, foveagate):

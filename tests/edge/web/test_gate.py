@@ -14,7 +14,7 @@ from edge.admin import undo
 from edge.admin.actors import full_admin
 from edge.admin.backup import saving
 from edge.admin.integrations import webhooks
-from edge.admin.system import logins, stick_backups
+from edge.admin.system import logins
 from edge.store.admins import Role
 from edge.store.events import Event
 from edge.store.store import Store
@@ -83,7 +83,6 @@ def test_an_operator_may_only_look_and_unlock(app, manager, visitor, store, aske
 def test_a_console_left_logged_in_gives_nobody_a_way_in_of_their_own(manager, store, tmp_path):
     me, mine = full_admin("a test"), {"password": "my own password", "again": "my own password"}
     logins.add(store, me, "porter", PASSWORD, Role.OPERATOR)
-    stick_backups.set_passphrase(store, me, PASSWORD)
     with closing(Store(tmp_path / "mine")) as other:
         logins.add(other, me, "eve", PASSWORD)
         ticket = upload(manager, other)
