@@ -144,6 +144,7 @@ def test_a_backup_lands_on_an_ordinary_stick(front, phone):
     phone.press("Use this stick")
     phone.sees("The stick is plugged in")
     phone.fill({"A passphrase for it": PASSWORD, "Once more": PASSWORD})
+    phone.fill({"Your own password": PASSWORD})
     phone.press("Set passphrase")
     phone.sees("was read back whole")
     assert ".backup" in front.files_on_stick()
