@@ -193,7 +193,7 @@ def lockdown(end: bool) -> None:
 
 @foveagate.command()
 def faces_on() -> None:
-    """Turn faces on again, after Home Assistant has turned them off."""
+    """Turn faces on again, after Home Assistant or the API has turned them off."""
     from edge.admin.site import modes
 
     with env.store() as store:

@@ -74,6 +74,7 @@ def test_a_lockdown_of_all_doors_waits_for_none_that_has_yet_to_join(with_broker
 
 def test_faces_that_home_assistant_turned_off_are_shown_and_turned_on_again(manager, store):
     modes.set_faces_off(store, full_admin("Home Assistant"), True)
-    assert 'action="/admin/faces-on"' in manager.get("/admin").text
+    page = manager.get("/admin").text
+    assert "Faces are turned off." in page and 'action="/admin/faces-on"' in page
     manager.post("/faces-on")
-    assert "faces off" not in manager.get("/admin").text
+    assert "Faces are turned off." not in manager.get("/admin").text
