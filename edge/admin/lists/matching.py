@@ -55,11 +55,12 @@ class Matcher:
         return any(each.sign != "name" and each.token in others for each in found)
 
     def may_have_passed_on(self, member: Member, account: Account) -> bool:
-        """If the id is now a newcomer's, its old owner's credentials would go on working."""
+        """If the id is now somebody else's, they would get its holder's credentials, or lose their
+        own. A name that the holder once had proves nothing, because it may have been a mistake.
+        """
         if name_key(member.name) == name_key(account.person.name):
             return False
         kept = set(account.cards) - set(member.cards) - self._governed_cards
-        known_so = account.person.token in self._store.people.marked(marks.of_name(member.name))
         invited = self._store.people.values(account.person.token).invitation
         has_something = account.faces or account.pin_hash or account.consent_day or kept or invited
-        return bool(has_something) and not known_so
+        return bool(has_something) or self._may_be_a_namesake(member, account)

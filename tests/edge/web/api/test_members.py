@@ -153,6 +153,24 @@ def test_the_same_person_keeps_everything_under_a_new_name(call, store, peter):
         assert call("PUT", path, body).json["changes"] == []
 
 
+@pytest.mark.parametrize("remedy", ["undo", "rename"])
+def test_a_wrong_answer_of_same_does_not_outlive_its_remedy(call, store, peter, foveagate, remedy):
+    call("PUT", "/members/7?answer=same", body := {"name": "Ahmed Khan"})
+    what = {"undo": [store.history.changes()[-1]], "rename": ["id:7", "Peter Jones"]}
+    assert foveagate(remedy, *what[remedy]).status == 0
+    assert call("PUT", "/members/7", body).status_code == 409
+    made = call("PUT", "/members/7?answer=new", body).json
+    assert (made["has_pin"], made["cards"], peter().rules.lapsed) == (False, [], True)
+
+
+def test_the_right_name_after_a_wrong_answer_of_new_finds_its_owner(call, peter):
+    call("PUT", "/members/7?answer=new", {"name": "Peter Jnes"})
+    body, answer = {"name": "Peter Jones", "active": True}, f"number:{peter().person.number}"
+    assert answer in call("PUT", "/members/7", body).json["answers"]
+    back = call("PUT", f"/members/7?answer={answer}", body).json
+    assert (back["active"], back["has_pin"], back["cards"]) == (True, True, ["1001"])
+
+
 def test_zero_is_an_id_like_any_other(call):
     assert call("PUT", "/members/0?answer=same", {"name": "Ann"}).json["id"] == "0"
     assert not call("PUT", "/members/00", {"name": "Ann", "active": False}).json["active"]
