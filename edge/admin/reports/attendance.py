@@ -138,9 +138,9 @@ def _had_access(rules: Rules, rows: list[Entry], days: list[date], zone: tzinfo 
         if (row.change is None or row.change != change) and had_since(day):
             return True
         until, change = day, row.change
-        if row.action == Action.ADDED or (row.action in _WITH_DATES and len(stated) < 2):
-            return False  # they were not here before, or it is not known on which terms
-        if row.action == Action.RULES_CHANGED:
+        if row.action == Action.ADDED:
+            return False
+        if row.action == Action.RULES_CHANGED and len(stated) > 1:  # or the oldest known stand
             stated.pop()
             dates = days_in(stated[-1])
         suspended = _SUSPENDED_BEFORE.get(row.action, suspended)

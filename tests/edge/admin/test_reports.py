@@ -106,6 +106,15 @@ def test_who_had_access_goes_by_their_dates_as_they_were_then(store, monkeypatch
     assert absent() == before
 
 
+def test_a_change_today_leaves_the_past_of_somebody_older_than_the_audit_trail(store, monkeypatch):
+    store.sql.execute("DELETE FROM audit")
+    store.events.add([Event(at(month, 1), True, "bell") for month in range(1, 6)], 100)
+    monkeypatch.setattr(time, "time", lambda: at(5, 2))
+    terms = parse_terms(store, date.max, hours="Mon-Fri 08:00-18:00")
+    accounts.set_terms(store, ADMIN, accounts.find(store, "ann").person.token, terms, None)
+    assert attendance.report(store, date(2026, 3, 1), UTC).absent == ["ann", "bob", "cy"]
+
+
 def test_an_old_name_is_in_the_audit_trail_until_its_owner_is_erased(store, state, foveagate):
     for old, new in ("ann", "Maidenname"), ("Maidenname", "Weddedname"):
         foveagate("rename", old, new)
