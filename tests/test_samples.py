@@ -34,7 +34,8 @@ def test_each_present_format_has_its_sample(samples):
 def test_each_sample_gets_the_tables_of_a_new_store(samples, state, format):
     state.mkdir()
     shutil.copy(samples / f"store-{format}.db", state / database.FILE_NAME)
-    query = """SELECT own.type, own.name, part.* FROM sqlite_master AS own
+    query = """SELECT own.type, own.name, iif(own.type = 'index', own.sql, ''), part.*
+        FROM sqlite_master AS own
         LEFT JOIN pragma_table_info(own.name) AS part WHERE own.name NOT LIKE 'sqlite%'"""
     with closing(Store(state)) as sample, closing(Store(state / "new", create=False)) as new:
         assert set(sample.sql.execute(query)) == set(new.sql.execute(query))
