@@ -183,7 +183,15 @@ class _Comparer:
         """Whoever has a row of their own is plainly somebody else."""
         if not self._knows_somebody:
             return []
-        found = identity.resemblances(self._store, Newcomer(member.name, member.id, member.cards))
+        found = self._unmatched(Newcomer(member.name, member.id, member.cards))
+        if any(each.person for each in found):  # ids may be swapped, so offer whoever has the name
+            offered = {each.token for each in found}
+            named = self._unmatched(Newcomer(member.name))
+            found += [each for each in named if each.person and each.token not in offered]
+        return found
+
+    def _unmatched(self, newcomer: Newcomer) -> list[Resemblance]:
+        found = identity.resemblances(self._store, newcomer)
         return [each for each in found if each.token not in self._matched]
 
     def _terms(self, member: Member, account: Account | None) -> tuple[Terms, Rules]:

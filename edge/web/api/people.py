@@ -167,8 +167,9 @@ def put_member(
     The call follows the rules for a row of a members' list, and repeating it changes nothing. A
     newcomer who is not active is not stored, which gives 204. An erased id gives 409.
 
-    Another name gives 409 too, if the id's owner has a face, PIN, card or invitation that would
-    pass to it. The answer `same` renames them, and `new` lets them lapse and adds a new member.
+    Another name gives 409 too, if a face, PIN, card or invitation of the id's owner would pass to
+    it, or if it is an earlier owner's name. The answer `same` renames the owner, and `new` lets
+    them lapse and adds a new member.
     """
     terms, given = body.terms(), body.model_fields_set
     member = Member(

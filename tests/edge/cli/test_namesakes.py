@@ -138,3 +138,24 @@ def test_a_namesake_is_enrolled_only_on_purpose(foveagate, photos, state):
     assert "so give commands number:3" in foveagate("rename", "number:3", "JO LEE").err
     with closing(Store(state)) as store:
         assert [each.faces for each in store.people.named("Jo Lee")] == [5, 5, 0]
+
+
+def test_swapped_ids_can_be_put_right_and_no_blanket_answer_swaps_the_people(
+    foveagate, state, listed
+):
+    def people():
+        with closing(Store(state)) as store:
+            return [
+                (each.person.name, each.member_id, each.pin_hash) for each in store.people.all()
+            ]
+
+    listed.write_text("name,id,pin_alone\nAnn Lee,7,yes\nPeter Jones,8,yes")
+    foveagate("import", listed)
+    ann, peter = people()
+    listed.write_text("name,id,pin_alone\nAnn Lee,8,yes\nPeter Jones,7,yes")
+    assert (foveagate("import", listed, "--answer", "all=same").status, people()) == (
+        1,
+        [ann, peter],
+    )
+    foveagate("import", listed, "--answer", "2=number:1", "--answer", "3=number:2")
+    assert people() == [("Ann Lee", "8", ann[2]), ("Peter Jones", "7", peter[2])]

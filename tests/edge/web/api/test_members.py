@@ -163,6 +163,13 @@ def test_a_wrong_answer_of_same_does_not_outlive_its_remedy(call, store, peter, 
     assert (made["has_pin"], made["cards"], peter().rules.lapsed) == (False, [], True)
 
 
+def test_a_member_who_was_renamed_at_the_door_still_lapses_under_their_old_name(call, peter, store):
+    for active in True, False:
+        accounts.rename(store, ADMIN, peter().person.token, "Pete Jones")
+        now = call("PUT", "/members/7", {"name": "Peter Jones", "active": active}).json
+        assert (now["active"], now["has_pin"]) == (active, True)
+
+
 def test_the_right_name_after_a_wrong_answer_of_new_finds_its_owner(call, peter):
     call("PUT", "/members/7?answer=new", {"name": "Peter Jnes"})
     body, answer = {"name": "Peter Jones", "active": True}, f"number:{peter().person.number}"
