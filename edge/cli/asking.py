@@ -72,4 +72,5 @@ def report_unanswered(questions: Sequence[Question], problems: Problems) -> None
     for each in questions:
         if not each.answer:
             options = " or ".join(f"--answer {each.key}={choice}" for choice in each.choices)
-            problems.report(InputError(f"{each.text} They are left out, unless you give {options}"))
+            outcome = "They are left out, and keep any access that they have"
+            problems.report(InputError(f"{each.text} {outcome}, unless you give {options}"))

@@ -56,9 +56,9 @@ def compare_one(
     answers: Mapping[str, str],
 ) -> Comparison:
     """Holds one row to the rules of a list, and reads only the people whom it concerns."""
-    newcomer = Newcomer(member.name, member.id, member.cards)
-    concerned = store.people.among(each.token for each in identity.resemblances(store, newcomer))
-    concerned = [*concerned, *filter(None, [account])]
+    newcomers = Newcomer(member.name, member.id, member.cards), Newcomer(member.name)
+    tokens = {each.token for one in newcomers for each in identity.resemblances(store, one)}
+    concerned = [*store.people.among(tokens), *filter(None, [account])]
     return _Comparer(store, concerned, columns, today, erases_before, answers).one(member, account)
 
 
@@ -150,7 +150,8 @@ class _Comparer:
             if not asked.answer:
                 self._in_doubt.update(each.token for each in found)
                 return
-            account = self._accounts.get(identity.chosen(asked, found) or "")
+            token = identity.chosen(asked, found)
+            account = self._accounts[token] if token else None
         if not account and member.active is False:
             self._remark(member, "is left out, because the list has them as no active member")
             return

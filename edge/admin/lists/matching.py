@@ -1,7 +1,6 @@
 """Which of the door's people each row of a members' list is about."""
 
 from collections import Counter, defaultdict
-from itertools import takewhile
 
 from edge.access.rules import Account
 from edge.admin.people import identity
@@ -56,15 +55,12 @@ class Matcher:
         return any(each.sign != "name" and each.token in others for each in found)
 
     def may_have_passed_on(self, member: Member, account: Account) -> bool:
-        """If the id is now somebody else's, its holder's credentials would go on working."""
+        """If the id is now somebody else's, they would get its holder's credentials, or lose their
+        own. A name that the holder once had proves nothing, because it may have been a mistake.
+        """
         if name_key(member.name) == name_key(account.person.name):
             return False
-        values = self._store.people.values(account.person.token)
-        # A name that came after the present one was taken back, and may be somebody else's.
-        names = map(name_key, values.former_names.values())
-        earlier = takewhile(lambda name: name != name_key(account.person.name), names)
         kept = set(account.cards) - set(member.cards) - self._governed_cards
-        has_something = account.faces or account.pin_hash or account.consent_day or kept
-        if (has_something or values.invitation) and name_key(member.name) not in earlier:
-            return True
-        return self._may_be_a_namesake(member, account)
+        invited = self._store.people.values(account.person.token).invitation
+        has_something = account.faces or account.pin_hash or account.consent_day or kept or invited
+        return bool(has_something) or self._may_be_a_namesake(member, account)

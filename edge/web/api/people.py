@@ -168,8 +168,8 @@ def put_member(
     newcomer who is not active is not stored, which gives 204. An erased id gives 409.
 
     Another name gives 409 too, if a face, PIN, card or invitation of the id's owner would pass to
-    it, or if it is an earlier owner's name. The answer `same` renames the owner, and `new` lets
-    them lapse and adds a new member.
+    it, or if somebody else of that name had the id. The answer `same` renames the owner, and `new`
+    lets them lapse and adds a new member.
     """
     terms, given = body.terms(), body.model_fields_set
     member = Member(

@@ -156,18 +156,27 @@ def test_the_same_person_keeps_everything_under_a_new_name(call, store, peter):
 @pytest.mark.parametrize("remedy", ["undo", "rename"])
 def test_a_wrong_answer_of_same_does_not_outlive_its_remedy(call, store, peter, foveagate, remedy):
     call("PUT", "/members/7?answer=same", body := {"name": "Ahmed Khan"})
-    what = {"undo": [store.history.changes()[-1]], "rename": ["id:7", "Peter Jones"]}
+    what = {"undo": [store.history.changes()[-1]], "rename": ["id:7", "Pete Jones"]}
     assert foveagate(remedy, *what[remedy]).status == 0
     assert call("PUT", "/members/7", body).status_code == 409
     made = call("PUT", "/members/7?answer=new", body).json
-    assert (made["has_pin"], made["cards"], peter().rules.lapsed) == (False, [], True)
+    assert (made["has_pin"], made["cards"]) == (False, [])
+    assert store.people.with_card("1001").rules.lapsed
 
 
-def test_a_member_who_was_renamed_at_the_door_still_lapses_under_their_old_name(call, peter, store):
-    for active in True, False:
-        accounts.rename(store, ADMIN, peter().person.token, "Pete Jones")
-        now = call("PUT", "/members/7", {"name": "Peter Jones", "active": active}).json
-        assert (now["active"], now["has_pin"]) == (active, True)
+def test_a_name_that_the_id_s_owner_once_had_is_asked_about_like_any_other(call, foveagate):
+    for name in "Peter Jones", "Ahmed Khan":  # with nothing to inherit, the id passes on unasked
+        assert call("PUT", "/members/7", {"name": name}).json["name"] == name
+    foveagate("pin", "id:7")
+    assert call("PUT", "/members/7", {"name": "Peter Jones", "active": False}).status_code == 409
+
+
+def test_swapped_ids_can_be_put_right(call, peter):
+    ann = call("PUT", "/members/8", {"name": "Ann Lee", "pin_alone": True}).json["number"]
+    for id, name, number in (7, "Ann Lee", ann), (8, "Peter Jones", peter().person.number):
+        body = {"name": name, "active": True}
+        now = call("PUT", f"/members/{id}?answer=number:{number}", body).json
+        assert (now["number"], now["active"], now["has_pin"]) == (number, True, True)
 
 
 def test_the_right_name_after_a_wrong_answer_of_new_finds_its_owner(call, peter):
