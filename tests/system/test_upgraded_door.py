@@ -39,7 +39,8 @@ def test_a_resident_gets_in_with_the_face_and_the_pin_from_before(door):
 
 
 def test_another_user_gets_the_screen_only_in_its_group(door):
-    ask = r"exec 3<>/dev/tcp/127.0.0.1/8080; printf 'GET / HTTP/1.0\r\n\r\n' >&3; head -1 <&3"
+    request = r"GET / HTTP/1.0\r\nHost: localhost\r\n\r\n"
+    ask = f"exec 3<>/dev/tcp/127.0.0.1/8080; printf '{request}' >&3; head -1 <&3"
     as_nobody = f'setpriv --reuid nobody bash -c "{ask}"'
     assert "403" in door.run(as_nobody)
     assert "200" in door.run(f"gpasswd --add nobody foveagate-screen; {as_nobody}")
