@@ -65,6 +65,8 @@ static int __init start(void)
 {
 	int error = gpiochip_add_data(&header, NULL);
 
+	if (IS_ENABLED(CONFIG_ARM64))  // where this is a link to the emulator's own tree
+		remove_proc_entry("device-tree", NULL);
 	proc_create_single("model", 0444, proc_mkdir("device-tree", NULL), show_model);
 	if (error || gpio < 0)
 		return error;
